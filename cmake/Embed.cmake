@@ -1,0 +1,10 @@
+# Lets TARGET write `#include "NAME.inc"` where it wants the text of the file NAME as a literal.
+function(bacon_embed target file)
+  cmake_path(ABSOLUTE_PATH file)
+  cmake_path(GET file FILENAME name)
+  file(READ "${file}" text)
+  set(literal "R\"embedded(${text})embedded\"")
+  file(CONFIGURE OUTPUT "embedded/${name}.inc" CONTENT "@literal@\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+endfunction()

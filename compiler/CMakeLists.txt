@@ -1,0 +1,6 @@
+find_package(fmt REQUIRED)
+include_directories(.)
+# Ops are built with designated initialisers that name only the fields they use.
+add_compile_options(-Wno-missing-field-initializers)
+
+add_subdirectory(ir)

@@ -1,0 +1,168 @@
+// The IR: typed SSA values in structured regions. A kernel is one host function, with its helpers
+// inlined, whose `launch` holds the code of one instance.
+#pragma once
+
+#include "ir/interface.hh"
+#include "ir/type.hh"
+#include "messages/location.hh"
+
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+
+namespace bacon::ir {
+
+/// An index into one of a kernel's tables. False when it refers to nothing.
+template <class Tag>
+struct Id {
+    int index = -1;
+
+    explicit operator bool() const { return index >= 0; }
+    friend bool operator==(Id, Id) = default;
+    friend bool operator<(Id a, Id b) { return a.index < b.index; }
+};
+
+/// Visible from its definition to the end of that region. Constants are visible everywhere.
+using Value = Id<struct ValueTag>;
+using MemoryId = Id<struct MemoryTag>;
+using Label = Id<struct LabelTag>;
+using Values = std::vector<Value>;
+
+/// opcodes.def says what each means.
+enum class Opcode : std::uint8_t {
+#define OPCODE(name, kind) name,
+#include "ir/opcodes.def"
+};
+
+enum class Space : std::uint8_t {
+    variable, ///< A variable or a private array: of the host in SETUP, of one instance in BODY.
+    global,   ///< A container that is a parameter, or is made in SETUP.
+    local,    ///< Shared by a group.
+    table,    ///< File-scope constant data.
+    argument, ///< The bytes of a C++ argument without containers. Read only, and in SETUP only.
+    list,     ///< A `List`: only declared, pushed to and returned.
+};
+
+/// Bytes, laid out as OpenCL C would. Each byte is always accessed as part of the same scalar type,
+/// but for its sign. A bool is one byte. A 3-vector has room for four, and accesses touch three.
+struct Memory {
+    std::string name; ///< As the user would write it, for messages: `scene.spheres`.
+    Space space = Space::variable;
+    int element_bytes = 0; ///< The whole size, where `rank` is 0.
+    int rank = 0;          ///< How many extents multiply `element_bytes`.
+
+    /// Where it comes from a parameter, which one and the C++ path inside: `.spheres`. Such a
+    /// memory has no `declare`, and nor has a table.
+    int parameter = -1;
+    std::string path;
+    bool is_const = false; ///< A `const` parameter, for whose value code may be specialised.
+
+    std::vector<std::uint8_t> contents; ///< Of a table.
+    Location where;
+};
+
+struct Fault {
+    enum class Kind : std::uint8_t {
+        index,    ///< Operands: the indices, then as many extents.
+        pointer,  ///< No operands. `text` names the pointer, if it has a name.
+        division, ///< No operands.
+        user,     ///< `assert` or `fail`. One operand: the data.
+    };
+    Kind kind = Kind::user;
+    std::string text; ///< The array's name, or the user's message.
+    Location where;
+};
+
+struct Op;
+
+/// Ends with exactly one terminator.
+struct Region {
+    Values parameters;
+    std::vector<Op> ops;
+};
+
+struct Op {
+    Opcode code = Opcode::exit;
+    Values operands;
+    Values results;
+    std::vector<Region> regions;
+    Label label;     ///< A construct's own; for `exit` and `repeat`, the enclosing one they name.
+    MemoryId memory; ///< See `Address`.
+    int rank = 0;    ///< See `Address`.
+    std::int64_t number = 0;
+    std::string text;
+    std::vector<int> offsets; ///< Of `reduce` and `push`: where each scalar goes, in bytes.
+    Value mask;               ///< If set, only lanes in which it is true take part.
+    bool unfused = false;     ///< A `multiply` that must be rounded before it is added.
+    bool proved = false;      ///< An access that is inside its memory whether or not it is reached.
+    Location where;
+
+    [[nodiscard]] Value result() const { return results.front(); }
+};
+
+/// A place in memory: `offset` bytes past the start of the element at `indices`, in a dense
+/// row-major array of `extents`. With no indices, `offset` counts from the start of the memory.
+/// Code before the access has checked all of it. An access's operands are the offset, `rank`
+/// indices, `rank` extents, its data, and last `which` if there is one; `number` is the stride.
+struct Address {
+    MemoryId memory;
+    Value which;    ///< Instead of `memory`: an `int` that came from `memory_id`.
+    Value offset;   ///< `int` or `long`.
+    Values indices; ///< `int`s, slowest first.
+    Values extents;
+    std::int64_t element_bytes = 0;
+};
+
+[[nodiscard]] Address address_of(const Op& access);
+[[nodiscard]] Values data_of(const Op& access);
+
+struct ValueInfo {
+    Type type;
+    std::optional<Constant> constant;
+};
+
+class Kernel {
+  public:
+    std::string name;
+    Location where;
+    Signature signature;
+    std::vector<Memory> memories;
+    std::vector<Fault> faults;
+    std::map<Value, std::string> names; ///< The user's names for values, kept in generated code.
+    Label label{0};                     ///< `exit` to it ends the call.
+    Region body;
+
+    [[nodiscard]] Value new_value(Type type);
+    [[nodiscard]] Value value_of(Constant constant); ///< Equal constants are one value.
+    [[nodiscard]] Label new_label() { return {++last_label}; }
+    [[nodiscard]] MemoryId add(Memory memory);
+
+    [[nodiscard]] Type type(Value value) const { return values[value.index].type; }
+    [[nodiscard]] std::optional<Constant> constant(Value value) const {
+        return values[value.index].constant;
+    }
+    [[nodiscard]] std::optional<std::int64_t> integer(Value value) const; ///< If a constant one.
+    [[nodiscard]] int value_count() const { return static_cast<int>(values.size()); }
+    [[nodiscard]] const Memory& memory(MemoryId id) const { return memories[id.index]; }
+    [[nodiscard]] Memory& memory(MemoryId id) { return memories[id.index]; }
+
+  private:
+    std::vector<ValueInfo> values;
+    std::map<std::tuple<Scalar, int, std::uint64_t>, Value> constants;
+    int last_label = 0;
+};
+
+struct Module {
+    std::string name;               ///< The class: `Foo` for Foo.bc.
+    std::vector<std::string> files; ///< What `Location::file` counts, spelt as in messages.
+    std::vector<Declaration> declarations;
+    std::vector<Kernel> kernels;
+};
+
+enum class OpKind : std::uint8_t { arithmetic, query, access, effect, construct, terminator };
+
+[[nodiscard]] OpKind kind_of(Opcode code);
+[[nodiscard]] const char* name_of(Opcode code);
+
+} // namespace bacon::ir

@@ -1,0 +1,141 @@
+// What generated code asks of the runtime. None of it is public.
+#pragma once
+
+#include <Bacon/detail/Version.hh>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+
+class Kernel;
+
+namespace detail {
+
+class ArrayBase;
+
+struct Site {
+    const char* file;
+    int line;
+};
+
+struct FaultSite {
+    enum Kind { index, pointer, division, user };
+    Kind kind;
+    Site site;
+    const char* text; ///< The name of the array or pointer (which may be empty), or the message.
+    int rank;         ///< Of an index.
+};
+
+/// The first argument of every OpenCL kernel, all zero until an instance faults.
+struct FaultRecord {
+    std::int32_t site;        ///< One more than an index into `KernelInfo::faults`.
+    std::int32_t position[3]; ///< $col, $row, $dep.
+    std::int64_t values[6];   ///< Indices and then extents, or the user's data.
+};
+
+/// One kernel of a .bc file, as static data. Each variant is a program of its own: the prelude and
+/// then one of `sources`, whose only OpenCL kernel is named `bacon_<name>`.
+struct KernelInfo {
+    const char* name;
+    const char* prelude;
+    /// For simt, and for 4, 8 and 16 lanes. A kernel that has only simt has nulls for the rest.
+    std::array<const char*, 4> sources;
+    const FaultSite* faults;
+    int rank; ///< How many axes the range has.
+    bool uses_double;
+    bool uses_long_atomics;
+    bool prints;
+};
+
+enum class Access { read, write, read_write };
+enum class Contents { zero, any };
+
+/// An array, as one call sees it. The call owns it.
+class Buffer {
+  public:
+    [[nodiscard]] virtual int extent(int dimension) const = 0; ///< Slowest first.
+    /// The current contents, valid until the next launch. Both wait for earlier launches.
+    [[nodiscard]] virtual const char* read() = 0;
+    [[nodiscard]] virtual char* write() = 0;
+    /// Makes `array`, of the same rank and element size, a handle to these contents.
+    virtual void share_with(ArrayBase& array) = 0;
+
+  protected:
+    ~Buffer() = default;
+};
+
+/// An argument of an OpenCL kernel. An empty buffer arrives as a valid one of at least one element.
+/// A list arrives as three: its records, an `int` capacity, and two zeroed `uint`s.
+///
+/// A record is a `long`, the instance's place in serial order, followed by the element, padded to a
+/// multiple of 8 bytes. A push takes its slot with `atomic_inc` on the first `uint`, fills it if
+/// the capacity allows, and sets the second `uint` if its slot is INT_MAX.
+struct Argument {
+    template <class T>
+    Argument(const T& scalar) : scalar(&scalar), bytes(sizeof scalar) {}
+    Argument(Buffer& buffer, Access access) : buffer(&buffer), access(access) {}
+
+    const void* scalar = nullptr;
+    std::size_t bytes = 0;
+    Buffer* buffer = nullptr;
+    Access access = Access::read;
+};
+
+struct Shape {
+    std::array<std::size_t, 3> global{1, 1, 1};
+    std::array<std::size_t, 3> local{1, 1, 1};
+    /// Whether the user's `@group` set `local`. If not, the runtime may halve it to fit the device.
+    bool fixed_group = false;
+};
+
+struct DeviceTraits {
+    int lanes; ///< Of the variant that this call runs; 1 for simt.
+    int compute_units;
+    bool is_cpu;
+};
+
+/// One call of a kernel, from its arguments to its result. Every failure is a `Bacon::Error`.
+class Call {
+  public:
+    /// Touches no device: a call that never launches needs no driver.
+    Call(const Kernel& owner, const KernelInfo& info);
+    ~Call(); ///< Waits for what was launched.
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+
+    /// Bind every array that is written before any that is only read: one of those that overlaps
+    /// a written array is copied.
+    Buffer& bind(const char* name, const ArrayBase& array, Access access);
+    Buffer& allocate(const char* name, Site site, std::size_t element_bytes,
+                     std::initializer_list<std::int64_t> extents, Contents contents);
+    /// After its launch, `share_with` gives the elements in serial order.
+    Buffer& list(const char* name, Site site, std::size_t element_bytes);
+
+    [[nodiscard]] DeviceTraits device();
+    /// Builds the program with `-DBACON_CONSTANT_<n>=value`, for the n-th value given, from 0.
+    void specialise(std::int64_t value);
+    /// Checks, before anything is built, that each work-item's and each group's arrays fit.
+    void reserve(std::int64_t private_bytes, std::int64_t local_bytes);
+    /// Queues the kernel, with the fault record before `arguments`. Where a list overflows, puts
+    /// back the `read_write` buffers, grows the list and runs again.
+    void launch(const Shape& shape, std::initializer_list<Argument> arguments);
+    /// Waits, and throws if an instance faulted. Borrowed memory then holds its results.
+    void finish();
+
+    /// Throws a fault of host code. `position` is the instance, in the oracle; in SETUP it is null.
+    [[noreturn]] void fail(int site, std::initializer_list<std::int64_t> values,
+                           const std::int32_t* position = nullptr);
+
+  private:
+    struct State;
+    std::unique_ptr<State> state;
+};
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon
