@@ -1,0 +1,22 @@
+// The front end: a .bc file becomes an IR module. This header needs no Clang.
+#pragma once
+
+#include "ir/ir.hh"
+#include "options.hh"
+
+namespace bacon {
+class Diagnostics;
+}
+
+namespace bacon::frontend {
+
+struct Translation {
+    std::optional<ir::Module> module;    ///< Empty if an error was reported.
+    std::vector<std::string> files_read; ///< Those on disk, for a depfile. The .bc file is first.
+};
+
+/// Parses, checks and lowers the file at `path`. The module is named after its base name.
+[[nodiscard]] Translation translate(const std::string& path, const Options& options,
+                                    Diagnostics& diagnostics);
+
+} // namespace bacon::frontend
