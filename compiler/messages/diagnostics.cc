@@ -1,0 +1,104 @@
+#include "messages/diagnostics.hh"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+namespace bacon {
+namespace {
+
+struct Row {
+    Severity severity;
+    std::string_view text;
+};
+
+constexpr std::array table{
+#define MESSAGE(name, severity, text) Row{Severity::severity, text},
+#include "messages/messages.def"
+};
+
+constexpr std::array severity_names{"note", "warning", "error"};
+
+// A macro or a generated file can make a line, or a name, of any length.
+constexpr std::size_t longest_text = 400;
+constexpr std::size_t context_around_caret = 120;
+
+const Row& row_of(Message message) { return table.at(static_cast<std::size_t>(message)); }
+
+bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+/// Keeps control characters away from the terminal.
+std::string printable(std::string_view text) {
+    std::string result(text);
+    std::ranges::replace_if(
+        result, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; },
+        ' ');
+    return result;
+}
+
+std::string_view line_of(std::string_view text, int number) {
+    for (; number > 1; --number) {
+        const std::size_t end = text.find_first_of("\r\n");
+        if (end == std::string_view::npos) return {};
+        text.remove_prefix(end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
+    }
+    return text.substr(0, text.find_first_of("\r\n"));
+}
+
+std::string quote_with_caret(std::string_view line, int column) {
+    const std::size_t caret = std::min<std::size_t>(std::max(column, 1) - 1, line.size());
+    const std::size_t first = caret - std::min(caret, context_around_caret);
+    std::string indent;
+    for (const char byte : line.substr(first, caret - first))
+        if (!continues_character(byte)) indent += byte == '\t' ? '\t' : ' ';
+    return fmt::format("{}\n{}^\n", printable(line.substr(first, 2 * context_around_caret)),
+                       indent);
+}
+
+} // namespace
+
+int Diagnostics::add_file(SourceFile file) {
+    sources.push_back(std::move(file));
+    return static_cast<int>(sources.size()) - 1;
+}
+
+void Diagnostics::add(Location where, Message message, fmt::format_args arguments) {
+    const Row& row = row_of(message);
+    Line line{where, row.severity, printable(fmt::vformat(row.text, arguments))};
+    if (line.text.size() > longest_text) line.text = line.text.substr(0, longest_text) + "...";
+    if (row.severity == Severity::note) {
+        if (takes_notes) entries.back().push_back(std::move(line));
+        return;
+    }
+    const bool is_new = seen.emplace(where.file, where.line, where.column, line.text).second;
+    takes_notes = is_new && ++(row.severity == Severity::error ? errors : warnings) <= limit;
+    if (takes_notes) entries.push_back({std::move(line)});
+}
+
+std::string Diagnostics::render(const Line& line) const {
+    const char* severity = severity_names.at(static_cast<std::size_t>(line.severity));
+    const Location& where = line.where;
+    if (where.line == 0) return fmt::format("bacon: {}: {}\n", severity, line.text);
+    const SourceFile& file = sources.at(where.file);
+    return fmt::format("{}:{}:{}: {}: {}\n{}", file.name, where.line, where.column, severity,
+                       line.text, quote_with_caret(line_of(file.text, where.line), where.column));
+}
+
+std::string Diagnostics::render() const {
+    // Included files come first, since an error in one is often the cause of those in its user.
+    std::vector<Entry> sorted = entries;
+    std::ranges::stable_sort(sorted, {}, [](const Entry& entry) {
+        const Location& where = entry.front().where;
+        return std::tuple(where.file == 0, where.file, where.line, where.column);
+    });
+    if (is_full()) {
+        const Row& row = row_of(Message::too_many_errors);
+        sorted.push_back({{{}, row.severity, fmt::format(fmt::runtime(row.text), limit)}});
+    }
+    std::string text;
+    for (const Entry& entry : sorted)
+        for (const Line& line : entry) text += render(line);
+    return text;
+}
+
+} // namespace bacon

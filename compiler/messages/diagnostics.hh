@@ -1,0 +1,71 @@
+// Collects the messages of one compilation, and prints them with the lines that they point at.
+#pragma once
+
+#include "messages/location.hh"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace bacon {
+
+enum class Severity { note, warning, error };
+
+/// messages.def has the text of each.
+enum class Message {
+#define MESSAGE(name, severity, text) name,
+#include "messages/messages.def"
+};
+
+struct SourceFile {
+    std::string name; ///< A path, as the user or an `#include` gave it.
+    std::string text; ///< Without a byte-order mark.
+};
+
+class Diagnostics {
+  public:
+    /// How many errors are printed, and how many warnings.
+    static constexpr int limit = 20;
+
+    /// A note belongs to the error or warning before it. A repeat is dropped, with its notes.
+    template <class... Arguments>
+    void report(Location where, Message message, const Arguments&... arguments) {
+        add(where, message, fmt::make_format_args(arguments...));
+    }
+
+    [[nodiscard]] bool has_errors() const { return errors > 0; }
+    /// Whether further errors would go unprinted, so that work may as well stop.
+    [[nodiscard]] bool is_full() const { return errors > limit; }
+
+    /// Gives the file's number for a `Location`.
+    int add_file(SourceFile file);
+    /// Each of the user's files that was read, the main one first. Bacon's own are not among them.
+    [[nodiscard]] const std::vector<SourceFile>& files() const { return sources; }
+
+    /// Every message in order of place, each as `file:line:column: error: text`, the source line
+    /// and a caret. One that has no place begins `bacon: `.
+    [[nodiscard]] std::string render() const;
+
+  private:
+    struct Line {
+        Location where;
+        Severity severity;
+        std::string text;
+    };
+    using Entry = std::vector<Line>; ///< An error or a warning, and then its notes.
+
+    void add(Location where, Message message, fmt::format_args arguments);
+    [[nodiscard]] std::string render(const Line& line) const;
+
+    std::vector<SourceFile> sources;
+    std::vector<Entry> entries;
+    std::set<std::tuple<int, int, int, std::string>> seen;
+    bool takes_notes = false;
+    int errors = 0;
+    int warnings = 0;
+};
+
+} // namespace bacon

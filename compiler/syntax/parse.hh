@@ -1,0 +1,48 @@
+// From a .bc file to an AST that Clang has checked. prelude/types.bch says how Bacon looks in it.
+#pragma once
+
+#include "messages/diagnostics.hh"
+#include "options.hh"
+
+#include <functional>
+#include <string_view>
+
+namespace clang {
+class ASTContext;
+class Decl;
+class FunctionDecl;
+class SourceLocation;
+} // namespace clang
+
+namespace bacon::syntax {
+
+class SourceMap;
+
+enum class Origin { main_file, included_file, library, prelude };
+
+struct Program {
+    clang::ASTContext& ast;
+    const SourceMap& sources;
+    std::vector<const clang::FunctionDecl*> kernels; ///< In source order.
+    /// Everything at the top level of the user's files, in source order. Namespaces are not opened.
+    std::vector<const clang::Decl*> declarations;
+
+    /// Nowhere (line 0) for a place in the prelude or the library: blame the caller instead.
+    [[nodiscard]] Location location_of(clang::SourceLocation place) const;
+    [[nodiscard]] Origin origin_of(clang::SourceLocation place) const;
+};
+
+/// What Bacon has noted on a declaration, such as {"builtin", "sqrt"}. Empty for most.
+struct Mark {
+    std::string_view name;
+    std::string_view detail;
+};
+
+[[nodiscard]] Mark mark_of(const clang::Decl& declaration);
+
+/// Calls `use` unless there is an error. It runs on a thread with a stack that is deep enough for
+/// any AST within the limits, and what it throws is thrown on. The AST ends with the call.
+void parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
+           const std::function<void(const Program&)>& use);
+
+} // namespace bacon::syntax
