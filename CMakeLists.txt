@@ -16,3 +16,4 @@ endif()
 
 include(cmake/Embed.cmake)
 add_subdirectory(compiler)
+add_subdirectory(runtime)

@@ -1,9 +1,10 @@
 // What generated code asks of the runtime. None of it is public.
 #pragma once
 
-#include <Bacon/detail/Version.hh>
+#include <Bacon/detail/ArrayBase.hh>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -15,8 +16,6 @@ inline namespace BACON_ABI {
 class Kernel;
 
 namespace detail {
-
-class ArrayBase;
 
 struct Site {
     const char* file;
@@ -50,6 +49,8 @@ struct KernelInfo {
     bool uses_double;
     bool uses_long_atomics;
     bool prints;
+    /// The runtime's key for this kernel's programs: an address may be reused after `dlclose`.
+    mutable std::atomic<std::uint64_t> identity{0};
 };
 
 enum class Access { read, write, read_write };
@@ -110,7 +111,11 @@ class Call {
 
     /// Bind every array that is written before any that is only read: one of those that overlaps
     /// a written array is copied.
-    Buffer& bind(const char* name, const ArrayBase& array, Access access);
+    Buffer& bind(const char* name, const ArrayBase& array, int rank, Access access);
+    template <class A>
+    Buffer& bind(const char* name, const A& array, Access access) {
+        return bind(name, array, rank_of<A>, access);
+    }
     Buffer& allocate(const char* name, Site site, std::size_t element_bytes,
                      std::initializer_list<std::int64_t> extents, Contents contents);
     /// After its launch, `share_with` gives the elements in serial order.

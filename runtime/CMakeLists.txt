@@ -1,0 +1,15 @@
+# The one library that hosts link. A host pulls in only the objects that it uses.
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(bacon_runtime STATIC)
+set_target_properties(bacon_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(bacon_runtime INTERFACE cxx_std_17)
+target_include_directories(bacon_runtime
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(bacon_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads)
+
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.cc)
+target_sources(bacon_runtime PRIVATE ${core_sources})

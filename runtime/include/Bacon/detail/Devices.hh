@@ -1,0 +1,28 @@
+// What tools and examples print about devices.
+#pragma once
+
+#include <Bacon/detail/Version.hh>
+
+#include <string>
+#include <vector>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+struct DeviceSummary {
+    std::string name;
+    std::string platform;
+    std::string kind; ///< "cpu", "gpu" or "accelerator".
+    bool is_default;  ///< Whether calls would run on it.
+};
+
+/// In the order that `BACON_DEVICE` counts, from 0. Throws if there are none.
+[[nodiscard]] std::vector<DeviceSummary> list_devices();
+
+/// Of the device that calls run on.
+[[nodiscard]] std::string device_name();
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon
