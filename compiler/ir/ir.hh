@@ -95,7 +95,8 @@ struct Op {
     std::vector<int> offsets; ///< Of `reduce` and `push`: where each scalar goes, in bytes.
     Value mask;               ///< If set, only lanes in which it is true take part.
     bool unfused = false;     ///< A `multiply` that must be rounded before it is added.
-    bool proved = false;      ///< An access that is inside its memory whether or not it is reached.
+    /// Whether or not it is reached, the access is inside its memory, or the sum does not wrap.
+    bool proved = false;
     Location where;
 
     [[nodiscard]] Value result() const { return results.front(); }

@@ -1,0 +1,198 @@
+#include "ir/builder.hh"
+
+#include "ir/evaluate.hh"
+
+namespace bacon::ir {
+
+Region Builder::region(const std::function<void()>& fill) {
+    open.emplace_back();
+    fill();
+    Region filled = std::move(open.back());
+    open.pop_back();
+    return filled;
+}
+
+bool Builder::terminated() const {
+    return !open.empty() && !open.back().ops.empty() &&
+           kind_of(open.back().ops.back().code) == OpKind::terminator;
+}
+
+void Builder::append(Op op) {
+    if (terminated()) return;
+    if (op.where.line == 0) op.where = where;
+    open.back().ops.push_back(std::move(op));
+}
+
+Value Builder::integer(std::int64_t number, Type type) {
+    return kernel.value_of(Constant::of_integer(type, number));
+}
+
+Value Builder::real(double number, Type type) {
+    return kernel.value_of(Constant::of_real(type, number));
+}
+
+Value Builder::emit(Op op, Type result) {
+    if (const auto constant = evaluate(kernel, op, result)) return kernel.value_of(*constant);
+    const Value value = kernel.new_value(result);
+    op.results = {value};
+    append(std::move(op));
+    return value;
+}
+
+Value Builder::apply(Opcode code, Values operands) {
+    const bool compares = code >= Opcode::equal && code <= Opcode::in_range;
+    const Type last = type(operands.back());
+    return emit({.code = code, .operands = std::move(operands)},
+                compares ? last.with(Scalar::boolean) : last);
+}
+
+Value Builder::convert(Value value, Scalar to) {
+    if (type(value).scalar == to) return value;
+    return emit({.code = Opcode::convert, .operands = {value}}, type(value).with(to));
+}
+
+Value Builder::reinterpret(Value value, Scalar as) {
+    if (type(value).scalar == as) return value;
+    return emit({.code = Opcode::reinterpret, .operands = {value}}, type(value).with(as));
+}
+
+Value Builder::builtin(std::string name, Values operands, Type result) {
+    return emit({.code = Opcode::builtin, .operands = std::move(operands), .text = std::move(name)},
+                result);
+}
+
+Value Builder::compose(Values components) {
+    if (components.size() == 1) return components.front();
+    const Type whole{type(components.front()).scalar, static_cast<int>(components.size())};
+    return emit({.code = Opcode::compose, .operands = std::move(components)}, whole);
+}
+
+Value Builder::splat(Value scalar, int width) {
+    if (auto constant = kernel.constant(scalar)) {
+        constant->type.width = width;
+        return kernel.value_of(*constant);
+    }
+    return compose(Values(width, scalar));
+}
+
+Value Builder::extract(Value vector, int component) {
+    if (!type(vector).is_vector()) return vector;
+    if (kernel.constant(vector)) return splat(vector, 1);
+    return emit({.code = Opcode::extract, .operands = {vector}, .number = component},
+                type(vector).scalar);
+}
+
+Value Builder::axis(int number) {
+    return emit({.code = Opcode::axis, .number = number}, Scalar::i32);
+}
+
+Address Builder::start_of(MemoryId memory, std::int64_t offset) {
+    return {.memory = memory, .offset = integer(offset)};
+}
+
+void Builder::declare(MemoryId memory, Values extents) {
+    append({.code = Opcode::declare, .operands = std::move(extents), .memory = memory});
+}
+
+Value Builder::load(const Address& address, Type type) {
+    return emit(make_access(Opcode::load, address), type);
+}
+
+void Builder::store(const Address& address, Value value) {
+    append(make_access(Opcode::store, address, {value}));
+}
+
+Region Builder::region_of(Label label, const Body& body) {
+    return region([&] {
+        Values results = body(label);
+        exit(label, std::move(results));
+    });
+}
+
+Values Builder::finish_construct(Op op) {
+    if (auto types = result_types.extract(op.label)) {
+        for (const Type result : types.mapped()) op.results.push_back(kernel.new_value(result));
+    }
+    Values results = op.results;
+    append(std::move(op));
+    return results;
+}
+
+Values Builder::block(const Body& body) {
+    Op op{.code = Opcode::block, .label = kernel.new_label(), .where = where};
+    op.regions.push_back(region_of(op.label, body));
+    return finish_construct(std::move(op));
+}
+
+Values Builder::branch(Value condition, const Body& then, const Body& otherwise) {
+    Op op{.code = Opcode::branch,
+          .operands = {condition},
+          .label = kernel.new_label(),
+          .where = where};
+    op.regions.push_back(region_of(op.label, then));
+    op.regions.push_back(region_of(op.label, otherwise));
+    return finish_construct(std::move(op));
+}
+
+Values Builder::loop(Values initial, const LoopBody& body) {
+    Values carried;
+    for (const Value first : initial) carried.push_back(kernel.new_value(type(first)));
+    Op op{.code = Opcode::loop,
+          .operands = std::move(initial),
+          .label = kernel.new_label(),
+          .where = where};
+    op.regions.push_back(region([&] {
+        append({.code = Opcode::repeat, .operands = body(op.label, carried), .label = op.label});
+    }));
+    op.regions.front().parameters = carried;
+    return finish_construct(std::move(op));
+}
+
+void Builder::when(Value condition, const std::function<void()>& then) {
+    branch(
+        condition,
+        [&](Label) {
+            then();
+            return Values{};
+        },
+        [](Label) { return Values{}; });
+}
+
+void Builder::count(Value first, Value limit, Value step, const std::function<void(Value)>& body) {
+    loop({first}, [&](Label label, const Values& carried) {
+        when(invert(less(carried[0], limit)), [&] { exit(label); });
+        body(carried[0]);
+        return Values{add(carried[0], step)};
+    });
+}
+
+void Builder::exit(Label label, Values results) {
+    if (terminated()) return;
+    if (const auto [types, is_first] = result_types.try_emplace(label); is_first) {
+        for (const Value result : results) types->second.push_back(type(result));
+    }
+    append({.code = Opcode::exit, .operands = std::move(results), .label = label});
+}
+
+void Builder::fault(Fault fault, Values operands) {
+    if (fault.where.line == 0) fault.where = where;
+    kernel.faults.push_back(std::move(fault));
+    append({.code = Opcode::fault,
+            .operands = std::move(operands),
+            .number = static_cast<std::int64_t>(kernel.faults.size()) - 1});
+}
+
+Op make_access(Opcode code, const Address& address, const Values& data) {
+    Op op{.code = code,
+          .operands = {address.offset},
+          .memory = address.memory,
+          .rank = static_cast<int>(address.indices.size()),
+          .number = address.element_bytes};
+    for (const Values* part : {&address.indices, &address.extents, &data}) {
+        op.operands.insert(op.operands.end(), part->begin(), part->end());
+    }
+    if (!address.memory) op.operands.push_back(address.which);
+    return op;
+}
+
+} // namespace bacon::ir

@@ -1,0 +1,65 @@
+#include "ir/ir.hh"
+
+#include <array>
+
+namespace bacon::ir {
+namespace {
+
+struct OpcodeInfo {
+    const char* name;
+    OpKind kind;
+};
+
+constexpr std::array opcodes{
+#define OPCODE(name, kind) OpcodeInfo{#name, OpKind::kind},
+#include "ir/opcodes.def"
+};
+
+} // namespace
+
+OpKind kind_of(Opcode code) { return opcodes[static_cast<std::size_t>(code)].kind; }
+
+const char* name_of(Opcode code) { return opcodes[static_cast<std::size_t>(code)].name; }
+
+Address address_of(const Op& access) {
+    const auto indices = access.operands.begin() + 1;
+    const auto extents = indices + access.rank;
+    return {.memory = access.memory,
+            .which = access.memory ? Value{} : access.operands.back(),
+            .offset = access.operands.front(),
+            .indices = {indices, extents},
+            .extents = {extents, extents + access.rank},
+            .element_bytes = access.number};
+}
+
+Values data_of(const Op& access) {
+    return {access.operands.begin() + 1 + 2 * access.rank,
+            access.operands.end() - (access.memory ? 0 : 1)};
+}
+
+Value Kernel::new_value(Type type) {
+    values.push_back({type, std::nullopt});
+    return {value_count() - 1};
+}
+
+Value Kernel::value_of(Constant constant) {
+    Value& value = constants[{constant.type.scalar, constant.type.width, constant.bits}];
+    if (!value) {
+        value = new_value(constant.type);
+        values.back().constant = constant;
+    }
+    return value;
+}
+
+MemoryId Kernel::add(Memory memory) {
+    memories.push_back(std::move(memory));
+    return {static_cast<int>(memories.size()) - 1};
+}
+
+std::optional<std::int64_t> Kernel::integer(Value value) const {
+    const auto& known = values[value.index].constant;
+    if (!known || known->type.is_float()) return std::nullopt;
+    return known->integer();
+}
+
+} // namespace bacon::ir
