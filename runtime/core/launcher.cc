@@ -1,0 +1,149 @@
+#include "core/launcher.hh"
+
+#include "core/limits.hh"
+
+#include <Bacon/Timer.hh>
+
+#include <algorithm>
+#include <cstdio>
+#include <iostream>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+ArrayBuffer* array_in(const Argument& argument) {
+    return dynamic_cast<ArrayBuffer*>(argument.buffer);
+}
+ListBuffer* list_in(const Argument& argument) { return dynamic_cast<ListBuffer*>(argument.buffer); }
+
+} // namespace
+
+DeviceTraits Launcher::traits() {
+    require_not_exiting();
+    const Device& device = the_device();
+    if (lanes == 0) lanes = choose_lanes(info, device);
+    return {lanes, device.compute_units, device.is_cpu};
+}
+
+void Launcher::specialise(std::int64_t value) {
+    // The most negative value has no literal.
+    const std::string text = value == INT64_MIN ? "LONG_MIN" : std::to_string(value);
+    definitions += " -DBACON_CONSTANT_" + std::to_string(constants++) + '=' + text;
+    program = nullptr;
+}
+
+void Launcher::reserve(std::int64_t private_bytes, std::int64_t local_bytes) {
+    const Device& device = the_device();
+    require_within(info, device, "a work-item has", private_bytes, "bytes of private arrays",
+                   device.private_bytes);
+    require_within(info, device, "a group has", local_bytes, "bytes of local arrays",
+                   device.local_bytes);
+    this->private_bytes = private_bytes;
+}
+
+void Launcher::launch(Shape shape, std::span<const Argument> arguments) {
+    if (std::ranges::count(shape.global, 0) != 0) return;
+    prepare(shape, arguments);
+    if (info.prints) {
+        std::cout.flush();
+        std::fflush(stdout);
+    }
+    std::vector<ListBuffer*> lists;
+    for (const Argument& argument : arguments)
+        if (ListBuffer* list = list_in(argument)) lists.push_back(list);
+    if (lists.empty())
+        enqueue(shape, arguments);
+    else
+        run_until_lists_fit(shape, arguments, lists);
+}
+
+void Launcher::finish() {
+    stream.wait();
+    if (!has_launched || !program) return;
+    const Timer timer;
+    program->note_finished();
+    building += timer.time();
+}
+
+/// Checks the launch, builds its program, and fits its group to both.
+void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
+    const int variant = traits().lanes;
+    const Device& device = the_device();
+    if (shape.fixed_group) require_group(info, device, shape, private_bytes);
+    require_room(arguments);
+    if (!program) {
+        const Timer timer;
+        program = Program::find(info, device, variant, definitions);
+        building += timer.time();
+    }
+    if (!shape.fixed_group)
+        shape.local = shrink_group(device, shape.local, program->max_group_size(), private_bytes);
+}
+
+void Launcher::require_room(std::span<const Argument> arguments) const {
+    const Device& device = the_device();
+    std::uint64_t array_bytes = 0;
+    std::uint64_t argument_bytes = sizeof(cl_mem);
+    for (const Argument& argument : arguments) {
+        argument_bytes += argument.buffer ? sizeof(cl_mem) : argument.bytes;
+        if (const ArrayBuffer* array = array_in(argument)) {
+            array->require_fit(device);
+            array_bytes += array->bytes();
+        }
+    }
+    // A CPU driver states less memory than the host has, and holds no arrays itself.
+    require_within(info, device, "the arrays need", array_bytes, "bytes",
+                   device.shares_memory ? physical_memory_bytes() : device.global_bytes);
+    // A GPU's driver would refuse the program, with a log that blames us.
+    if (!device.is_cpu)
+        require_within(info, device, "the arguments take", argument_bytes, "bytes",
+                       device.max_argument_bytes);
+}
+
+void Launcher::enqueue(const Shape& shape, std::span<const Argument> arguments) {
+    const Device& device = stream.begin();
+    std::vector<DeviceArgument> values;
+    values.reserve(arguments.size() + 1);
+    values.emplace_back(stream.fault_buffer());
+    for (const Argument& argument : arguments) {
+        if (!argument.buffer)
+            values.emplace_back(argument.scalar, argument.bytes);
+        else if (ArrayBuffer* array = array_in(argument))
+            values.emplace_back(array->on_device(argument.access));
+        else
+            list_in(argument)->add_arguments(values);
+    }
+    const cl_int status = program->enqueue(device, shape, values);
+    // Some drivers run larger groups than they promise to, so this limit is named only afterwards.
+    if (status != CL_SUCCESS)
+        require_within(info, device, "@group has", volume(shape.local), "instances",
+                       program->max_group_size());
+    check(status);
+    has_launched = true;
+}
+
+void Launcher::run_until_lists_fit(const Shape& shape, std::span<const Argument> arguments,
+                                   const std::vector<ListBuffer*>& lists) {
+    for (int i = 0; ListBuffer * list : lists) list->expect(program->list_hint(i++));
+    std::vector<std::pair<ArrayBuffer*, std::shared_ptr<Storage>>> snapshots;
+    for (const Argument& argument : arguments)
+        if (ArrayBuffer* array = array_in(argument); array && argument.access == Access::read_write)
+            snapshots.emplace_back(array, array->snapshot());
+
+    for (;;) {
+        enqueue(shape, arguments);
+        for (ListBuffer* list : lists) list->request_count();
+        stream.wait();
+        if (stream.fault().site != 0) return;
+        bool has_grown = false;
+        for (ListBuffer* list : lists) has_grown |= list->grow_if_overflowed();
+        if (!has_grown) break;
+        for (const auto& [array, saved] : snapshots) array->restore(saved);
+    }
+    for (int i = 0; ListBuffer * list : lists) {
+        list->keep_pushed();
+        program->set_list_hint(i++, list->extent(0));
+    }
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

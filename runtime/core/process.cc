@@ -1,0 +1,66 @@
+#include "core/process.hh"
+
+#include "core/device.hh"
+
+#include <Bacon/Error.hh>
+
+#include <atomic>
+#include <cstdlib>
+#include <pthread.h>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+std::atomic<bool> forked{false};
+std::atomic<bool> exiting{false};
+
+void note_exit() {
+    if (exiting.exchange(true) || forked) return;
+    // Another thread's launch would otherwise go on compiling while the driver is taken apart.
+    if (const Device* device = device_if_open()) clFinish(device->queue);
+}
+
+} // namespace
+
+DriverSetUp::DriverSetUp() {
+    require_not_forked();
+    require_not_exiting();
+    [[maybe_unused]] static const int once =
+        pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+    sigset_t asynchronous;
+    sigfillset(&asynchronous);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF})
+        sigdelset(&asynchronous, fault);
+    pthread_sigmask(SIG_BLOCK, &asynchronous, &mask);
+    for (std::size_t number = 1; number < handlers.size(); ++number)
+        sigaction(static_cast<int>(number), nullptr, &handlers[number]);
+}
+
+DriverSetUp::~DriverSetUp() {
+    for (std::size_t number = 1; number < handlers.size(); ++number) {
+        struct sigaction now {};
+        sigaction(static_cast<int>(number), nullptr, &now);
+        if (now.sa_handler != handlers[number].sa_handler)
+            sigaction(static_cast<int>(number), &handlers[number], nullptr);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+    watch_for_exit();
+}
+
+void watch_for_exit() { std::atexit(note_exit); }
+
+bool is_forked() { return forked; }
+bool is_exiting() { return exiting; }
+
+void require_not_forked() {
+    if (forked)
+        throw Error("OpenCL cannot be used after fork() by the child of a process that has used "
+                    "it: fork before the first kernel call, or exec");
+}
+
+void require_not_exiting() {
+    if (exiting) throw Error("a kernel cannot be called after main() has ended");
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

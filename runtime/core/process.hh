@@ -1,0 +1,36 @@
+// Keeps the OpenCL driver from harming the process that it runs in, and the other way round.
+#pragma once
+
+#include <Bacon/detail/Version.hh>
+
+#include <array>
+#include <csignal>
+
+namespace Bacon::inline BACON_ABI::detail {
+
+/// While one lives, the driver may be set up. Drivers replace the host's signal handlers, which
+/// are put back, and start threads, which are made deaf to signals meant for the host.
+class DriverSetUp {
+  public:
+    DriverSetUp();
+    ~DriverSetUp();
+    DriverSetUp(const DriverSetUp&) = delete;
+    DriverSetUp& operator=(const DriverSetUp&) = delete;
+
+  private:
+    std::array<struct sigaction, 32> handlers{}; ///< Of the standard signals, by number.
+    sigset_t mask{};
+};
+
+/// Notes the end of `main` before any static object that the driver has made so far is destroyed.
+/// A driver makes more as it compiles, so this is called again after each program's first run.
+void watch_for_exit();
+
+/// Whether this is the child of a process that had set the driver up.
+[[nodiscard]] bool is_forked();
+[[nodiscard]] bool is_exiting();
+
+void require_not_forked();
+void require_not_exiting();
+
+} // namespace Bacon::inline BACON_ABI::detail
