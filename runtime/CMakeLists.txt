@@ -3,7 +3,9 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(bacon_runtime STATIC)
-set_target_properties(bacon_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(bacon_runtime PROPERTIES OUTPUT_NAME bacon POSITION_INDEPENDENT_CODE ON)
+add_library(Bacon::Bacon ALIAS bacon_runtime)
+bacon_place(bacon_runtime lib)
 target_compile_features(bacon_runtime INTERFACE cxx_std_17)
 target_include_directories(bacon_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

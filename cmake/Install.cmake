@@ -1,0 +1,24 @@
+# What is installed besides programs and libraries (see Layout.cmake), and the Debian package.
+include(CMakePackageConfigHelpers)
+
+configure_file(cmake/BaconConfig.cmake.in package/BaconConfig.cmake @ONLY)
+configure_file(cmake/bacon.pc.in package/bacon.pc @ONLY)
+write_basic_package_version_file(package/BaconConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+
+set(package "${PROJECT_BINARY_DIR}/package")
+install(DIRECTORY runtime/include/ DESTINATION include)
+install(FILES "${package}/BaconConfig.cmake" "${package}/BaconConfigVersion.cmake" cmake/BaconKernels.cmake
+        DESTINATION lib/cmake/Bacon)
+install(FILES "${package}/bacon.pc" DESTINATION lib/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME bacon)
+set(CPACK_PACKAGE_CONTACT "The Bacon project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Beyond the libraries that our programs load: what compiles, links and runs a host.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "g++ | c++-compiler, make, ocl-icd-opencl-dev, pocl-opencl-icd | opencl-icd, libpng-dev, libjpeg-dev, libcsv-dev, libtinyobjloader-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev, opencl-clhpp-headers")
+include(CPack)

@@ -1,0 +1,51 @@
+#include "big_stack.hh"
+#include "driver/generate.hh"
+#include "driver/installation.hh"
+#include "driver/run.hh"
+
+#include <fmt/core.h>
+
+namespace bacon::driver {
+namespace {
+
+void print_flags(const Request& request) {
+    std::string flags = request.compile_flags ? host_compile_flags() : "";
+    if (request.link_flags) flags += (flags.empty() ? "" : " ") + host_link_flags();
+    if (flags.find('\\') != std::string::npos) {
+        fmt::print(
+            stderr,
+            "bacon: warning: backticks cannot carry the path {}; use make's $(shell ...) or eval\n",
+            own_program().string());
+    }
+    fmt::print("{}\n", flags);
+}
+
+bool obey(const Request& request) {
+    using enum Request::Action;
+    switch (request.action) {
+    case compile: return generate(request);
+    case run: run_kernel(request); return false;
+    case devices: list_devices();
+    case flags: print_flags(request); return true;
+    case version: fmt::print("bacon {}\n", BACON_VERSION); return true;
+    case help: fmt::print("{}", help_text()); return true;
+    case usage: fmt::print(stderr, "{}", help_text()); return false;
+    }
+    return false;
+}
+
+} // namespace
+} // namespace bacon::driver
+
+int main(int count, char** words) {
+    using namespace bacon::driver;
+    try {
+        const Request request = parse_command_line({words + 1, words + count});
+        bool succeeded = false;
+        bacon::run_on_big_stack([&] { succeeded = obey(request); });
+        return succeeded ? 0 : 1;
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "bacon: error: {}\n", error.what());
+        return 1;
+    }
+}

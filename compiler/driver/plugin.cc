@@ -1,0 +1,121 @@
+#include "driver/plugin.hh"
+
+#include "driver/files.hh"
+#include "driver/installation.hh"
+#include "emit/quote.hh"
+#include "emit/wrapper/makefile.hh"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+namespace bacon::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uintmax_t most_cached_bytes = 200 << 20;
+constexpr std::size_t digest_length = 32;
+
+std::string environment(const char* name, const std::string& otherwise = "") {
+    const char* value = std::getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+std::string digest(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+/// Empty if there is nowhere to cache.
+fs::path cache_folder() {
+    const std::string home = environment("HOME");
+    const std::string xdg = environment("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
+    const fs::path root = environment("BACON_CACHE_DIR", xdg.empty() ? "" : xdg + "/bacon");
+    return root.empty() ? root : root / "plugins";
+}
+
+/// As in make, `$CXX` and `$CXXFLAGS` are shell words.
+std::string compiler_command() {
+    const std::string flags =
+        fmt::format("-shared -w -I{} {}", emit::shell_word(runtime_headers().string()),
+                    environment("CXXFLAGS"));
+    return environment("CXX", "c++") + " " + emit::compile_flags(flags);
+}
+
+std::string headers_text() {
+    std::set<fs::path> headers;
+    for (const auto& entry : fs::recursive_directory_iterator(runtime_headers())) {
+        if (entry.is_regular_file()) headers.insert(entry.path());
+    }
+    std::string text;
+    for (const fs::path& header : headers) text += read_file(header).value_or("");
+    return text;
+}
+
+std::string compile(const std::string& command, const std::string& source) {
+    std::string name = fs::temp_directory_path() / "bacon-XXXXXX";
+    if (!mkdtemp(name.data())) throw std::system_error(errno, std::generic_category(), name);
+    const Removal folder(name);
+    write_all_or_none({{folder.path / "plugin.cc", source}});
+    const std::string line =
+        fmt::format("{0} -o {1}/plugin.so {1}/plugin.cc >&2", command, emit::shell_word(name));
+    if (std::system(line.c_str()) == 0) {
+        if (auto bytes = read_file(folder.path / "plugin.so")) return *bytes;
+    }
+    throw std::runtime_error(
+        fmt::format("'{}' did not compile the kernel's wrapper; CXX must name a C++17 compiler",
+                    environment("CXX", "c++")));
+}
+
+/// An entry is a digest and then the bytes, since a damaged library would crash whoever loads it.
+std::optional<std::string> fetch(const fs::path& entry) {
+    const std::string stored = read_file(entry).value_or("");
+    if (stored.size() < digest_length) return std::nullopt;
+    std::string bytes = stored.substr(digest_length);
+    if (!stored.starts_with(digest(bytes))) return std::nullopt;
+    std::error_code ignored;
+    fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+    return bytes;
+}
+
+void drop_least_recent(const fs::path& folder) {
+    std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
+    for (const auto& entry : fs::directory_iterator(folder)) {
+        if (entry.path().extension() == ".plugin")
+            newest_first.emplace(entry.last_write_time(), entry);
+    }
+    std::uintmax_t bytes = 0;
+    for (const auto& [time, entry] : newest_first) {
+        bytes += entry.file_size();
+        if (bytes > most_cached_bytes) fs::remove(entry);
+    }
+}
+
+void store(const fs::path& entry, const std::string& bytes) {
+    try {
+        write_all_or_none({{entry, digest(bytes) + bytes}});
+        drop_least_recent(entry.parent_path());
+    } catch (const std::runtime_error&) {
+        // The next run compiles again.
+    }
+}
+
+} // namespace
+
+std::string build_plugin(const std::string& source) {
+    const std::string command = compiler_command();
+    const fs::path folder = cache_folder();
+    if (folder.empty()) return compile(command, source);
+
+    const fs::path entry = folder / (digest(command + headers_text() + source) + ".plugin");
+    if (auto cached = fetch(entry)) return *cached;
+    std::string bytes = compile(command, source);
+    store(entry, bytes);
+    return bytes;
+}
+
+} // namespace bacon::driver

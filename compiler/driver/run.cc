@@ -1,0 +1,50 @@
+#include "driver/run.hh"
+
+#include "driver/compile.hh"
+#include "driver/installation.hh"
+#include "driver/plugin.hh"
+#include "emit/wrapper/wrapper.hh"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace bacon::driver {
+namespace {
+
+/// runtime/run/main.cc reads the words.
+[[noreturn]] void become_helper(const std::string& name, std::vector<std::string> words) {
+    std::string program = helper_program(name);
+    std::vector<char*> arguments{program.data()};
+    for (std::string& word : words) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    std::fflush(stdout);
+    execv(program.c_str(), arguments.data());
+    throw std::system_error(errno, std::generic_category(), "cannot start " + program);
+}
+
+/// A path at which the helper finds `bytes`, and which leaves nothing to clean up.
+std::string in_memory(const std::string& bytes) {
+    const int file = memfd_create("bacon-plugin", 0);
+    if (file < 0 || write(file, bytes.data(), bytes.size()) != std::ssize(bytes)) {
+        throw std::system_error(errno, std::generic_category(), "cannot hand over the kernel");
+    }
+    return "/proc/self/fd/" + std::to_string(file);
+}
+
+} // namespace
+
+void run_kernel(const Request& request) {
+    const std::string& source = request.sources.front();
+    const auto compilation = compile(source, request);
+    if (!compilation) return;
+    const std::string plugin =
+        build_plugin(emit::wrap_as_plugin(compilation->module, compilation->implementation));
+    std::vector<std::string> words{source, in_memory(plugin), request.output,
+                                   request.time ? "time" : ""};
+    words.insert(words.end(), request.run_words.begin(), request.run_words.end());
+    become_helper(request.mpi ? "bacon-run-mpi" : "bacon-run", std::move(words));
+}
+
+void list_devices() { become_helper("bacon-run", {}); }
+
+} // namespace bacon::driver

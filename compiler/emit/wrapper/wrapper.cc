@@ -1,0 +1,229 @@
+#include "emit/wrapper/wrapper.hh"
+
+#include "emit/quote.hh"
+#include "emit/wrapper/host_types.hh"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace bacon::emit {
+namespace {
+
+using ir::Declaration;
+using ir::HostType;
+
+/// The front end adds such a kernel for each `Bvh<T>`, to give the bounds of its shapes.
+constexpr std::string_view measuring_prefix = "bacon_measure_";
+
+bool is_public(const ir::Kernel& kernel) { return !kernel.name.starts_with(measuring_prefix); }
+
+bool has_result(const ir::Kernel& kernel) {
+    return kernel.signature.result.kind != HostType::Kind::nothing;
+}
+
+std::string argument_name(std::size_t position) { return fmt::format("argument{}", position); }
+
+/// C++ lets no member share its class's name, so then the name is an alias of the class.
+std::string real_class_name(const ir::Module& module, const std::string& name) {
+    bool clashes = std::ranges::count(module.kernels, name, &ir::Kernel::name) > 0;
+    for (const Declaration& declaration : module.declarations) {
+        if (declaration.origin == Declaration::Origin::library) continue;
+        clashes |= declaration.name == name || std::ranges::count(declaration.namespaces, name) > 0;
+    }
+    return clashes ? name + "_kernels" : name;
+}
+
+class Writer {
+  public:
+    Writer(const ir::Module& module, const std::string& name)
+        : module(module), public_name(name), class_name(real_class_name(module, name)),
+          types(module.declarations, name) {}
+
+    std::string interface() const {
+        const bool uses_meshes = std::ranges::any_of(module.declarations, is_runtime_class);
+        return fmt::format(R"(#include <Bacon.hh>
+{}#include <Bacon/detail/TypeInfo.hh>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+static_assert(BACON_ABI_VERSION == {}, "Another version of bacon wrote this file: run bacon again.");
+
+{}{})",
+                           uses_meshes ? "#include <Bacon/Mesh.hh>\n" : "", RUNTIME_ABI_VERSION,
+                           types.definitions(), class_definition());
+    }
+
+    std::string methods(const Implementation& implementation) const {
+        std::string text = implementation.preamble;
+        for (std::size_t index = 0; index < module.kernels.size(); ++index) {
+            text += method_definition(module.kernels[index], implementation.bodies[index]);
+        }
+        return text;
+    }
+
+    /// See <Bacon/detail/KernelTable.hh>.
+    std::string table() const {
+        std::string argument_structs;
+        std::string entries;
+        for (const ir::Kernel& kernel : module.kernels) {
+            if (!is_public(kernel)) continue;
+            argument_structs += argument_struct(kernel);
+            entries += table_entry(kernel);
+        }
+        return fmt::format(R"(
+#include <Bacon/detail/KernelTable.hh>
+{}
+extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
+    table = {{
+{}    }};
+}}
+)",
+                           argument_structs, entries);
+    }
+
+  private:
+    std::string class_definition() const {
+        std::set<std::string> taken{class_name};
+        std::string open;
+        std::string hidden;
+        for (const ir::Kernel& kernel : module.kernels) {
+            taken.insert(kernel.name);
+            (is_public(kernel) ? open : hidden) += method_declaration(kernel);
+        }
+        std::string text = fmt::format(
+            "class {} : public Bacon::Kernel {{\n  public:\n    using Bacon::Kernel::Kernel;\n"
+            "{}\n{}{}{}}};\n",
+            class_name, types.aliases(taken), open, hidden.empty() ? "" : "\n  private:\n", hidden);
+        if (class_name != public_name)
+            text += fmt::format("using {} = {};\n", public_name, class_name);
+        return text;
+    }
+
+    std::string parameter_type(const ir::Field& parameter) const {
+        const HostType& type = parameter.type;
+        const bool is_enum =
+            type.kind == HostType::Kind::declared &&
+            module.declarations[type.declaration].kind != Declaration::Kind::structure;
+        if (is_enum || type.kind == HostType::Kind::number) return types.spelling(type);
+        return (parameter.written ? "" : "const ") + types.spelling(type) + "&";
+    }
+
+    std::string method_declaration(const ir::Kernel& kernel) const {
+        std::vector<std::string> parameters;
+        for (const ir::Field& parameter : kernel.signature.parameters) {
+            // The underscore keeps the name clear of C++'s keywords and of the host's macros.
+            parameters.push_back(fmt::format("{} {}{}{}", parameter_type(parameter), parameter.name,
+                                             parameter.name.empty() ? "" : "_",
+                                             types.initialiser(parameter)));
+        }
+        return fmt::format("    {} {}({}) const;\n", types.spelling(kernel.signature.result),
+                           kernel.name, fmt::join(parameters, ", "));
+    }
+
+    std::string method_definition(const ir::Kernel& kernel, const std::string& body) const {
+        std::vector<std::string> parameters;
+        std::string before;
+        for (const ir::Field& parameter : kernel.signature.parameters) {
+            const std::string name = argument_name(parameters.size());
+            parameters.push_back(
+                fmt::format("[[maybe_unused]] {} {}", parameter_type(parameter), name));
+            before += tree_builds(parameter.type, name);
+        }
+        const std::string result = types.spelling(kernel.signature.result);
+        if (has_result(kernel)) before += fmt::format("    {} result{{}};\n", result);
+        return fmt::format("\n{} {}::{}({}) const {{\n{}{}{}}}\n", result, class_name, kernel.name,
+                           fmt::join(parameters, ", "), before, body,
+                           has_result(kernel) ? "    return result;\n" : "");
+    }
+
+    /// Statements that build every `Bvh<T>` inside `object`, if no earlier call has.
+    std::string tree_builds(const HostType& type, const std::string& object) const {
+        std::string text;
+        if (type.kind == HostType::Kind::c_array) {
+            const std::string element = fmt::format("element{}", object.size());
+            text = tree_builds(type.element.front(), element);
+            if (text.empty()) return text;
+            return fmt::format("    for (const auto& {} : {}) {{\n{}    }}\n", element, object,
+                               text);
+        }
+        if (type.kind != HostType::Kind::declared) return text;
+        const Declaration& declaration = module.declarations[type.declaration];
+        if (is_runtime_class(declaration)) {
+            if (declaration.arguments.empty()) return text;
+            return fmt::format("    {}._build([this](const auto& shapes, auto& corners) "
+                               "{{ {}{}(shapes, corners); }});\n",
+                               object, measuring_prefix, type.declaration);
+        }
+        if (!declaration.holds_containers) return text;
+        for (const ir::Field& field : declaration.fields) {
+            text += tree_builds(field.type, object + "." + field.name);
+        }
+        return text;
+    }
+
+    std::string argument_struct(const ir::Kernel& kernel) const {
+        std::string members;
+        std::string fields;
+        std::size_t position = 0;
+        for (const ir::Field& parameter : kernel.signature.parameters) {
+            const std::string name = argument_name(position++);
+            members += fmt::format("    {}{};\n", types.declarator(parameter.type, name),
+                                   types.initialiser(parameter));
+            fields +=
+                fmt::format("field<&Arguments::{}>({}), ", name, emit::quoted(parameter.name));
+        }
+        return fmt::format(R"(
+struct bacon_arguments_{0} {{
+{1}}};
+template <>
+struct Bacon::detail::Description<bacon_arguments_{0}> {{
+    using Arguments = bacon_arguments_{0};
+    static TypeInfo make() {{ return structure<Arguments>({2}, {{{3}}}); }}
+}};
+)",
+                           kernel.name, members, emit::quoted(kernel.name), fields);
+    }
+
+    std::string table_entry(const ir::Kernel& kernel) const {
+        const auto& parameters = kernel.signature.parameters;
+        std::string members;
+        for (std::size_t position = 0; position < parameters.size(); ++position) {
+            members +=
+                fmt::format(", &bacon_arguments_{}::{}", kernel.name, argument_name(position));
+        }
+        std::vector<std::string> uses;
+        for (const ir::Field& parameter : parameters) {
+            uses.push_back(
+                fmt::format("{{{}, {}}}", !parameter.initial.empty(), parameter.written));
+        }
+        return fmt::format("        Bacon::detail::kernel_entry<{0}, bacon_arguments_{1}, "
+                           "&{0}::{1}{2}>({{{3}}}),\n",
+                           class_name, kernel.name, members, fmt::join(uses, ", "));
+    }
+
+    const ir::Module& module;
+    std::string public_name;
+    std::string class_name;
+    HostTypes types;
+};
+
+} // namespace
+
+Wrapper wrap(const ir::Module& module, const Implementation& implementation) {
+    const Writer writer(module, module.name);
+    return {
+        .header = fmt::format("//{}#pragma once\n\n{}", generated_notice, writer.interface()),
+        .source = fmt::format("//{}#include \"{}.hh\"\n\n{}", generated_notice, module.name,
+                              writer.methods(implementation)),
+    };
+}
+
+std::string wrap_as_plugin(const ir::Module& module, const Implementation& implementation) {
+    const Writer writer(module, "BaconPlugin");
+    return writer.interface() + writer.methods(implementation) + writer.table();
+}
+
+} // namespace bacon::emit
