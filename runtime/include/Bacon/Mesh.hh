@@ -1,0 +1,114 @@
+// What the host passes for a kernel's `Mesh` and `Bvh<T>`. Neither changes once it is made; copies
+// share one tree, which the first call that needs it builds.
+#pragma once
+
+#include <Bacon/detail/Tree.hh>
+#include <Bacon/detail/TypeInfo.hh>
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+struct Surface;
+}
+
+/// Indexed triangles. Their fronts are where their corners run anticlockwise.
+class Mesh {
+  public:
+    Mesh();
+    /// Both copy their arrays, and throw if a face's vertex is missing or a vertex is not finite.
+    Mesh(const Array2D<float>& vertices, const Array2D<int>& faces);
+    Mesh(const Array<float3>& vertices, const Array<int3>& faces);
+    Mesh(const Mesh&) = default;
+    Mesh& operator=(const Mesh&) = default;
+
+    /// From an OBJ file. Polygons become triangles, in the file's order.
+    [[nodiscard]] static Mesh load(const std::string& path);
+    void save(const std::string& path) const;
+
+    /// These are the mesh's own elements: `clone()` them to make changes.
+    [[nodiscard]] const Array<float3> vertices() const;
+    [[nodiscard]] const Array<int3> faces() const;
+    /// What a kernel's `material(hit)` counts: the names after `usemtl`, as they first appear.
+    [[nodiscard]] std::vector<std::string> material_names() const;
+
+    /// For generated code.
+    [[nodiscard]] const detail::MeshView& _view() const;
+
+  private:
+    friend detail::Surface;
+    explicit Mesh(const detail::Surface& surface);
+
+    struct State;
+    std::shared_ptr<State> state;
+};
+
+/// A copy of some shapes, and a tree over them that is built with a kernel's own `bounds`.
+template <class T>
+class Bvh {
+  public:
+    Bvh() = default;
+    Bvh(const Array<T>& shapes) { state->view._shapes = shapes.clone(); }
+    Bvh(const Bvh&) = default;
+    Bvh& operator=(const Bvh&) = default;
+
+    /// For generated code: `measure(shapes, corners)` gives each shape's two corners.
+    template <class Measure>
+    void _build(Measure measure) const {
+        const std::lock_guard<std::mutex> lock(state->building);
+        detail::BvhView<T>& view = state->view;
+        if (view._nodes.size() > 0) return;
+        Array<float3> corners(2 * view._shapes.size());
+        measure(std::as_const(view._shapes), corners);
+        view.size = view._shapes.cols();
+        view._nodes = detail::build_shape_tree(corners);
+    }
+    [[nodiscard]] const detail::BvhView<T>& _view() const { return state->view; }
+
+  private:
+    friend detail::Description<Bvh>;
+
+    struct State {
+        std::mutex building;
+        detail::BvhView<T> view;
+    };
+    std::shared_ptr<State> state = std::make_shared<State>();
+};
+
+namespace detail {
+
+template <>
+struct Description<Mesh> {
+    static TypeInfo make() { return basic_type<Mesh>(TypeInfo::Kind::mesh, "Mesh"); }
+};
+
+/// In a file, a `Bvh` is the array of its shapes.
+template <class T>
+struct Description<Bvh<T>> {
+    using Shapes = ArrayDescription<Array<T>>;
+
+    static Array<T>* shapes_of(const void* bvh) {
+        return &static_cast<const Bvh<T>*>(bvh)->state->view._shapes;
+    }
+
+    static TypeInfo make() {
+        TypeInfo type = basic_type<Bvh<T>>(TypeInfo::Kind::array, "Bvh<" + type_of<T>().name + ">");
+        type.element = &type_of<T>();
+        type.rank = 1;
+        type.extents = [](const void* bvh) { return Shapes::extents(shapes_of(bvh)); };
+        type.elements = [](const void* bvh) { return Shapes::elements(shapes_of(bvh)); };
+        type.resize = [](void* bvh, const Extents& extents) {
+            *static_cast<Bvh<T>*>(bvh) = Bvh<T>();
+            return Shapes::resize(shapes_of(bvh), extents);
+        };
+        return type;
+    }
+};
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

@@ -1,0 +1,46 @@
+// What kernels walk. Each struct has a twin with the same fields under kernels/bacon/detail.
+#pragma once
+
+#include <Bacon/Array.hh>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+/// Eight boxes. A child is a node's index, or the complement of a leaf's. The root is node 0.
+struct TreeNode {
+    float8 planes[3][2]; ///< By axis, the low side and then the high.
+    int8 children;
+};
+
+/// A mesh's leaf. Places that it does not use have NaN for their corners.
+struct EightTriangles {
+    float8 corners[3][3]; ///< By axis, and then by corner.
+    int8 indices;
+};
+
+struct MeshView {
+    int size = 0;
+    float3 _low{}, _high{};
+    Array<TreeNode> _nodes;
+    Array<EightTriangles> _leaves;
+    Array<float3> _normals;
+    Array<int3> _normal_indices; ///< For each triangle; -1 where it has none.
+    Array<float2> _uvs;
+    Array<int3> _uv_indices; ///< Likewise, or empty.
+    Array<int> _materials;   ///< Likewise, or empty.
+};
+
+template <class T>
+struct BvhView {
+    int size = 0;
+    Array<TreeNode> _nodes;
+    Array<T> _shapes;
+};
+
+/// Shape i has its low corner at 2i and its high one at 2i + 1, and becomes leaf i.
+[[nodiscard]] Array<TreeNode> build_shape_tree(const Array<float3>& corners);
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon
