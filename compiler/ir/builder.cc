@@ -33,7 +33,7 @@ Value Builder::real(double number, Type type) {
 
 Value Builder::emit(Op op, Type result) {
     if (const auto constant = evaluate(kernel, op, result)) return kernel.value_of(*constant);
-    const Value value = kernel.new_value(result);
+    const Value value = op.results.empty() ? kernel.new_value(result) : op.result();
     op.results = {value};
     append(std::move(op));
     return value;

@@ -16,6 +16,7 @@ class Builder {
     using LoopBody = std::function<Values(Label, const Values& carried)>;
 
     explicit Builder(Kernel& kernel) : kernel(kernel) {}
+    virtual ~Builder() = default;
 
     Kernel& kernel;
     Location where; ///< Given to each new op that has none.
@@ -31,8 +32,8 @@ class Builder {
     [[nodiscard]] Value boolean(bool truth) { return integer(truth ? 1 : 0, Scalar::boolean); }
     [[nodiscard]] Value zero(Type type) { return integer(0, type); }
 
-    /// Appends `op` with one new result.
-    Value emit(Op op, Type result);
+    /// Appends `op` with one result, which is new unless it has one.
+    virtual Value emit(Op op, Type result);
     /// Arithmetic whose type follows from its operands.
     [[nodiscard]] Value apply(Opcode code, Values operands);
     [[nodiscard]] Value add(Value a, Value b) { return apply(Opcode::add, {a, b}); }

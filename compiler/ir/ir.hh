@@ -58,6 +58,7 @@ struct Memory {
     std::string path;
     bool is_const = false; ///< A `const` parameter, for whose value code may be specialised.
 
+    bool is_untyped = false; ///< Also accessed as raw bytes, so lanes cannot be interleaved in it.
     std::vector<std::uint8_t> contents; ///< Of a table.
     Location where;
 };
