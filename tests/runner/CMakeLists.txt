@@ -1,0 +1,32 @@
+set(header "${CMAKE_CURRENT_BINARY_DIR}/precompiled.hh")
+configure_file(precompiled.hh "${header}" COPYONLY)
+add_custom_command(
+  OUTPUT "${header}.gch"
+  COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -O0 -fPIC -fno-fast-math -ffp-contract=off
+          -I "${PROJECT_BINARY_DIR}/include" -MD -MF "${header}.d" -x c++-header "${header}" -o "${header}.gch"
+  DEPENDS "${header}"
+  DEPFILE "${header}.d"
+  VERBATIM)
+add_custom_target(precompiled_runtime DEPENDS "${header}.gch")
+
+add_executable(language_test cases.cc expectations.cc literal.cc main.cc values.cc)
+add_dependencies(language_test bacon precompiled_runtime)
+set_target_properties(language_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+target_include_directories(language_test PRIVATE "${PROJECT_SOURCE_DIR}/compiler")
+target_link_libraries(language_test PRIVATE bacon_plugin_host)
+target_compile_options(language_test PRIVATE -O0 -Wno-missing-field-initializers)
+set_property(SOURCE main.cc PROPERTY COMPILE_DEFINITIONS
+  BACON_PROGRAM="${PROJECT_BINARY_DIR}/bin/bacon" CXX_PROGRAM="${CMAKE_CXX_COMPILER}"
+  PRECOMPILED_HEADER="${header}" TEST_CACHE="${BACON_TEST_CACHE}")
+
+set(tests "${PROJECT_SOURCE_DIR}/tests")
+file(GLOB_RECURSE files RELATIVE "${tests}" CONFIGURE_DEPENDS "${tests}/language/*.bc")
+foreach(file IN LISTS files)
+  cmake_path(REMOVE_EXTENSION file LAST_ONLY OUTPUT_VARIABLE name)
+  add_test(NAME "${name}" COMMAND language_test "${tests}/${file}")
+  if(name MATCHES "^language/long/")
+    set_property(TEST "${name}" PROPERTY LABELS long)
+  endif()
+endforeach()
+
+bacon_python_test(every_message_is_tested every_message_test.py)
