@@ -9,5 +9,6 @@ include(../cmake/Clang.cmake)
 
 add_subdirectory(messages)
 add_subdirectory(ir)
+add_subdirectory(frontend)
 add_subdirectory(emit/wrapper)
 add_subdirectory(driver)

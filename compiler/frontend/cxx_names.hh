@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace bacon::frontend {
+
+/// Whether a C++ host could use `name` for a class, a method, a field or an enumerator: it is an
+/// identifier, and neither a keyword nor a macro of the standard headers.
+[[nodiscard]] bool cxx_can_carry(std::string_view name);
+
+} // namespace bacon::frontend

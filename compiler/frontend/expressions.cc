@@ -1,0 +1,419 @@
+// Expressions: the list of those that are allowed, conversions, and C's operators.
+#include "frontend/lowering.hh"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+namespace bacon::frontend {
+namespace {
+
+using namespace clang;
+using ir::Opcode;
+using ir::Scalar;
+
+constexpr int most_nodes = 1'000'000;
+constexpr int deepest_expression = 30'000;
+
+/// `>` and `>=` are `<` and `<=` with their operands swapped.
+Opcode opcode_of(BinaryOperatorKind kind) {
+    switch (kind) {
+    case BO_Add: return Opcode::add;
+    case BO_Sub: return Opcode::subtract;
+    case BO_Mul: return Opcode::multiply;
+    case BO_Div: return Opcode::divide;
+    case BO_Rem: return Opcode::remainder;
+    case BO_And: return Opcode::bit_and;
+    case BO_Or: return Opcode::bit_or;
+    case BO_Xor: return Opcode::bit_xor;
+    case BO_Shl: return Opcode::shift_left;
+    case BO_Shr: return Opcode::shift_right;
+    case BO_EQ: return Opcode::equal;
+    case BO_NE: return Opcode::not_equal;
+    case BO_LT:
+    case BO_GT: return Opcode::less;
+    default: return Opcode::less_equal;
+    }
+}
+
+BinaryOperatorKind plain_kind(const BinaryOperator& operation) {
+    return operation.isCompoundAssignmentOp()
+               ? BinaryOperator::getOpForCompoundAssignment(operation.getOpcode())
+               : operation.getOpcode();
+}
+
+FPOptionsOverride pragmas_at(const BinaryOperator& operation) {
+    return operation.hasStoredFPFeatures() ? operation.getStoredFPFeatures() : FPOptionsOverride();
+}
+
+/// What a node that only wraps another stands for.
+const Expr* wrapped(const Expr& expression) {
+    const Expr* e = &expression;
+    if (const auto* node = dyn_cast<ParenExpr>(e)) return node->getSubExpr();
+    if (const auto* node = dyn_cast<FullExpr>(e)) return node->getSubExpr();
+    if (const auto* node = dyn_cast<MaterializeTemporaryExpr>(e)) return node->getSubExpr();
+    if (const auto* node = dyn_cast<CompoundLiteralExpr>(e)) return node->getInitializer();
+    if (const auto* node = dyn_cast<CXXDefaultArgExpr>(e)) return node->getExpr();
+    if (const auto* node = dyn_cast<CXXDefaultInitExpr>(e)) return node->getExpr();
+    if (const auto* node = dyn_cast<SubstNonTypeTemplateParmExpr>(e)) return node->getReplacement();
+    if (const auto* node = dyn_cast<CXXRewrittenBinaryOperator>(e)) return node->getSemanticForm();
+    return nullptr;
+}
+
+/// Whether an operand is a float, or a literal that a float holds exactly.
+bool fits_float(const Expr& operand) {
+    const Expr* written = operand.IgnoreParenImpCasts();
+    if (written->getType()->isSpecificBuiltinType(BuiltinType::Float)) return true;
+    if (const auto* sign = dyn_cast<UnaryOperator>(written); sign && sign->getOpcode() == UO_Minus)
+        written = sign->getSubExpr();
+    const auto* literal = dyn_cast<FloatingLiteral>(written);
+    if (!literal) return false;
+    const double number = literal->getValueAsApproximateDouble();
+    return static_cast<float>(number) == number;
+}
+
+/// A literal, or a constant such as M_PI, from which a double operand has its type.
+const Expr* double_literal_in(const Expr& expression) {
+    const Expr* written = expression.IgnoreParenImpCasts();
+    if (!written->getType()->isSpecificBuiltinType(BuiltinType::Double)) return nullptr;
+    if (isa<FloatingLiteral>(written)) return written;
+    if (const auto* name = dyn_cast<DeclRefExpr>(written))
+        return name->getDecl()->getNameAsString().starts_with("M_") ? written : nullptr;
+    for (const Stmt* child : written->children())
+        if (const auto* operand = dyn_cast_or_null<Expr>(child))
+            if (const Expr* literal = double_literal_in(*operand)) return literal;
+    return nullptr;
+}
+
+} // namespace
+
+Operand Lowering::lower(const Expr& expression, Use use) {
+    if (const auto known = frame->stand_ins.find(&expression); known != frame->stand_ins.end())
+        return known->second;
+    const llvm::SaveAndRestore where(builder.where, located(expression.getExprLoc()));
+    const llvm::SaveAndRestore depth(expression_depth, expression_depth + 1);
+    if (++nodes > most_nodes || expression_depth > deepest_expression) {
+        diagnostics.report(builder.kernel.where, Message::kernel_too_large, builder.kernel.name);
+        throw TooLarge{};
+    }
+    const Expr* inner = wrapped(expression);
+    return inner ? lower(*inner, use) : dispatch(expression, use);
+}
+
+Operand Lowering::dispatch(const Expr& e, Use use) {
+    if (const auto* node = dyn_cast<CastExpr>(&e)) return cast(*node, use);
+    if (const auto* node = dyn_cast<DeclRefExpr>(&e)) return named(*node);
+    if (const auto* node = dyn_cast<MemberExpr>(&e)) return member(*node, use);
+    if (const auto* node = dyn_cast<CallExpr>(&e)) return lower_call(*node, use);
+    if (const auto* node = dyn_cast<CXXConstructExpr>(&e)) return construct(*node, use);
+    if (const auto* node = dyn_cast<BinaryOperator>(&e)) return binary(*node, use);
+    if (const auto* node = dyn_cast<UnaryOperator>(&e)) return unary(*node);
+    if (const auto* node = dyn_cast<ConditionalOperator>(&e)) return conditional(*node, use);
+    if (const auto* node = dyn_cast<ArraySubscriptExpr>(&e)) return subscript(*node, use);
+    if (const auto* node = dyn_cast<InitListExpr>(&e)) return initialiser_list(*node, use);
+    if (const auto* node = dyn_cast<PseudoObjectExpr>(&e)) return property(*node);
+    if (const auto* node = dyn_cast<UnaryExprOrTypeTraitExpr>(&e)) return size_of(*node);
+    if (const auto* node = dyn_cast<StringLiteral>(&e)) return string_table(*node);
+    if (const auto* node = dyn_cast<FloatingLiteral>(&e))
+        return builder.real(node->getValueAsApproximateDouble(), type_of(e).number);
+    if (isa<IntegerLiteral, CharacterLiteral, CXXBoolLiteralExpr, SizeOfPackExpr, TypeTraitExpr>(e))
+        return known_integer(e);
+    if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr, GNUNullExpr>(e))
+        return zero(e, use);
+    if (isa<CXXThisExpr>(e) && frame->self) return places.pointer_to(*frame->self);
+    refuse(Message::unsupported, "this kind of expression");
+}
+
+ir::Values Lowering::values(const Operand& operand) {
+    return operand.values.empty() && operand.place ? places.load(*operand.place) : operand.values;
+}
+
+Place Lowering::place(const Expr& expression, Use use) {
+    Operand operand = lower(expression, use);
+    if (operand.place) return std::move(*operand.place);
+    Place temporary = places.variable(type_of(expression));
+    places.store(temporary, operand.values);
+    return temporary;
+}
+
+const DataType& Lowering::type_of(QualType type) { return types.of(type, builder.where); }
+
+const DataType& Lowering::type_of(const Expr& expression) { return type_of(expression.getType()); }
+
+/// Our own code is blamed on the user's call.
+Location Lowering::located(SourceLocation place) const {
+    const Location found = program.location_of(place);
+    return found.line > 0 ? found : builder.where;
+}
+
+ir::Value Lowering::known_integer(const Expr& expression) {
+    const ir::Type type = type_of(expression).number;
+    const llvm::APSInt number = expression.EvaluateKnownConstInt(program.ast);
+    return builder.integer(number.extOrTrunc(64).getSExtValue(), type);
+}
+
+ir::Value Lowering::converted(Value value, ir::Type type) {
+    const ir::Type from = builder.type(value);
+    if (type.is_bool() && !from.is_bool())
+        return builder.apply(Opcode::not_equal, {value, builder.zero(from)});
+    return builder.convert(value, type.scalar);
+}
+
+Operand Lowering::cast(const CastExpr& cast, Use use) {
+    const Expr& operand = *cast.getSubExpr();
+    const QualType from = operand.getType();
+    const QualType to = cast.getType();
+    if (const auto* written = dyn_cast<ExplicitCastExpr>(&cast))
+        note_type(written->getTypeAsWritten());
+    switch (cast.getCastKind()) {
+    case CK_LValueToRValue: return values(operand);
+    case CK_NoOp:
+    case CK_BitCast:
+        if (cast.isGLValue() && operand.isGLValue() && isa<ExplicitCastExpr>(cast))
+            check_pointer_cast(from, to);
+        else if (to->isPointerType())
+            check_pointer_cast(from->getPointeeType(), to->getPointeeType());
+        return lower(operand, use);
+    case CK_LValueBitCast:
+        check_pointer_cast(from, to);
+        return dereference(operand, address_of(operand), to);
+    case CK_ConstructorConversion:
+    case CK_UserDefinedConversion: return lower(operand, use);
+    case CK_IntegralCast:
+    case CK_IntegralToBoolean:
+    case CK_IntegralToFloating:
+    case CK_FloatingCast:
+    case CK_FloatingToBoolean:
+    case CK_FloatingToIntegral: return converted(value(operand), type_of(to).number);
+    case CK_PointerToBoolean: return converted(value(operand), Scalar::boolean);
+    case CK_ArrayToPointerDecay: return places.pointer_to(place(operand));
+    case CK_NullToPointer: return places.null_pointer();
+    case CK_ToVoid: lower(operand); return {};
+    case CK_FunctionToPointerDecay: refuse(Message::function_pointer);
+    case CK_IntegralToPointer:
+    case CK_PointerToIntegral: refuse(Message::unsupported, "a cast between pointer and integer");
+    default: refuse(Message::unsupported, "this kind of cast");
+    }
+}
+
+/// Every byte must keep its scalar type, also on its way through any `void*` in the kernel.
+void Lowering::check_pointer_cast(QualType from, QualType to) {
+    if (from.isConstQualified() && !to.isConstQualified()) refuse(Message::cast_drops_const);
+    if (program.ast.hasSameUnqualifiedType(from, to)) return;
+    const auto check = [&](QualType first, QualType second) {
+        const DataType& a = type_of(first);
+        const DataType& b = type_of(second);
+        if (&a != &b && (!a.only_scalar() || a.only_scalar() != b.only_scalar()))
+            refuse(Message::pointer_cast, a.spelling, b.spelling);
+    };
+    if (to->isVoidType()) {
+        for (const QualType taken : taken_from_void) check(from, taken);
+        if (!llvm::is_contained(made_void, from)) made_void.push_back(from);
+    } else if (from->isVoidType()) {
+        for (const QualType made : made_void) check(made, to);
+        if (!llvm::is_contained(taken_from_void, to)) taken_from_void.push_back(to);
+    } else {
+        check(from, to);
+    }
+}
+
+ir::Value Lowering::size_of(const UnaryExprOrTypeTraitExpr& query) {
+    if (query.getKind() != UETT_SizeOf || !query.getTypeOfArgument()->isVariableArrayType())
+        return known_integer(query);
+    const Place array = query.isArgumentType()
+                            ? Place{.type = &type_of(query.getArgumentType()),
+                                    .extents = lengths_of(query.getArgumentType(), "the array")}
+                            : place(*query.getArgumentExpr());
+    return builder.convert(places.bytes_of(array), Scalar::u64);
+}
+
+Operand Lowering::unary(const UnaryOperator& operation) {
+    const Expr& operand = *operation.getSubExpr();
+    if (operation.isIncrementDecrementOp()) return increment(operation);
+    switch (operation.getOpcode()) {
+    case UO_Plus: return values(operand);
+    case UO_Minus: return builder.apply(Opcode::negate, {value(operand)});
+    case UO_Not:
+    case UO_LNot: return builder.invert(value(operand));
+    case UO_AddrOf: return address_of(operand);
+    case UO_Deref: return object_of(operand, {});
+    default: refuse(Message::unsupported, "this operator");
+    }
+}
+
+Operand Lowering::increment(const UnaryOperator& operation) {
+    Operand target = place(*operation.getSubExpr());
+    const Values before = values(target);
+    const int step = operation.isIncrementOp() ? 1 : -1;
+    if (operation.getType()->isPointerType())
+        target.values =
+            places.advanced(before, builder.integer(step), stride_of(operation.getType()));
+    else
+        target.values = {builder.add(before[0], builder.integer(step, builder.type(before[0])))};
+    places.store(*target.place, target.values);
+    return operation.isPostfix() ? Operand(before) : target;
+}
+
+Operand Lowering::binary(const BinaryOperator& operation, Use use) {
+    const Expr& left = *operation.getLHS();
+    const Expr& right = *operation.getRHS();
+    if (const auto* compound = dyn_cast<CompoundAssignOperator>(&operation))
+        return compound_assignment(*compound);
+    if (operation.isAssignmentOp()) return assign(place(left), right);
+    if (operation.isLogicalOp()) return logical(operation);
+    if (operation.isCommaOp()) {
+        if (called_primitive(left) == "reduce") {
+            reduce(right);
+            return {};
+        }
+        lower(left);
+        return lower(right, use);
+    }
+    if (operation.isPtrMemOp() || operation.getOpcode() == BO_Cmp)
+        refuse(Message::unsupported, "this operator");
+
+    // `x < 0.5` needs no double, which some devices lack and all are slower at.
+    if (operation.isComparisonOp() && fits_float(left) && fits_float(right)) {
+        const Value first = builder.convert(value(*left.IgnoreParenImpCasts()), Scalar::f32);
+        return arithmetic(operation, first,
+                          builder.convert(value(*right.IgnoreParenImpCasts()), Scalar::f32));
+    }
+    const Values first = values(left);
+    const Values second = values(right);
+    if (first.size() > 1 || second.size() > 1) return pointer_arithmetic(operation, first, second);
+    return arithmetic(operation, first[0], second[0]);
+}
+
+Operand Lowering::compound_assignment(const CompoundAssignOperator& operation) {
+    Operand target = place(*operation.getLHS());
+    const Values right = values(*operation.getRHS());
+    const Values left = values(target);
+    if (left.size() > 1) {
+        target.values = pointer_arithmetic(operation, left, right);
+    } else {
+        const Value widened = converted(left[0], type_of(operation.getComputationLHSType()).number);
+        target.values = {
+            converted(arithmetic(operation, widened, right[0]), builder.type(left[0]))};
+    }
+    places.store(*target.place, target.values);
+    return target;
+}
+
+ir::Value Lowering::logical(const BinaryOperator& operation) {
+    const bool is_or = operation.getOpcode() == BO_LOr;
+    const ir::Builder::Body go_on = [&](ir::Label) { return values(*operation.getRHS()); };
+    const ir::Builder::Body stop = [&](ir::Label) { return Values{builder.boolean(is_or)}; };
+    const Value left = value(*operation.getLHS());
+    return builder.branch(left, is_or ? stop : go_on, is_or ? go_on : stop).front();
+}
+
+ir::Value Lowering::arithmetic(const BinaryOperator& operation, Value left, Value right) {
+    const BinaryOperatorKind kind = plain_kind(operation);
+    const ir::Type type = builder.type(left);
+    right = builder.convert(right, type.scalar); // The count of a shift has a type of its own.
+    if (kind == BO_Div || kind == BO_Rem) places.check_divisor(right);
+    if (kind == BO_GT || kind == BO_GE) std::swap(left, right);
+    ir::Op op{.code = opcode_of(kind), .operands = {left, right}};
+    op.unfused = kind == BO_Mul && type.is_float() && is_unfused(pragmas_at(operation));
+    const Value result =
+        builder.emit(std::move(op), operation.isComparisonOp() ? Scalar::boolean : type);
+    if (type == Scalar::f64 && !builder.kernel.constant(result)) note_double_arithmetic(operation);
+    return result;
+}
+
+ir::Values Lowering::pointer_arithmetic(const BinaryOperator& operation, const Values& left,
+                                        const Values& right) {
+    const QualType left_type = operation.getLHS()->getType();
+    if (left.size() == 1) return places.advanced(right, left[0], stride_of(operation.getType()));
+    if (right.size() == 1) {
+        const int sign = plain_kind(operation) == BO_Add ? 1 : -1;
+        return places.advanced(left, right[0], sign * stride_of(left_type));
+    }
+    const Value by_offset = arithmetic(operation, left[1], right[1]);
+    if (operation.getOpcode() == BO_Sub)
+        return {builder.divide(by_offset, builder.integer(stride_of(left_type), Scalar::i64))};
+    if (!operation.isEqualityOp()) return {by_offset};
+    const Value by_id = arithmetic(operation, left[0], right[0]);
+    return {operation.getOpcode() == BO_EQ ? builder.both(by_id, by_offset)
+                                           : builder.either(by_id, by_offset)};
+}
+
+int Lowering::stride_of(QualType pointer) {
+    const int bytes = type_of(pointer->getPointeeType()).bytes;
+    if (bytes == 0) refuse(Message::unsupported, "a pointer to an array of run-time length");
+    return bytes;
+}
+
+Operand Lowering::conditional(const ConditionalOperator& choice, Use use) {
+    const DataType& type = type_of(choice);
+    const bool by_pointer = use.needs_identity && choice.isGLValue() && !type.is_handle();
+    std::optional<Place> result;
+    if (by_pointer)
+        result = places.variable(type_of(program.ast.VoidPtrTy));
+    else if (type.kind != Kind::nothing)
+        result = destination(choice, use);
+    const auto arm = [&](const Expr* chosen) {
+        return [&, chosen](ir::Label) {
+            if (by_pointer)
+                places.store(*result, places.pointer_to(place(*chosen)));
+            else if (result)
+                initialise(*result, *chosen);
+            else
+                lower(*chosen);
+            return Values{};
+        };
+    };
+    builder.branch(value(*choice.getCond()), arm(choice.getTrueExpr()), arm(choice.getFalseExpr()));
+    if (by_pointer) return places.pointee(places.load(*result), type, {});
+    return result ? Operand(*result) : Operand();
+}
+
+/// A swizzle, which Clang has spelt out as calls on operands that are evaluated once.
+Operand Lowering::property(const PseudoObjectExpr& access) {
+    const bool writes = !isa<MSPropertyRefExpr>(access.getSyntacticForm()->IgnoreParens());
+    Operand result;
+    for (const Expr* step : access.semantics()) {
+        Operand operand;
+        if (const auto* shared = dyn_cast<OpaqueValueExpr>(step)) {
+            const bool is_target = writes && step == access.getSemanticExpr(0);
+            if (is_target && !shared->isLValue() && !shared->getType()->isPointerType())
+                refuse(Message::swizzle_of_temporary);
+            operand = lower(*shared->getSourceExpr(), {.needs_identity = is_target});
+            frame->stand_ins[shared] = operand;
+        } else {
+            operand = lower(*step);
+        }
+        if (step == access.getResultExpr()) result = std::move(operand);
+    }
+    return result;
+}
+
+bool Lowering::is_unfused(FPOptionsOverride options) const {
+    return frame->unfused || (options.hasFPContractModeOverride() &&
+                              options.getFPContractModeOverride() == LangOptions::FPM_Off);
+}
+
+void Lowering::note_type(QualType spelt) {
+    if (!frame->is_users || names_double || spelt->getContainedAutoType()) return;
+    names_double = type_of(spelt.getNonReferenceType()).any([](const DataType& part) {
+        return part.kind == Kind::number && part.number.scalar == Scalar::f64;
+    });
+}
+
+void Lowering::note_double_arithmetic(const Expr& operation) {
+    if (!frame->is_users || names_double) return;
+    for (const Stmt* operand : operation.children()) {
+        const Expr* literal = double_literal_in(*llvm::cast<Expr>(operand));
+        if (!literal) continue;
+        const SourceManager& sources = program.ast.getSourceManager();
+        const auto token =
+            CharSourceRange::getTokenRange(sources.getSpellingLoc(literal->getExprLoc()));
+        const std::string text =
+            Lexer::getSourceText(token, sources, program.ast.getLangOpts()).str();
+        double_literals.emplace_back(located(literal->getExprLoc()),
+                                     text + (isa<FloatingLiteral>(literal) ? "f" : "_F"));
+        return;
+    }
+}
+
+} // namespace bacon::frontend

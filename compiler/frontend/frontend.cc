@@ -1,0 +1,98 @@
+#include "frontend/frontend.hh"
+
+#include "frontend/host_interface.hh"
+#include "frontend/lowering.hh"
+#include "frontend/rules.hh"
+
+#include <filesystem>
+
+namespace bacon::frontend {
+namespace {
+
+class ModuleBuilder {
+  public:
+    ModuleBuilder(const syntax::Program& program, Checks checks, Diagnostics& diagnostics,
+                  ir::Module& module)
+        : program(program), checks(checks), diagnostics(diagnostics), module(module),
+          types(program, diagnostics), host(module.declarations, diagnostics) {}
+
+    void add_kernels() {
+        for (const clang::FunctionDecl* function : program.kernels) {
+            const std::string name = function->getNameAsString();
+            const Location where = program.location_of(function->getLocation());
+            host.check_name(name, where);
+            if (llvm::any_of(module.kernels,
+                             [&](const ir::Kernel& other) { return other.name == name; }))
+                diagnostics.report(where, Message::name_used_twice_for_host, name);
+            add(*function, name, where);
+        }
+        // The host builds a `Bvh<T>` from the boxes that these find with the file's own `bounds`.
+        for (std::size_t i = 0; i < host.declared().size(); ++i) {
+            if (const clang::FunctionDecl* measure = measure_of(*host.declared()[i]))
+                add(*measure, fmt::format("bacon_measure_{}", i), module.kernels.front().where);
+        }
+    }
+
+  private:
+    [[nodiscard]] const clang::FunctionDecl* measure_of(const DataType& type) const {
+        if (!type.is_library_container()) return nullptr;
+        for (const clang::CXXMethodDecl* method : types.record_of(type)->methods())
+            if (method->getNameAsString() == "_measure") return method;
+        return nullptr;
+    }
+
+    [[nodiscard]] Member parameter(const clang::ParmVarDecl& declaration, Location kernel) {
+        const Location own = program.location_of(declaration.getLocation());
+        Member made{.name = declaration.getNameAsString(), .where = own.line > 0 ? own : kernel};
+        const clang::QualType type = declaration.getType().getNonReferenceType();
+        made.type = &types.of(type, made.where);
+        if (declaration.getType()->isReferenceType() && !type.isConstQualified() &&
+            !made.type->holds(DataType::Kind::container))
+            refuse(diagnostics, made.where, Message::kernel_takes_reference, made.name);
+        made.initial = types.host_default(
+            declaration.hasDefaultArg() ? declaration.getDefaultArg() : nullptr, *made.type);
+        return made;
+    }
+
+    void add(const clang::FunctionDecl& function, const std::string& name, Location where) {
+        ir::Kernel& kernel = module.kernels.emplace_back();
+        kernel.name = name;
+        kernel.where = where;
+        try {
+            std::vector<Member> parameters;
+            for (const clang::ParmVarDecl* declaration : function.parameters())
+                parameters.push_back(parameter(*declaration, where));
+            kernel.signature =
+                host.signature(parameters, types.of(function.getReturnType(), where), where);
+            Lowering(program, types, checks, diagnostics, kernel)
+                .lower_kernel(function, parameters);
+        } catch (const Refusal&) {
+            // The error has been reported, and the next kernel may have others.
+        } catch (const TooLarge&) {
+        }
+    }
+
+    const syntax::Program& program;
+    Checks checks;
+    Diagnostics& diagnostics;
+    ir::Module& module;
+    Types types;
+    HostInterface host;
+};
+
+} // namespace
+
+Translation translate(const std::string& path, const Options& options, Diagnostics& diagnostics) {
+    ir::Module module{.name = std::filesystem::path(path).stem()};
+    syntax::parse(path, options, diagnostics, [&](const syntax::Program& program) {
+        check_rules(program, diagnostics);
+        if (!diagnostics.has_errors())
+            ModuleBuilder(program, options.checks, diagnostics, module).add_kernels();
+    });
+    for (const SourceFile& file : diagnostics.files()) module.files.push_back(file.name);
+    Translation translation{.files_read = module.files};
+    if (!diagnostics.has_errors()) translation.module = std::move(module);
+    return translation;
+}
+
+} // namespace bacon::frontend

@@ -1,0 +1,357 @@
+#include "frontend/places.hh"
+
+#include <climits>
+#include <utility>
+
+namespace bacon::frontend {
+namespace {
+
+using ir::Opcode;
+using ir::Scalar;
+using ir::Value;
+using ir::Values;
+using Kind = DataType::Kind;
+
+/// Longer arrays are copied by a loop.
+constexpr int longest_unrolled_copy = 16;
+
+/// What `load` and `store` move, and where each piece lies.
+std::vector<std::pair<int, ir::Type>> pieces_of(const DataType& type) {
+    if (type.kind == Kind::number) return {{0, type.number}};
+    if (type.kind == Kind::pointer) return {{0, Scalar::i32}, {8, Scalar::i64}};
+    std::vector<std::pair<int, ir::Type>> handle;
+    for (int i = 0; i <= type.rank; ++i) handle.emplace_back(4 * i, Scalar::i32);
+    return handle;
+}
+
+/// What is left of a type once its run-time extents are taken away.
+const DataType& unit_of(const DataType& type) {
+    if (type.is_handle()) return *type.element;
+    return type.length == DataType::run_time_length ? unit_of(*type.element) : type;
+}
+
+bool is_same(const Place& a, const Place& b) {
+    return a.address.memory == b.address.memory && a.address.which == b.address.which &&
+           a.address.offset == b.address.offset && a.address.indices.empty() &&
+           b.address.indices.empty() && !a.is_bound_handle();
+}
+
+} // namespace
+
+Place Places::whole(const DataType& type, ir::Memory memory) {
+    memory.where = builder.where;
+    std::string name = memory.name;
+    return {&type, std::move(name), builder.start_of(builder.kernel.add(std::move(memory)))};
+}
+
+Place Places::variable(const DataType& type, std::string name, ir::Space space, Values extents) {
+    if (type.kind == Kind::list && space != ir::Space::list)
+        refuse(diagnostics, builder.where, Message::list_stored);
+    const bool has_units = !extents.empty() || space == ir::Space::list;
+    Place place = whole(type, {.name = std::move(name),
+                               .space = space,
+                               .element_bytes = has_units ? unit_of(type).bytes : type.bytes,
+                               .rank = static_cast<int>(extents.size())});
+    builder.declare(place.address.memory, extents);
+    place.extents = std::move(extents);
+    return place;
+}
+
+ir::Address Places::moved(ir::Address address, Value bytes) {
+    if (builder.kernel.integer(bytes) == 0) return address;
+    const Scalar width = builder.type(address.offset).scalar;
+    address.offset = builder.add(address.offset, builder.convert(bytes, width));
+    return address;
+}
+
+Place Places::part(Place whole, const DataType& type, int offset) {
+    whole.type = &type;
+    whole.address = moved(std::move(whole.address), builder.integer(offset));
+    return whole;
+}
+
+Value Places::length_of(const Place& array) {
+    return array.extents.empty() ? builder.integer(array.type->length) : array.extents.front();
+}
+
+Value Places::bytes_of(const Place& place) {
+    Value bytes = builder.integer(unit_of(*place.type).bytes);
+    for (const Value extent : place.extents) bytes = builder.multiply(bytes, extent);
+    return bytes;
+}
+
+Place Places::element_unchecked(const Place& array, Value index) {
+    Place element = array;
+    element.type = array.type->element;
+    if (!element.extents.empty()) element.extents.erase(element.extents.begin());
+    element.address = moved(array.address, builder.multiply(index, bytes_of(element)));
+    return element;
+}
+
+Place Places::opened(const Place& container) {
+    if (container.is_bound_handle()) return container;
+    const Values handle = load(container);
+    return {.type = container.type,
+            .name = container.name,
+            .address = {.which = handle.front(), .offset = builder.integer(0)},
+            .extents = {handle.begin() + 1, handle.end()}};
+}
+
+Place Places::element(const Place& whole, const Values& indices, Reach reach) {
+    if (whole.type->kind != Kind::container) {
+        const Value valid = check_indices(whole.name, indices, {length_of(whole)}, reach);
+        Place element = element_unchecked(whole, builder.convert(indices.front(), Scalar::i32));
+        element.valid = both(whole.valid, valid);
+        return element;
+    }
+    Place element = opened(whole);
+    element.type = whole.type->element;
+    element.is_pixel = whole.type->image && reach == Reach::element;
+    element.address.element_bytes = element.type->bytes;
+    element.address.extents = std::exchange(element.extents, {});
+    if (!element.is_pixel)
+        element.valid = check_indices(whole.name, indices, element.address.extents, reach);
+    for (Value index : indices) {
+        if (const ir::Type type = builder.type(index);
+            element.is_pixel && type.scalar_bytes() == 8) {
+            index = builder.convert(index, Scalar::i64);
+            index = builder.minimum(index, builder.integer(INT_MAX, Scalar::i64));
+            index = builder.maximum(index, builder.integer(INT_MIN, Scalar::i64));
+        }
+        element.address.indices.push_back(builder.convert(index, Scalar::i32));
+    }
+    return element;
+}
+
+void Places::for_each_element(const Place& array, int first,
+                              const std::function<void(const Place&)>& visit) {
+    builder.count(builder.integer(first), length_of(array), builder.integer(1),
+                  [&](Value index) { visit(element_unchecked(array, index)); });
+}
+
+Place Places::settled(Place place, Intent intent) {
+    if (!std::exchange(place.is_pixel, false)) return place;
+    Values& indices = place.address.indices;
+    const Values& extents = place.address.extents;
+    if (intent == Intent::write) {
+        place.valid =
+            both(place.valid, check_indices(place.name, indices, extents, Reach::element));
+        return place;
+    }
+    const Value zero = builder.integer(0);
+    Value has_pixels;
+    for (const Value extent : extents) has_pixels = both(has_pixels, builder.less(zero, extent));
+    place.valid =
+        both(place.valid, require(has_pixels, [&] { index_fault(place.name, indices, extents); }));
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        const Value last = builder.subtract(extents[i], builder.integer(1));
+        indices[i] = builder.minimum(builder.maximum(indices[i], zero), last);
+    }
+    return place;
+}
+
+Values Places::guarded(Value valid, const std::function<Values()>& access,
+                       std::optional<ir::Type> result) {
+    if (!valid) return access();
+    return builder.branch(
+        valid, [&](ir::Label) { return access(); },
+        [&](ir::Label) { return result ? Values{builder.zero(*result)} : Values{}; });
+}
+
+Value Places::read(const Place& place, int offset, ir::Type type) {
+    const ir::Address address = moved(place.address, builder.integer(offset));
+    const auto load = [&] { return Values{builder.load(address, type)}; };
+    return guarded(place.valid, load, type).front();
+}
+
+void Places::write(const Place& place, int offset, Value value) {
+    modify(place, [&](const ir::Address& address) {
+        builder.store(moved(address, builder.integer(offset)), value);
+        return Values{};
+    });
+}
+
+Values Places::modify(const Place& place, const std::function<Values(const ir::Address&)>& write,
+                      std::optional<ir::Type> result) {
+    const Place target = settled(place, Intent::write);
+    const auto access = [&] { return write(target.address); };
+    return guarded(target.valid, access, result);
+}
+
+Values Places::load(const Place& place) {
+    Values values;
+    if (place.is_bound_handle()) {
+        values = place.extents;
+        values.insert(values.begin(), id_of(place.address));
+        return values;
+    }
+    const Place source = settled(place, Intent::read);
+    for (const auto& [offset, type] : pieces_of(*place.type))
+        values.push_back(read(source, offset, type));
+    return values;
+}
+
+void Places::store(const Place& place, const Values& values) {
+    if (place.is_bound_handle())
+        refuse(diagnostics, builder.where, Message::container_assigned, place.name);
+    const auto pieces = pieces_of(*place.type);
+    for (std::size_t i = 0; i < pieces.size(); ++i) write(place, pieces[i].first, values[i]);
+}
+
+void Places::copy(const Place& to, const Place& from) {
+    const DataType& type = *to.type;
+    if (is_same(to, from)) return;
+    if (type.kind != Kind::array && type.kind != Kind::record) return store(to, load(from));
+
+    const Place source = settled(from, Intent::read);
+    const Place target = settled(to, Intent::write);
+    const auto copy_element = [&](Value index) {
+        copy(element_unchecked(target, index), element_unchecked(source, index));
+    };
+    if (type.length > longest_unrolled_copy) {
+        builder.count(builder.integer(0), length_of(to), builder.integer(1), copy_element);
+    } else {
+        for (int i = 0; i < type.length; ++i) copy_element(builder.integer(i));
+    }
+    for (const Member& member : type.members)
+        copy(part(target, *member.type, member.offset), part(source, *member.type, member.offset));
+}
+
+Values Places::load_scalars(const Place& place) {
+    const Place source = settled(place, Intent::read);
+    Values scalars;
+    for_each_scalar(*place.type, [&](int offset, Scalar scalar) {
+        scalars.push_back(read(source, offset, scalar));
+    });
+    return scalars;
+}
+
+void Places::store_scalars(const Place& place, std::span<const Value> scalars) {
+    auto next = scalars.begin();
+    for_each_scalar(*place.type, [&](int offset, Scalar) { write(place, offset, *next++); });
+}
+
+Value Places::id_of(const ir::Address& address) {
+    if (address.which) return address.which;
+    return builder.emit({.code = Opcode::memory_id, .memory = address.memory}, Scalar::i32);
+}
+
+Values Places::pointer_to(const Place& place) {
+    if (place.is_bound_handle()) {
+        const Place handle = variable(*place.type, place.name);
+        copy(handle, place);
+        return pointer_to(handle);
+    }
+    const Place target = settled(place, Intent::write);
+    const ir::Address& address = target.address;
+    const auto wide = [&](Value value) { return builder.convert(value, Scalar::i64); };
+    Values pointer{id_of(address), wide(address.offset)};
+    if (target.valid) pointer[0] = builder.select(target.valid, pointer[0], builder.integer(0));
+    if (address.indices.empty()) return pointer;
+
+    Value flat = wide(address.indices.front());
+    for (std::size_t i = 1; i < address.indices.size(); ++i) {
+        flat = builder.multiply(flat, wide(address.extents[i]));
+        flat = builder.add(flat, wide(address.indices[i]));
+    }
+    return advanced(pointer, flat, static_cast<int>(address.element_bytes));
+}
+
+Values Places::pointer_to_elements(const Place& container) {
+    return {id_of(opened(container).address), builder.zero(Scalar::i64)};
+}
+
+Values Places::null_pointer() { return {builder.zero(Scalar::i32), builder.zero(Scalar::i64)}; }
+
+Values Places::advanced(const Values& pointer, Value count, int stride) {
+    const Value bytes =
+        builder.multiply(builder.convert(count, Scalar::i64), builder.integer(stride, Scalar::i64));
+    return {pointer[0], builder.add(pointer[1], bytes)};
+}
+
+Place Places::pointee(const Values& pointer, const DataType& type, std::string name) {
+    Place place{&type, std::move(name), {.which = pointer[0], .offset = pointer[1]}};
+    if (checks == Checks::off) return place;
+    const Value size =
+        builder.emit({.code = Opcode::byte_size, .operands = {pointer[0]}}, Scalar::i64);
+    const Value starts = builder.subtract(size, builder.integer(type.bytes - 1, Scalar::i64));
+    const Value limit = builder.maximum(starts, builder.zero(Scalar::i64));
+    place.valid = require(builder.apply(Opcode::in_range, {pointer[1], limit}), [&] {
+        builder.fault({ir::Fault::Kind::pointer, place.name, builder.where});
+    });
+    return place;
+}
+
+Value Places::both(Value first, Value second) {
+    if (first && second) return builder.both(first, second);
+    return first ? first : second;
+}
+
+void Places::insist(Value condition, const std::function<void()>& fault) {
+    builder.branch(
+        condition, [](ir::Label) { return Values{}; },
+        [&](ir::Label) {
+            fault();
+            return Values{};
+        });
+}
+
+/// Gives the condition under which the access is to be made, if it has one.
+Value Places::require(Value condition, const std::function<void()>& fault) {
+    if (builder.kernel.integer(condition).value_or(0) != 0) return {};
+    if (checks == Checks::report) insist(condition, fault);
+    return checks == Checks::skip ? condition : Value{};
+}
+
+Value Places::check_indices(const std::string& name, const Values& indices, const Values& extents,
+                            Reach reach) {
+    // A pointer is checked again where it is used.
+    if (checks == Checks::off || (reach == Reach::end && checks == Checks::skip)) return {};
+    Value inside;
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        // An unsigned index that turns negative here is too large in any case.
+        const Scalar width =
+            builder.type(indices[i]).scalar_bytes() == 8 ? Scalar::i64 : Scalar::i32;
+        const Value index = builder.convert(indices[i], width);
+        const Value extent = builder.convert(extents[i], width);
+        Value test = builder.apply(Opcode::in_range, {index, extent});
+        if (reach == Reach::end) test = builder.either(test, builder.equal(index, extent));
+        inside = both(inside, test);
+    }
+    return require(inside, [&] { index_fault(name, indices, extents); });
+}
+
+void Places::index_fault(const std::string& name, const Values& indices, const Values& extents) {
+    Values shown;
+    for (const Value index : indices)
+        shown.push_back(builder.type(index) == Scalar::i32 ? index
+                                                           : builder.convert(index, Scalar::i64));
+    shown.insert(shown.end(), extents.begin(), extents.end());
+    builder.fault({ir::Fault::Kind::index, name, builder.where}, shown);
+}
+
+void Places::check_divisor(Value divisor) {
+    const ir::Type type = builder.type(divisor);
+    if (checks != Checks::report || type.is_float()) return;
+    Value nonzero;
+    for (int i = 0; i < type.width; ++i) {
+        const Value component = type.is_vector() ? builder.extract(divisor, i) : divisor;
+        nonzero =
+            both(nonzero, builder.apply(Opcode::not_equal, {component, builder.zero(type.scalar)}));
+    }
+    (void)require(nonzero, [&] { builder.fault({ir::Fault::Kind::division, {}, builder.where}); });
+}
+
+Value Places::narrowed_size(Value size, const std::string& what) {
+    const ir::Type type = builder.type(size);
+    if (type.scalar_bytes() < 4 || type == Scalar::i32) return builder.convert(size, Scalar::i32);
+    const Value wide = builder.convert(size, Scalar::i64);
+    insist(builder.apply(Opcode::less_equal, {wide, builder.integer(INT_MAX, Scalar::i64)}), [&] {
+        builder.fault({ir::Fault::Kind::user, what + " does not fit in an int", builder.where},
+                      {wide});
+    });
+    return builder.convert(builder.maximum(wide, builder.integer(INT_MIN, Scalar::i64)),
+                           Scalar::i32);
+}
+
+} // namespace bacon::frontend

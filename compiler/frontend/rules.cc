@@ -1,0 +1,162 @@
+#include "frontend/rules.hh"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+
+#include <map>
+
+namespace bacon::frontend {
+namespace {
+
+using namespace clang;
+
+/// The code that runs with a statement: its children, and what Clang keeps out of sight.
+std::vector<const Stmt*> parts_of(const Stmt& statement) {
+    std::vector<const Stmt*> parts(statement.child_begin(), statement.child_end());
+    if (const auto* omitted = dyn_cast<CXXDefaultArgExpr>(&statement)) return {omitted->getExpr()};
+    if (const auto* omitted = dyn_cast<CXXDefaultInitExpr>(&statement)) return {omitted->getExpr()};
+    if (const auto* list = dyn_cast<InitListExpr>(&statement))
+        parts.push_back(list->getArrayFiller());
+    if (isa<PseudoObjectExpr>(statement))
+        for (const Stmt*& part : parts)
+            if (const auto* shared = dyn_cast<OpaqueValueExpr>(part))
+                part = shared->getSourceExpr();
+    std::erase(parts, nullptr);
+    return parts;
+}
+
+class Rules {
+  public:
+    Rules(const syntax::Program& program, Diagnostics& diagnostics)
+        : program(program), diagnostics(diagnostics) {}
+
+    void check(const Decl& declaration) {
+        if (declaration.isImplicit()) return;
+        if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+            check_function(*function);
+        } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
+            check_variable(*variable);
+        } else if (const auto* field = dyn_cast<FieldDecl>(&declaration)) {
+            check_field(*field);
+        } else if (const auto* record = dyn_cast<CXXRecordDecl>(&declaration)) {
+            check_record(*record);
+        } else if (const auto* alias = dyn_cast<TypedefNameDecl>(&declaration)) {
+            check_type(alias->getUnderlyingType(), *alias);
+        } else if (const auto* generic = dyn_cast<TemplateDecl>(&declaration)) {
+            if (generic->getTemplatedDecl()) check(*generic->getTemplatedDecl());
+        } else if (const auto* guest = dyn_cast<FriendDecl>(&declaration)) {
+            if (guest->getFriendDecl()) check(*guest->getFriendDecl());
+        } else if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) {
+            for (const Decl* inner : cast<DeclContext>(declaration).decls()) check(*inner);
+        } else if (isa<FileScopeAsmDecl>(declaration)) {
+            lacks(declaration.getBeginLoc(), "'asm'");
+        }
+    }
+
+  private:
+    enum class Visit { not_yet, under_way, done };
+
+    template <class... Arguments>
+    void report(SourceLocation place, Message message, const Arguments&... arguments) {
+        if (const Location where = program.location_of(place); where.line > 0)
+            diagnostics.report(where, message, arguments...);
+    }
+
+    void lacks(SourceLocation place, const char* what) {
+        report(place, Message::unsupported, what);
+    }
+
+    void check_type(QualType type, const Decl& owner) {
+        const Type* inner = type.getNonReferenceType().getCanonicalType().getTypePtr();
+        while (inner->isPointerType() || inner->isArrayType())
+            inner = inner->getPointeeOrArrayElementType();
+        if (inner->isFunctionType() || inner->isMemberFunctionPointerType())
+            report(owner.getLocation(), Message::function_pointer);
+        else if (inner->isMemberPointerType())
+            lacks(owner.getLocation(), "a pointer to a member");
+    }
+
+    void check_variable(const VarDecl& variable) {
+        const QualType type = variable.getType();
+        check_type(type, variable);
+        if (!variable.hasLocalStorage() && !variable.isConstexpr() &&
+            !program.ast.getBaseElementType(type.getNonReferenceType()).isConstQualified())
+            report(variable.getLocation(), Message::mutable_global, variable.getNameAsString());
+        if (!variable.isLocalVarDeclOrParm() && variable.getInit()) check(*variable.getInit(), {});
+    }
+
+    void check_field(const FieldDecl& field) {
+        check_type(field.getType(), field);
+        if (field.isBitField()) lacks(field.getLocation(), "a bit-field");
+        if (field.isMutable()) lacks(field.getLocation(), "a 'mutable' field");
+    }
+
+    void check_record(const CXXRecordDecl& record) {
+        if (!record.isThisDeclarationADefinition()) return;
+        if (record.isUnion())
+            lacks(record.getLocation(), "a union");
+        else if (record.isAnonymousStructOrUnion())
+            lacks(record.getLocation(), "a struct with neither a name nor a variable");
+        if (record.getNumBases() > 0) lacks(record.bases_begin()->getBeginLoc(), "inheritance");
+        for (const Decl* inner : record.decls()) check(*inner);
+    }
+
+    void check_function(const FunctionDecl& function) {
+        if (function.isVirtualAsWritten()) lacks(function.getLocation(), "a 'virtual' function");
+        if (isa<CXXDestructorDecl>(function) && function.isUserProvided())
+            lacks(function.getLocation(), "a destructor");
+        if (function.isVariadic()) lacks(function.getLocation(), "a function that takes '...'");
+        check_type(function.getReturnType(), function);
+        for (const ParmVarDecl* parameter : function.parameters()) check_variable(*parameter);
+        follow(function, {});
+    }
+
+    /// Searches depth first, through our own code too. `call` is the user's last on the way here.
+    void follow(const FunctionDecl& function, SourceLocation call) {
+        const FunctionDecl* definition = nullptr;
+        if (!function.hasBody(definition) || !definition->getBody()) return;
+        Visit& visit = visits[definition];
+        if (visit == Visit::under_way) report(call, Message::recursion, function.getNameAsString());
+        if (visit != Visit::not_yet) return;
+        visit = Visit::under_way;
+        if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
+            for (const CXXCtorInitializer* part : constructor->inits())
+                check(*part->getInit(), call);
+        check(*definition->getBody(), call);
+        visit = Visit::done;
+    }
+
+    void check(const Stmt& statement, SourceLocation call) {
+        if (isa<CXXNewExpr>(statement)) return lacks(statement.getBeginLoc(), "'new'");
+        if (isa<CXXDeleteExpr>(statement)) return lacks(statement.getBeginLoc(), "'delete'");
+        if (isa<LambdaExpr>(statement)) return lacks(statement.getBeginLoc(), "a lambda");
+        if (isa<AsmStmt>(statement)) return lacks(statement.getBeginLoc(), "'asm'");
+        if (isa<UnaryExprOrTypeTraitExpr>(statement)) return; // Its operand does not run.
+        if (const auto* line = dyn_cast<DeclStmt>(&statement))
+            for (const Decl* declaration : line->decls()) check(*declaration);
+        for (const Stmt* part : parts_of(statement)) check(*part, call);
+
+        const FunctionDecl* callee = nullptr;
+        if (const auto* made = dyn_cast<CXXConstructExpr>(&statement))
+            callee = made->getConstructor();
+        if (const auto* called = dyn_cast<CallExpr>(&statement)) callee = called->getDirectCallee();
+        if (!callee) return;
+        const SourceLocation here = cast<Expr>(statement).getExprLoc();
+        follow(*callee, program.origin_of(here) < syntax::Origin::library ? here : call);
+    }
+
+    const syntax::Program& program;
+    Diagnostics& diagnostics;
+    std::map<const FunctionDecl*, Visit> visits;
+};
+
+} // namespace
+
+void check_rules(const syntax::Program& program, Diagnostics& diagnostics) {
+    Rules rules(program, diagnostics);
+    for (const Decl* declaration : program.declarations) rules.check(*declaration);
+}
+
+} // namespace bacon::frontend
