@@ -8,6 +8,7 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 include(../cmake/Clang.cmake)
 
 add_subdirectory(messages)
+add_subdirectory(syntax)
 add_subdirectory(ir)
 add_subdirectory(frontend)
 add_subdirectory(emit/wrapper)

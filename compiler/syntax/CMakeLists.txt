@@ -1,0 +1,28 @@
+find_package(BISON 3.8 REQUIRED)
+bison_target(grammar ${PROJECT_SOURCE_DIR}/grammar/bacon.y ${CMAKE_CURRENT_BINARY_DIR}/grammar.cc
+             COMPILE_FLAGS "-Wall -Werror --no-lines")
+
+# The prelude and the kernel library go into the binary, so that it works wherever it is put.
+set(library_root ${PROJECT_SOURCE_DIR}/runtime/kernels)
+file(GLOB prelude CONFIGURE_DEPENDS prelude/*.bch ${PROJECT_SOURCE_DIR}/grammar/*.def)
+file(GLOB_RECURSE library CONFIGURE_DEPENDS ${library_root}/*.bch)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prelude} ${library})
+set(rows "")
+foreach(file IN LISTS prelude library)
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME path)
+  if(file IN_LIST library)
+    file(RELATIVE_PATH path ${library_root} ${file})
+  endif()
+  string(APPEND rows "\n{\"${path}\", R\"embedded(${text})embedded\"},")
+endforeach()
+configure_file(embedded.cc.in embedded.cc @ONLY)
+
+add_library(bacon_syntax STATIC
+  clang_messages.cc helpers.cc islands.cc names.cc parse.cc prelude.cc preprocess.cc rewrite.cc
+  scanner.cc tokens.cc ${BISON_grammar_OUTPUTS} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
+target_include_directories(bacon_syntax PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(bacon_syntax SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang)
+# These only steer Clang, and its headers are slow to optimise.
+set_source_files_properties(clang_messages.cc parse.cc PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,0 +1,172 @@
+#include "syntax/clang_messages.hh"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/Regex.h>
+
+namespace bacon::syntax {
+namespace {
+
+namespace diag = clang::diag;
+
+constexpr int most_notes = 3;
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::string first_match(const char* pattern, const std::string& text) {
+    llvm::SmallVector<llvm::StringRef> groups;
+    return llvm::Regex(pattern).match(text, &groups) ? groups[1].str() : "";
+}
+
+std::string replace_all(std::string text, const char* pattern, const char* replacement) {
+    const llvm::Regex regex(pattern);
+    while (regex.match(text)) text = regex.sub(replacement, text);
+    return text;
+}
+
+int rank_of_container(const clang::Diagnostic& diagnostic) {
+    for (unsigned i = 0; i < diagnostic.getNumArgs(); ++i) {
+        if (diagnostic.getArgKind(i) != clang::DiagnosticsEngine::ak_qualtype) continue;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): Clang keeps each argument as an integer.
+        auto* opaque = reinterpret_cast<void*>(diagnostic.getRawArg(i));
+        const clang::CXXRecordDecl* record =
+            clang::QualType::getFromOpaquePtr(opaque)->getAsCXXRecordDecl();
+        const Mark mark = record != nullptr ? mark_of(*record) : Mark();
+        if (mark.name == "array" || mark.name == "image") return mark.detail.front() - '0';
+    }
+    return 0;
+}
+
+std::string counted(int count, std::string_view one, std::string_view many) {
+    return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+} // namespace
+
+std::string in_users_words(std::string text) {
+    constexpr std::size_t longest = 2000; // Matching is slow, and only the start is ever printed.
+    text.resize(std::min(text.size(), longest));
+    static constexpr std::pair<const char*, const char*> spellings[]{
+        {"__(user|library|types|exact)::", ""},
+        {"(namespace )?'__user'", "the global namespace"},
+        {"unsigned (char|short|int|long)", "u\\1"},
+        {"__vec<([a-z]+), ([0-9]+)>", "\\1\\2"},
+        {"__literal", "double"},
+        {"'[^']*__[^']*' \\(aka ('[^']*')\\)", "\\1"},
+        {"('[^']*') \\(aka \\1\\)", "\\1"},
+        {"; did you mean '[^']*__.*", ""},
+    };
+    for (const auto& [pattern, replacement] : spellings)
+        text = replace_all(text, pattern, replacement);
+    return text;
+}
+
+ClangMessages::Said ClangMessages::record(const clang::Diagnostic& diagnostic) const {
+    Said said{diagnostic.getID(), false, diagnostic.getLocation()};
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    said.text = in_users_words(text.str().str());
+    said.rank = rank_of_container(diagnostic);
+    if (map == nullptr) return said;
+    said.where = map->location_of(said.place);
+    if (said.rank > 0 && diagnostic.getNumRanges() > 0) {
+        const clang::SourceRange range = diagnostic.getRange(0).getAsRange();
+        const clang::SourceManager& manager = map->manager;
+        const auto spelled = clang::CharSourceRange::getTokenRange(
+            manager.getSpellingLoc(range.getBegin()), manager.getSpellingLoc(range.getEnd()));
+        said.subject = clang::Lexer::getSourceText(spelled, manager, clang::LangOptions());
+    }
+    return said;
+}
+
+void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                     const clang::Diagnostic& diagnostic) {
+    if (level != clang::DiagnosticsEngine::Note)
+        flush();
+    else if (pending.empty())
+        return;
+    // Clang's own cap only stops its work; ours has the message.
+    if (diagnostic.getID() == diag::fatal_too_many_errors) return;
+    pending.push_back(record(diagnostic));
+
+    // To Clang these are warnings, since it would give up on a kernel that drew an error.
+    const llvm::StringRef group = clang::DiagnosticIDs::getWarningOptionForDiag(diagnostic.getID());
+    const bool is_about_return = group.startswith("return-") || group == "address-of-temporary";
+    pending.back().is_error = level >= clang::DiagnosticsEngine::Error || is_about_return;
+    if (is_about_return && kernel_exits.contains(diagnostic.getLocation())) pending.clear();
+}
+
+void ClangMessages::flush() {
+    if (pending.empty()) return;
+    const Said& said = pending.front();
+    // Inside our templates, the place to blame is where the user's code asked for one.
+    Location where = said.where;
+    for (const Said& note : pending)
+        if (where.line == 0 && contains(note.text, "here")) where = note.where;
+    if (!report_in_our_words(said, where) && (said.is_error || said.where.line > 0)) {
+        diagnostics.report(where, said.is_error ? Message::clang_error : Message::clang_warning,
+                           said.text);
+        report_notes(where);
+    }
+    pending.clear();
+}
+
+bool ClangMessages::report_in_our_words(const Said& said, Location where) {
+    const auto say = [&](Message message, const auto&... arguments) {
+        diagnostics.report(where, message, arguments...);
+        return true;
+    };
+    const std::string name = first_match("'([^']*)'", said.text);
+    if (said.id == diag::err_ovl_no_viable_subscript && said.rank > 0) {
+        const int given = count_entries(said.place);
+        if (given == said.rank) return say(Message::index_type, said.subject);
+        return say(Message::index_count, said.subject,
+                   counted(said.rank, "dimension", "dimensions"),
+                   counted(given, "index", "indices"));
+    }
+    if (said.id == diag::err_ovl_no_viable_function_in_init && said.rank > 0) {
+        const bool has_extents = std::ranges::any_of(pending, [](const Said& note) {
+            return contains(note.text, "constraints not satisfied");
+        });
+        return say(has_extents ? Message::extent_type : Message::container_without_extents);
+    }
+    if (said.id == diag::err_undeclared_var_use && name.starts_with('$'))
+        return say(Message::unknown_dollar_variable, name);
+    if (contains(said.text, "undeclared") &&
+        !first_match("^get_(work_dim|num_groups|(global|local|group)_(id|size))$", name).empty())
+        return say(Message::work_item_function, name);
+    if (said.id == diag::err_ovl_no_viable_function_in_call && pending.size() > 1 &&
+        pending[1].where.line == 0) {
+        // Only the note on our candidate lists the types: "[with A = int, B = float2]".
+        const std::string types = first_match("not satisfied \\[with (.*)\\]", pending[1].text);
+        const std::string list = replace_all(types, "^([^<]*)= <(.*)>$", "\\1= \\2");
+        if (!types.empty())
+            return say(Message::bad_arguments, name, replace_all(list, "[A-Za-z]+ = ", ""));
+    }
+    return false;
+}
+
+void ClangMessages::report_notes(Location where) {
+    const Said& said = pending.front();
+    if (said.where.line > 0 && map->manager.isMacroBodyExpansion(said.place)) {
+        const Location definition = map->location_of(map->manager.getSpellingLoc(said.place));
+        if (definition.line > 0) diagnostics.report(definition, Message::in_macro);
+    }
+    int count = 0;
+    for (const Said& note : llvm::drop_begin(pending)) {
+        // Why one of our functions does not fit is worth knowing, though its source is not.
+        const bool explains =
+            note.text.starts_with("candidate function") && contains(note.text, "not viable");
+        const bool is_new_place =
+            note.where.line > 0 && (said.where.line > 0 || note.where != where);
+        if (contains(note.text, "__") || contains(note.text, "(the implicit ")) continue;
+        if ((is_new_place || explains) && ++count <= most_notes)
+            diagnostics.report(is_new_place ? note.where : where, Message::clang_note, note.text);
+    }
+}
+
+} // namespace bacon::syntax

@@ -1,0 +1,126 @@
+#include "syntax/islands.hh"
+
+#include "grammar.hh"
+
+namespace bacon::syntax {
+namespace {
+
+constexpr int most_axes = 3;
+
+int rank_of(std::string_view container) {
+    return container.ends_with("3D") ? 3 : container.ends_with("2D") ? 2 : 1;
+}
+
+/// Clang answers `Array2D<float< a` with errors about everything that follows.
+bool check_element_types(const Tokens& tokens, const Scanner& scanner, const Reporter& report) {
+    bool closed = true;
+    for (int i = 0; i < tokens.size(); ++i) {
+        if (!scanner.is_container(i)) continue;
+        const int end = tokens.end_of_angles(i + 1);
+        if (tokens[end].is(">", ">>")) continue;
+        report(tokens[i + 1], Message::never_closed, "<", ">");
+        closed = false;
+        i = end;
+    }
+    return closed;
+}
+
+} // namespace
+
+std::optional<Function> Islands::function_in(Span header) const {
+    for (int i = header.begin; i < header.end; i = tokens.after(i)) {
+        if (tokens[i].is("template")) i = tokens.end_of_angles(i + 1);
+        if (tokens[i].is("=", "operator", "typedef")) break;
+        if (!tokens[i].is_name() || !tokens[i + 1].is("(")) continue;
+        if (i == header.begin || tokens[i - 1].is("::", "~")) break;
+        return Function{header, i, scopes.back()};
+    }
+    return std::nullopt;
+}
+
+void Islands::add_declaration(int end) {
+    std::vector<Span>& earlier = outline.declarations[scopes.back()];
+    earlier.push_back({earlier.empty() ? scopes.back() + 1 : earlier.back().end, end});
+}
+
+void Islands::declaration(Span header, Span whole) {
+    if (const auto function = function_in(header)) outline.functions.push_back(*function);
+    add_declaration(whole.end);
+}
+
+void Islands::definition(Span header, Span whole) {
+    // Other braces hold a struct's members or an initialiser, and the declaration goes on.
+    if (auto function = function_in(header)) {
+        function->has_body = true;
+        outline.functions.push_back(*function);
+        add_declaration(whole.end);
+    } else if (tokens[header.end - 1].is(")", "const")) {
+        add_declaration(whole.end);
+    }
+}
+
+void Islands::open_namespace(Span brace) { scopes.push_back(brace.begin); }
+
+void Islands::close_namespace(Span whole) {
+    scopes.pop_back();
+    add_declaration(whole.end);
+}
+
+void Islands::open_kernel(Span brace) { kernel_brace = brace.begin; }
+
+void Islands::abandon_kernel() { edits.erase({kernel_brace + 1, tokens[kernel_brace].partner}); }
+
+void Islands::kernel(Span keyword, Span signature, Span whole) {
+    edits.replace(keyword.begin, "__attribute__ ( ( annotate ( \"bacon:kernel\" ) ) )");
+    if (tokens[whole.begin].is("template")) report(tokens[keyword.begin], Message::kernel_template);
+    if (auto function = function_in(signature)) {
+        function->has_body = function->is_kernel = true;
+        outline.functions.push_back(*function);
+    } else {
+        report(tokens[keyword.begin], Message::kernel_signature);
+        edits.erase(whole);
+    }
+    kernel_brace = -1;
+    add_declaration(whole.end);
+}
+
+void Islands::label(Span span) { edits.erase(span); }
+
+void Islands::launch_shape(Span directive, Span subscript) {
+    const Token& word = tokens[directive.begin];
+    const int rank = static_cast<int>(tokens.entries(subscript.begin).size());
+    if (word.is_named("@range")) range_rank = rank;
+    if (rank < 1 || rank > most_axes)
+        report(word, Message::axis_count, word.text, rank);
+    else if (rank != range_rank)
+        report(word, Message::group_rank, rank, range_rank);
+    edits.replace(subscript.begin, "(");
+    edits.replace(subscript.end - 1, ")");
+}
+
+void Islands::container(Span type, Span subscript) {
+    const Token& name = tokens[subscript.begin - 1];
+    const int rank = rank_of(tokens[type.begin].text);
+    const int given = static_cast<int>(tokens.entries(subscript.begin).size());
+    if (given != rank)
+        report(name, Message::extent_count, name.text, tokens[type.begin].text, rank, given);
+    edits.replace(subscript.begin, given > 0 ? "( __extents ," : "( __extents");
+    edits.replace(subscript.end - 1, ")");
+}
+
+void Islands::reduction(Span directive) {
+    if (!tokens[directive.begin - 1].is(";", "{", "}", ")", ":", "else", "do"))
+        report(tokens[directive.begin], Message::reduce_inside_statement);
+    edits.insert_after(directive.begin, "( ) ,");
+}
+
+std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared, Edits& edits,
+                                       const Reporter& report) {
+    Scanner scanner(tokens, declared);
+    Islands islands(tokens, edits, report);
+    if (!check_element_types(tokens, scanner, report)) return std::nullopt;
+    if (Grammar(scanner, islands).parse() != 0) return std::nullopt;
+    return std::move(islands.outline);
+}
+
+} // namespace bacon::syntax

@@ -1,0 +1,85 @@
+// The scanner and the actions of grammar/bacon.y.
+#pragma once
+
+#include "syntax/names.hh"
+
+#include <optional>
+
+namespace bacon::syntax {
+
+/// A prototype or a definition, outside any struct.
+struct Function {
+    Span header;    ///< All that comes before the body or the semicolon.
+    int name = 0;   ///< The parameters' bracket is the next token.
+    int scope = -1; ///< The brace of the namespace that holds it, if one does.
+    bool has_body = false;
+    bool is_kernel = false;
+};
+
+/// The shape of a file, outside of bodies.
+struct Outline {
+    std::vector<Function> functions;
+    std::map<int, std::vector<Span>> declarations; ///< In order, by scope.
+};
+
+/// Turns Bacon's own syntax into C++. Gives nothing if an error leaves the file's shape unknown.
+/// `declared` are the file's own names, which hide the containers'.
+[[nodiscard]] std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared,
+                                                     Edits& edits, const Reporter& report);
+
+class Scanner {
+  public:
+    Scanner(const Tokens& tokens, const Words& declared) : tokens(tokens), declared(declared) {}
+
+    /// The grammar's next terminal, and the tokens that it covers.
+    int next(Span& span);
+    /// Makes the next terminal a SKIPPED that reaches to `end`.
+    void skip_to(int end) { skipped_end = end; }
+
+    /// Whether a container's name and a `<` are at `index`.
+    [[nodiscard]] bool is_container(int index) const;
+
+  private:
+    [[nodiscard]] int terminal(Span& span) const;
+    [[nodiscard]] bool is_label(int index) const;
+
+    const Tokens& tokens;
+    const Words& declared;
+    int position = 0;
+    int skipped_end = 0;
+};
+
+class Islands {
+  public:
+    Islands(const Tokens& tokens, Edits& edits, const Reporter& report)
+        : tokens(tokens), report(report), edits(edits) {}
+
+    void declaration(Span header, Span whole);
+    void definition(Span header, Span whole);
+    void open_namespace(Span brace);
+    void close_namespace(Span whole);
+
+    void open_kernel(Span brace);
+    void abandon_kernel();
+    void kernel(Span keyword, Span signature, Span whole);
+    void label(Span span);
+    void launch_shape(Span directive, Span subscript);
+
+    void container(Span type, Span subscript);
+    void reduction(Span directive);
+
+    const Tokens& tokens;
+    const Reporter& report;
+    Outline outline;
+    int kernel_brace = -1; ///< While inside a kernel.
+
+  private:
+    [[nodiscard]] std::optional<Function> function_in(Span header) const;
+    void add_declaration(int end);
+
+    Edits& edits;
+    std::vector<int> scopes{-1};
+    int range_rank = 0;
+};
+
+} // namespace bacon::syntax

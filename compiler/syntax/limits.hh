@@ -1,0 +1,19 @@
+// How much text the compiler takes. docs/limits.md lists these for users.
+#pragma once
+
+#include <cstddef>
+
+namespace bacon::syntax::limits {
+
+constexpr std::size_t source_bytes = 32 << 20; ///< Of all files, as often as each is included.
+constexpr int include_depth = 64;
+constexpr std::size_t tokens = 1'000'000; ///< After macro expansion.
+/// Tokens and expansions that the preprocessor handles on the way; a long token counts as several.
+constexpr std::size_t expansion_work = 8'000'000;
+constexpr std::size_t bracket_depth = 256;
+/// Tokens of one statement and those around it, which bound the depth of the AST.
+constexpr int statement_tokens = 20'000;
+/// Clang recurses on the depth of the AST, with frames of several kilobytes.
+constexpr unsigned stack_bytes = 512U << 20;
+
+} // namespace bacon::syntax::limits

@@ -1,0 +1,154 @@
+// The one file that steers Clang's parser, whose interface is internal to Clang.
+#include "syntax/parse.hh"
+
+#include "syntax/clang_messages.hh"
+#include "syntax/limits.hh"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Parse/Parser.h>
+#include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Support/thread.h>
+
+#include <future>
+
+namespace bacon::syntax {
+namespace {
+
+constexpr const char* flags[]{
+    "-xc++", "-std=c++2b",
+    // One target on every host: its `long` and `char` are OpenCL's.
+    "-triple=x86_64-unknown-linux-gnu", "-nostdsysteminc", "-nobuiltininc", "-undef",
+    "-fno-builtin", "-fno-rtti", "-fno-operator-names", "-fdollars-in-identifiers", "-fdeclspec",
+    "-disable-pragma-debug-crash", "-fbracket-depth", "1024",
+    // Most of Clang's warnings are about what Bacon defines and C++ does not.
+    "-Wno-everything", "-Wreturn-type", "-Wreturn-mismatch", "-Wreturn-stack-address",
+    "-Waddress-of-temporary", "-Wunused-comparison", "-Wempty-body", "-Wmacro-redefined",
+    "-W#warnings"};
+
+void configure(clang::CompilerInstance& clang, const Options& options, ClangMessages& messages) {
+    clang::DiagnosticsEngine for_flags(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                       &messages, /*ShouldOwnClient=*/false);
+    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags, for_flags);
+    clang.getDiagnosticOpts().ErrorLimit = 2 * Diagnostics::limit;
+    clang.getDiagnosticOpts().TemplateBacktraceLimit = 0;
+    clang.getHeaderSearchOpts().AddPath(library_folder, clang::frontend::Angled, false, true);
+    for (const std::string& folder : options.include_folders)
+        clang.getHeaderSearchOpts().AddPath(folder, clang::frontend::Angled, false, true);
+    for (const std::string& define : options.defines)
+        clang.getPreprocessorOpts().addMacroDef(define);
+
+    clang.createDiagnostics(&messages, /*ShouldOwnClient=*/false);
+    clang.createTarget();
+    clang.createSourceManager(*clang.createFileManager(make_file_system()));
+    clang.createPreprocessor(clang::TU_Complete);
+    clang::Preprocessor& preprocessor = clang.getPreprocessor();
+    preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),
+                                                     preprocessor.getLangOpts());
+}
+
+/// The parser is made only now, so that no pragma of its own has reached the tokens.
+void check(clang::CompilerInstance& clang, const Diagnostics& diagnostics) {
+    clang.createASTContext();
+    clang.setASTConsumer(std::make_unique<clang::ASTConsumer>());
+    clang.createSema(clang::TU_Complete, nullptr);
+    clang::Parser parser(clang.getPreprocessor(), clang.getSema(), /*SkipFunctionBodies=*/false);
+    parser.Initialize();
+    clang::EnterExpressionEvaluationContext evaluated(
+        clang.getSema(), clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+    for (bool ended = false; !ended && !diagnostics.is_full();) ended = parser.ParseTopLevelDecl();
+}
+
+void find_kernels(const clang::DeclContext& scope, Program& program) {
+    for (const clang::Decl* declaration : scope.decls()) {
+        if (const auto* inner = llvm::dyn_cast<clang::NamespaceDecl>(declaration))
+            find_kernels(*inner, program);
+        const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+        if (function != nullptr && mark_of(*function).name == "kernel")
+            program.kernels.push_back(function);
+    }
+}
+
+Program program_in(clang::ASTContext& ast, const SourceMap& map) {
+    Program program{ast, map};
+    for (const clang::Decl* declaration : ast.getTranslationUnitDecl()->decls()) {
+        const auto* user = llvm::dyn_cast<clang::NamespaceDecl>(declaration);
+        if (user == nullptr || user->getName() != "__user") continue;
+        program.declarations.assign(std::next(user->decls_begin()), user->decls_end());
+        find_kernels(*user, program);
+    }
+    return program;
+}
+
+int count_entries(const Tokens& tokens, const Reader& reader, clang::SourceLocation bracket) {
+    for (int i = 0; i < tokens.size(); ++i)
+        if (tokens[i].opens() && reader.place_of(tokens[i].source) == bracket)
+            return static_cast<int>(tokens.entries(i).size());
+    return 0;
+}
+
+void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const std::string& path,
+                Diagnostics& diagnostics, const std::function<void(const Program&)>& use) {
+    SourceMap map(clang.getSourceManager());
+    messages.map = &map;
+    Reader reader(clang.getPreprocessor(), map, diagnostics);
+    std::optional<Sources> sources = reader.read(path);
+    messages.flush();
+    if (diagnostics.has_errors()) return;
+
+    const auto locate = [&](int source) { return map.location_of(reader.place_of(source)); };
+    const std::optional<Rewritten> rewritten = rewrite(*sources, {diagnostics, locate});
+    if (!rewritten) return;
+    for (const int exit : rewritten->kernel_exits)
+        messages.kernel_exits.insert(reader.place_of(exit));
+    messages.count_entries = [&](clang::SourceLocation bracket) {
+        return count_entries(sources->user, reader, bracket);
+    };
+
+    reader.feed(rewritten->tokens);
+    check(clang, diagnostics);
+    messages.flush();
+    clang.getDiagnostics().setSuppressAllDiagnostics(true);
+    if (!diagnostics.has_errors()) use(program_in(clang.getASTContext(), map));
+}
+
+} // namespace
+
+Location Program::location_of(clang::SourceLocation place) const {
+    return sources.location_of(place);
+}
+
+Origin Program::origin_of(clang::SourceLocation place) const { return sources.origin_of(place); }
+
+Mark mark_of(const clang::Decl& declaration) {
+    for (const auto* attribute : declaration.specific_attrs<clang::AnnotateAttr>()) {
+        llvm::StringRef text = attribute->getAnnotation();
+        if (!text.consume_front("bacon:")) continue;
+        const auto [name, detail] = text.split(' ');
+        return {name, detail};
+    }
+    return {};
+}
+
+void parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
+           const std::function<void(const Program&)>& use) {
+    std::packaged_task<void()> task([&] {
+        ClangMessages messages(diagnostics);
+        auto clang = std::make_unique<clang::CompilerInstance>();
+        configure(*clang, options, messages);
+        try {
+            parse_with(*clang, messages, path, diagnostics, use);
+        } catch (const OverLimit&) {
+            llvm::BuryPointer(std::move(clang));
+        }
+    });
+    // An `optional`, of a kind that depends on LLVM's version.
+    using StackSize = std::remove_const_t<decltype(llvm::thread::DefaultStackSize)>;
+    llvm::thread(StackSize(limits::stack_bytes), [&] { task(); }).join();
+    task.get_future().get();
+}
+
+} // namespace bacon::syntax

@@ -1,0 +1,268 @@
+#include "syntax/preprocess.hh"
+
+#include "syntax/limits.hh"
+#include "syntax/prelude.hh"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace bacon::syntax {
+namespace {
+
+constexpr std::string_view prelude_folder = "/<bacon>/prelude";
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+// The main file is one of these after each of the three parts, which are entered as its includes.
+constexpr const char* separators = "; ; ;";
+
+clang::tok::TokenKind punctuator(std::string_view text) {
+    static const std::map<std::string_view, clang::tok::TokenKind> kinds{
+#define PUNCTUATOR(name, spelling) {spelling, clang::tok::name},
+#include <clang/Basic/TokenKinds.def>
+    };
+    return kinds.at(text);
+}
+
+} // namespace
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system() {
+    auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    for (const auto& [path, text] : embedded_files()) {
+        // To the user's own file a library file is empty: it is read later, without their macros.
+        const bool in_library = path.starts_with("bacon/");
+        embedded->addFile(fmt::format("{}/{}", in_library ? library_folder : prelude_folder, path),
+                          0,
+                          llvm::MemoryBuffer::getMemBufferCopy(
+                              fmt::format("#ifdef __bacon_own_source\n{}\n#endif\n", text)));
+    }
+    auto all =
+        llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    all->pushOverlay(embedded);
+    return all;
+}
+
+Location SourceMap::location_of(clang::SourceLocation place) const {
+    if (place.isInvalid()) return {};
+    const auto [id, offset] = manager.getDecomposedLoc(manager.getFileLoc(place));
+    const auto file = files.find(id);
+    if (file == files.end() || file->second.origin == Origin::library) return {};
+    const int line = static_cast<int>(manager.getLineNumber(id, offset));
+    const int column = static_cast<int>(manager.getColumnNumber(id, offset));
+    return {file->second.number, line, column - (line == 1 ? file->second.mark_bytes : 0)};
+}
+
+Origin SourceMap::origin_of(clang::SourceLocation place) const {
+    const auto file = files.find(manager.getFileID(manager.getExpansionLoc(place)));
+    return file == files.end() ? Origin::prelude : file->second.origin;
+}
+
+/// Notes each file that is entered, and holds the preprocessor to the limits.
+class Reader::Watcher : public clang::PPCallbacks {
+  public:
+    Watcher(SourceMap& map, Diagnostics& diagnostics) : map(map), diagnostics(diagnostics) {}
+
+    void FileChanged(clang::SourceLocation place, FileChangeReason reason,
+                     clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*left*/) override {
+        if (reason != EnterFile) return;
+        const clang::FileID id = map.manager.getFileID(place);
+        if (const auto entry = map.manager.getFileEntryRefForID(id)) enter(id, entry->getName());
+    }
+
+    void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*macro*/,
+                      clang::SourceRange /*range*/, const clang::MacroArgs* /*args*/) override {
+        spend(name);
+    }
+
+    void spend(const clang::Token& token) {
+        constexpr unsigned bytes_per_step = 16;
+        work += 1 + (token.isAnnotation() ? 0 : token.getLength() / bytes_per_step);
+        if (work > limits::expansion_work)
+            stop(token.getLocation(), Message::too_much_expansion, limits::expansion_work);
+    }
+
+    template <class Argument>
+    [[noreturn]] void stop(clang::SourceLocation place, Message message, const Argument& argument) {
+        diagnostics.report(map.location_of(place), message, argument);
+        throw OverLimit();
+    }
+
+    std::set<std::string> library_files; ///< Those that the user asked for.
+
+  private:
+    void enter(clang::FileID id, std::string_view name) {
+        if (name.starts_with(prelude_folder)) return;
+        if (name.starts_with(library_folder)) {
+            library_files.emplace(name);
+            map.files[id].origin = Origin::library;
+            return;
+        }
+        std::string_view text = map.manager.getBufferData(id);
+        if (name.starts_with("./") && !numbers.empty()) name.remove_prefix(2);
+        check(id, name, text);
+        const int mark_bytes = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+        text.remove_prefix(mark_bytes);
+        const auto [known, is_new] = numbers.try_emplace(map.manager.getFileEntryForID(id));
+        if (is_new) known->second = diagnostics.add_file({std::string(name), std::string(text)});
+        const bool is_main = is_new && numbers.size() == 1;
+        map.files[id] = {is_main ? Origin::main_file : Origin::included_file, known->second,
+                         mark_bytes};
+    }
+
+    void check(clang::FileID id, std::string_view name, std::string_view text) {
+        const clang::SourceLocation include = map.manager.getIncludeLoc(id);
+        constexpr std::size_t bytes_per_entry = 256; // Even an empty file takes time.
+        bytes += text.size() + bytes_per_entry;
+        if (bytes > limits::source_bytes)
+            stop(include, Message::source_too_large, limits::source_bytes >> 20);
+        if (text.find('\0') != std::string_view::npos) stop(include, Message::not_text, name);
+        int depth = 0;
+        for (auto place = include; place.isValid(); ++depth)
+            place = map.manager.getIncludeLoc(map.manager.getFileID(place));
+        if (depth > limits::include_depth)
+            stop(include, Message::includes_too_deep, limits::include_depth);
+    }
+
+    SourceMap& map;
+    Diagnostics& diagnostics;
+    std::map<const clang::FileEntry*, int> numbers;
+    std::size_t bytes = 0;
+    std::size_t work = 0;
+};
+
+Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics)
+    : preprocessor(preprocessor), map(map), diagnostics(diagnostics),
+      names_apart(std::make_unique<clang::IdentifierTable>()) {
+    auto owned = std::make_unique<Watcher>(map, diagnostics);
+    watcher = owned.get();
+    preprocessor.addPPCallbacks(std::move(owned));
+}
+
+Reader::~Reader() = default;
+
+std::optional<Sources> Reader::read(const std::string& path) {
+    auto entry = preprocessor.getFileManager().getFileRef(path, /*OpenFile=*/true);
+    if (!entry) {
+        diagnostics.report({}, Message::unreadable_source, path, toString(entry.takeError()));
+        return std::nullopt;
+    }
+    clang::SourceManager& manager = preprocessor.getSourceManager();
+    manager.setMainFileID(manager.createFileID(llvm::MemoryBuffer::getMemBuffer(separators)));
+    // Coming after the predefined macros, the user's file needs a separator before it too.
+    preprocessor.setPredefines(preprocessor.getPredefines() + "\n;\n");
+    preprocessor.EnterMainSourceFile();
+    clang::Token token;
+    do preprocessor.Lex(token);
+    while (token.isNot(clang::tok::semi));
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([this](const clang::Token& seen) { watcher->spend(seen); });
+
+    Sources sources;
+    const clang::SourceLocation start = manager.getLocForStartOfFile(manager.getMainFileID());
+    sources.user = read_file(manager.createFileID(*entry, start, clang::SrcMgr::C_User));
+    if (diagnostics.has_errors()) return std::nullopt;
+    preprocessor.setTokenWatcher(nullptr);
+
+    std::string includes;
+    for (const std::string& file : watcher->library_files)
+        includes += fmt::format("#include \"{}\"\n", file);
+    sources.library = read_apart(includes);
+    sources.prelude = read_apart(prelude_for(sources.user, sources.library));
+    return sources;
+}
+
+Tokens Reader::read_apart(const std::string& text) {
+    std::string source;
+    for (const auto& [name, state] : preprocessor.macros())
+        if (name->hasMacroDefinition()) source += fmt::format("#undef {}\n", name->getName().str());
+    source += "#define __bacon_own_source\n" + text;
+    clang::SourceManager& manager = preprocessor.getSourceManager();
+    return read_file(manager.createFileID(llvm::MemoryBuffer::getMemBufferCopy(source),
+                                          clang::SrcMgr::C_User, 0, 0,
+                                          manager.getLocForStartOfFile(manager.getMainFileID())));
+}
+
+Tokens Reader::read_file(clang::FileID file) {
+    const clang::SourceManager& manager = preprocessor.getSourceManager();
+    Tokens tokens;
+    if (preprocessor.EnterSourceFile(file, nullptr, {})) return tokens;
+    for (clang::Token token; !diagnostics.is_full();) {
+        preprocessor.Lex(token);
+        if (token.is(clang::tok::eof) || manager.isWrittenInMainFile(token.getLocation())) break;
+        if (token.isAnnotation()) continue;
+        if (token.is(clang::tok::unknown)) join_directive(token);
+        if (token.is(clang::tok::unknown)) continue;
+        if (tokens.list.size() == limits::tokens)
+            watcher->stop(token.getLocation(), Message::too_many_tokens, limits::tokens);
+        tokens.list.push_back(describe(token));
+        originals.push_back(token);
+    }
+    return tokens;
+}
+
+/// Makes one name of `@` and the word after it. Any other unknown token is an error.
+void Reader::join_directive(clang::Token& at) {
+    const Location where = map.location_of(at.getLocation());
+    const std::string spelling = preprocessor.getSpelling(at);
+    if (spelling.find_first_of("\"'") != std::string::npos)
+        return diagnostics.report(where, Message::unclosed_quote);
+    if (spelling != "@" || preprocessor.LookAhead(0).getIdentifierInfo() == nullptr)
+        return diagnostics.report(where, Message::stray_character, spelling);
+    clang::Token word;
+    preprocessor.Lex(word);
+    const std::string name = word.getIdentifierInfo()->getName().str();
+    if (name != "range" && name != "group" && name != "reduce")
+        return diagnostics.report(where, Message::unknown_directive, name);
+    at.setKind(clang::tok::identifier);
+    at.setIdentifierInfo(preprocessor.getIdentifierInfo("@" + name));
+}
+
+Token Reader::describe(const clang::Token& token) {
+    Token result;
+    result.source = static_cast<int>(originals.size());
+    if (token.isLiteral()) {
+        result.kind =
+            token.is(clang::tok::numeric_constant) ? Token::Kind::number : Token::Kind::quoted;
+        result.text = {preprocessor.getSourceManager().getCharacterData(token.getLocation()),
+                       token.getLength()};
+    } else if (const clang::IdentifierInfo* word = token.getIdentifierInfo()) {
+        result.kind = token.is(clang::tok::identifier) ? Token::Kind::name : Token::Kind::keyword;
+        result.text = word->getName();
+    } else {
+        result.text = clang::tok::getPunctuatorSpelling(token.getKind());
+    }
+    return result;
+}
+
+clang::Token Reader::make(const Token& token) {
+    if (token.making == Token::Making::as_read) return originals[token.source];
+    clang::Token result;
+    result.startToken();
+    result.setLocation(place_of(token.source));
+    result.setLength(token.text.size());
+    if (token.kind == Token::Kind::symbol) {
+        result.setKind(punctuator(token.text));
+    } else if (token.kind == Token::Kind::quoted) {
+        result.setKind(clang::tok::string_literal);
+        result.setLiteralData(token.text.data());
+    } else {
+        const bool is_apart = token.making == Token::Making::name_apart;
+        auto& word = (is_apart ? *names_apart : preprocessor.getIdentifierTable()).get(token.text);
+        result.setKind(word.getTokenID());
+        result.setIdentifierInfo(&word);
+    }
+    return result;
+}
+
+void Reader::feed(const std::vector<Token>& tokens) {
+    for (const Token& token : tokens) fed.push_back(make(token));
+    fed.push_back(fed.back());
+    fed.back().setKind(clang::tok::eof);
+    preprocessor.EnterTokenStream(fed, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+}
+
+clang::SourceLocation Reader::place_of(int source) const {
+    return originals.at(source).getLocation();
+}
+
+} // namespace bacon::syntax

@@ -1,0 +1,86 @@
+// Runs Clang's preprocessor, within the limits, and maps its places to ours.
+#pragma once
+
+#include "syntax/parse.hh"
+#include "syntax/rewrite.hh"
+
+#include <clang/Lex/Token.h>
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
+#include <memory>
+
+namespace clang {
+class IdentifierTable;
+class Preprocessor;
+class SourceManager;
+} // namespace clang
+
+namespace llvm::vfs {
+class FileSystem;
+}
+
+namespace bacon::syntax {
+
+/// Where `<bacon/...>` is found.
+constexpr std::string_view library_folder = "/<bacon>/library";
+
+/// The disk, and the embedded files under `/<bacon>/`.
+[[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system();
+
+class SourceMap {
+  public:
+    explicit SourceMap(const clang::SourceManager& manager) : manager(manager) {}
+
+    /// A place inside a macro stands for the macro's use.
+    [[nodiscard]] Location location_of(clang::SourceLocation place) const;
+    [[nodiscard]] Origin origin_of(clang::SourceLocation place) const;
+
+    struct File {
+        Origin origin = Origin::prelude;
+        int number = 0;     ///< Among the user's.
+        int mark_bytes = 0; ///< Of a byte-order mark.
+    };
+
+    const clang::SourceManager& manager;
+    std::map<clang::FileID, File> files;
+};
+
+/// Thrown when a limit is passed, after a report. The preprocessor has no other way to be stopped,
+/// and is left in no state to be used or destroyed.
+struct OverLimit {};
+
+class Reader {
+  public:
+    Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    ~Reader();
+
+    /// Reads the user's file, then the library files that it asked for, then the prelude.
+    /// None sees another's macros. Gives nothing after an error.
+    [[nodiscard]] std::optional<Sources> read(const std::string& path);
+
+    /// Gives the rewritten tokens back to the preprocessor, for the parser to take.
+    void feed(const std::vector<Token>& tokens);
+
+    [[nodiscard]] clang::SourceLocation place_of(int source) const;
+
+  private:
+    class Watcher;
+
+    [[nodiscard]] Tokens read_file(clang::FileID file);
+    [[nodiscard]] Tokens read_apart(const std::string& text);
+    void join_directive(clang::Token& at);
+    [[nodiscard]] Token describe(const clang::Token& token);
+    [[nodiscard]] clang::Token make(const Token& token);
+
+    clang::Preprocessor& preprocessor;
+    SourceMap& map;
+    Diagnostics& diagnostics;
+    Watcher* watcher; ///< The preprocessor owns it.
+    std::vector<clang::Token> originals;
+    std::vector<clang::Token> fed;
+    std::unique_ptr<clang::IdentifierTable> names_apart;
+};
+
+} // namespace bacon::syntax

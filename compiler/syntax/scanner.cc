@@ -1,0 +1,106 @@
+// The grammar's terminals, and what to say when it meets the wrong one.
+#include "syntax/islands.hh"
+
+#include "grammar.hh"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace bacon::syntax {
+
+bool Scanner::is_container(int index) const {
+    return tokens[index].is_named("Array", "Array2D", "Array3D", "Image2D", "Image3D") &&
+           tokens[index + 1].is("<") && !declared.contains(tokens[index].text);
+}
+
+bool Scanner::is_label(int index) const {
+    // These words may also be enumerators: `case BODY:`, `c ? BODY : HEAD`.
+    const Token& previous = tokens[index - 1];
+    const bool is_operand =
+        previous.is("case") ||
+        (previous.kind == Token::Kind::symbol && !previous.closes() && !previous.is(";", "{", ":"));
+    return tokens[index].is_named("SETUP", "BODY") && tokens[index + 1].is(":") && !is_operand;
+}
+
+int Scanner::terminal(Span& span) const {
+    using Terminal = Grammar::token;
+    const Token& token = tokens[span.begin];
+    if (token.opens() || token.closes() || token.is(";", ",")) return token.text.front();
+    if (token.is_named("@range")) return Terminal::RANGE;
+    if (token.is_named("@group")) return Terminal::GROUP;
+    if (token.is_named("@reduce")) return Terminal::REDUCE;
+    if (token.is_named("kernel") && tokens[span.end].is_word()) return Terminal::KERNEL;
+    if (is_label(span.begin)) {
+        ++span.end;
+        return token.is_named("SETUP") ? Terminal::SETUP : Terminal::BODY;
+    }
+    if (token.is("namespace")) {
+        while (tokens[span.end].is_name() || tokens[span.end].is("::")) ++span.end;
+        return tokens[span.end].is("{") ? Terminal::NAMESPACE : Terminal::OTHER;
+    }
+    if (is_container(span.begin)) {
+        const int name = tokens.end_of_angles(span.end) + 1;
+        if (tokens[name].is_name() && tokens[name + 1].is("[")) {
+            span.end = name;
+            return Terminal::CONTAINER;
+        }
+    }
+    return token.is_name() ? Terminal::NAME : Terminal::OTHER;
+}
+
+int Scanner::next(Span& span) {
+    if (skipped_end > 0) {
+        span = {position, std::exchange(skipped_end, 0)};
+        position = span.end;
+        return Grammar::token::SKIPPED;
+    }
+    span = {position, position + 1};
+    const int result = position < tokens.size() ? terminal(span) : Grammar::token::YYEOF;
+    position = span.end;
+    return result;
+}
+
+void Grammar::report_syntax_error(const context& where) const {
+    using Symbol = symbol_kind;
+    std::array<symbol_kind_type, YYNTOKENS> buffer{};
+    const auto last = buffer.begin() + where.expected_tokens(buffer.data(), YYNTOKENS);
+    const auto expects = [&](symbol_kind_type symbol) {
+        return std::find(buffer.begin(), last, symbol) != last;
+    };
+    const Tokens& tokens = islands.tokens;
+    const Reporter& report = islands.report;
+    const int at = std::min(where.location().begin, tokens.size());
+    const symbol_kind_type found = where.token();
+
+    if (expects(Symbol::S_RANGE))
+        report(tokens[at - 2], Message::missing_range);
+    else if (!expects(Symbol::S_OTHER) && !expects(Symbol::S_BODY))
+        report(tokens[at - 1], Message::expected_after,
+               tokens[at - 1].is("]")   ? "';'"
+               : tokens[at - 1].is(",") ? "a name"
+                                        : "'['",
+               tokens[at - 1].text);
+    else if (found == Symbol::S_RANGE || found == Symbol::S_GROUP)
+        report(tokens[at], Message::misplaced_directive, tokens[at].text);
+    else if (found == Symbol::S_SETUP || found == Symbol::S_BODY)
+        report(tokens[at], Message::misplaced_section, tokens[at].text);
+    else if (islands.kernel_brace >= 0 && tokens[at].is("}"))
+        report(tokens[islands.kernel_brace], Message::missing_body);
+    else if (expects(Symbol::S_BODY) && !expects(Symbol::S_OTHER))
+        report(tokens[at], Message::missing_section);
+    else if (found == Symbol::S_KERNEL)
+        report(tokens[at], Message::misplaced_kernel);
+    else if (found == Symbol::S_CONTAINER || found == Symbol::S_REDUCE)
+        report(tokens[at], Message::outside_function, tokens[at].text);
+    else
+        report(tokens[at - 1], Message::expected_after,
+               expects(Symbol::S_KERNEL) ? "';'" : "the kernel's '{'", tokens[at - 1].text);
+
+    if (islands.kernel_brace >= 0) scanner.skip_to(tokens.after(islands.kernel_brace));
+}
+
+// Bison calls this only for a `syntax_error` that is thrown, and no action throws one.
+void Grammar::error(const location_type& /*span*/, const std::string& /*text*/) {}
+
+} // namespace bacon::syntax

@@ -1,0 +1,128 @@
+/* What Bacon adds to C++, as islands in a sea of balanced brackets. The input is the preprocessed
+   tokens. The actions record how to turn each island into C++, which Clang then checks along with
+   the sea; compiler/syntax/islands.hh has them, and the scanner. */
+
+%require "3.8"
+%language "c++"
+%expect 0
+%define api.namespace {bacon::syntax}
+%define api.parser.class {Grammar}
+%define api.location.type {Span}
+%define parse.error custom
+%locations
+%parse-param {Scanner& scanner} {Islands& islands}
+
+%code requires {
+#include "syntax/tokens.hh"
+
+namespace bacon::syntax {
+class Islands;
+class Scanner;
+}
+}
+
+%code {
+#include "syntax/islands.hh"
+
+#define yylex(value, span) scanner.next(*(span))
+}
+
+%token KERNEL "kernel"
+%token SETUP "SETUP:"
+%token BODY "BODY:"
+%token RANGE "@range"
+%token GROUP "@group"
+%token REDUCE "@reduce"
+%token NAMESPACE /* `namespace` and its name, before a brace. */
+%token CONTAINER /* A type such as `Array2D<float>`, before a name and its extents. */
+%token NAME
+%token OTHER
+%token SKIPPED /* The rest of a kernel, after an error in it. */
+
+%%
+
+declarations
+  : %empty
+  | declarations declaration
+  ;
+
+declaration
+  : header ';'                                  { islands.declaration(@header, @$); }
+  | header block                                { islands.definition(@header, @$); }
+  | header namespace_start declarations '}'     { islands.close_namespace(@$); }
+  | header "kernel" header[signature] sections  { islands.kernel(@2, @signature, @$); }
+  ;
+
+namespace_start
+  : NAMESPACE '{'                               { islands.open_namespace(@2); }
+  ;
+
+header
+  : %empty
+  | header term
+  ;
+
+/* Kernels. */
+
+sections
+  : kernel_start setup body range group items '}'
+  | kernel_start error SKIPPED                  { islands.abandon_kernel(); yyerrok; }
+  ;
+
+kernel_start
+  : '{'                                         { islands.open_kernel(@1); }
+  ;
+
+setup
+  : %empty
+  | "SETUP:" items                              { islands.label(@1); }
+  ;
+
+body
+  : "BODY:"                                     { islands.label(@1); }
+  ;
+
+range
+  : "@range" subscript ';'                      { islands.launch_shape(@1, @subscript); }
+  ;
+
+group
+  : %empty
+  | "@group" subscript ';'                      { islands.launch_shape(@1, @subscript); }
+  ;
+
+/* Statements, in kernels and in helpers. */
+
+block
+  : '{' items '}'
+  ;
+
+items
+  : %empty
+  | items item
+  ;
+
+item
+  : term
+  | block
+  | ';'
+  | containers ';'
+  | "@reduce"                                   { islands.reduction(@1); }
+  ;
+
+containers
+  : CONTAINER NAME subscript                    { islands.container(@1, @subscript); }
+  | containers ',' NAME subscript               { islands.container(@1, @subscript); }
+  ;
+
+term
+  : NAME
+  | OTHER
+  | ','
+  | '(' items ')'
+  | subscript
+  ;
+
+subscript
+  : '[' items ']'
+  ;
