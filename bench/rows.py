@@ -1,0 +1,71 @@
+"""The contests. A new one is a folder, a line in CMakeLists.txt, and a row here."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    title: str
+    peer: str
+    goal: float  # The least that the peer's time over ours should be.
+    command: str  # The workload and its arguments.
+    tenfold: str = ""  # Its arguments for ten times the work, or for a tenth.
+
+    @property
+    def workload(self) -> str:
+        return self.command.split()[0]
+
+    @property
+    def arguments(self) -> list[str]:
+        return self.command.split()[1:]
+
+
+CPU_ROWS = [
+    Row("product_1000", "float product, n = 1000", "OpenBLAS", 0.9,
+        "products plain 1000", "plain 2155"),
+    Row("product_1536", "float product, n = 1536", "OpenBLAS", 0.9, "products plain 1536"),
+    Row("product_3001", "float product, n = 3001", "OpenBLAS", 0.9, "products plain 3001"),
+    Row("dense_layer", "transposed operand, bias and clamp, n = 1536", "OpenBLAS and a loop", 0.9,
+        "products dense 1536"),
+    Row("double_product", "double product, left transposed, n = 1200", "OpenBLAS", 0.8,
+        "products double 1200"),
+    Row("plain_opencl", "float product, n = 1024", "plain OpenCL", 8, "opencl product 1024"),
+    Row("min_plus", "min-plus product, n = 1000", "ISPC", 2.5, "min_plus 1000", "2155"),
+    Row("path_tracer", "path tracer, 100 spheres, 24 samples", "ISPC", 1.1,
+        "path_tracer 100 256 24", "100 810 24"),
+    Row("mandelbrot", "Mandelbrot", "ISPC", 1.0, "mandelbrot 1536", "4857"),
+    Row("distance_field", "marching a distance field", "ISPC", 1.0, "distance_field 1024", "3238"),
+    *(Row(f"convolution_{n}", f"{n} x {n} convolution", "ISPC, border split by hand", 1.2,
+          f"convolution {n} 2000", f"{n} 6325") for n in (5, 7, 9)),
+    Row("n_body", "n-body forces, 10,000 bodies", "ISPC", 1.0, "n_body 10000", "31623"),
+    Row("black_scholes", "Black-Scholes, 4 million options", "ISPC", 1.0,
+        "black_scholes 4000000", "40000000"),
+    Row("saxpy_in_place", "y = a * x + y, 100 million floats", "OpenMP", 0.9,
+        "streams in_place 100000000", "in_place 10000000"),
+    Row("saxpy_returned", "a * x + y as a new array", "OpenMP, into an old array", 0.9,
+        "streams returned 100000000", "returned 10000000"),
+    Row("transpose", "transpose, 6000 x 6000", "OpenMP, blocked", 0.9, "streams transpose 6000"),
+    Row("neighbours", "neighbours of 30,000 points", "ISPC", 1.0, "neighbours 30000", "9487"),
+    Row("sum", "sum of 100 million floats", "OpenMP SIMD", 0.9,
+        "reductions sum 100000000", "sum 10000000"),
+    Row("histogram_even", "256-bin histogram, even", "OpenMP, private bins", 0.8,
+        "reductions even 100000000", "even 10000000"),
+    Row("histogram_skewed", "256-bin histogram, 90% in one bin", "OpenMP, private bins", 0.8,
+        "reductions skewed 100000000"),
+    Row("keep", "keeping 1% of 100 million values", "serial std::copy_if", 1.5,
+        "reductions keep 100000000", "keep 10000000"),
+    Row("tiny_call", "500 calls on 16 elements", "bare OpenCL launch and wait", 0.5,
+        "opencl tiny 16"),
+]
+
+GPU_ROWS = [
+    *(Row(f"product_{n}", f"float product, n = {n}", "CLBlast", 1.0, f"clblast plain {n}")
+      for n in (1000, 1536, 3001, 8192)),
+    Row("dense_layer", "transposed operand, bias and clamp, n = 4096", "CLBlast and a kernel", 1.0,
+        "clblast dense 4096"),
+    Row("double_product", "double product, left transposed, n = 4096", "CLBlast", 1.0,
+        "clblast double 4096"),
+    Row("plain_opencl", "float product, n = 4096", "plain OpenCL", 1.0, "opencl product 4096"),
+    CPU_ROWS[-1],
+]
