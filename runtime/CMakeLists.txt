@@ -15,3 +15,6 @@ target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads)
 
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.cc)
 target_sources(bacon_runtime PRIVATE ${core_sources})
+
+add_subdirectory(io)
+add_subdirectory(mesh)

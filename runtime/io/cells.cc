@@ -1,0 +1,55 @@
+#include "io/cells.hh"
+
+#include "io/files.hh"
+
+#include <new>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+CellSplitter::CellSplitter() {
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_blk_size(&parser, 1 << 20);
+}
+
+CellSplitter::~CellSplitter() { csv_free(&parser); }
+
+void CellSplitter::feed(std::string_view bytes) {
+    const auto end_cell = [](void* cell, std::size_t size, void* owner) {
+        auto& self = *static_cast<CellSplitter*>(owner);
+        self.text.append(static_cast<const char*>(cell), size);
+        self.ends.push_back(self.text.size());
+    };
+    const auto end_row = [](int, void* owner) {
+        static_cast<CellSplitter*>(owner)->finished = true;
+    };
+    // The parser is not strict, so it can only run out of memory.
+    if (csv_parse(&parser, bytes.data(), bytes.size(), end_cell, end_row, this) < bytes.size())
+        throw std::bad_alloc();
+}
+
+bool CellSplitter::add_line(std::string_view line, char separator) {
+    if (finished) {
+        text.clear();
+        ends.clear();
+        csv_set_delim(&parser, separator);
+    }
+    finished = false;
+    feed(line);
+    feed("\n");
+    if (!finished) return false;
+
+    row.clear();
+    std::size_t start = 0;
+    for (const std::size_t end : ends) {
+        row.push_back(trimmed({text.data() + start, end - start}));
+        start = end;
+    }
+    while (!row.empty() && row.back().empty()) row.pop_back();
+    return true;
+}
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

@@ -1,0 +1,122 @@
+#include "io/json_tree.hh"
+
+#include "io/files.hh"
+
+#include <nlohmann/json.hpp>
+
+#include <istream>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+namespace {
+
+using Json = nlohmann::json;
+using Kind = JsonValue::Kind;
+
+constexpr std::size_t deepest_nesting = 256;
+
+/// Feeds the parser, and knows how far it has come.
+class Source : public std::streambuf {
+  public:
+    explicit Source(std::string_view text) : counted_to(text.data()) {
+        char* start = const_cast<char*>(text.data());
+        setg(start, start, start + text.size());
+    }
+
+    /// That of the last byte read.
+    std::int64_t line() {
+        if (const std::size_t length = gptr() - counted_to; length > 0) {
+            lines += line_at({counted_to, length}, length) - 1;
+            counted_to += length - 1;
+        }
+        return lines;
+    }
+
+  private:
+    const char* counted_to;
+    std::int64_t lines = 1;
+};
+
+/// The parser's words, without its error number and its own idea of the place.
+std::string cause_of(const Json::exception& error) {
+    std::string_view text = error.what();
+    const std::size_t dash = text.find(" - ");
+    text.remove_prefix(dash != text.npos ? dash + 3 : text.find("] ") + 2);
+    return "not valid JSON: " + std::string(text.substr(0, 160));
+}
+
+class TreeBuilder final : public Json::json_sax_t {
+  public:
+    explicit TreeBuilder(Source& source) : source(source) {}
+
+    bool null() override { return add(Kind::null); }
+    bool boolean(bool value) override { return add(Kind::boolean, value ? "true" : "false"); }
+    bool number_integer(std::int64_t value) override {
+        // Numbers without a sign arrive as unsigned ones.
+        return add(Kind::number, value == 0 ? "-0" : std::to_string(value));
+    }
+    bool number_unsigned(std::uint64_t value) override {
+        return add(Kind::number, std::to_string(value));
+    }
+    bool number_float(double, const std::string& localised) override {
+        std::string digits = localised;
+        const std::size_t point = digits.find_first_not_of("0123456789+-eE");
+        if (point != std::string::npos) digits[point] = '.';
+        return add(Kind::number, std::move(digits));
+    }
+    bool string(std::string& text) override { return add(Kind::string, text); }
+    bool binary(binary_t&) override { return false; }
+    bool key(std::string& name) override {
+        next_key = name;
+        return true;
+    }
+    bool start_object(std::size_t) override { return open(Kind::object); }
+    bool start_array(std::size_t) override { return open(Kind::list); }
+    bool end_object() override { return close(); }
+    bool end_array() override { return close(); }
+    bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+        throw Problem{cause_of(error), source.line()};
+    }
+
+    JsonValue take_result() { return std::move(document.members.at(0)); }
+
+  private:
+    bool add(Kind kind, std::string text = {}) {
+        open_values.back()->members.push_back(
+            {kind, source.line(), std::exchange(next_key, {}), std::move(text), {}});
+        return true;
+    }
+    bool open(Kind kind) {
+        if (open_values.size() > deepest_nesting)
+            throw Problem{"nested past the limit of " + counted(deepest_nesting, "level"),
+                          source.line()};
+        add(kind);
+        open_values.push_back(&open_values.back()->members.back());
+        return true;
+    }
+    bool close() {
+        open_values.pop_back();
+        return true;
+    }
+
+    Source& source;
+    JsonValue document;
+    std::vector<JsonValue*> open_values{&document};
+    std::string next_key;
+};
+
+} // namespace
+
+JsonValue parse_json(std::string_view text) {
+    require_text(text);
+    Source source(text);
+    std::istream in(&source);
+    TreeBuilder builder(source);
+    Json::sax_parse(in, &builder, Json::input_format_t::json, true, true);
+    return builder.take_result();
+}
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

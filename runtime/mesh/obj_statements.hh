@@ -1,0 +1,32 @@
+#pragma once
+
+#include "io/files.hh"
+
+#include <streambuf>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+/// Feeds tinyobjloader the statements that make a surface, one at a time, so that `lines` is always
+/// at the one being read. Checks each first: the loader reads a missing or misspelt number as 0.
+class ObjStatements : public std::streambuf {
+  public:
+    explicit ObjStatements(Lines& lines) : lines(lines) {}
+
+    /// The first statement that is no part of OBJ, if there was one.
+    [[nodiscard]] const std::optional<Problem>& first_stranger() const { return stranger; }
+
+  private:
+    int_type underflow() override;
+    bool read_statement();
+    bool keep_statement();
+
+    Lines& lines;
+    std::string statement;
+    std::optional<Problem> stranger;
+};
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

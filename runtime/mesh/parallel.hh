@@ -1,0 +1,47 @@
+#pragma once
+
+#include <Bacon/detail/Version.hh>
+
+#include <algorithm>
+#include <cstddef>
+#include <future>
+#include <thread>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+/// Runs both, at once if a thread can be had.
+template <class First, class Second>
+void in_parallel(First first, Second second) {
+    std::future<void> other = std::async(std::launch::async | std::launch::deferred, first);
+    second();
+    other.get();
+}
+
+/// How many of `total` items deserve a thread, so that each core has `per_core` pieces.
+inline std::size_t piece_size(std::size_t total, unsigned per_core) {
+    const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
+    return std::max<std::size_t>(4096, total / (cores * per_core) + 1);
+}
+
+template <class Work>
+void for_each_index(std::size_t begin, std::size_t end, std::size_t piece, const Work& work) {
+    if (end - begin <= piece) {
+        for (std::size_t i = begin; i < end; ++i) work(i);
+        return;
+    }
+    const std::size_t middle = begin + (end - begin) / 2;
+    in_parallel([&] { for_each_index(begin, middle, piece, work); },
+                [&] { for_each_index(middle, end, piece, work); });
+}
+
+/// Calls `work` with each number below `count`, on all cores.
+template <class Work>
+void for_each_index(std::size_t count, const Work& work) {
+    for_each_index(0, count, piece_size(count, 1), work);
+}
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

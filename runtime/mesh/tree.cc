@@ -1,0 +1,154 @@
+// Builds a binary tree on all cores, and then gathers its nodes eight at a time.
+#include "mesh/tree.hh"
+
+#include "mesh/parallel.hh"
+
+#include <atomic>
+#include <bit>
+#include <cmath>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+namespace {
+
+constexpr int forks_per_level = std::countr_zero(unsigned{tree_width});
+
+struct Fork {
+    Bounds bounds;
+    const Item* first_item;
+    Fork* children; ///< Two, unless this is a leaf.
+    int item_count;
+    int height;
+};
+
+class BinaryTree {
+  public:
+    BinaryTree(std::span<Item> items, int most_height)
+        : forks(std::make_unique_for_overwrite<Fork[]>(2 * items.size() + 1)),
+          piece(piece_size(items.size(), 4)) {
+        grow(forks[0], items, most_height);
+    }
+
+    [[nodiscard]] const Fork& root() const { return forks[0]; }
+
+  private:
+    void grow(Fork& fork, std::span<Item> items, int most_height) {
+        const Group group(items);
+        fork = {group.bounds, items.data(), nullptr, static_cast<int>(items.size()), 0};
+        if (items.size() <= tree_width) return;
+
+        const int even_height = static_cast<int>(std::bit_width((items.size() - 1) / tree_width));
+        const std::size_t middle =
+            even_height < most_height ? split_cheaply(group) : split_evenly(group);
+        Fork* children = fork.children = &forks[used.fetch_add(2, std::memory_order_relaxed)];
+        const auto first = [&] { grow(children[0], items.first(middle), most_height - 1); };
+        const auto second = [&] { grow(children[1], items.subspan(middle), most_height - 1); };
+        if (items.size() > piece) {
+            in_parallel(first, second);
+        } else {
+            first();
+            second();
+        }
+        fork.height = 1 + std::max(children[0].height, children[1].height);
+    }
+
+    std::unique_ptr<Fork[]> forks;
+    std::size_t piece;
+    std::atomic<std::size_t> used = 1;
+};
+
+void set_child(TreeNode& node, int place, const Bounds& bounds, int child) {
+    for (int axis = 0; axis < 3; ++axis) {
+        node.planes[axis][0][place] = bounds.low[axis];
+        node.planes[axis][1][place] = bounds.high[axis];
+    }
+    node.children[place] = child;
+}
+
+int add_empty_node(std::vector<TreeNode>& nodes) {
+    TreeNode& node = nodes.emplace_back();
+    for (int place = 0; place < tree_width; ++place) set_child(node, place, Bounds::empty(), 0);
+    return static_cast<int>(nodes.size() - 1);
+}
+
+/// Opens the largest forks, but first any too tall for the levels that are left below.
+std::vector<const Fork*> gather_children(const Fork& top, int levels_below) {
+    const auto urgency = [&](const Fork* fork) {
+        return std::tuple(fork->height > levels_below * forks_per_level, fork->height > 0,
+                          fork->bounds.half_area());
+    };
+    std::vector<const Fork*> forks{&top};
+    forks.reserve(tree_width);
+    while (forks.size() < tree_width) {
+        const auto chosen = std::ranges::max_element(forks, {}, urgency);
+        const Fork* children = (*chosen)->children;
+        if (!children) break;
+        *chosen = &children[0];
+        forks.push_back(&children[1]);
+    }
+    return forks;
+}
+
+int add_node(Tree& tree, const Fork& top, int levels_below) {
+    const int node = add_empty_node(tree.nodes);
+    if (top.item_count == 0) return node;
+    int place = 0;
+    for (const Fork* fork : gather_children(top, levels_below)) {
+        int child = ~static_cast<int>(tree.leaves.size());
+        if (fork->children)
+            child = add_node(tree, *fork, levels_below - 1);
+        else
+            tree.leaves.emplace_back(fork->first_item, fork->item_count);
+        set_child(tree.nodes[node], place++, fork->bounds, child);
+    }
+    return node;
+}
+
+Item item_of(const float3* corners, int index) {
+    Bounds bounds = Bounds::empty();
+    for (const float3& corner : {corners[2 * index], corners[2 * index + 1]}) {
+        if (std::isnan(corner.x) || std::isnan(corner.y) || std::isnan(corner.z))
+            throw Error("Bvh: the bounds of shape " + std::to_string(index) + " hold a NaN");
+        // Bounds that are wholly at infinity would have no size but NaN.
+        const Point limit = Point{} + std::numeric_limits<float>::max();
+        bounds.add(lower_of(higher_of(point_of(corner), -limit), limit));
+    }
+    return {bounds.with_slack(), index};
+}
+
+} // namespace
+
+Tree build_tree(std::span<Item> items) {
+    constexpr int levels = deepest_tree - 1;
+    const BinaryTree binary(items, levels * forks_per_level);
+    Tree tree;
+    tree.nodes.reserve(items.size() / (2 * tree_width));
+    add_node(tree, binary.root(), levels - 1);
+    return tree;
+}
+
+Array<TreeNode> build_shape_tree(const Array<float3>& corners) {
+    std::vector<Item> items(corners.size() / 2);
+    const float3* corner = corners.ptr();
+    for_each_index(items.size(), [&](int index) { items[index] = item_of(corner, index); });
+    auto [nodes, leaves] = build_tree(items);
+
+    // Shapes are tested one by one, so the boxes of a leaf's shapes make one more node.
+    const std::size_t inner_nodes = nodes.size();
+    for (std::size_t parent = 0; parent < inner_nodes; ++parent) {
+        for (int place = 0; place < tree_width; ++place) {
+            if (nodes[parent].children[place] >= 0) continue;
+            const std::span<const Item> leaf = leaves[~nodes[parent].children[place]];
+            const int child = leaf.size() == 1 ? ~leaf[0].index() : add_empty_node(nodes);
+            for (int i = 0; child >= 0 && i < std::ssize(leaf); ++i)
+                set_child(nodes[child], i, leaf[i].bounds(), ~leaf[i].index());
+            nodes[parent].children[place] = child;
+        }
+    }
+    return Array<TreeNode>(nodes);
+}
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

@@ -1,0 +1,110 @@
+// Turns a surface into what kernels walk.
+#include "mesh/parallel.hh"
+#include "mesh/surface.hh"
+#include "mesh/tree.hh"
+
+#include <cmath>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+namespace {
+
+class Triangles {
+  public:
+    explicit Triangles(const Surface& surface)
+        : vertices(surface.vertices.ptr()), faces(surface.faces.ptr()) {}
+
+    [[nodiscard]] const float3& corner(int face, int which) const {
+        return vertices[faces[face][which]];
+    }
+
+    [[nodiscard]] Bounds bounds(int face) const {
+        Bounds bounds = Bounds::empty();
+        for (int which = 0; which < 3; ++which) bounds.add(point_of(corner(face, which)));
+        return bounds;
+    }
+
+    void fill(EightTriangles& leaf, std::span<const Item> items) const {
+        constexpr float3 nowhere{NAN, NAN, NAN};
+        for (int place = 0; place < tree_width; ++place) {
+            const int face = leaf.indices[place] =
+                place < std::ssize(items) ? items[place].index() : -1;
+            for (int which = 0; which < 3; ++which) {
+                const float3& point = face < 0 ? nowhere : corner(face, which);
+                for (int axis = 0; axis < 3; ++axis) leaf.corners[axis][which][place] = point[axis];
+            }
+        }
+    }
+
+  private:
+    const float3* vertices;
+    const int3* faces;
+};
+
+void add_tree(MeshView& view, const Surface& surface) {
+    const Triangles triangles(surface);
+    const std::size_t count = surface.faces.size();
+    const auto items = std::make_unique_for_overwrite<Item[]>(count);
+    for_each_index(count, [&](int face) {
+        items[face] = {triangles.bounds(face).with_slack(), face};
+    });
+    const Tree tree = build_tree({items.get(), count});
+
+    view._nodes = Array<TreeNode>(tree.nodes);
+    view._leaves = Array<EightTriangles>(tree.leaves.size());
+    EightTriangles* leaves = view._leaves.ptr();
+    for_each_index(tree.leaves.size(), [&](int i) { triangles.fill(leaves[i], tree.leaves[i]); });
+}
+
+float squared_length(Point v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
+
+/// By Nelson Max's weights, which are exact for vertices on a sphere. Kernels normalise them.
+Array<float3> smooth_normals(const Surface& surface, float mesh_size) {
+    Array<float3> normals(surface.vertices.size());
+    float3* sums = normals.ptr();
+    const float3* vertices = surface.vertices.ptr();
+    const float scale = 1 / mesh_size; // Fourth powers of lengths must not overflow.
+    for (const int3& face : surface.faces) {
+        const Point a = point_of(vertices[face.x]), b = point_of(vertices[face.y]),
+                    c = point_of(vertices[face.z]);
+        const Point u = (b - a) * scale, v = (c - a) * scale;
+        const float3 normal{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2],
+                            u[0] * v[1] - u[1] * v[0]};
+        const float3 opposite{squared_length(v - u), squared_length(v), squared_length(u)};
+        const float weight = 1 / (opposite.x * opposite.y * opposite.z);
+        if (!std::isfinite(weight)) continue;
+        for (int which = 0; which < 3; ++which)
+            sums[face[which]] += normal * (opposite[which] * weight);
+    }
+    return normals;
+}
+
+void add_shading(MeshView& view, const Surface& surface) {
+    const Triangles triangles(surface);
+    Bounds bounds = view.size > 0 ? Bounds::empty() : Bounds{};
+    for (int face = 0; face < view.size; ++face) bounds.add(triangles.bounds(face));
+    view._low = {bounds.low[0], bounds.low[1], bounds.low[2]};
+    view._high = {bounds.high[0], bounds.high[1], bounds.high[2]};
+
+    const bool has_normals = surface.normal_indices.size() > 0;
+    view._normals = has_normals ? surface.normals
+                                : smooth_normals(surface, bounds.size()[bounds.longest_axis()]);
+    view._normal_indices = has_normals ? surface.normal_indices : surface.faces;
+    view._uvs = surface.uvs;
+    view._uv_indices = surface.uv_indices;
+    view._materials = surface.materials;
+}
+
+} // namespace
+
+MeshView build_view(const Surface& surface) {
+    MeshView view;
+    view.size = surface.faces.cols();
+    in_parallel([&] { add_shading(view, surface); }, [&] { add_tree(view, surface); });
+    return view;
+}
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon
