@@ -10,6 +10,8 @@ install(DIRECTORY runtime/include/ DESTINATION include)
 install(FILES "${package}/BaconConfig.cmake" "${package}/BaconConfigVersion.cmake" cmake/BaconKernels.cmake
         DESTINATION lib/cmake/Bacon)
 install(FILES "${package}/bacon.pc" DESTINATION lib/pkgconfig)
+install(FILES docs/bacon.1 DESTINATION share/man/man1)
+install(DIRECTORY docs/ DESTINATION share/doc/bacon PATTERN bacon.1 EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME bacon)

@@ -5,11 +5,12 @@ target_include_directories(example_support PUBLIC .)
 target_compile_options(example_support PRIVATE -O0)
 target_link_libraries(example_support PRIVATE Boost::program_options)
 
-# bacon_example(NAME Foo.bc ... [OPTIONS ...])
+# bacon_example(NAME Foo.bc ... [OPTIONS ...] [SMALL ...])
 #
 # Builds NAME/main.cc as examples/NAME/NAME, and NAME/test.cc as a test of both variants.
+# Another test runs the program under Oclgrind, which is slow: SMALL gives it little to do.
 function(bacon_example name)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "OPTIONS;SMALL")
   list(TRANSFORM given_UNPARSED_ARGUMENTS PREPEND ${name}/ OUTPUT_VARIABLE kernels)
   add_library(${name}_kernels STATIC)
   bacon_add_kernels(${name}_kernels ${kernels} OPTIONS ${given_OPTIONS})
@@ -19,12 +20,15 @@ function(bacon_example name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${name})
   bacon_test(${name}_test SOURCES ${name}/test.cc LIBRARIES ${name}_kernels example_support
              ALSO_SIMT)
+  add_test(NAME ${name}/oclgrind
+           COMMAND "${PROJECT_SOURCE_DIR}/tests/under_oclgrind.sh" $<TARGET_FILE:${name}> ${given_SMALL})
+  bacon_test_environment(${name}/oclgrind)
 endfunction()
 
-bacon_example(blocked_product BlockedProduct.bc)
+bacon_example(blocked_product BlockedProduct.bc SMALL --size 12 --tile 4)
 bacon_example(chessboard Chessboard.bc)
-bacon_example(cross_correlation CrossCorrelation.bc)
-bacon_example(histogram Histogram.bc)
-bacon_example(matrix_multiply Product.bc)
-bacon_example(nas_ep NasEp.bc)
-bacon_example(path_tracer PathTracer.bc)
+bacon_example(cross_correlation CrossCorrelation.bc SMALL --length 300 --delay 3 --max-lag 9)
+bacon_example(histogram Histogram.bc SMALL --samples 500)
+bacon_example(matrix_multiply Product.bc SMALL --size 19)
+bacon_example(nas_ep NasEp.bc SMALL --power 10)
+bacon_example(path_tracer PathTracer.bc SMALL --width 12 --frames 1 --balls 3)

@@ -84,13 +84,18 @@ void refuse_to_replace_users_files(const std::vector<OutputFile>& files) {
     }
 }
 
-std::string depfile_text(const std::vector<Compilation>& compilations, const fs::path& folder) {
+std::string depfile_text(const std::vector<Compilation>& compilations, const Request& request) {
+    const fs::path folder = request.output;
     std::string text;
     for (const Compilation& compilation : compilations) {
         std::vector<std::string> files = compilation.files_read;
-        // CMake names the folder in full, and reads the rule somewhere else than it runs us.
-        if (folder.is_absolute()) {
-            for (std::string& file : files) file = fs::absolute(file);
+        for (std::string& file : files) {
+            std::error_code ignored;
+            if (fs::equivalent(file, request.depfile, ignored)) {
+                throw std::runtime_error(file + " is a source; --depfile names a file to write");
+            }
+            // CMake names the folder in full, and reads the rule somewhere else than it runs us.
+            if (folder.is_absolute()) file = fs::absolute(file);
         }
         text += emit::dependency_rule(folder / (compilation.module.name + ".cc"), files);
     }
@@ -115,7 +120,7 @@ bool generate(const Request& request) {
     add_makefile(files, folder);
     refuse_to_replace_users_files(files);
     if (!request.depfile.empty())
-        files.push_back({request.depfile, depfile_text(compilations, folder)});
+        files.push_back({request.depfile, depfile_text(compilations, request)});
     if (request.plugin) {
         for (const auto& [module, implementation, files_read] : compilations) {
             files.push_back({folder / (module.name + ".so"),

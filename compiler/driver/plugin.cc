@@ -32,10 +32,11 @@ std::string digest(std::string_view bytes) {
 
 /// Empty if there is nowhere to cache.
 fs::path cache_folder() {
-    const std::string home = environment("HOME");
-    const std::string xdg = environment("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
-    const fs::path root = environment("BACON_CACHE_DIR", xdg.empty() ? "" : xdg + "/bacon");
-    return root.empty() ? root : root / "plugins";
+    if (const fs::path chosen = environment("BACON_CACHE_DIR"); !chosen.empty())
+        return chosen / "plugins";
+    fs::path base = environment("XDG_CACHE_HOME");
+    if (!base.is_absolute()) base = fs::path(environment("HOME")) / ".cache";
+    return base.is_absolute() ? base / "bacon/plugins" : "";
 }
 
 /// As in make, `$CXX` and `$CXXFLAGS` are shell words.
