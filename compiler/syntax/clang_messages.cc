@@ -41,8 +41,8 @@ int rank_of_container(const clang::Diagnostic& diagnostic) {
     return 0;
 }
 
-std::string counted(int count, std::string_view one, std::string_view many) {
-    return fmt::format("{} {}", count, count == 1 ? one : many);
+bool is_vector(const std::string& type) {
+    return llvm::Regex("(char|short|int|long|float|double)[0-9]+$").match(type);
 }
 
 } // namespace
@@ -51,7 +51,9 @@ std::string in_users_words(std::string text) {
     constexpr std::size_t longest = 2000; // Matching is slow, and only the start is ever printed.
     text.resize(std::min(text.size(), longest));
     static constexpr std::pair<const char*, const char*> spellings[]{
+        {"; did you mean '[^']*__exact.*", ""},
         {"__(user|library|types|exact)::", ""},
+        {"^static.assert.* requirement '[^']*__[^']*':? ", ""},
         {"(namespace )?'__user'", "the global namespace"},
         {"unsigned (char|short|int|long)", "u\\1"},
         {"__vec<([a-z]+), ([0-9]+)>", "\\1\\2"},
@@ -107,7 +109,10 @@ void ClangMessages::flush() {
     Location where = said.where;
     for (const Said& note : pending)
         if (where.line == 0 && contains(note.text, "here")) where = note.where;
-    if (!report_in_our_words(said, where) && (said.is_error || said.where.line > 0)) {
+    // Clang says only once how it came into a template, so a second error there has no place.
+    const bool matters =
+        said.is_error ? where.line > 0 || !diagnostics.has_errors() : said.where.line > 0;
+    if (matters && !report_in_our_words(said, where)) {
         diagnostics.report(where, said.is_error ? Message::clang_error : Message::clang_warning,
                            said.text);
         report_notes(where);
@@ -124,8 +129,7 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
     if (said.id == diag::err_ovl_no_viable_subscript && said.rank > 0) {
         const int given = count_entries(said.place);
         if (given == said.rank) return say(Message::index_type, said.subject);
-        return say(Message::index_count, said.subject,
-                   counted(said.rank, "dimension", "dimensions"),
+        return say(Message::wrong_rank, said.subject, counted(said.rank, "dimension", "dimensions"),
                    counted(given, "index", "indices"));
     }
     if (said.id == diag::err_ovl_no_viable_function_in_init && said.rank > 0) {
@@ -134,6 +138,13 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
         });
         return say(has_extents ? Message::extent_type : Message::container_without_extents);
     }
+    if (said.id == diag::err_typecheck_assign_const && contains(said.text, "'operator[]<"))
+        return say(Message::const_element);
+    if (said.id == diag::err_typecheck_bool_condition && is_vector(name))
+        return say(Message::vector_as_condition, name);
+    if (said.id == diag::err_ovl_no_viable_function_in_call && pending.size() > 1 &&
+        pending[1].where.line == 0 && name.starts_with("atom"))
+        return say(Message::atomic_operands, name);
     if (said.id == diag::err_undeclared_var_use && name.starts_with('$'))
         return say(Message::unknown_dollar_variable, name);
     if (contains(said.text, "undeclared") &&
@@ -159,8 +170,9 @@ void ClangMessages::report_notes(Location where) {
     int count = 0;
     for (const Said& note : llvm::drop_begin(pending)) {
         // Why one of our functions does not fit is worth knowing, though its source is not.
-        const bool explains =
-            note.text.starts_with("candidate function") && contains(note.text, "not viable");
+        const bool explains = said.text.starts_with("no matching") &&
+                              note.text.starts_with("candidate function") &&
+                              contains(note.text, "not viable");
         const bool is_new_place =
             note.where.line > 0 && (said.where.line > 0 || note.where != where);
         if (contains(note.text, "__") || contains(note.text, "(the implicit ")) continue;

@@ -103,7 +103,8 @@ void Islands::container(Span type, Span subscript) {
     const int rank = rank_of(tokens[type.begin].text);
     const int given = static_cast<int>(tokens.entries(subscript.begin).size());
     if (given != rank)
-        report(name, Message::extent_count, name.text, tokens[type.begin].text, rank, given);
+        report(name, Message::wrong_rank, name.text, counted(rank, "dimension", "dimensions"),
+               counted(given, "extent", "extents"));
     edits.replace(subscript.begin, given > 0 ? "( __extents ," : "( __extents");
     edits.replace(subscript.end - 1, ")");
 }

@@ -13,7 +13,5 @@ constexpr std::size_t expansion_work = 8'000'000;
 constexpr std::size_t bracket_depth = 256;
 /// Tokens of one statement and those around it, which bound the depth of the AST.
 constexpr int statement_tokens = 20'000;
-/// Clang recurses on the depth of the AST, with frames of several kilobytes.
-constexpr unsigned stack_bytes = 512U << 20;
 
 } // namespace bacon::syntax::limits

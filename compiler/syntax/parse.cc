@@ -1,6 +1,7 @@
 // The one file that steers Clang's parser, whose interface is internal to Clang.
 #include "syntax/parse.hh"
 
+#include "big_stack.hh"
 #include "syntax/clang_messages.hh"
 #include "syntax/limits.hh"
 
@@ -11,9 +12,6 @@
 #include <clang/Parse/Parser.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/VirtualFileSystem.h>
-#include <llvm/Support/thread.h>
-
-#include <future>
 
 namespace bacon::syntax {
 namespace {
@@ -135,7 +133,7 @@ Mark mark_of(const clang::Decl& declaration) {
 
 void parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
            const std::function<void(const Program&)>& use) {
-    std::packaged_task<void()> task([&] {
+    run_on_big_stack([&] {
         ClangMessages messages(diagnostics);
         auto clang = std::make_unique<clang::CompilerInstance>();
         configure(*clang, options, messages);
@@ -145,10 +143,6 @@ void parse(const std::string& path, const Options& options, Diagnostics& diagnos
             llvm::BuryPointer(std::move(clang));
         }
     });
-    // An `optional`, of a kind that depends on LLVM's version.
-    using StackSize = std::remove_const_t<decltype(llvm::thread::DefaultStackSize)>;
-    llvm::thread(StackSize(limits::stack_bytes), [&] { task(); }).join();
-    task.get_future().get();
 }
 
 } // namespace bacon::syntax

@@ -67,6 +67,11 @@ struct Tokens {
     [[nodiscard]] int end_of_angles(int open) const;
 };
 
+/// "1 index", "2 indices".
+[[nodiscard]] inline std::string counted(int count, std::string_view one, std::string_view many) {
+    return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
 /// Reports at a token's place.
 struct Reporter {
     Diagnostics& diagnostics;
