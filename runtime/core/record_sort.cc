@@ -9,68 +9,80 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
+using Key = std::uint64_t;
+
 constexpr int max_digit_bits = 10;
+constexpr std::size_t few = 16;
 
-std::uint64_t key_of(const char* record) {
-    std::uint64_t key = 0;
-    std::memcpy(&key, record, sizeof key);
-    return key;
-}
-
-/// A radix sort from the least digit. `Size` is a constant for the common sizes of element, so
-/// that each copy is one instruction.
+/// A stable radix sort from the greatest digit. Each thread of a CPU pushes nearly in order, so
+/// after one pass most buckets need no other. `Size` is a constant for the common sizes of
+/// element, which makes each copy one instruction.
 template <class Size>
 class Sorter {
   public:
-    Sorter(std::size_t count, Size element_bytes) : count(count), element_bytes(element_bytes) {}
+    explicit Sorter(Size element_bytes) : element_bytes(element_bytes) {}
 
-    void sort(char* records, char* spare, char* sorted) const {
-        const int bits = unsorted_bits(records);
-        const int passes = std::max(1, (bits + max_digit_bits - 1) / max_digit_bits);
-        const int digit_bits = (bits + passes - 1) / passes;
-        for (int pass = 0; pass + 1 < passes; ++pass) {
-            distribute(records, pass * digit_bits, digit_bits,
-                       [&](const char* record, std::size_t slot) {
-                           std::memcpy(spare + slot * stride(), record, stride());
-                       });
-            std::swap(records, spare);
+    void sort(char* records, char* spare, std::size_t count, char* sorted) const {
+        const int bits = unsorted_bits(records, count);
+        if (bits == 0 || count <= few) {
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::size_t slot = bits == 0 ? i : rank(records, count, i);
+                std::memcpy(sorted + slot * element_bytes, records + i * stride() + sizeof(Key),
+                            element_bytes);
+            }
+            return;
         }
-        distribute(records, (passes - 1) * digit_bits, digit_bits,
-                   [&](const char* record, std::size_t slot) {
-                       std::memcpy(sorted + slot * element_bytes, record + sizeof(std::uint64_t),
-                                   element_bytes);
-                   });
+        const int digit_bits =
+            std::min({bits, max_digit_bits, static_cast<int>(std::bit_width(count)) - 1});
+        std::size_t start = 0;
+        for (const std::size_t end :
+             distribute(records, count, bits - digit_bits, digit_bits, spare)) {
+            sort(spare + start * stride(), records + start * stride(), end - start,
+                 sorted + start * element_bytes);
+            start = end;
+        }
     }
 
   private:
     [[nodiscard]] std::size_t stride() const { return record_bytes(element_bytes); }
 
+    Key key(const char* records, std::size_t index) const {
+        Key value = 0;
+        std::memcpy(&value, records + index * stride(), sizeof value);
+        return value;
+    }
+
     /// How many of the keys' low bits differ; none if the records are in order already.
-    int unsorted_bits(const char* records) const {
-        std::uint64_t differing = 0;
+    int unsorted_bits(const char* records, std::size_t count) const {
+        Key differing = 0;
         bool in_order = true;
         for (std::size_t i = 1; i < count; ++i) {
-            const std::uint64_t before = key_of(records + (i - 1) * stride());
-            const std::uint64_t key = key_of(records + i * stride());
-            differing |= before ^ key;
-            in_order &= before <= key;
+            differing |= key(records, i - 1) ^ key(records, i);
+            in_order &= key(records, i - 1) <= key(records, i);
         }
         return in_order ? 0 : static_cast<int>(std::bit_width(differing));
     }
 
-    template <class Place>
-    void distribute(const char* records, int shift, int bits, Place place) const {
-        const std::uint64_t mask = (1U << bits) - 1;
-        const char* end = records + count * stride();
-        std::vector<std::uint32_t> slots(mask + 1);
-        for (const char* record = records; record != end; record += stride())
-            ++slots[key_of(record) >> shift & mask];
-        std::exclusive_scan(slots.begin(), slots.end(), slots.begin(), 0U);
-        for (const char* record = records; record != end; record += stride())
-            place(record, slots[key_of(record) >> shift & mask]++);
+    std::size_t rank(const char* records, std::size_t count, std::size_t index) const {
+        std::size_t before = 0;
+        for (std::size_t i = 0; i < count; ++i)
+            before += key(records, i) < key(records, index) + (i < index);
+        return before;
     }
 
-    std::size_t count;
+    /// Copies the records to `buckets` by one digit, and gives the end of each bucket.
+    std::vector<std::uint32_t> distribute(const char* records, std::size_t count, int shift,
+                                          int bits, char* buckets) const {
+        const Key mask = (1U << bits) - 1;
+        std::vector<std::uint32_t> slots(mask + 1);
+        for (std::size_t i = 0; i < count; ++i) ++slots[key(records, i) >> shift & mask];
+        std::exclusive_scan(slots.begin(), slots.end(), slots.begin(), 0U);
+        for (std::size_t i = 0; i < count; ++i)
+            std::memcpy(buckets + slots[key(records, i) >> shift & mask]++ * stride(),
+                        records + i * stride(), stride());
+        return slots;
+    }
+
     Size element_bytes;
 };
 
@@ -81,7 +93,7 @@ constexpr std::integral_constant<std::size_t, bytes> constant;
 
 void sort_records(char* records, char* spare, std::size_t count, std::size_t element_bytes,
                   char* sorted) {
-    const auto sort = [&](auto size) { Sorter(count, size).sort(records, spare, sorted); };
+    const auto sort = [&](auto size) { Sorter(size).sort(records, spare, count, sorted); };
     switch (element_bytes) {
     case 4: return sort(constant<4>);
     case 8: return sort(constant<8>);

@@ -1,0 +1,62 @@
+set(runtime "${PROJECT_SOURCE_DIR}/runtime")
+set(tests array_test.cc call_test.cc list_test.cc process_test.cc program_test.cc threads_test.cc)
+
+# These tests see the runtime's private headers.
+add_library(runtime_insides INTERFACE)
+target_include_directories(runtime_insides INTERFACE "${runtime}" "${runtime}/include")
+target_compile_definitions(runtime_insides INTERFACE CL_TARGET_OPENCL_VERSION=120)
+find_package(OpenCL REQUIRED)
+target_link_libraries(runtime_insides INTERFACE OpenCL::OpenCL)
+
+add_library(kernels_by_hand STATIC kernels.cc)
+target_link_libraries(kernels_by_hand PUBLIC bacon_runtime)
+
+find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE opencv_core REQUIRED)
+bacon_test(bridges_test SOURCES opencl_test.cc opencv_test.cc
+  LIBRARIES kernels_by_hand OpenCL::OpenCL "${OPENCV_CORE}")
+target_include_directories(bridges_test SYSTEM PRIVATE "${OPENCV_INCLUDE}")
+
+bacon_test(runtime_test SOURCES ${tests} LIBRARIES kernels_by_hand runtime_insides)
+
+add_executable(old_host old_host.cc)
+set_target_properties(old_host PROPERTIES CXX_STANDARD 17)
+target_link_libraries(old_host PRIVATE kernels_by_hand)
+add_test(NAME old_host COMMAND old_host)
+bacon_test_environment(old_host)
+
+# Once more with the transfers that a GPU needs.
+add_test(NAME runtime_test/transfers COMMAND runtime_test
+  --gtest_filter=Transfers.*:Call.*:View.*:Aliasing.*:Fault.*:List.*:Threads.*:Fork.*)
+add_test(NAME bridges_test/transfers COMMAND bridges_test --gtest_filter=OpenCL.Runs*)
+add_test(NAME old_host/transfers COMMAND old_host)
+foreach(test runtime_test bridges_test old_host)
+  bacon_test_environment(${test}/transfers BACON_TRANSFERS=copy)
+endforeach()
+set_tests_properties(old_host old_host/transfers PROPERTIES PASS_REGULAR_EXPRESSION "read after main")
+
+# The core and its tests, compiled again under a sanitizer, which inflates what Footprint measures.
+function(sanitized_test name sanitizers)
+  file(GLOB core CONFIGURE_DEPENDS "${runtime}/core/*.cc")
+  add_executable(${name} ${core} kernels.cc ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
+  set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
+  target_compile_options(${name} PRIVATE
+    -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main runtime_insides)
+  foreach(transfers none copy)
+    # GCC 12's sanitizers fail to start under the wide address randomisation of recent kernels.
+    add_test(NAME ${name}/${transfers}
+      COMMAND setarch --addr-no-randomize $<TARGET_FILE:${name}> --gtest_filter=-Footprint.*:Cache.Spares*)
+    bacon_test_environment(${name}/${transfers} BACON_TRANSFERS=${transfers}
+      "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt'")
+  endforeach()
+endfunction()
+
+option(BACON_SANITIZED_TESTS "Also run the runtime's tests under ASan, UBSan and TSan" OFF)
+if(BACON_SANITIZED_TESTS)
+  sanitized_test(runtime_asan address,undefined ${tests})
+  sanitized_test(runtime_tsan thread threads_test.cc)
+endif()

@@ -1,0 +1,184 @@
+// The runtime inside someone else's process.
+#include "support.hh"
+
+#include "core/binary_cache.hh"
+#include "core/block.hh"
+#include "core/device_choice.hh"
+
+#include <csignal>
+#include <filesystem>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+using namespace Bacon;
+using namespace Bacon::detail;
+using namespace by_hand;
+
+namespace {
+
+void expect_a_call_works() { EXPECT_EQ(values_of(scale(counting(2), 2)), (Ints{2, 4})); }
+
+volatile std::sig_atomic_t signals_caught = 0;
+
+void keeps_signal_handlers() {
+    const auto count = [](int) { signals_caught = signals_caught + 1; };
+    for (const int number : {SIGUSR1, SIGINT, SIGTERM}) std::signal(number, +count);
+    std::signal(SIGFPE, SIG_DFL);
+    const Setting from_source("BACON_CACHE_DIR", "/dev/null");
+    expect_a_call_works();
+    for (const int number : {SIGUSR1, SIGINT, SIGTERM, SIGUSR1}) std::raise(number);
+    EXPECT_EQ(signals_caught, 4);
+    EXPECT_EQ(std::signal(SIGFPE, SIG_DFL), SIG_DFL);
+}
+
+TEST(Signals, KeepTheirHandlers) { EXPECT_IN_NEW_PROCESS(keeps_signal_handlers); }
+
+void leaves_signals_to_the_host() {
+    expect_a_call_works();
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGUSR2);
+    pthread_sigmask(SIG_BLOCK, &set, nullptr);
+    kill(getpid(), SIGUSR2); // Fatal if a thread of the driver takes it.
+    int number = 0;
+    sigwait(&set, &number);
+    EXPECT_EQ(number, SIGUSR2);
+}
+
+TEST(Signals, DoNotReachTheDriversThreads) { EXPECT_IN_NEW_PROCESS(leaves_signals_to_the_host); }
+
+template <class Check>
+void expect_in_forked_child(Check check) {
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(120);
+        exit_with_outcome(check);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+}
+
+void forks_before_and_after_use() {
+    const Array<int> input = counting(2);
+    expect_in_forked_child(expect_a_call_works);
+    EXPECT_EQ(scale(input, 2).get(1), 4);
+    expect_in_forked_child([&] {
+        EXPECT_ERROR_WITH(scale(input, 2), "OpenCL cannot be used after fork()");
+        EXPECT_EQ(input.clone().get(1), 2);
+    });
+    expect_a_call_works();
+}
+
+TEST(Fork, IsRefusedOnlyAfterUse) { EXPECT_IN_NEW_PROCESS(forks_before_and_after_use); }
+
+void has_no_driver() {
+    const Setting none("OCL_ICD_VENDORS", "no such driver.icd");
+    EXPECT_EQ(scale(Array<int>(), 2).size(), 0U); // Launches nothing.
+    EXPECT_ERROR_WITH(scale(counting(1), 2), "no OpenCL driver is installed, or it failed to load");
+    EXPECT_ERROR_WITH((void)list_devices(), "apt install pocl-opencl-icd");
+}
+
+TEST(Device, ThatIsMissingSaysWhatToInstall) { EXPECT_IN_NEW_PROCESS(has_no_driver); }
+
+void pocl_has_no_cache() {
+    const Setting only_pocl("OCL_ICD_VENDORS", "libpocl.so.2");
+    const Setting impossible("POCL_CACHE_DIR", "/dev/null/cache");
+    EXPECT_ERROR_WITH(scale(counting(1), 2), "POCL_CACHE_DIR");
+}
+
+TEST(Device, OfPoclWithoutACacheNamesTheCache) { EXPECT_IN_NEW_PROCESS(pocl_has_no_cache); }
+
+void asks_for_a_missing_device() {
+    {
+        const Setting wrong("BACON_DEVICE", "abacus");
+        EXPECT_ERROR_WITH(scale(counting(1), 2),
+                          "BACON_DEVICE=abacus matches none of the devices:\n  0: ");
+    }
+    expect_a_call_works();
+    std::vector<DeviceSummary> defaults = list_devices();
+    std::erase_if(defaults, [](const DeviceSummary& device) { return !device.is_default; });
+    ASSERT_EQ(defaults.size(), 1U);
+    EXPECT_EQ(defaults[0].name, device_name());
+}
+
+TEST(Device, CanBeChosenAgainAfterABadChoice) { EXPECT_IN_NEW_PROCESS(asks_for_a_missing_device); }
+
+TEST(Device, IsChosenByKindIndexOrName) {
+    const std::vector<Candidate> machine{
+        {nullptr, nullptr, {"Old Xeon", "Portable", "cpu", false}},
+        {nullptr, nullptr, {"GeForce 3060", "CUDA", "gpu", false}},
+        {nullptr, nullptr, {"GeForce 4090", "CUDA", "gpu", false}}};
+    const auto choice = [&](const char* wanted) {
+        const Setting setting("BACON_DEVICE", wanted);
+        const Candidate* found = find_wanted(machine);
+        return found ? static_cast<int>(found - machine.data()) : -1;
+    };
+    EXPECT_EQ((Ints{choice(""), choice("cpu"), choice("GPU"), choice("2"), choice("3")}),
+              (Ints{1, 0, 1, 2, -1}));
+    EXPECT_EQ((Ints{choice("xeon"), choice("4090"), choice("cuda"), choice("radeon")}),
+              (Ints{0, 2, 1, -1}));
+    use_opencl_cpu = true;
+    EXPECT_EQ((Ints{choice(""), choice("gpu")}), (Ints{0, 1}));
+    use_opencl_cpu = false;
+    set_device_turn(3);
+    EXPECT_EQ((Ints{choice(""), choice("1"), choice("cpu")}), (Ints{2, 1, 0}));
+    set_device_turn(0);
+}
+
+void fills_the_disk() {
+    const std::filesystem::path folder =
+        testing::TempDir() + "bacon_full_" + std::to_string(getpid());
+    const Setting setting("BACON_CACHE_DIR", folder);
+    std::signal(SIGXFSZ, SIG_IGN);
+    const rlimit small{4096, 4096};
+    setrlimit(RLIMIT_FSIZE, &small);
+    CacheEntry({"key"}).store([] { return std::string(5000, 'x'); });
+    EXPECT_TRUE(std::filesystem::is_empty(folder / "binaries"));
+    std::filesystem::remove_all(folder);
+}
+
+TEST(FullDisk, LeavesNothingInTheCache) { EXPECT_IN_NEW_PROCESS(fills_the_disk); }
+
+void runs_out_of_address_space() {
+    if (!the_device().shares_memory) return;
+    Array<int> visits(2);
+    gather(counting(2), visits);
+    expect_a_call_works();
+    drain_pool();
+    const Array<int> input(40 << 20);
+    const rlim_t cap = memory_in_use().mapped + (100 << 20);
+    const rlimit limit{cap, cap};
+    setrlimit(RLIMIT_AS, &limit);
+    EXPECT_ERROR(scale(input, 2),
+                 "Scale.bc:3: in scale: scaled[41943040] needs 167772160 bytes: out of memory");
+    EXPECT_EQ(values_of(gather(counting(2), visits)), (Ints{0, 1000, 1001}));
+    EXPECT_ERROR_WITH(gather(Array<int>(2, {200, 0}), visits, 1 << 18), "list found needs");
+    EXPECT_TRUE(Block(80 << 20));
+    EXPECT_TRUE(Block(50 << 20)) << "the pool must give way";
+}
+
+TEST(Footprint, AboveACapIsAnError) { EXPECT_IN_NEW_PROCESS(runs_out_of_address_space); }
+
+template <class Action>
+void expect_flat_memory(int repeats, Action action) {
+    for (int i = 0; i < 1000; ++i) action(i);
+    const long heap = static_cast<long>(mallinfo2().uordblks);
+    const long resident = memory_in_use().resident;
+    for (int i = 0; i < repeats; ++i) action(i);
+    EXPECT_LT(static_cast<long>(mallinfo2().uordblks) - heap, 100'000);
+    EXPECT_LT(memory_in_use().resident - resident, 2'000'000);
+}
+
+TEST(Footprint, IsFlatOverManyCalls) {
+    expect_flat_memory(100'000, [](int i) { scale(counting(1 + i % 100), 2); });
+}
+
+TEST(Footprint, IsFlatOverManyFaults) {
+    Array<int> marks(32);
+    expect_flat_memory(10'000,
+                       [&](int) { EXPECT_ERROR_WITH(blur(marks, index_fault), "outside"); });
+}
+
+} // namespace
