@@ -33,6 +33,7 @@ DriverSetUp::DriverSetUp() {
     for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF})
         sigdelset(&asynchronous, fault);
     pthread_sigmask(SIG_BLOCK, &asynchronous, &mask);
+    sigaltstack(nullptr, &signal_stack);
     for (std::size_t number = 1; number < handlers.size(); ++number)
         sigaction(static_cast<int>(number), nullptr, &handlers[number]);
 }
@@ -44,6 +45,7 @@ DriverSetUp::~DriverSetUp() {
         if (now.sa_handler != handlers[number].sa_handler)
             sigaction(static_cast<int>(number), &handlers[number], nullptr);
     }
+    sigaltstack(&signal_stack, nullptr);
     pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     watch_for_exit();
 }

@@ -20,6 +20,7 @@ class DriverSetUp {
   private:
     std::array<struct sigaction, 32> handlers{}; ///< Of the standard signals, by number.
     sigset_t mask{};
+    stack_t signal_stack{};
 };
 
 /// Notes the end of `main` before any static object that the driver has made so far is destroyed.

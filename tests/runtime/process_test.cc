@@ -25,11 +25,16 @@ void keeps_signal_handlers() {
     const auto count = [](int) { signals_caught = signals_caught + 1; };
     for (const int number : {SIGUSR1, SIGINT, SIGTERM}) std::signal(number, +count);
     std::signal(SIGFPE, SIG_DFL);
+    stack_t before{};
+    sigaltstack(nullptr, &before);
     const Setting from_source("BACON_CACHE_DIR", "/dev/null");
     expect_a_call_works();
     for (const int number : {SIGUSR1, SIGINT, SIGTERM, SIGUSR1}) std::raise(number);
     EXPECT_EQ(signals_caught, 4);
     EXPECT_EQ(std::signal(SIGFPE, SIG_DFL), SIG_DFL);
+    stack_t after{};
+    sigaltstack(nullptr, &after);
+    EXPECT_EQ(after.ss_sp, before.ss_sp);
 }
 
 TEST(Signals, KeepTheirHandlers) { EXPECT_IN_NEW_PROCESS(keeps_signal_handlers); }

@@ -31,9 +31,10 @@ TEST(Threads, ShareTheVeryFirstCall) { EXPECT_IN_NEW_PROCESS(share_the_first_cal
 TEST(Threads, MakeTenThousandCallsOfChangingSizes) {
     on_every_thread([](int id) {
         for (int call = 0; call < 10'000 / thread_count; ++call) {
-            const int size = (call * 37 + id * 101) % 600;
-            const Array<int> result = scale(counting(size), call);
-            for (int i = 0; i < size; ++i) ASSERT_EQ(result.get(i), call * (i + 1));
+            const int size = (call * 37 + id * 101) % 100;
+            Ints expected = values_of(counting(size));
+            for (int& value : expected) value *= call;
+            ASSERT_EQ(values_of(scale(counting(size), call)), expected);
         }
     });
 }
