@@ -3,3 +3,6 @@ add_library(bacon_frontend STATIC
   calls.cc expressions.cc frontend.cc kernels.cc objects.cc reductions.cc rules.cc statements.cc
   types.cc)
 target_link_libraries(bacon_frontend PUBLIC bacon_ir bacon_messages PRIVATE bacon_syntax bacon_clang)
+# Little time is spent here, while optimising what Clang's headers inline is slow. GCC 12 also sees
+# a null `this` in them that cannot be.
+target_compile_options(bacon_frontend PRIVATE $<$<CONFIG:Release>:-O1> -Wno-nonnull)

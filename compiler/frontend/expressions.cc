@@ -74,6 +74,7 @@ bool fits_float(const Expr& operand) {
 
 /// A literal, or a constant such as M_PI, from which a double operand has its type.
 const Expr* double_literal_in(const Expr& expression) {
+    if (const Expr* inner = yielding_literal(expression)) return double_literal_in(*inner);
     const Expr* written = expression.IgnoreParenImpCasts();
     if (!written->getType()->isSpecificBuiltinType(BuiltinType::Double)) return nullptr;
     if (isa<FloatingLiteral>(written)) return written;
@@ -86,6 +87,13 @@ const Expr* double_literal_in(const Expr& expression) {
 }
 
 } // namespace
+
+const Expr* yielding_literal(const Expr& expression) {
+    const auto* wrapper = dyn_cast<CXXConstructExpr>(expression.IgnoreParenCasts());
+    const bool is_wrapper =
+        wrapper && wrapper->getConstructor()->getParent()->getName() == "__literal";
+    return is_wrapper ? wrapper->getArg(0) : nullptr;
+}
 
 Operand Lowering::lower(const Expr& expression, Use use) {
     if (const auto known = frame->stand_ins.find(&expression); known != frame->stand_ins.end())

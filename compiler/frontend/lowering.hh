@@ -44,6 +44,8 @@ struct TooLarge {};
 [[nodiscard]] std::string_view called_primitive(const clang::Stmt& statement);
 /// The expression as the user wrote it: without brackets, and what Clang has wrapped it in.
 [[nodiscard]] const clang::Expr& as_written(const clang::Expr& expression);
+/// The `double` constant that the grammar has wrapped as an argument of a built-in, if this is one.
+[[nodiscard]] const clang::Expr* yielding_literal(const clang::Expr& expression);
 /// Visits a statement and then all inside it.
 void walk(const clang::Stmt& statement, const std::function<void(const clang::Stmt&)>& visit);
 

@@ -192,8 +192,7 @@ Values Places::load(const Place& place) {
 }
 
 void Places::store(const Place& place, const Values& values) {
-    if (place.is_bound_handle())
-        refuse(diagnostics, builder.where, Message::container_assigned, place.name);
+
     const auto pieces = pieces_of(*place.type);
     for (std::size_t i = 0; i < pieces.size(); ++i) write(place, pieces[i].first, values[i]);
 }

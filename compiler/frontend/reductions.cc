@@ -114,13 +114,14 @@ void Lowering::reduce_assignment(const Expr& target, const Expr& combined) {
 
 /// The operand as it is written, once for each component of the target.
 ir::Values Lowering::reduced_operand(const Expr& operand, const DataType& target) {
-    const Expr& written =
-        type_of(as_written(operand)).kind == Kind::number ? as_written(operand) : operand;
-    const DataType& type = type_of(written);
+    const Expr* written = &as_written(operand);
+    if (const Expr* literal = yielding_literal(*written)) written = literal;
+    if (type_of(*written).kind != Kind::number) written = &operand;
+    const DataType& type = type_of(*written);
     // Rounding each value by itself is not what the serial statement does.
     if (type.kind != Kind::number || (type.number.is_float() && !target.number.is_float()))
         refuse(Message::reduce_types, type.spelling, target.spelling);
-    const Value whole = value(written);
+    const Value whole = value(*written);
     Values scalars;
     for (int i = 0; i < target.number.width; ++i) scalars.push_back(builder.extract(whole, i));
     return scalars;

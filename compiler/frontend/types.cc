@@ -233,18 +233,20 @@ void Types::name(DataType& type, const clang::TagDecl& declaration, Location whe
         const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
         if (space && !space->isAnonymousNamespace() && !space->getNameAsString().starts_with("__"))
             host.namespaces.insert(host.namespaces.begin(), space->getNameAsString());
+        else if (const auto* outer = dyn_cast<clang::TagDecl>(scope))
+            host.namespaces.insert(host.namespaces.begin(), host_name(*outer, where));
     }
 }
 
-/// `Pair<int, 3>` is `Pair_int_3`, and `Material::Kind` is `Material_Kind`. A type without a name
-/// takes that of its typedef, or of its line.
+/// `Pair<int, 3>` is `Pair_int_3`. A type without a name takes that of its typedef, or its place.
 std::string Types::host_name(const clang::TagDecl& declaration, Location where) {
     const clang::NamedDecl* named = declaration.getTypedefNameForAnonDecl();
     std::string name = (named ? named : &declaration)->getNameAsString();
-    if (!named && !declaration.getIdentifier())
-        name = fmt::format("Unnamed{}", program.location_of(declaration.getLocation()).line);
-    if (const auto* outer = dyn_cast<clang::TagDecl>(declaration.getDeclContext()))
-        name = host_name(*outer, where) + "_" + name;
+    if (!named && !declaration.getIdentifier()) {
+        const Location own = program.location_of(declaration.getLocation());
+        name = fmt::format("Unnamed_{}_{}", own.line, own.column);
+    }
+
     for (const clang::TemplateArgument& argument : arguments_of(declaration)) {
         std::string text;
         if (argument.getKind() == argument.Integral) {
