@@ -201,8 +201,7 @@ void Types::lay_out(DataType& type, const clang::CXXRecordDecl& declaration, Loc
         const Location blamed = member.where.line > 0 ? member.where : where;
         member.type = &of(field->getType(), blamed);
         if (member.type->kind == Kind::list) refuse(diagnostics, blamed, Message::list_stored);
-        if (!field->hasInClassInitializer() || field->getInClassInitializer())
-            member.initial = host_default(field->getInClassInitializer(), *member.type);
+        member.initial = host_default(program.initialiser_of(*field), *member.type);
         member.offset = static_cast<int>(round_up(end, member.type->alignment));
         end = std::int64_t{member.offset} + member.type->bytes;
         if (end > most_bytes) refuse(diagnostics, blamed, Message::type_too_large, type.spelling);

@@ -70,8 +70,15 @@ void find_kernels(const clang::DeclContext& scope, Program& program) {
     }
 }
 
-Program program_in(clang::ASTContext& ast, const SourceMap& map) {
+Program program_in(clang::Sema& sema, const SourceMap& map) {
+    clang::ASTContext& ast = sema.getASTContext();
     Program program{ast, map};
+    program.initialiser_of = [&sema](const clang::FieldDecl& field) {
+        if (field.hasInClassInitializer() && field.getInClassInitializer() == nullptr)
+            sema.BuildCXXDefaultInitExpr(field.getLocation(),
+                                         const_cast<clang::FieldDecl*>(&field));
+        return field.getInClassInitializer();
+    };
     for (const clang::Decl* declaration : ast.getTranslationUnitDecl()->decls()) {
         const auto* user = llvm::dyn_cast<clang::NamespaceDecl>(declaration);
         if (user == nullptr || user->getName() != "__user") continue;
@@ -110,7 +117,7 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
     check(clang, diagnostics);
     messages.flush();
     clang.getDiagnostics().setSuppressAllDiagnostics(true);
-    if (!diagnostics.has_errors()) use(program_in(clang.getASTContext(), map));
+    if (!diagnostics.has_errors()) use(program_in(clang.getSema(), map));
 }
 
 } // namespace

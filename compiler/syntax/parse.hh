@@ -10,6 +10,8 @@
 namespace clang {
 class ASTContext;
 class Decl;
+class Expr;
+class FieldDecl;
 class FunctionDecl;
 class SourceLocation;
 } // namespace clang
@@ -26,6 +28,8 @@ struct Program {
     std::vector<const clang::FunctionDecl*> kernels; ///< In source order.
     /// Everything at the top level of the user's files, in source order. Namespaces are not opened.
     std::vector<const clang::Decl*> declarations;
+    /// A field's default initialiser, or null. In a template, Clang makes it only when asked.
+    std::function<const clang::Expr*(const clang::FieldDecl&)> initialiser_of;
 
     /// Nowhere (line 0) for a place in the prelude or the library: blame the caller instead.
     [[nodiscard]] Location location_of(clang::SourceLocation place) const;
