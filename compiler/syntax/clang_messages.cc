@@ -33,8 +33,9 @@ int rank_of_container(const clang::Diagnostic& diagnostic) {
         if (diagnostic.getArgKind(i) != clang::DiagnosticsEngine::ak_qualtype) continue;
         // NOLINTNEXTLINE(performance-no-int-to-ptr): Clang keeps each argument as an integer.
         auto* opaque = reinterpret_cast<void*>(diagnostic.getRawArg(i));
-        const clang::CXXRecordDecl* record =
-            clang::QualType::getFromOpaquePtr(opaque)->getAsCXXRecordDecl();
+        const clang::CXXRecordDecl* record = clang::QualType::getFromOpaquePtr(opaque)
+                                                 ->getBaseElementTypeUnsafe()
+                                                 ->getAsCXXRecordDecl();
         const Mark mark = record != nullptr ? mark_of(*record) : Mark();
         if (mark.name == "array" || mark.name == "image") return mark.detail.front() - '0';
     }
@@ -93,6 +94,8 @@ void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
         return;
     // Clang's own cap only stops its work; ours has the message.
     if (diagnostic.getID() == diag::fatal_too_many_errors) return;
+    // The rewriting has refused these.
+    if (diagnostic.getID() == diag::err_exceptions_disabled) return;
     pending.push_back(record(diagnostic));
 
     // To Clang these are warnings, since it would give up on a kernel that drew an error.
@@ -112,10 +115,13 @@ void ClangMessages::flush() {
     // Clang says only once how it came into a template, so a second error there has no place.
     const bool matters =
         said.is_error ? where.line > 0 || !diagnostics.has_errors() : said.where.line > 0;
-    if (matters && !report_in_our_words(said, where)) {
-        diagnostics.report(where, said.is_error ? Message::clang_error : Message::clang_warning,
-                           said.text);
-        report_notes(where);
+    if (matters && !contains(said.text, "'__put_")) {
+        const bool is_reworded = report_in_our_words(said, where);
+        if (!is_reworded)
+            diagnostics.report(where, said.is_error ? Message::clang_error : Message::clang_warning,
+                               said.text);
+        report_macro(said);
+        if (!is_reworded) report_notes(where);
     }
     pending.clear();
 }
@@ -126,6 +132,7 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
         return true;
     };
     const std::string name = first_match("'([^']*)'", said.text);
+    const std::string last_name = first_match("'([^']*)'[^']*$", said.text);
     if (said.id == diag::err_ovl_no_viable_subscript && said.rank > 0) {
         const int given = count_entries(said.place);
         if (given == said.rank) return say(Message::index_type, said.subject);
@@ -145,6 +152,11 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
     if (said.id == diag::err_ovl_no_viable_function_in_call && pending.size() > 1 &&
         pending[1].where.line == 0 && name.starts_with("atom"))
         return say(Message::atomic_operands, name);
+    if (said.id == diag::err_ovl_no_viable_conversion_in_cast && is_vector(name) &&
+        is_vector(last_name))
+        return say(Message::vector_cast, last_name);
+    if (said.id == diag::err_cannot_find_suitable_accessor)
+        return say(Message::swizzle_repeats, last_name);
     if (said.id == diag::err_undeclared_var_use && name.starts_with('$'))
         return say(Message::unknown_dollar_variable, name);
     if (contains(said.text, "undeclared") &&
@@ -161,12 +173,14 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
     return false;
 }
 
+void ClangMessages::report_macro(const Said& said) {
+    if (said.where.line == 0 || !map->manager.isMacroBodyExpansion(said.place)) return;
+    const Location definition = map->location_of(map->manager.getSpellingLoc(said.place));
+    if (definition.line > 0) diagnostics.report(definition, Message::in_macro);
+}
+
 void ClangMessages::report_notes(Location where) {
     const Said& said = pending.front();
-    if (said.where.line > 0 && map->manager.isMacroBodyExpansion(said.place)) {
-        const Location definition = map->location_of(map->manager.getSpellingLoc(said.place));
-        if (definition.line > 0) diagnostics.report(definition, Message::in_macro);
-    }
     int count = 0;
     for (const Said& note : llvm::drop_begin(pending)) {
         // Why one of our functions does not fit is worth knowing, though its source is not.

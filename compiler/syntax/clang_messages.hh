@@ -37,6 +37,7 @@ class ClangMessages : public clang::DiagnosticConsumer {
 
     [[nodiscard]] Said record(const clang::Diagnostic& diagnostic) const;
     [[nodiscard]] bool report_in_our_words(const Said& said, Location where);
+    void report_macro(const Said& said);
     void report_notes(Location where);
 
     Diagnostics& diagnostics;

@@ -1,0 +1,1 @@
+bacon_python_test(source_files source_files_test.py)

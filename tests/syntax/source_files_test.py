@@ -1,0 +1,115 @@
+"""Files that end a compilation early, and files as editors and generators really make them."""
+
+import os
+import resource
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BACON = Path(os.environ["BACON_BUILD_DIR"]) / "bin/bacon"
+MEMORY_CAP = 4 << 30
+
+
+def kernel(statements: str) -> str:
+    return f"kernel void k(Array<int> a) {{ BODY: @range [1];\n{statements}\n}}\n"
+
+
+def cap_memory() -> None:
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+
+
+class SourceFiles(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def check(self, source: str | bytes | None) -> subprocess.CompletedProcess[str]:
+        if source is not None:
+            data = source.encode() if isinstance(source, str) else source
+            (self.folder / "K.bc").write_bytes(data)
+        return subprocess.run([BACON, "--check", "K.bc"], cwd=self.folder, capture_output=True,
+                              errors="replace", preexec_fn=cap_memory)
+
+    def refuses(self, source: str | bytes | None, place: str, text: str) -> None:
+        """Expects exactly one short error."""
+        result = self.check(source)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertEqual(result.stderr.count("error: "), 1, result.stderr)
+        self.assertLess(len(result.stderr), 1000)
+        self.assertTrue(result.stderr.startswith(place), result.stderr)
+        self.assertIn(text, result.stderr)
+
+    def accepts(self, source: str | bytes) -> None:
+        result = self.check(source)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_byte_order_mark_and_crlf_change_nothing(self) -> None:
+        text = "#define STEP \\\n3\n" + kernel("a[0] = STEP;")
+        self.accepts("\ufeff" + text.replace("\n", "\r\n"))
+        wrong = "int f() { return y; }\n" + text.replace("= STEP", "= SETP")
+        plain = self.check(wrong).stderr
+        self.assertIn("K.bc:1:18: error", plain)
+        self.assertIn("K.bc:5:8: error", plain)
+        self.assertEqual(self.check("\ufeff" + wrong.replace("\n", "\r\n")).stderr, plain)
+
+    def test_caret_is_under_its_token(self) -> None:
+        lines = self.check(kernel("\t/* é */ a[0] = b;")).stderr.splitlines()
+        self.assertEqual(lines[1:], ["\t/* é */ a[0] = b;", "\t               ^"])
+
+    def test_unreadable(self) -> None:  # Message::unreadable_source, Message::not_text
+        self.refuses(None, "bacon: error", "K.bc")
+        self.refuses(bytes(range(256)) * 100, "bacon: error", "not UTF-8 text")
+        self.refuses(kernel("").encode("utf-16"), "bacon: error", "UTF-16")
+        self.refuses('\n#include "gone.bch"\n' + kernel("a[0] = GAIN;"), "K.bc:2:", "gone.bch")
+
+    def test_error_in_included_file(self) -> None:
+        (self.folder / "part.bch").write_text("\nint f() { return y; }\n")
+        self.refuses('#include "part.bch"\n' + kernel(""), "part.bch:2:18:", "'y'")
+
+    def test_characters(self) -> None:
+        # Message::stray_character, Message::unclosed_quote, Message::unknown_directive
+        self.refuses(kernel("a[0] = `1;"), "K.bc:2:8:", "stray '`'")
+        self.refuses(kernel('fail("oh);'), "K.bc:2:6:", "not closed")
+        self.refuses(kernel("@Reduce a[0] += 1;"), "K.bc:2:1:", "unknown directive '@Reduce'")
+
+    def test_brackets(self) -> None:  # Message::never_closed, Message::nothing_to_close
+        self.refuses(kernel("a[0] = (1;"), "K.bc:2:8:", "'(' has no matching ')'")
+        self.refuses(kernel("a[0] = 1);"), "K.bc:2:9:", "')' closes nothing")
+        self.refuses(kernel("a[0) = 1;"), "K.bc:2:4:", "')' closes nothing")
+        self.refuses(kernel("}"), "K.bc:3:1:", "'}' closes nothing")
+        self.refuses(kernel("Array2D<float< b[1, 1];"), "K.bc:2:8:", "'<' has no matching '>'")
+        self.refuses("kernel void k(Array2D<float< b) { BODY: @range [1]; }", "K.bc:1:", "'<'")
+
+    def test_container_at_file_scope(self) -> None:  # Message::outside_function
+        self.refuses("Array<int> table[3];", "K.bc:1:1:", "only inside a kernel or a function")
+
+    def test_nesting_limits(self) -> None:
+        # Message::statement_too_long, Message::brackets_too_deep, Message::includes_too_deep
+        self.refuses(kernel("a[0] = " + "- " * 200_000 + "1;"), "K.bc:2:", "20000 tokens")
+        self.refuses(kernel("if (a[0]) {} else " * 50_000 + ";"), "K.bc:2:", "20000 tokens")
+        self.refuses(kernel("a[0] = " + "(" * 50_000), "K.bc:2:", "256 deep")
+        self.refuses('#include "K.bc"\n' * 2, "K.bc:1:", "include itself")
+
+    def test_just_inside_the_limits(self) -> None:
+        self.accepts(kernel("a[0] = " + "- " * 19_000 + "a[1];"))
+        self.accepts(kernel("a[0] = " + "(" * 250 + "1" + ")" * 250 + ";"))
+        self.accepts("constexpr int table[] = {" + "1, " * 50_000 + "};" + kernel("table[a[0]];"))
+
+    def test_size_limits(self) -> None:
+        # Message::too_many_tokens, Message::too_much_expansion, Message::source_too_large
+        doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
+        self.refuses(f"#define M0 1;\n{doubling}M40", "K.bc:42:", "1000000 tokens")
+        self.refuses(f"#define M0\n{doubling}M40", "K.bc:42:", "macro expansion")
+        nested = "D(" * 40 + "x" + ")" * 40
+        self.refuses("#define D(x) x x\n" + nested, "K.bc:2:", "macro expansion")
+        self.refuses("#define P(x) x##x\n#define D(x) P(x)\n" + nested, "K.bc:3:", "expansion")
+        self.refuses(" " * (33 << 20), "bacon: error", "32 MB")
+
+    def test_errors_are_capped(self) -> None:  # Message::too_many_errors
+        result = self.check(kernel("".join(f"a[0] = unknown_{n};\n" for n in range(5000))))
+        self.assertEqual(result.stderr.count("K.bc:"), 20)
+        self.assertIn("more than 20 errors", result.stderr.splitlines()[-1])
+
+
+if __name__ == "__main__":
+    unittest.main()
