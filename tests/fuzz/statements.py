@@ -1,0 +1,192 @@
+"""Statements and helpers. Every loop counts to a small bound that nothing else can change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from draft import Draft, Helper, Scope, Variable
+from expressions import Expressions
+from tree import BOOL, INT, STATEMENT, UINT, Node, Type, joined, line, node
+
+# Every instance stirs what it sees into this, so that a wrong turn shows in its result.
+TRACE = Variable("trace", UINT)
+
+# All NaNs must count as one, since their bits differ between devices.
+PRELUDE = """\
+uint bits(float x) { return x == x ? as_uint(x) : 1u; }
+uint bits(double x) { return x == x ? (uint)(as_ulong(x) ^ as_ulong(x) >> 32) : 1u; }
+"""
+
+
+def stir(variable: Variable) -> list[Node]:
+    """Statements that make `trace` depend on the variable."""
+    def word(part: Variable) -> str:
+        if part.type.is_float:
+            return f"bits({part.text})"
+        return f"(uint)({part.text} ^ {part.text} >> 32)" if "long" in part.type.name else part.text
+
+    elements = [variable] if "#" not in variable.text else [
+        replace(variable, text=variable.text.replace("#", str(index))) for index in range(4)]
+    return [line("trace = trace * 31 + #;", word(part))
+            for element in elements for part in element.parts() if part.type.is_scalar]
+
+
+@dataclass(frozen=True)
+class Statements:
+    draft: Draft
+    scope: Scope
+    depth: int = 2  # How many more levels may nest.
+
+    def values(self, uniform: bool = False) -> Expressions:
+        return Expressions(self.draft, self.scope, self.draft.pick(1, 1, 2, 2, 2, 3), uniform)
+
+    def inside(self, scope: Scope) -> "Statements":
+        return Statements(self.draft, scope, self.depth - 1)
+
+    def some(self, least: int, most: int) -> Node:
+        """Statements that add their variables to this scope."""
+        count = self.draft.random.randint(least, most)
+        return joined([self.statement() for _ in range(count)], type=STATEMENT)
+
+    def block(self, *variables: Variable, exits: list[str] | None = None) -> Node:
+        inner = self.inside(self.scope.inner(*variables, exits=exits))
+        known = len(inner.scope.variables)
+        parts = [inner.some(1, 3)]
+        for variable in inner.scope.variables[known:][:1]:
+            parts += stir(variable)[:2]
+        if self.draft.chance(0.5):
+            parts.append(line("trace = trace * 7 + #;", self.draft.random.randrange(1, 99)))
+        if inner.scope.exits and self.draft.chance(0.08):
+            parts.append(inner.leave())
+        return joined(parts, type=STATEMENT)
+
+    def statement(self) -> Node:
+        nests = self.depth  # Outer levels branch and loop more often.
+        forms: list[tuple[float, Callable[[], Node]]] = [
+            (3, self.declaration), (6, self.assignment), (0.5, self.private_array),
+            (0.7, self.pointer), (3 * nests, self.branch), (1.7 * nests, self.counted_loop),
+            (1 * nests, self.divergent_loop), (0.6 * nests, self.switch),
+            (1.0 * len(self.scope.exits), self.guarded_exit),
+            (2.5 * bool(self.scope.effects), self.effect),
+            (1.0 * self.draft.may_fault, self.assertion)]
+        return self.draft.weighted(*forms)()
+
+    def declaration(self, type: Type | None = None) -> Node:
+        type = type or (BOOL if self.draft.chance(0.1) else self.draft.any_type())
+        variable = Variable(self.draft.fresh("v"), type, uniform=self.draft.chance(0.25))
+        value = self.values(variable.uniform).of(type)
+        self.scope.variables.append(variable)
+        if self.draft.chance(0.05):
+            return line("# #;", type, variable.text)
+        return line("# # = #;", type, variable.text, value)
+
+    def private_array(self) -> Node:
+        name, type = self.draft.fresh("t"), self.draft.any_type()
+        values = [replace(self.values(), depth=0).of(type) for _ in range(self.draft.pick(1, 4))]
+        self.scope.variables.append(Variable(f"{name}[# & 3]", type))
+        return line("# #[4] = {#};", type, name, joined(values, ", "))
+
+    def pointer(self) -> Node:
+        name, values = self.draft.fresh("p"), self.values()
+        if self.scope.arrays and self.draft.chance(0.3):
+            array = self.draft.pick(*self.scope.arrays)
+            if not array.container:
+                indices = [values.index(array, each) for each in range(len(array.extents))]
+                self.scope.variables.append(Variable(f"(*{name})", array.element, writable=False))
+                return line("const #* # = &#[#];", array.element, name, array.name,
+                            joined(indices, ", "))
+        targets = self.scope.writable()
+        first = self.draft.pick(*targets)
+        second = self.draft.pick(*[each for each in targets if each.type == first.type])
+        addresses = values.place(first), values.place(second)
+        condition = values.condition()
+        self.scope.variables.append(Variable(f"(*{name})", first.type))
+        return line("#* # = # ? &# : &#;", first.type, name, condition, *addresses)
+
+    def assignment(self) -> Node:
+        whole = self.draft.pick(*self.scope.writable())
+        target = self.draft.pick(whole, self.draft.pick(*whole.parts()))
+        type, values = target.type, self.values(target.uniform)
+        if type.fields or type == BOOL:
+            operators = ["="]
+        else:
+            operators = ["=", "+=", "+=", "-=", "*=" if type.is_float else "^="]
+        operator = "+=" if whole == TRACE else self.draft.pick(*operators)
+        return line("# # #;", values.place(target), operator, values.of(type))
+
+    def branch(self) -> Node:
+        condition = self.values().condition()
+        if self.draft.chance(0.5):
+            return line("if (#) {\n#}", condition, self.block())
+        return line("if (#) {\n#} else {\n#}", condition, self.block(), self.block())
+
+    def _loop_body(self, counter: Variable) -> Node:
+        kept = [exit for exit in self.scope.exits if exit == "return"]
+        return self.block(counter, exits=kept + ["break", "continue"])
+
+    def counted_loop(self) -> Node:
+        pick, uniform = self.draft.pick, self.draft.chance(0.6)
+        name = self.draft.fresh("i")
+        bound = pick(node(None, pick("2", "3", "5")),
+                     node(None, "(# & 3)", self.values(uniform).of(INT)))
+        limit = self.draft.fresh("n")
+        header = pick("int {i} = 0; {i} < {n}; ++{i}", "int {i} = 0; {i} < {n}; ++{i}",
+                      "int {i} = {n}; {i} > 0; --{i}", "int {i} = -1; {i} <= {n}; {i} += 2")
+        return line("const int # = #;\nfor (#) {\n#}", limit, bound, header.format(i=name, n=limit),
+                    self._loop_body(Variable(name, INT, writable=False, uniform=uniform)))
+
+    def divergent_loop(self, body: Callable[[Variable], Node] | None = None) -> Node:
+        fuel = Variable(self.draft.fresh("fuel"), INT, writable=False)
+        start = node(None, "int # = # & 7;", fuel.text, self.values().of(INT))
+        test = node(None, "#-- > 0", fuel.text)
+        if self.draft.chance(0.4):
+            test = node(None, "# && #", test, self.values().condition())
+        statements = (body or self._loop_body)(fuel)
+        if self.draft.chance(0.3):
+            return line("#\ndo {\n#} while (#);", start, statements, test)
+        return line("#\nwhile (#) {\n#}", start, test, statements)
+
+    def switch(self) -> Node:
+        labels = [f"case {number}" for number in self.draft.random.sample(range(5), 3)]
+        labels[self.draft.random.randrange(3)] = self.draft.pick("default", "case 7")
+        exits = sorted({*self.scope.exits, "break"})
+        cases = [line("#: {\n#}#", label, self.block(exits=exits),
+                      " break;" * self.draft.chance(0.75)) for label in labels]
+        selector = self.values(uniform=self.draft.chance(0.2)).of(INT)
+        return line("switch (# & 3) {\n#}", selector, joined(cases))
+
+    def leave(self) -> Node:
+        exit = self.draft.pick(*self.scope.exits)
+        if exit == "return" and self.scope.result:
+            return line("return #;", self.values().of(self.scope.result))
+        if exit == "return" and self.scope.effects:
+            return line("#return;", self.effect())
+        return line("#;", exit)
+
+    def guarded_exit(self) -> Node:
+        return line("if (#) {\n#}", self.values().condition(), self.leave())
+
+    def effect(self) -> Node:
+        return self.draft.pick(*self.scope.effects)(self.scope)
+
+    def assertion(self) -> Node:
+        return line('assert(trace % 13 != 0 || #, "planned", #);', self.values().condition(),
+                    self.values().of(INT))
+
+
+def add_helper(draft: Draft) -> None:
+    """A function that may leave early, read an array, and change a variable of its caller."""
+    helper = Helper(draft.fresh("h", at_file_scope=True), draft.any_type(),
+                    tuple(draft.any_type() for _ in range(draft.pick(1, 2))),
+                    draft.pick(None, UINT), draft.pick(None, *draft.scope.arrays))
+    scope = Scope([Variable(draft.fresh("a"), type) for type in helper.parameters],
+                  [helper.reads] if helper.reads else [], exits=["return"], result=helper.result)
+    parameters = [f"{array.type} {array.name}" for array in scope.arrays]
+    parameters += [f"{variable.type} {variable.text}" for variable in scope.variables]
+    parameters += ["uint& trace"] if helper.changes else []
+    scope.variables.append(TRACE)
+    statements = Statements(draft, scope, draft.pick(1, 1, 2))
+    draft.declarations.append(line(
+        "# #(#) {\n##return #;\n}", helper.result, helper.name, ", ".join(parameters),
+        "" if helper.changes else "uint trace = 1;\n", statements.some(1, 3),
+        statements.values().of(helper.result)))
+    draft.helpers.append(helper)
