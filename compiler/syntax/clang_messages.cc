@@ -99,8 +99,9 @@ void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     pending.push_back(record(diagnostic));
 
     // To Clang these are warnings, since it would give up on a kernel that drew an error.
-    const llvm::StringRef group = clang::DiagnosticIDs::getWarningOptionForDiag(diagnostic.getID());
-    const bool is_about_return = group.startswith("return-") || group == "address-of-temporary";
+    const std::string_view group =
+        clang::DiagnosticIDs::getWarningOptionForDiag(diagnostic.getID());
+    const bool is_about_return = group.starts_with("return-") || group == "address-of-temporary";
     pending.back().is_error = level >= clang::DiagnosticsEngine::Error || is_about_return;
     if (is_about_return && kernel_exits.contains(diagnostic.getLocation())) pending.clear();
 }

@@ -55,8 +55,7 @@ void check(clang::CompilerInstance& clang, const Diagnostics& diagnostics) {
     clang.createSema(clang::TU_Complete, nullptr);
     clang::Parser parser(clang.getPreprocessor(), clang.getSema(), /*SkipFunctionBodies=*/false);
     parser.Initialize();
-    clang::EnterExpressionEvaluationContext evaluated(
-        clang.getSema(), clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+
     for (bool ended = false; !ended && !diagnostics.is_full();) ended = parser.ParseTopLevelDecl();
 }
 
