@@ -13,7 +13,7 @@ target_include_directories(bacon_runtime
 target_compile_definitions(bacon_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads)
 
-file(GLOB core_sources CONFIGURE_DEPENDS core/*.cc)
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.cc cluster/*.cc)
 target_sources(bacon_runtime PRIVATE ${core_sources})
 
 add_subdirectory(io)

@@ -27,6 +27,9 @@ class ArrayBuffer final : public Buffer {
     void restore(const std::shared_ptr<Storage>& saved) { stream.copy(saved, storage); }
 
     [[nodiscard]] std::size_t bytes() const { return extents.bytes(); }
+    [[nodiscard]] std::size_t element_bytes() const { return extents.element_bytes(); }
+    [[nodiscard]] bool is_known_zero() const { return storage->is_known_zero(); }
+    [[nodiscard]] std::array<int, 3> shape() const { return extents.shape(); }
 
   private:
     [[nodiscard]] char* on_host(Access access);

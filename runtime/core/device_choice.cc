@@ -3,6 +3,7 @@
 #include "core/environment.hh"
 
 #include <Bacon/Context.hh>
+#include <Bacon/detail/Ranks.hh>
 
 #include <algorithm>
 #include <atomic>

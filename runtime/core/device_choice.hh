@@ -23,7 +23,4 @@ struct Candidate {
 /// The same, but throws, listing the candidates.
 [[nodiscard]] const Candidate& choose(const std::vector<Candidate>& candidates);
 
-/// Where several GPUs fit the choice, processes with different turns take different ones.
-void set_device_turn(int turn);
-
 } // namespace Bacon::inline BACON_ABI::detail

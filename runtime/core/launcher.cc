@@ -21,14 +21,14 @@ ListBuffer* list_in(const Argument& argument) { return dynamic_cast<ListBuffer*>
 DeviceTraits Launcher::traits() {
     require_not_exiting();
     const Device& device = the_device();
-    if (lanes == 0) lanes = choose_lanes(info, device);
-    return {lanes, device.compute_units, device.is_cpu};
+    if (recipe.lanes == 0) recipe.lanes = choose_lanes(info, device);
+    return {recipe.lanes, device.compute_units, device.is_cpu};
 }
 
 void Launcher::specialise(std::int64_t value) {
     // The most negative value has no literal.
     const std::string text = value == INT64_MIN ? "LONG_MIN" : std::to_string(value);
-    definitions += " -DBACON_CONSTANT_" + std::to_string(constants++) + '=' + text;
+    recipe.options += " -DBACON_CONSTANT_" + std::to_string(constants++) + '=' + text;
     program = nullptr;
 }
 
@@ -42,19 +42,23 @@ void Launcher::reserve(std::int64_t private_bytes, std::int64_t local_bytes) {
 }
 
 void Launcher::launch(Shape shape, std::span<const Argument> arguments) {
-    if (std::ranges::count(shape.global, 0) != 0) return;
     prepare(shape, arguments);
+    run({shape.global, shape.local}, arguments, nullptr);
+}
+
+void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
+                   const Checkpoint* before) {
     if (info.prints) {
         std::cout.flush();
         std::fflush(stdout);
     }
-    std::vector<ListBuffer*> lists;
-    for (const Argument& argument : arguments)
-        if (ListBuffer* list = list_in(argument)) lists.push_back(list);
-    if (lists.empty())
-        enqueue(shape, arguments);
+    if (std::ranges::none_of(arguments, list_in))
+        enqueue(launch, arguments);
+    else if (before)
+        run_until_lists_fit(launch, arguments, *before);
     else
-        run_until_lists_fit(shape, arguments, lists);
+        run_until_lists_fit(launch, arguments,
+                            Checkpoint(arguments, Checkpoint::Of::arrays_read_and_written));
 }
 
 void Launcher::finish() {
@@ -65,15 +69,14 @@ void Launcher::finish() {
     building += timer.time();
 }
 
-/// Checks the launch, builds its program, and fits its group to both.
 void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
-    const int variant = traits().lanes;
+    (void)traits();
     const Device& device = the_device();
     if (shape.fixed_group) require_group(info, device, shape, private_bytes);
     require_room(arguments);
     if (!program) {
         const Timer timer;
-        program = Program::find(info, device, variant, definitions);
+        program = Program::find(info, device, recipe);
         building += timer.time();
     }
     if (!shape.fixed_group)
@@ -100,7 +103,7 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
                        device.max_argument_bytes);
 }
 
-void Launcher::enqueue(const Shape& shape, std::span<const Argument> arguments) {
+void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments) {
     const Device& device = stream.begin();
     std::vector<DeviceArgument> values;
     values.reserve(arguments.size() + 1);
@@ -113,32 +116,28 @@ void Launcher::enqueue(const Shape& shape, std::span<const Argument> arguments) 
         else
             list_in(argument)->add_arguments(values);
     }
-    const cl_int status = program->enqueue(device, shape, values);
+    const cl_int status = program->enqueue(device, launch, values);
     // Some drivers run larger groups than they promise to, so this limit is named only afterwards.
     if (status != CL_SUCCESS)
-        require_within(info, device, "@group has", volume(shape.local), "instances",
+        require_within(info, device, "@group has", volume(launch.local), "instances",
                        program->max_group_size());
     check(status);
     has_launched = true;
 }
 
-void Launcher::run_until_lists_fit(const Shape& shape, std::span<const Argument> arguments,
-                                   const std::vector<ListBuffer*>& lists) {
+void Launcher::run_until_lists_fit(const Launch& launch, std::span<const Argument> arguments,
+                                   const Checkpoint& before) {
+    const std::vector<ListBuffer*> lists = lists_in(arguments);
     for (int i = 0; ListBuffer * list : lists) list->expect(program->list_hint(i++));
-    std::vector<std::pair<ArrayBuffer*, std::shared_ptr<Storage>>> snapshots;
-    for (const Argument& argument : arguments)
-        if (ArrayBuffer* array = array_in(argument); array && argument.access == Access::read_write)
-            snapshots.emplace_back(array, array->snapshot());
-
     for (;;) {
-        enqueue(shape, arguments);
+        enqueue(launch, arguments);
         for (ListBuffer* list : lists) list->request_count();
         stream.wait();
         if (stream.fault().site != 0) return;
         bool has_grown = false;
         for (ListBuffer* list : lists) has_grown |= list->grow_if_overflowed();
         if (!has_grown) break;
-        for (const auto& [array, saved] : snapshots) array->restore(saved);
+        before.restore();
     }
     for (int i = 0; ListBuffer * list : lists) {
         list->keep_pushed();

@@ -1,6 +1,7 @@
 // Runs one call's launches on this process's device.
 #pragma once
 
+#include "core/checkpoint.hh"
 #include "core/list_buffer.hh"
 #include "core/program.hh"
 
@@ -19,18 +20,24 @@ class Launcher {
 
     [[nodiscard]] double build_seconds() const { return building; }
 
-  private:
+    // A cluster takes a launch apart with these.
+    void set_lanes(int lanes) { recipe.lanes = lanes; }
+    void set_preface(std::string preface) { recipe.preface = std::move(preface); }
+    /// Checks the launch, builds its program, and fits its group to both.
     void prepare(Shape& shape, std::span<const Argument> arguments);
+    /// Makes its own checkpoint if it needs one and is given none.
+    void run(const Launch& launch, std::span<const Argument> arguments, const Checkpoint* before);
+
+  private:
     void require_room(std::span<const Argument> arguments) const;
-    void enqueue(const Shape& shape, std::span<const Argument> arguments);
-    void run_until_lists_fit(const Shape& shape, std::span<const Argument> arguments,
-                             const std::vector<ListBuffer*>& lists);
+    void enqueue(const Launch& launch, std::span<const Argument> arguments);
+    void run_until_lists_fit(const Launch& launch, std::span<const Argument> arguments,
+                             const Checkpoint& before);
 
     Stream& stream;
     const KernelInfo& info;
-    int lanes = 0; ///< Zero until the variant is chosen.
+    Recipe recipe; ///< Has no lanes until the variant is chosen.
     int constants = 0;
-    std::string definitions;
     std::uint64_t private_bytes = 0;
     std::shared_ptr<Program> program;
     bool has_launched = false;

@@ -59,15 +59,21 @@ void ListBuffer::request_count() {
 bool ListBuffer::grow_if_overflowed() {
     const std::size_t count = pushed();
     if (count <= static_cast<std::size_t>(capacity)) return false;
-    if (count > max_capacity() ||
-        (!reallocate(std::min(std::bit_ceil(count), max_capacity())) && !reallocate(count)))
-        throw out_of_memory(count);
+    grow(count);
     return true;
 }
 
 void ListBuffer::keep_pushed() {
     kept = pushed();
     download(downloaded, kept, CL_TRUE);
+}
+
+char* ListBuffer::resize(std::size_t count) {
+    expect(count);
+    if (count > static_cast<std::size_t>(capacity)) grow(count);
+    kept = count;
+    is_sent = false;
+    return records.host();
 }
 
 ArrayBuffer& ListBuffer::elements() {
@@ -78,6 +84,12 @@ ArrayBuffer& ListBuffer::elements() {
     sorted.emplace(stream, name, site, Extents(count, element_bytes), Contents::any);
     sort_records(records.host(), spare.host(), kept, element_bytes, sorted->write());
     return *sorted;
+}
+
+void ListBuffer::grow(std::size_t count) {
+    if (count > max_capacity() ||
+        (!reallocate(std::min(std::bit_ceil(count), max_capacity())) && !reallocate(count)))
+        throw out_of_memory(count);
 }
 
 std::size_t ListBuffer::pushed() {
@@ -119,6 +131,13 @@ Error ListBuffer::out_of_memory(std::size_t count) const {
                         "list " + std::string(name) + " needs " + std::to_string(count * stride) +
                             " bytes for " + std::to_string(count) + " elements: out of memory",
                         site);
+}
+
+std::vector<ListBuffer*> lists_in(std::span<const Argument> arguments) {
+    std::vector<ListBuffer*> lists;
+    for (const Argument& argument : arguments)
+        if (auto* list = dynamic_cast<ListBuffer*>(argument.buffer)) lists.push_back(list);
+    return lists;
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

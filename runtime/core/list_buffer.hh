@@ -29,8 +29,14 @@ class ListBuffer final : public Buffer {
     /// After a launch that need not run again: keeps what it pushed.
     void keep_pushed();
 
+    /// Changes the number of records kept, and gives them, for the host to fill in the new ones.
+    char* resize(std::size_t count);
+    [[nodiscard]] std::size_t record_stride() const { return stride; }
+    /// Sorts the records the first time. Nothing may be pushed afterwards.
+    ArrayBuffer& elements();
+
   private:
-    [[nodiscard]] ArrayBuffer& elements();
+    void grow(std::size_t count);
     [[nodiscard]] std::size_t pushed();
     [[nodiscard]] std::size_t max_capacity() const;
     [[nodiscard]] bool reallocate(std::size_t wanted);
@@ -51,5 +57,7 @@ class ListBuffer final : public Buffer {
     std::shared_ptr<Storage> counters;
     std::optional<ArrayBuffer> sorted;
 };
+
+[[nodiscard]] std::vector<ListBuffer*> lists_in(std::span<const Argument> arguments);
 
 } // namespace Bacon::inline BACON_ABI::detail

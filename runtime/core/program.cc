@@ -6,7 +6,6 @@
 #include "core/limits.hh"
 
 #include <algorithm>
-#include <tuple>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
@@ -27,7 +26,7 @@ std::uint64_t identity_of(const KernelInfo& info) {
 /// The programs that were used last, built or not.
 class Programs {
   public:
-    using Key = std::tuple<std::uint64_t, int, std::string>;
+    using Key = std::pair<std::uint64_t, Recipe>;
 
     std::shared_ptr<Program> operator[](const Key& key) {
         std::shared_ptr<Program> evicted; // Released after the lock is.
@@ -75,10 +74,10 @@ OwnedProgram from_binary(const std::string& binary, const Device& device,
     return program;
 }
 
-OwnedProgram from_source(const KernelInfo& info, const char* source, const Device& device,
+OwnedProgram from_source(const KernelInfo& info, const Recipe& recipe, const Device& device,
                          const std::string& options) {
-    const char* parts[] = {info.prelude, source};
-    OwnedProgram program(create(clCreateProgramWithSource, device.context, 2, parts, nullptr));
+    const char* parts[] = {recipe.preface.c_str(), info.prelude, source_for(info, recipe.lanes)};
+    OwnedProgram program(create(clCreateProgramWithSource, device.context, 3, parts, nullptr));
     const cl_int status = compile(program.get(), device, options);
     if (status == CL_BUILD_PROGRAM_FAILURE)
         throw kernel_error(
@@ -118,31 +117,30 @@ int choose_lanes(const KernelInfo& info, const Device& device) {
     return wants_simd && source_for(info, lanes) ? lanes : 1;
 }
 
-std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& device, int lanes,
-                                       const std::string& definitions) {
+std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& device,
+                                       Recipe recipe) {
     static Programs& programs = *new Programs; // Never destroyed: the driver may be gone by then.
-    std::string options = definitions;
     if (const std::string_view extra = environment("BACON_BUILD_OPTIONS"); !extra.empty())
-        options.append(" ").append(extra);
-    std::shared_ptr<Program> found = programs[{identity_of(info), lanes, options}];
+        recipe.options.append(" ").append(extra);
+    std::shared_ptr<Program> found = programs[{identity_of(info), recipe}];
     const std::lock_guard lock(found->mutex);
-    if (!found->kernel)
-        found->build(info, device, source_for(info, lanes), standard_options(device) + options);
+    if (!found->kernel) found->build(info, device, recipe);
     return found;
 }
 
-void Program::build(const KernelInfo& info, const Device& device, const char* source,
-                    const std::string& options) {
+void Program::build(const KernelInfo& info, const Device& device, const Recipe& recipe) {
     require_features(info, device);
     const std::string name = std::string("bacon_") + info.name;
-    const CacheEntry entry({device.fingerprint, options, info.prelude, source});
+    const std::string options = standard_options(device) + recipe.options;
+    const CacheEntry entry({device.fingerprint, options, recipe.preface, info.prelude,
+                            source_for(info, recipe.lanes)});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
         program = from_binary(*binary, device, options);
         if (program) built.reset(clCreateKernel(program.get(), name.c_str(), nullptr));
     }
     if (!built) {
-        program = from_source(info, source, device, options);
+        program = from_source(info, recipe, device, options);
         built.reset(create(clCreateKernel, program.get(), name.c_str()));
         unsaved = entry;
     }
@@ -156,7 +154,7 @@ void Program::build(const KernelInfo& info, const Device& device, const char* so
     kernel = std::move(built);
 }
 
-cl_int Program::enqueue(const Device& device, const Shape& shape,
+cl_int Program::enqueue(const Device& device, const Launch& launch,
                         std::span<const DeviceArgument> arguments) {
     const std::lock_guard lock(mutex);
     cl_uint index = 0;
@@ -164,8 +162,9 @@ cl_int Program::enqueue(const Device& device, const Shape& shape,
         check(clSetKernelArg(kernel.get(), index++, argument.bytes,
                              argument.scalar ? argument.scalar : &argument.buffer));
     return with_room([&] {
-        return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, nullptr, shape.global.data(),
-                                      shape.local.data(), 0, nullptr, nullptr);
+        return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, launch.offset.data(),
+                                      launch.global.data(), launch.local.data(), 0, nullptr,
+                                      nullptr);
     });
 }
 

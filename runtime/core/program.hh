@@ -25,14 +25,29 @@ struct DeviceArgument {
     std::size_t bytes = sizeof(cl_mem);
 };
 
+/// What sets one of a kernel's programs apart from the others.
+struct Recipe {
+    int lanes = 0;
+    std::string options;
+    std::string preface; ///< OpenCL C to go before the prelude.
+
+    auto operator<=>(const Recipe&) const = default;
+};
+
+struct Launch {
+    std::array<std::size_t, 3> global;
+    std::array<std::size_t, 3> local;
+    std::array<std::size_t, 3> offset{};
+};
+
 class Program {
   public:
-    /// `definitions` are `-D` options. Threads that want the same program wait for one build.
+    /// Threads that want the same program wait for one build.
     [[nodiscard]] static std::shared_ptr<Program> find(const KernelInfo& info, const Device& device,
-                                                       int lanes, const std::string& definitions);
+                                                       Recipe recipe);
 
     [[nodiscard]] std::size_t max_group_size() const { return group_limit; }
-    [[nodiscard]] cl_int enqueue(const Device& device, const Shape& shape,
+    [[nodiscard]] cl_int enqueue(const Device& device, const Launch& launch,
                                  std::span<const DeviceArgument> arguments);
     /// To be called once a launch has ended: PoCL compiles as it launches, and a binary that was
     /// asked for earlier would lack that code.
@@ -43,8 +58,7 @@ class Program {
     void set_list_hint(int list, std::size_t count);
 
   private:
-    void build(const KernelInfo& info, const Device& device, const char* source,
-               const std::string& options);
+    void build(const KernelInfo& info, const Device& device, const Recipe& recipe);
 
     std::mutex mutex; ///< Held while building, and from the first argument to the enqueue.
     OwnedProgram program;

@@ -22,6 +22,7 @@ class Storage : public HostSide {
     [[nodiscard]] std::size_t size() const { return bytes; }
     [[nodiscard]] bool is_borrowed() const { return borrowed; }
     [[nodiscard]] bool is_only_on_device() const { return current == on_device; }
+    [[nodiscard]] bool is_known_zero() const { return current == neither; }
     [[nodiscard]] bool overlaps(const Storage& other) const;
 
     /// Waits for the contents. Any access but `read` makes the other side stale.

@@ -13,10 +13,10 @@ target_link_libraries(kernels_by_hand PUBLIC bacon_runtime)
 
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE opencv_core REQUIRED)
-bacon_test(bridges_test SOURCES opencl_test.cc opencv_test.cc
-  LIBRARIES kernels_by_hand OpenCL::OpenCL "${OPENCV_CORE}")
-target_include_directories(bridges_test SYSTEM PRIVATE "${OPENCV_INCLUDE}")
+bacon_test(opencv_test SOURCES opencv_test.cc LIBRARIES bacon_runtime "${OPENCV_CORE}")
+target_include_directories(opencv_test SYSTEM PRIVATE "${OPENCV_INCLUDE}")
 
+bacon_test(opencl_test SOURCES opencl_test.cc LIBRARIES kernels_by_hand OpenCL::OpenCL)
 bacon_test(runtime_test SOURCES ${tests} LIBRARIES kernels_by_hand runtime_insides)
 
 add_executable(old_host old_host.cc)
@@ -28,16 +28,16 @@ bacon_test_environment(old_host)
 # Once more with the transfers that a GPU needs.
 add_test(NAME runtime_test/transfers COMMAND runtime_test
   --gtest_filter=Transfers.*:Call.*:View.*:Aliasing.*:Fault.*:List.*:Threads.*:Fork.*)
-add_test(NAME bridges_test/transfers COMMAND bridges_test --gtest_filter=OpenCL.Runs*)
+add_test(NAME opencl_test/transfers COMMAND opencl_test --gtest_filter=OpenCL.Runs*)
 add_test(NAME old_host/transfers COMMAND old_host)
-foreach(test runtime_test bridges_test old_host)
+foreach(test runtime_test opencl_test old_host)
   bacon_test_environment(${test}/transfers BACON_TRANSFERS=copy)
 endforeach()
 set_tests_properties(old_host old_host/transfers PROPERTIES PASS_REGULAR_EXPRESSION "read after main")
 
 # The core and its tests, compiled again under a sanitizer, which inflates what Footprint measures.
 function(sanitized_test name sanitizers)
-  file(GLOB core CONFIGURE_DEPENDS "${runtime}/core/*.cc")
+  file(GLOB core CONFIGURE_DEPENDS "${runtime}/core/*.cc" "${runtime}/cluster/*.cc")
   add_executable(${name} ${core} kernels.cc ${ARGN})
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)

@@ -5,6 +5,8 @@
 #include "core/block.hh"
 #include "core/device_choice.hh"
 
+#include <Bacon/detail/Ranks.hh>
+
 #include <csignal>
 #include <filesystem>
 #include <malloc.h>

@@ -34,7 +34,7 @@ struct FaultSite {
 struct FaultRecord {
     std::int32_t site;        ///< One more than an index into `KernelInfo::faults`.
     std::int32_t position[3]; ///< $col, $row, $dep.
-    std::int64_t values[6];   ///< Indices and then extents, or the user's data.
+    std::int64_t values[6];   ///< Indices and straight after them extents, or the user's data.
 };
 
 /// One kernel of a .bc file, as static data. Each variant is a program of its own: the prelude and
@@ -87,16 +87,24 @@ struct Argument {
     Access access = Access::read;
 };
 
+/// Where a launch runs on a cluster. Every rank has its results afterwards.
+enum class Spread {
+    on_one_rank,   ///< For work-groups that talk to each other, through atomics.
+    across_ranks,  ///< Each work-group on one rank.
+    on_every_rank, ///< For scratch arrays that are quicker to compute again than to send.
+};
+
 struct Shape {
     std::array<std::size_t, 3> global{1, 1, 1};
     std::array<std::size_t, 3> local{1, 1, 1};
     /// Whether the user's `@group` set `local`. If not, the runtime may halve it to fit the device.
     bool fixed_group = false;
+    Spread spread = Spread::on_one_rank;
 };
 
 struct DeviceTraits {
-    int lanes; ///< Of the variant that this call runs; 1 for simt.
-    int compute_units;
+    int lanes;         ///< Of the variant that this call runs; 1 for simt.
+    int compute_units; ///< On a cluster, of all the ranks together.
     bool is_cpu;
 };
 
@@ -108,6 +116,13 @@ class Call {
     ~Call(); ///< Waits for what was launched.
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
+
+    /// On a cluster, makes the call fail unless this scalar argument is the same on every rank.
+    template <class T>
+    void expect_same(const char* name, const T& scalar) {
+        expect_same(name, &scalar, sizeof scalar);
+    }
+    void expect_same(const char* name, const void* bytes, std::size_t count);
 
     /// Bind every array that is written before any that is only read: one of those that overlaps
     /// a written array is copied.
