@@ -43,8 +43,6 @@ struct Draft {
     fs::path path;
 };
 
-bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
 } // namespace
 
 void blaming(const std::string& path, const std::function<void()>& work) {

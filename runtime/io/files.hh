@@ -80,6 +80,8 @@ void require_text(std::string_view bytes);
 
 [[nodiscard]] std::string_view without_byte_order_mark(std::string_view text);
 
+[[nodiscard]] inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
 /// Without spaces at either end.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 

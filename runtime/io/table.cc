@@ -114,10 +114,10 @@ class TableReader {
     void check_headings(std::size_t width) const {
         if (headings.empty() || headings.back().line + 1 < row_line) return;
         const Heading& header = headings.back();
-        if (header.columns > 1 && header.columns != width)
+        const Heading& above = headings.front();
+        if (header.columns > 1 && header.columns != width && above.columns != width)
             throw Problem{"has " + counted(width, "column") + ", but the header above has " +
                           std::to_string(header.columns)};
-        const Heading& above = headings.front();
         if (above.line + 1 == header.line && above.columns == width && header.columns == width)
             throw Problem{excerpt(header.first_cell) +
                               " is not a number, and the table has a header already",

@@ -48,6 +48,12 @@ void check_face(std::string_view words) {
     if (count < 3) throw Problem{"a face needs 3 vertices or more, not " + std::to_string(count)};
 }
 
+/// After `1//`, the loader would take the next corner's vertex for this one's normal.
+void blank_trailing_slashes(std::string& face) {
+    for (std::size_t i = face.size(); i-- > 0;)
+        if (face[i] == '/' && (i + 1 == face.size() || face[i + 1] == ' ')) face[i] = ' ';
+}
+
 } // namespace
 
 bool ObjStatements::read_statement() {
@@ -55,10 +61,8 @@ bool ObjStatements::read_statement() {
     while (const auto line = lines.next()) {
         // A material's name may hold a #, as in `Material #25`.
         const bool names_material = line->starts_with("usemtl");
-        statement += names_material ? *line : line->substr(0, line->find('#'));
-        std::ranges::replace_if(
-            statement.end() - std::min(statement.size(), line->size()), statement.end(),
-            [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
+        for (const char c : names_material ? *line : line->substr(0, line->find('#')))
+            statement += is_blank(c) ? ' ' : c;
         statement.erase(statement.find_last_not_of(' ') + 1);
         if (!statement.ends_with('\\')) return true;
         statement.back() = ' ';
@@ -69,15 +73,16 @@ bool ObjStatements::read_statement() {
 bool ObjStatements::keep_statement() {
     std::string_view words = statement;
     const std::string_view keyword = take_word(words);
-    if (keyword == "v")
+    if (keyword == "v") {
         check_coordinates(words, "a vertex", 3);
-    else if (keyword == "vt")
+    } else if (keyword == "vt") {
         check_coordinates(words, "a texture coordinate", 1);
-    else if (keyword == "vn")
+    } else if (keyword == "vn") {
         check_coordinates(words, "a normal", 3);
-    else if (keyword == "f")
+    } else if (keyword == "f") {
         check_face(words);
-    else if (keyword != "usemtl") {
+        blank_trailing_slashes(statement);
+    } else if (keyword != "usemtl") {
         if (!stranger && std::ranges::count(ignored, keyword) == 0)
             stranger = Problem{excerpt(keyword) + " starts no statement of a polygon OBJ file",
                                lines.number()};

@@ -59,7 +59,7 @@ void add_tree(MeshView& view, const Surface& surface) {
 
 float squared_length(Point v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
 
-/// By Nelson Max's weights, which are exact for vertices on a sphere. Kernels normalise them.
+/// By Nelson Max's weights, which are exact for vertices on a sphere.
 Array<float3> smooth_normals(const Surface& surface, float mesh_size) {
     Array<float3> normals(surface.vertices.size());
     float3* sums = normals.ptr();
@@ -80,6 +80,12 @@ Array<float3> smooth_normals(const Surface& surface, float mesh_size) {
     return normals;
 }
 
+float3 unit_or_zero(const float3& v) {
+    const double x = v.x, y = v.y, z = v.z;
+    const auto scale = static_cast<float>(1 / std::sqrt(x * x + y * y + z * z));
+    return std::isnormal(scale) ? v * scale : float3{};
+}
+
 void add_shading(MeshView& view, const Surface& surface) {
     const Triangles triangles(surface);
     Bounds bounds = view.size > 0 ? Bounds::empty() : Bounds{};
@@ -88,9 +94,12 @@ void add_shading(MeshView& view, const Surface& surface) {
     view._high = {bounds.high[0], bounds.high[1], bounds.high[2]};
 
     const bool has_normals = surface.normal_indices.size() > 0;
-    view._normals = has_normals ? surface.normals
+    view._normals = has_normals ? surface.normals.clone()
                                 : smooth_normals(surface, bounds.size()[bounds.longest_axis()]);
+    for (float3& normal : view._normals) normal = unit_or_zero(normal);
     view._normal_indices = has_normals ? surface.normal_indices : surface.faces;
+    view._vertices = surface.vertices;
+    view._faces = surface.faces;
     view._uvs = surface.uvs;
     view._uv_indices = surface.uv_indices;
     view._materials = surface.materials;

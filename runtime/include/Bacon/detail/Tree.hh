@@ -24,7 +24,9 @@ struct MeshView {
     float3 _low{}, _high{};
     Array<TreeNode> _nodes;
     Array<EightTriangles> _leaves;
-    Array<float3> _normals;
+    Array<float3> _vertices;
+    Array<int3> _faces;
+    Array<float3> _normals;      ///< Unit vectors, or zero.
     Array<int3> _normal_indices; ///< For each triangle; -1 where it has none.
     Array<float2> _uvs;
     Array<int3> _uv_indices; ///< Likewise, or empty.
