@@ -12,7 +12,7 @@ using namespace clang;
 using ir::Opcode;
 using ir::Scalar;
 
-constexpr int most_nodes = 1'000'000;
+constexpr int most_nodes = 500'000;
 constexpr int deepest_expression = 30'000;
 
 /// `>` and `>=` are `<` and `<=` with their operands swapped.
@@ -171,7 +171,7 @@ Operand Lowering::cast(const CastExpr& cast, Use use) {
     const Expr& operand = *cast.getSubExpr();
     const QualType from = operand.getType();
     const QualType to = cast.getType();
-    if (const auto* written = dyn_cast<ExplicitCastExpr>(&cast))
+    if (const auto* written = dyn_cast<ExplicitCastExpr>(&cast); written && !yielding_literal(cast))
         note_type(written->getTypeAsWritten());
     switch (cast.getCastKind()) {
     case CK_LValueToRValue: return values(operand);

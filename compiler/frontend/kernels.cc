@@ -41,7 +41,7 @@ void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Memb
         lower_sections({body.body_begin(), body.body_end()});
         return Values{};
     });
-    if (diagnostics.has_errors()) return;
+    if (has_refused) return;
     kernel.body.ops.insert(kernel.body.ops.begin(), prologue.begin(), prologue.end());
     check_nesting(kernel.body, 0);
     if (names_double) return;
@@ -119,7 +119,7 @@ std::vector<const VarDecl*> Lowering::possible_results(Statements body) {
             add(returned_variable(*exit));
         });
     }
-    if (!usual && !returns_anything && !diagnostics.has_errors())
+    if (!usual && !returns_anything && !has_refused)
         diagnostics.report(builder.where, Message::nothing_to_return, builder.kernel.name,
                            type_of(frame->function->getReturnType()).spelling);
     return results;

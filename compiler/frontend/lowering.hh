@@ -218,7 +218,8 @@ class Lowering {
 
     Frame* frame = nullptr;
     const Launch* launch = nullptr; ///< Null in SETUP.
-    int nodes = 0;
+    bool has_refused = false; ///< If so, some variables may be missing.
+ int nodes = 0;
     int expression_depth = 0;
 
     std::map<const clang::VarDecl*, Operand> constants;

@@ -124,7 +124,7 @@ Operand Lowering::named(const DeclRefExpr& reference) {
         const bool is_position = !is_users(*variable) && !mark.name.empty();
         return is_position ? position(*variable, mark) : global_constant(*variable);
     }
-    if (diagnostics.has_errors()) throw Refusal{}; // Its declaration was refused.
+    if (has_refused) throw Refusal{}; // Its declaration was refused.
     refuse(Message::unsupported, fmt::format("this use of '{}'", declaration.getNameAsString()));
 }
 

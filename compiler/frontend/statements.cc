@@ -63,7 +63,8 @@ void Lowering::lower_statement(const Stmt* statement) {
         dispatch_statement(*statement);
     } catch (const Refusal&) {
         // The IR will be thrown away, but the next statement may have an error of its own.
-        if (diagnostics.is_full()) throw TooLarge{};
+        has_refused = true;
+if (diagnostics.is_full()) throw TooLarge{};
     }
 }
 
