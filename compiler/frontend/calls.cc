@@ -76,10 +76,13 @@ Operand Lowering::lower_call(const CallExpr& expression, Use use) {
         result = primitive(expression, mark, use);
     } else if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
         return assign(self_of(*call.object, {.needs_identity = true}), *call.arguments.front());
+    } else if (call.callee.getBuiltinID() != 0 && frame->function &&
+               frame->function->isDefaulted()) {
+        // The assignment that C++ supplies copies an array with `__builtin_memcpy`.
+        return assign(place(*addressed_by(*call.arguments[0]->IgnoreImpCasts())),
+                      *addressed_by(*call.arguments[1]->IgnoreImpCasts()));
     } else {
         Frame callee{.is_users = is_users(call.callee)};
-        callee.unfused = program.origin_of(call.callee.getLocation()) == syntax::Origin::prelude &&
-                         is_unfused(expression.getFPFeatures());
         if (call.object)
             callee.self =
                 self_of(*call.object, {.needs_identity = callee.is_users || !method->isConst()});
@@ -243,8 +246,7 @@ ir::Value Lowering::operation(const CallExpr& expression, syntax::Mark mark) {
     if (code == Opcode::reinterpret) return builder.reinterpret(operands[0], type.scalar);
     if (code == Opcode::divide || code == Opcode::remainder) places.check_divisor(operands[1]);
     ir::Op op{.code = *code, .operands = std::move(operands), .text = std::string(mark.detail)};
-    op.unfused = code == Opcode::multiply && type.is_float() &&
-                 (is_unfused_multiply || is_unfused(expression.getFPFeatures()));
+    op.unfused = is_unfused_multiply;
     return builder.emit(std::move(op), type);
 }
 

@@ -42,10 +42,6 @@ BinaryOperatorKind plain_kind(const BinaryOperator& operation) {
                : operation.getOpcode();
 }
 
-FPOptionsOverride pragmas_at(const BinaryOperator& operation) {
-    return operation.hasStoredFPFeatures() ? operation.getStoredFPFeatures() : FPOptionsOverride();
-}
-
 /// What a node that only wraps another stands for.
 const Expr* wrapped(const Expr& expression) {
     const Expr* e = &expression;
@@ -119,15 +115,19 @@ Operand Lowering::dispatch(const Expr& e, Use use) {
     if (const auto* node = dyn_cast<ConditionalOperator>(&e)) return conditional(*node, use);
     if (const auto* node = dyn_cast<ArraySubscriptExpr>(&e)) return subscript(*node, use);
     if (const auto* node = dyn_cast<InitListExpr>(&e)) return initialiser_list(*node, use);
+    if (const auto* node = dyn_cast<ArrayInitLoopExpr>(&e)) return copy_each(*node, use);
     if (const auto* node = dyn_cast<PseudoObjectExpr>(&e)) return property(*node);
     if (const auto* node = dyn_cast<UnaryExprOrTypeTraitExpr>(&e)) return size_of(*node);
     if (const auto* node = dyn_cast<StringLiteral>(&e)) return string_table(*node);
     if (const auto* node = dyn_cast<FloatingLiteral>(&e))
         return builder.real(node->getValueAsApproximateDouble(), type_of(e).number);
-    if (isa<IntegerLiteral, CharacterLiteral, CXXBoolLiteralExpr, SizeOfPackExpr, TypeTraitExpr>(e))
+    if (isa<IntegerLiteral, CharacterLiteral, CXXBoolLiteralExpr, SizeOfPackExpr, TypeTraitExpr>(
+            e) ||
+        e.getStmtClass() == Stmt::ConceptSpecializationExprClass)
         return known_integer(e);
     if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNullPtrLiteralExpr, GNUNullExpr>(e))
         return zero(e, use);
+    if (isa<ArrayInitIndexExpr>(e)) return frame->copied_index;
     if (isa<CXXThisExpr>(e) && frame->self) return places.pointer_to(*frame->self);
     refuse(Message::unsupported, "this kind of expression");
 }
@@ -321,10 +321,7 @@ ir::Value Lowering::arithmetic(const BinaryOperator& operation, Value left, Valu
     right = builder.convert(right, type.scalar); // The count of a shift has a type of its own.
     if (kind == BO_Div || kind == BO_Rem) places.check_divisor(right);
     if (kind == BO_GT || kind == BO_GE) std::swap(left, right);
-    ir::Op op{.code = opcode_of(kind), .operands = {left, right}};
-    op.unfused = kind == BO_Mul && type.is_float() && is_unfused(pragmas_at(operation));
-    const Value result =
-        builder.emit(std::move(op), operation.isComparisonOp() ? Scalar::boolean : type);
+    const Value result = builder.apply(opcode_of(kind), {left, right});
     if (type == Scalar::f64 && !builder.kernel.constant(result)) note_double_arithmetic(operation);
     return result;
 }
@@ -394,11 +391,6 @@ Operand Lowering::property(const PseudoObjectExpr& access) {
         if (step == access.getResultExpr()) result = std::move(operand);
     }
     return result;
-}
-
-bool Lowering::is_unfused(FPOptionsOverride options) const {
-    return frame->unfused || (options.hasFPContractModeOverride() &&
-                              options.getFPContractModeOverride() == LangOptions::FPM_Off);
 }
 
 void Lowering::note_type(QualType spelt) {

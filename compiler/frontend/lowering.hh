@@ -70,11 +70,11 @@ class Lowering {
     struct Frame {
         const clang::FunctionDecl* function = nullptr;
         bool is_users = true;
-        bool unfused = false; ///< One of our operators, called where contraction is off.
         int depth = 0;
         std::optional<Place> self;
         std::map<const clang::Decl*, Place> variables;
         std::map<const Expr*, Operand> stand_ins; ///< Expressions that are already evaluated.
+        Value copied_index;                       ///< See `copy_each`.
         ir::Label on_break;
         ir::Label on_continue;
         ir::Label on_return;
@@ -144,6 +144,7 @@ class Lowering {
     [[nodiscard]] Values address_of(const Expr& expression);
     [[nodiscard]] Place destination(const Expr& expression, Use use);
     [[nodiscard]] Operand initialiser_list(const clang::InitListExpr& list, Use use);
+    [[nodiscard]] Place copy_each(const clang::ArrayInitLoopExpr& loop, Use use);
     [[nodiscard]] Operand zero(const Expr& expression, Use use);
     void initialise(const Place& target, const Expr& initialiser);
     void initialise_field(const Place& whole, const clang::FieldDecl& field,
@@ -176,7 +177,7 @@ class Lowering {
     [[nodiscard]] int stride_of(clang::QualType pointer);
     [[nodiscard]] Operand conditional(const clang::ConditionalOperator& choice, Use use);
     [[nodiscard]] Operand property(const clang::PseudoObjectExpr& access);
-    [[nodiscard]] bool is_unfused(clang::FPOptionsOverride options) const;
+
     void note_type(clang::QualType spelt);
     void note_double_arithmetic(const Expr& operation);
 
@@ -218,8 +219,8 @@ class Lowering {
 
     Frame* frame = nullptr;
     const Launch* launch = nullptr; ///< Null in SETUP.
-    bool has_refused = false; ///< If so, some variables may be missing.
- int nodes = 0;
+    bool has_refused = false;       ///< If so, some variables may be missing.
+    int nodes = 0;
     int expression_depth = 0;
 
     std::map<const clang::VarDecl*, Operand> constants;

@@ -279,6 +279,17 @@ Operand Lowering::initialiser_list(const InitListExpr& list, Use use) {
     return whole;
 }
 
+/// How the copy constructor that C++ supplies copies an array, if its elements have their own.
+Place Lowering::copy_each(const ArrayInitLoopExpr& loop, Use use) {
+    frame->stand_ins[loop.getCommonExpr()] = place(*loop.getCommonExpr()->getSourceExpr());
+    Place copy = destination(loop, use);
+    builder.count(builder.integer(0), places.length_of(copy), builder.integer(1), [&](Value index) {
+        frame->copied_index = index;
+        initialise(places.element_unchecked(copy, index), *loop.getSubExpr());
+    });
+    return copy;
+}
+
 void Lowering::initialise(const Place& target, const Expr& initialiser) {
     const Operand made = lower(initialiser, {.into = &target});
     if (made.values.empty())

@@ -64,7 +64,7 @@ void Lowering::lower_statement(const Stmt* statement) {
     } catch (const Refusal&) {
         // The IR will be thrown away, but the next statement may have an error of its own.
         has_refused = true;
-if (diagnostics.is_full()) throw TooLarge{};
+        if (diagnostics.is_full()) throw TooLarge{};
     }
 }
 

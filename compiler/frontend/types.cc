@@ -167,9 +167,10 @@ DataType Types::handle(const clang::CXXRecordDecl& declaration, Location where) 
 }
 
 DataType Types::record(const clang::CXXRecordDecl& declaration, Location where) {
+    program.complete(declaration);
     const std::string_view mark = syntax::mark_of(declaration).name;
     if (mark == "array" || mark == "image" || mark == "list") return handle(declaration, where);
-    if (!declaration.hasDefinition())
+    if (!declaration.hasDefinition() || declaration.isInvalidDecl())
         refuse(diagnostics, where, Message::never_defined, declaration.getNameAsString());
 
     DataType type{Kind::record};
@@ -201,7 +202,7 @@ void Types::lay_out(DataType& type, const clang::CXXRecordDecl& declaration, Loc
         const Location blamed = member.where.line > 0 ? member.where : where;
         member.type = &of(field->getType(), blamed);
         if (member.type->kind == Kind::list) refuse(diagnostics, blamed, Message::list_stored);
-        member.initial = host_default(program.initialiser_of(*field), *member.type);
+        member.initial = host_default(field->getInClassInitializer(), *member.type);
         member.offset = static_cast<int>(round_up(end, member.type->alignment));
         end = std::int64_t{member.offset} + member.type->bytes;
         if (end > most_bytes) refuse(diagnostics, blamed, Message::type_too_large, type.spelling);

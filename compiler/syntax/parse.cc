@@ -72,11 +72,12 @@ void find_kernels(const clang::DeclContext& scope, Program& program) {
 Program program_in(clang::Sema& sema, const SourceMap& map) {
     clang::ASTContext& ast = sema.getASTContext();
     Program program{ast, map};
-    program.initialiser_of = [&sema](const clang::FieldDecl& field) {
-        if (field.hasInClassInitializer() && field.getInClassInitializer() == nullptr)
-            sema.BuildCXXDefaultInitExpr(field.getLocation(),
-                                         const_cast<clang::FieldDecl*>(&field));
-        return field.getInClassInitializer();
+    program.complete = [&sema](const clang::CXXRecordDecl& record) {
+        if (!sema.isCompleteType(record.getLocation(), clang::QualType(record.getTypeForDecl(), 0)))
+            return;
+        for (clang::FieldDecl* field : record.getDefinition()->fields())
+            if (field->hasInClassInitializer() && field->getInClassInitializer() == nullptr)
+                sema.BuildCXXDefaultInitExpr(field->getLocation(), field);
     };
     for (const clang::Decl* declaration : ast.getTranslationUnitDecl()->decls()) {
         const auto* user = llvm::dyn_cast<clang::NamespaceDecl>(declaration);

@@ -9,9 +9,8 @@
 
 namespace clang {
 class ASTContext;
+class CXXRecordDecl;
 class Decl;
-class Expr;
-class FieldDecl;
 class FunctionDecl;
 class SourceLocation;
 } // namespace clang
@@ -28,8 +27,8 @@ struct Program {
     std::vector<const clang::FunctionDecl*> kernels; ///< In source order.
     /// Everything at the top level of the user's files, in source order. Namespaces are not opened.
     std::vector<const clang::Decl*> declarations;
-    /// A field's default initialiser, or null. In a template, Clang makes it only when asked.
-    std::function<const clang::Expr*(const clang::FieldDecl&)> initialiser_of;
+    /// Instantiates a template's fields and their initialisers, which Clang does only on demand.
+    std::function<void(const clang::CXXRecordDecl&)> complete;
 
     /// Nowhere (line 0) for a place in the prelude or the library: blame the caller instead.
     [[nodiscard]] Location location_of(clang::SourceLocation place) const;
