@@ -20,7 +20,7 @@ configure_file(embedded.cc.in embedded.cc @ONLY)
 
 add_library(bacon_syntax STATIC
   clang_messages.cc helpers.cc islands.cc names.cc parse.cc prelude.cc preprocess.cc rewrite.cc
-  scanner.cc tokens.cc ${BISON_grammar_OUTPUTS} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
+  scanner.cc spelling.cc tokens.cc ${BISON_grammar_OUTPUTS} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 target_include_directories(bacon_syntax PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(bacon_syntax SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang)

@@ -96,6 +96,10 @@ void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     if (diagnostic.getID() == diag::fatal_too_many_errors) return;
     // The rewriting has refused these.
     if (diagnostic.getID() == diag::err_exceptions_disabled) return;
+    // Primitives have no bodies, whatever types they are given.
+    if (diagnostic.getID() == diag::err_undefined_internal_type &&
+        map->origin_of(diagnostic.getLocation()) == Origin::prelude)
+        return;
     pending.push_back(record(diagnostic));
 
     // To Clang these are warnings, since it would give up on a kernel that drew an error.

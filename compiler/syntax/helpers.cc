@@ -6,10 +6,19 @@
 namespace bacon::syntax {
 namespace {
 
-bool takes_struct(const Tokens& tokens, const Function& function, const Vocabulary& vocabulary) {
-    const auto first = tokens.list.begin() + function.name;
-    return std::any_of(first + 1, tokens.list.begin() + tokens.after(function.name + 1),
+bool mentions_struct(const Tokens& tokens, Span span, const Vocabulary& vocabulary) {
+    return std::any_of(tokens.list.begin() + span.begin, tokens.list.begin() + span.end,
                        [&](const Token& token) { return vocabulary.structs.contains(token.text); });
+}
+
+Words hiding_functions(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary) {
+    Words hiding;
+    for (const Function& function : outline.functions) {
+        const Span parameters{function.name + 1, tokens.after(function.name + 1)};
+        if (!function.is_kernel && !mentions_struct(tokens, parameters, vocabulary))
+            hiding.insert(tokens[function.name].text);
+    }
+    return hiding;
 }
 
 /// A deduced result needs the body, and a template's defaults may not be given twice.
@@ -101,16 +110,21 @@ class PrototypeWriter {
 
 } // namespace
 
-Words hiding_functions(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary) {
-    Words hiding;
-    for (const Function& function : outline.functions)
-        if (!function.is_kernel && !takes_struct(tokens, function, vocabulary))
-            hiding.insert(tokens[function.name].text);
-    return hiding;
+Words functions_with_own_numbers(const Tokens& tokens, const Outline& outline,
+                                 const Vocabulary& vocabulary) {
+    Words names = hiding_functions(tokens, outline, vocabulary);
+    for (const Function& function : outline.functions) {
+        if (!tokens[function.header.begin].is("template")) continue;
+        for (const Span parameter : tokens.entries(function.name + 1))
+            if (!mentions_struct(tokens, parameter, vocabulary))
+                names.insert(tokens[function.name].text);
+    }
+    return names;
 }
 
 void overload_ours(Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
-                   const Words& hiding, Edits& edits) {
+                   Edits& edits) {
+    const Words hiding = hiding_functions(tokens, outline, vocabulary);
     for (const Function& function : outline.functions) {
         Token& name = tokens.list[function.name];
         if (!vocabulary.functions.contains(name.text)) continue;

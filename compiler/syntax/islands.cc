@@ -12,10 +12,11 @@ int rank_of(std::string_view container) {
 }
 
 /// Clang answers `Array2D<float< a` with errors about everything that follows.
-bool check_element_types(const Tokens& tokens, const Scanner& scanner, const Reporter& report) {
+bool check_element_types(const Tokens& tokens, const Scanner& scanner, const Words& declared,
+                         const Reporter& report) {
     bool closed = true;
     for (int i = 0; i < tokens.size(); ++i) {
-        if (!scanner.is_container(i)) continue;
+        if (!scanner.is_container(i) || declared.contains(tokens[i].text)) continue;
         const int end = tokens.end_of_angles(i + 1);
         if (tokens[end].is(">", ">>")) continue;
         report(tokens[i + 1], Message::never_closed, "<", ">");
@@ -117,9 +118,9 @@ void Islands::reduction(Span directive) {
 
 std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared, Edits& edits,
                                        const Reporter& report) {
-    Scanner scanner(tokens, declared);
+    Scanner scanner(tokens);
     Islands islands(tokens, edits, report);
-    if (!check_element_types(tokens, scanner, report)) return std::nullopt;
+    if (!check_element_types(tokens, scanner, declared, report)) return std::nullopt;
     if (Grammar(scanner, islands).parse() != 0) return std::nullopt;
     return std::move(islands.outline);
 }

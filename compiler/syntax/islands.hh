@@ -23,13 +23,13 @@ struct Outline {
 };
 
 /// Turns Bacon's own syntax into C++. Gives nothing if an error leaves the file's shape unknown.
-/// `declared` are the file's own names, which hide the containers'.
+/// `declared` are the file's own names.
 [[nodiscard]] std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared,
                                                      Edits& edits, const Reporter& report);
 
 class Scanner {
   public:
-    Scanner(const Tokens& tokens, const Words& declared) : tokens(tokens), declared(declared) {}
+    explicit Scanner(const Tokens& tokens);
 
     /// The grammar's next terminal, and the tokens that it covers.
     int next(Span& span);
@@ -44,7 +44,7 @@ class Scanner {
     [[nodiscard]] bool is_label(int index) const;
 
     const Tokens& tokens;
-    const Words& declared;
+    Words own_types; ///< These hide the containers.
     int position = 0;
     int skipped_end = 0;
 };

@@ -16,6 +16,9 @@ struct Vocabulary {
     Words functions; ///< Those of ours that the user sees.
 };
 
+/// The names that the prelude gives to users. Its only structs are the containers.
+[[nodiscard]] Vocabulary vocabulary_of_prelude(const Tokens& tokens);
+
 /// Sets `declares` on tokens, adds to the vocabulary's types and structs, and turns each word that
 /// only C++ reserves into a name where a declaration of it is in scope. Gives all declared names.
 Words find_declarations(Tokens& tokens, Vocabulary& vocabulary);

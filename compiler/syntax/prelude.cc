@@ -58,6 +58,7 @@ std::string swizzle(std::string_view name, int width) {
                                          count > 1 ? fields.at(i) : ""));
     }
     std::string text = fmt::format(" READ_SWIZZLE({}, {}, {})", name, count, fmt::join(reads, ","));
+    if (count == 1) text += fmt::format(" REFER_SWIZZLE({}, {})", name, reads.front());
     if (std::set(components.begin(), components.end()).size() == count)
         text += fmt::format(" WRITE_SWIZZLE({}, {}, {})", name, count, fmt::join(writes, ","));
     return text;

@@ -9,9 +9,15 @@
 
 namespace bacon::syntax {
 
+Scanner::Scanner(const Tokens& tokens) : tokens(tokens) {
+    for (int i = 0; i < tokens.size(); ++i)
+        if (tokens[i].declares && tokens[i - 1].is("struct", "class", "using"))
+            own_types.insert(tokens[i].text);
+}
+
 bool Scanner::is_container(int index) const {
     return tokens[index].is_named("Array", "Array2D", "Array3D", "Image2D", "Image3D") &&
-           tokens[index + 1].is("<") && !declared.contains(tokens[index].text);
+           tokens[index + 1].is("<") && !own_types.contains(tokens[index].text);
 }
 
 bool Scanner::is_label(int index) const {
@@ -41,7 +47,7 @@ int Scanner::terminal(Span& span) const {
     }
     if (is_container(span.begin)) {
         const int name = tokens.end_of_angles(span.end) + 1;
-        if (tokens[name].is_name() && tokens[name + 1].is("[")) {
+        if (tokens[name - 1].is(">", ">>") && tokens[name].is_name() && tokens[name + 1].is("[")) {
             span.end = name;
             return Terminal::CONTAINER;
         }
