@@ -10,7 +10,7 @@ namespace Bacon::inline BACON_ABI::detail {
 
 ClusterLauncher::ClusterLauncher(Ranks& ranks, const KernelInfo& info, Launcher& local)
     : agreement(ranks, info), local(local) {
-    local.set_preface(dealing_preface(ranks));
+    local.take_deals();
 }
 
 DeviceTraits ClusterLauncher::traits() {
@@ -27,22 +27,24 @@ DeviceTraits ClusterLauncher::traits() {
 
 void ClusterLauncher::launch(Shape shape, std::span<const Argument> arguments) {
     (void)traits();
-    if (shape.spread == Spread::on_every_rank) return local.launch(shape, arguments);
     agreement.note("the range",
                    {reinterpret_cast<const char*>(&shape.global), sizeof shape.global});
     local.prepare(shape, arguments);
+    if (shape.spread == Spread::on_every_rank)
+        return local.run(deal(shape, 0, 1), arguments, nullptr);
     const Checkpoint before(arguments, Checkpoint::Of::all_arrays_written);
     agreement.meet("launch");
     // Each rank has halved the same group until it fitted, so the smallest divides the range too.
     for (std::size_t& extent : shape.local)
         extent = std::ranges::min(agreement.gather(static_cast<std::int64_t>(extent)));
 
+    const Ranks& ranks = agreement.ranks;
     if (shape.spread == Spread::across_ranks) {
-        if (run_and_merge(deal(shape, agreement.ranks), arguments, before)) return;
+        if (run_and_merge(deal(shape, ranks.rank, ranks.size), arguments, before)) return;
         before.restore();
     }
-    Launch alone{shape.global, shape.local};
-    if (agreement.ranks.rank != 0) alone.global[0] = 0;
+    Launch alone = deal(shape, 0, 1);
+    if (ranks.rank != 0) alone.global[0] = 0;
     (void)run_and_merge(alone, arguments, before); // One writer cannot conflict.
 }
 

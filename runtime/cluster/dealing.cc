@@ -8,37 +8,43 @@ namespace {
 // In each turn every rank takes one group. Who goes first rotates, so that no rank keeps to the
 // same columns.
 constexpr const char* preface = R"(
-size_t __bacon_groups(uint axis) {
-    return get_global_offset(0) == 0 ? get_num_groups(axis) : get_global_offset(axis);
+typedef struct { ulong groups[3], rank, ranks; } __bacon_Deal;
+
+size_t __bacon_groups(__bacon_Deal deal, uint axis) {
+    return axis == 0 ? deal.groups[0] : axis == 1 ? deal.groups[1] : deal.groups[2];
 }
-size_t __bacon_group(uint axis) {
-    if (get_global_offset(0) == 0) return get_group_id(axis);
+size_t __bacon_group(__bacon_Deal deal, uint axis) {
     const ulong turn = get_group_id(0);
-    ulong group = turn * BACON_RANKS + (BACON_RANK + turn) % BACON_RANKS;
-    if (axis > 0) group /= get_global_offset(0);
-    if (axis > 1) group /= get_global_offset(1);
-    return group % get_global_offset(axis);
+    ulong group = turn * deal.ranks + (deal.rank + turn) % deal.ranks;
+    if (axis > 0) group /= deal.groups[0];
+    if (axis > 1) group /= deal.groups[1];
+    return group % __bacon_groups(deal, axis);
 }
-#define get_num_groups(axis) __bacon_groups(axis)
-#define get_group_id(axis) __bacon_group(axis)
-#define get_global_size(axis) (__bacon_groups(axis) * get_local_size(axis))
-#define get_global_id(axis) (__bacon_group(axis) * get_local_size(axis) + get_local_id(axis))
+#define get_num_groups(axis) __bacon_groups(__bacon_deal, axis)
+#define get_group_id(axis) __bacon_group(__bacon_deal, axis)
+#define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
+#define get_global_id(axis) (get_group_id(axis) * get_local_size(axis) + get_local_id(axis))
 )";
 
 } // namespace
 
-std::string dealing_preface(const Ranks& ranks) {
-    return "#define BACON_RANKS " + std::to_string(ranks.size) + "\n#define BACON_RANK " +
-           std::to_string(ranks.rank) + preface;
+std::string with_deal(const KernelInfo& info, std::string program) {
+    const std::string head = " bacon_" + std::string(info.name) + '(';
+    if (const std::size_t place = program.find(head); place != std::string::npos)
+        program.insert(place + head.size(), "__bacon_Deal __bacon_deal, ");
+    return preface + program;
 }
 
-Launch deal(const Shape& whole, const Ranks& ranks) {
-    Launch share{whole.local, whole.local};
-    for (int axis = 0; axis < 3; ++axis)
-        share.offset[axis] = whole.global[axis] / whole.local[axis];
-    const std::size_t full_turns = volume(share.offset) / ranks.size;
-    const std::size_t left_over = volume(share.offset) % ranks.size;
-    share.global[0] *= full_turns + ((ranks.rank + full_turns) % ranks.size < left_over);
+Launch deal(const Shape& whole, int rank, int ranks) {
+    std::array<std::size_t, 3> groups{};
+    for (int axis = 0; axis < 3; ++axis) groups[axis] = whole.global[axis] / whole.local[axis];
+    Launch share{whole.local, whole.local,
+                 Deal{{groups[0], groups[1], groups[2]},
+                      static_cast<cl_ulong>(rank),
+                      static_cast<cl_ulong>(ranks)}};
+    const std::size_t full_turns = volume(groups) / ranks;
+    const std::size_t left_over = volume(groups) % ranks;
+    share.global[0] *= full_turns + ((rank + full_turns) % ranks < left_over);
     return share;
 }
 

@@ -3,16 +3,13 @@
 
 #include "core/program.hh"
 
-#include <Bacon/detail/Ranks.hh>
-
 namespace Bacon::inline BACON_ABI::detail {
 
-/// OpenCL C to go before a program's own. In a launch from `deal`, it makes the work-item functions
-/// answer as they would in the whole launch.
-[[nodiscard]] std::string dealing_preface(const Ranks& ranks);
+/// Gives a program's kernel a `Deal` as its first parameter, and work-item functions that answer
+/// as they would in the whole launch.
+[[nodiscard]] std::string with_deal(const KernelInfo& info, std::string program);
 
-/// This rank's groups, in a row along axis 0; there may be none. The offset, for which generated
-/// code has no use, carries the whole launch's numbers of groups.
-[[nodiscard]] Launch deal(const Shape& whole, const Ranks& ranks);
+/// One rank's groups, in a row along axis 0. There may be none.
+[[nodiscard]] Launch deal(const Shape& whole, int rank, int ranks);
 
 } // namespace Bacon::inline BACON_ABI::detail

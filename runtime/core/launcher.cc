@@ -106,7 +106,8 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
 void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments) {
     const Device& device = stream.begin();
     std::vector<DeviceArgument> values;
-    values.reserve(arguments.size() + 1);
+    values.reserve(arguments.size() + 2);
+    if (launch.deal) values.emplace_back(&*launch.deal, sizeof(Deal));
     values.emplace_back(stream.fault_buffer());
     for (const Argument& argument : arguments) {
         if (!argument.buffer)

@@ -22,7 +22,7 @@ class Launcher {
 
     // A cluster takes a launch apart with these.
     void set_lanes(int lanes) { recipe.lanes = lanes; }
-    void set_preface(std::string preface) { recipe.preface = std::move(preface); }
+    void take_deals() { recipe.takes_deal = true; }
     /// Checks the launch, builds its program, and fits its group to both.
     void prepare(Shape& shape, std::span<const Argument> arguments);
     /// Makes its own checkpoint if it needs one and is given none.

@@ -1,5 +1,6 @@
 #include "core/program.hh"
 
+#include "cluster/dealing.hh"
 #include "core/block.hh"
 #include "core/environment.hh"
 #include "core/fault.hh"
@@ -74,10 +75,9 @@ OwnedProgram from_binary(const std::string& binary, const Device& device,
     return program;
 }
 
-OwnedProgram from_source(const KernelInfo& info, const Recipe& recipe, const Device& device,
+OwnedProgram from_source(const KernelInfo& info, const char* source, const Device& device,
                          const std::string& options) {
-    const char* parts[] = {recipe.preface.c_str(), info.prelude, source_for(info, recipe.lanes)};
-    OwnedProgram program(create(clCreateProgramWithSource, device.context, 3, parts, nullptr));
+    OwnedProgram program(create(clCreateProgramWithSource, device.context, 1, &source, nullptr));
     const cl_int status = compile(program.get(), device, options);
     if (status == CL_BUILD_PROGRAM_FAILURE)
         throw kernel_error(
@@ -132,15 +132,16 @@ void Program::build(const KernelInfo& info, const Device& device, const Recipe& 
     require_features(info, device);
     const std::string name = std::string("bacon_") + info.name;
     const std::string options = standard_options(device) + recipe.options;
-    const CacheEntry entry({device.fingerprint, options, recipe.preface, info.prelude,
-                            source_for(info, recipe.lanes)});
+    std::string source = std::string(info.prelude) + source_for(info, recipe.lanes);
+    if (recipe.takes_deal) source = with_deal(info, source);
+    const CacheEntry entry({device.fingerprint, options, source});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
         program = from_binary(*binary, device, options);
         if (program) built.reset(clCreateKernel(program.get(), name.c_str(), nullptr));
     }
     if (!built) {
-        program = from_source(info, recipe, device, options);
+        program = from_source(info, source.c_str(), device, options);
         built.reset(create(clCreateKernel, program.get(), name.c_str()));
         unsaved = entry;
     }
@@ -162,9 +163,8 @@ cl_int Program::enqueue(const Device& device, const Launch& launch,
         check(clSetKernelArg(kernel.get(), index++, argument.bytes,
                              argument.scalar ? argument.scalar : &argument.buffer));
     return with_room([&] {
-        return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, launch.offset.data(),
-                                      launch.global.data(), launch.local.data(), 0, nullptr,
-                                      nullptr);
+        return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, nullptr, launch.global.data(),
+                                      launch.local.data(), 0, nullptr, nullptr);
     });
 }
 

@@ -29,15 +29,22 @@ struct DeviceArgument {
 struct Recipe {
     int lanes = 0;
     std::string options;
-    std::string preface; ///< OpenCL C to go before the prelude.
+    bool takes_deal = false;
 
     auto operator<=>(const Recipe&) const = default;
+};
+
+/// Which of a launch's groups one rank of a cluster runs.
+struct Deal {
+    cl_ulong groups[3];
+    cl_ulong rank;
+    cl_ulong ranks;
 };
 
 struct Launch {
     std::array<std::size_t, 3> global;
     std::array<std::size_t, 3> local;
-    std::array<std::size_t, 3> offset{};
+    std::optional<Deal> deal = {};
 };
 
 class Program {

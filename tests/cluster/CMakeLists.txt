@@ -8,4 +8,6 @@ target_link_libraries(cluster_test PRIVATE GTest::gtest bacon_mpi kernels_by_han
 foreach(ranks 1 2 3 5)
   add_test(NAME cluster_test/${ranks} COMMAND "${mpirun}" ${ranks} $<TARGET_FILE:cluster_test>)
   bacon_test_environment(cluster_test/${ranks})
+  # One at a time, so that each finds the programs that the last one built.
+  set_tests_properties(cluster_test/${ranks} PROPERTIES RESOURCE_LOCK cluster)
 endforeach()

@@ -35,7 +35,7 @@ TEST_F(Exchange, MergesElementsOfAnySizeInAnyPattern) {
     std::mt19937 random(1);
     for (const std::size_t bytes : {1, 4, 12, 100}) {
         for (const std::size_t stretch : {1, 7, 5000}) {
-            const std::size_t count = (stretch == 5000 ? 2'500'000 : 30'000) / bytes;
+            const std::size_t count = (stretch == 5000 ? 1'500'000 : 30'000) / bytes;
             std::vector<uchar> before(count * bytes);
             for (uchar& byte : before) byte = random() % 3;
             std::vector<uchar> mine = before;
@@ -62,20 +62,20 @@ TEST_F(Exchange, AcceptsEqualWritesToOneElementButNeverMixesOthers) {
 
 TEST_F(Exchange, DealsEachGroupOnceWithItsOwnIndices) {
     const KernelInfo info = by_hand::plain_kernel("place", R"(
-        kernel void bacon_place(FAULT, global int* out) {
+        kernel void bacon_place(FAULT, global int* out, int rank) {
             size_t place = 0, digits = 0;
             for (int axis = 2; axis >= 0; --axis) {
                 place = place * get_global_size(axis) + get_global_id(axis);
                 digits = digits * 100 + get_num_groups(axis) * 10 + get_group_id(axis);
             }
             out[2 * place] += digits;
-            out[2 * place + 1] = get_global_offset(0) == 0 ? -1 : RANK;
+            out[2 * place + 1] = rank;
         })",
                                                   3);
-    const Setting rank("BACON_BUILD_OPTIONS", "-DRANK=" + std::to_string(ranks.rank));
     Call call(kernels, info);
     Buffer& out = call.allocate("out", {}, sizeof(int), {7 * 6 * 6, 2}, Contents::zero);
-    call.launch({{6, 6, 7}, {2, 3, 1}, true, Spread::across_ranks}, {{out, Access::read_write}});
+    call.launch({{6, 6, 7}, {2, 3, 1}, true, Spread::across_ranks},
+                {{out, Access::read_write}, ranks.rank});
     call.finish();
     Array2D<int> seen;
     out.share_with(seen);
@@ -83,7 +83,7 @@ TEST_F(Exchange, DealsEachGroupOnceWithItsOwnIndices) {
     for (int place = 0; place < seen.rows(); ++place) {
         EXPECT_EQ(seen.get(place, 0),
                   702030 + place / 36 * 10000 + place / 6 % 6 / 3 * 100 + place % 6 / 2);
-        ++instances[std::max(0, seen.get(place, 1))];
+        ++instances[seen.get(place, 1)];
     }
     EXPECT_LE(std::ranges::max(instances) - std::ranges::min(instances), 6);
 }

@@ -38,7 +38,8 @@ struct FaultRecord {
 };
 
 /// One kernel of a .bc file, as static data. Each variant is a program of its own: the prelude and
-/// then one of `sources`, whose only OpenCL kernel is named `bacon_<name>`.
+/// then one of `sources`, whose only OpenCL kernel begins `void bacon_<name>(`. No other function
+/// may call `get_global_id` or its kin, which a cluster redefines.
 struct KernelInfo {
     const char* name;
     const char* prelude;
