@@ -21,7 +21,7 @@ constexpr std::size_t header_bytes = magic.size() + digest_length;
 constexpr std::uint64_t largest_entry = 256 << 20;
 
 fs::path cache_folder() {
-    if (const fs::path chosen = environment("BACON_CACHE_DIR"); !chosen.empty()) return chosen;
+    if (fs::path chosen = environment("BACON_CACHE_DIR"); !chosen.empty()) return chosen;
     if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "bacon";
     if (const fs::path home = environment("HOME"); home.is_absolute()) return home / ".cache/bacon";
     return {};

@@ -7,6 +7,7 @@
 #include "core/limits.hh"
 
 #include <algorithm>
+#include <tuple>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
@@ -27,7 +28,7 @@ std::uint64_t identity_of(const KernelInfo& info) {
 /// The programs that were used last, built or not.
 class Programs {
   public:
-    using Key = std::pair<std::uint64_t, Recipe>;
+    using Key = std::tuple<std::uint64_t, int, std::string, bool>;
 
     std::shared_ptr<Program> operator[](const Key& key) {
         std::shared_ptr<Program> evicted; // Released after the lock is.
@@ -122,7 +123,8 @@ std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& dev
     static Programs& programs = *new Programs; // Never destroyed: the driver may be gone by then.
     if (const std::string_view extra = environment("BACON_BUILD_OPTIONS"); !extra.empty())
         recipe.options.append(" ").append(extra);
-    std::shared_ptr<Program> found = programs[{identity_of(info), recipe}];
+    std::shared_ptr<Program> found =
+        programs[{identity_of(info), recipe.lanes, recipe.options, recipe.takes_deal}];
     const std::lock_guard lock(found->mutex);
     if (!found->kernel) found->build(info, device, recipe);
     return found;

@@ -30,8 +30,6 @@ struct Recipe {
     int lanes = 0;
     std::string options;
     bool takes_deal = false;
-
-    auto operator<=>(const Recipe&) const = default;
 };
 
 /// Which of a launch's groups one rank of a cluster runs.

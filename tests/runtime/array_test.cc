@@ -171,7 +171,7 @@ TEST(Vector, HasOpenCLsLayout) {
 
 TEST(Vector, ComputesByComponent) {
     float3 v{1, 2, 3};
-    EXPECT_EQ(2 * v + v * 0.5 - v / v, (float3{1.5, 4, 6.5}));
+    EXPECT_EQ(2 * v + v * 0.5 - v / +v, (float3{1.5, 4, 6.5}));
     v *= v;
     v -= 1;
     v[0] = 5;
