@@ -29,7 +29,14 @@ void CellSplitter::feed(std::string_view bytes) {
         throw std::bad_alloc();
 }
 
-bool CellSplitter::add_line(std::string_view line, char separator) {
+void CellSplitter::split_plain(std::string_view line, char separator) {
+    for (std::size_t start = 0, end = 0; end != line.npos; start = end + 1) {
+        end = line.find(separator, start);
+        row.push_back(trimmed(line.substr(start, end - start)));
+    }
+}
+
+void CellSplitter::split_quoted(std::string_view line, char separator) {
     if (finished) {
         text.clear();
         ends.clear();
@@ -38,16 +45,19 @@ bool CellSplitter::add_line(std::string_view line, char separator) {
     finished = false;
     feed(line);
     feed("\n");
-    if (!finished) return false;
+    for (std::size_t i = 0, start = 0; finished && i < ends.size(); start = ends[i++])
+        row.push_back(trimmed({text.data() + start, ends[i] - start}));
+}
 
+bool CellSplitter::add_line(std::string_view line, char separator) {
     row.clear();
-    std::size_t start = 0;
-    for (const std::size_t end : ends) {
-        row.push_back(trimmed({text.data() + start, end - start}));
-        start = end;
-    }
+    // libcsv copies byte by byte, which would double the time for a table of plain numbers.
+    if (finished && line.find('"') == line.npos)
+        split_plain(line, separator);
+    else
+        split_quoted(line, separator);
     while (!row.empty() && row.back().empty()) row.pop_back();
-    return true;
+    return finished;
 }
 
 } // namespace detail

@@ -27,6 +27,8 @@ class CellSplitter {
     [[nodiscard]] bool is_inside_quotes() const { return !finished; }
 
   private:
+    void split_plain(std::string_view line, char separator);
+    void split_quoted(std::string_view line, char separator);
     void feed(std::string_view bytes);
 
     csv_parser parser{};

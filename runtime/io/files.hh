@@ -82,7 +82,7 @@ void require_text(std::string_view bytes);
 
 [[nodiscard]] inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-/// Without spaces at either end.
+/// Without blanks at either end.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
 /// Takes the first word off `text`. Empty when there is none.

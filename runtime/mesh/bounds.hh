@@ -29,6 +29,10 @@ struct Bounds {
     }
     void add(Point point) { add({point, point}); }
 
+    [[nodiscard]] bool is_same_as(const Bounds& other) const {
+        const auto same = (low == other.low) & (high == other.high);
+        return same[0] && same[1] && same[2];
+    }
     [[nodiscard]] Point size() const { return high - low; }
     [[nodiscard]] int longest_axis() const {
         const Point s = size();

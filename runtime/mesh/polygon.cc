@@ -11,7 +11,7 @@ inline namespace BACON_ABI {
 namespace detail {
 namespace {
 
-constexpr int most_inward_corners = 5000;
+constexpr int most_concave_corners = 10000;
 
 /// Twice the area of a triangle: positive if it runs anticlockwise.
 double turn(const double2& a, const double2& b, const double2& c) {
@@ -44,9 +44,9 @@ class Outline {
         for (int i = 0; i < count; ++i) previous[next[i] = (i + 1) % count] = i;
         for (int i = 0; i < count; ++i)
             if (turn_at(i) < 0) inward.push_back(i);
-        if (inward.size() > most_inward_corners)
-            throw Problem{"a face has more than the limit of " +
-                          counted(most_inward_corners, "inward corner")};
+        if (!inward.empty() && count > most_concave_corners)
+            throw Problem{"a concave face is past the limit of " +
+                          counted(most_concave_corners, "corner")};
     }
 
     std::vector<int3> triangles() {

@@ -3,6 +3,7 @@
 #include "mesh/surface.hh"
 #include "mesh/tree.hh"
 
+#include <array>
 #include <cmath>
 
 namespace Bacon {
@@ -37,10 +38,36 @@ class Triangles {
         }
     }
 
+    [[nodiscard]] std::array<float, 9> coordinates(int face) const {
+        const float3 &a = corner(face, 0), &b = corner(face, 1), &c = corner(face, 2);
+        return {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z};
+    }
+
   private:
     const float3* vertices;
     const int3* faces;
 };
+
+/// Whether, after a build, one box fills more than a leaf. A ray there would test every triangle.
+bool has_pile(std::span<const Item> items) {
+    for (std::size_t i = tree_width; i < items.size(); i += tree_width)
+        if (items[i].bounds().is_same_as(items[i - tree_width].bounds())) return true;
+    return false;
+}
+
+/// Keeps only the first of identical triangles, and chains the others to it.
+std::span<Item> without_twins(std::span<Item> items, const Triangles& triangles,
+                              Array<int>& twins) {
+    const auto key = [&](const Item& item) { return triangles.coordinates(item.index()); };
+    std::ranges::sort(items, {},
+                      [&](const Item& item) { return std::pair(key(item), item.index()); });
+    twins = Array<int>(items.size());
+    twins.fill(-1);
+    for (std::size_t i = 1; i < items.size(); ++i)
+        if (key(items[i - 1]) == key(items[i])) twins.set(items[i - 1].index(), items[i].index());
+    const auto same = [&](const Item& a, const Item& b) { return key(a) == key(b); };
+    return {items.begin(), std::unique(items.begin(), items.end(), same)};
+}
 
 void add_tree(MeshView& view, const Surface& surface) {
     const Triangles triangles(surface);
@@ -49,7 +76,9 @@ void add_tree(MeshView& view, const Surface& surface) {
     for_each_index(count, [&](int face) {
         items[face] = {triangles.bounds(face).with_slack(), face};
     });
-    const Tree tree = build_tree({items.get(), count});
+    const std::span<Item> all(items.get(), count);
+    Tree tree = build_tree(all);
+    if (has_pile(all)) tree = build_tree(without_twins(all, triangles, view._next_twins));
 
     view._nodes = Array<TreeNode>(tree.nodes);
     view._leaves = Array<EightTriangles>(tree.leaves.size());

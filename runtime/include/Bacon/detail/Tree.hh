@@ -24,6 +24,8 @@ struct MeshView {
     float3 _low{}, _high{};
     Array<TreeNode> _nodes;
     Array<EightTriangles> _leaves;
+    /// If not empty: for each triangle, the next identical one or -1. Leaves hold only the first.
+    Array<int> _next_twins;
     Array<float3> _vertices;
     Array<int3> _faces;
     Array<float3> _normals;      ///< Unit vectors, or zero.
