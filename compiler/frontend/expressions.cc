@@ -138,6 +138,8 @@ ir::Values Lowering::values(const Operand& operand) {
 
 Place Lowering::place(const Expr& expression, Use use) {
     Operand operand = lower(expression, use);
+    if (operand.place && expression.getType().isConstQualified())
+        return places.settled(std::move(*operand.place), Intent::read);
     if (operand.place) return std::move(*operand.place);
     Place temporary = places.variable(type_of(expression));
     places.store(temporary, operand.values);

@@ -29,6 +29,8 @@ struct Place {
 /// How far an index may go: `&a[a.size]` is a pointer, though not an element.
 enum class Reach { element, end };
 
+enum class Intent { read, write };
+
 class Places {
   public:
     Places(ir::Builder& builder, Checks checks, Diagnostics& diagnostics)
@@ -52,6 +54,8 @@ class Places {
     [[nodiscard]] Place element_unchecked(const Place& array, ir::Value index);
     [[nodiscard]] ir::Value length_of(const Place& array);
     [[nodiscard]] ir::Value bytes_of(const Place& place); ///< An `int`.
+    /// Clamps or checks a pixel. Any other place is as it was.
+    [[nodiscard]] Place settled(Place place, Intent intent);
     /// The container that a handle now stands for.
     [[nodiscard]] Place opened(const Place& container);
 
@@ -80,9 +84,6 @@ class Places {
     void insist(ir::Value condition, const std::function<void()>& fault);
 
   private:
-    enum class Intent { read, write };
-
-    [[nodiscard]] Place settled(Place place, Intent intent);
     [[nodiscard]] ir::Value require(ir::Value condition, const std::function<void()>& fault);
     [[nodiscard]] ir::Value check_indices(const std::string& name, const ir::Values& indices,
                                           const ir::Values& extents, Reach reach);
