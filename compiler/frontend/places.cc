@@ -84,6 +84,11 @@ Place Places::element_unchecked(const Place& array, Value index) {
     Place element = array;
     element.type = array.type->element;
     if (!element.extents.empty()) element.extents.erase(element.extents.begin());
+    const auto start = builder.kernel.integer(array.address.offset);
+    if (start && !builder.kernel.constant(index) && array.extents.empty() && array.address.memory &&
+        builder.kernel.memory(array.address.memory).space == ir::Space::variable &&
+        array.address.indices.empty())
+        element.confines = {static_cast<int>(*start), static_cast<int>(*start) + array.type->bytes};
     element.address = moved(array.address, builder.multiply(index, bytes_of(element)));
     return element;
 }
@@ -159,14 +164,18 @@ Values Places::guarded(Value valid, const std::function<Values()>& access,
 }
 
 Value Places::read(const Place& place, int offset, ir::Type type) {
-    const ir::Address address = moved(place.address, builder.integer(offset));
-    const auto load = [&] { return Values{builder.load(address, type)}; };
+    ir::Op op = ir::make_access(Opcode::load, moved(place.address, builder.integer(offset)));
+    op.offsets = place.confines;
+    const auto load = [&] { return Values{builder.emit(std::move(op), type)}; };
     return guarded(place.valid, load, type).front();
 }
 
 void Places::write(const Place& place, int offset, Value value) {
     modify(place, [&](const ir::Address& address) {
-        builder.store(moved(address, builder.integer(offset)), value);
+        ir::Op op =
+            ir::make_access(Opcode::store, moved(address, builder.integer(offset)), {value});
+        op.offsets = place.confines;
+        builder.append(std::move(op));
         return Values{};
     });
 }

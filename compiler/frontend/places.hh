@@ -16,6 +16,8 @@ struct Place {
     /// Of an array whose lengths are known at run time. Or of a container, in which case `address`
     /// is that of the elements; without them, it is where the container's handle is stored.
     ir::Values extents;
+    /// In a variable: the first and the end byte of the array within which the offset varies.
+    std::vector<int> confines;
     ir::Value valid; ///< With `--checks=skip`: false if the place does not exist.
     bool is_pixel =
         false; ///< Its indices are yet to be clamped for a read, or checked for a write.
