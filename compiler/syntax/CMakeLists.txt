@@ -18,11 +18,15 @@ foreach(file IN LISTS prelude library)
 endforeach()
 configure_file(embedded.cc.in embedded.cc @ONLY)
 
+# The rewriting needs no Clang, so a fuzzer can build it alone.
+add_library(bacon_rewriting OBJECT
+  helpers.cc islands.cc names.cc rewrite.cc scanner.cc spelling.cc tokens.cc ${BISON_grammar_OUTPUTS})
+target_include_directories(bacon_rewriting PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(bacon_rewriting SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(bacon_rewriting PUBLIC bacon_messages)
+
 add_library(bacon_syntax STATIC
-  clang_messages.cc helpers.cc islands.cc names.cc parse.cc prelude.cc preprocess.cc rewrite.cc
-  scanner.cc spelling.cc tokens.cc ${BISON_grammar_OUTPUTS} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
-target_include_directories(bacon_syntax PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(bacon_syntax SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang)
+  clang_messages.cc parse.cc prelude.cc preprocess.cc ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
+target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang PRIVATE bacon_rewriting)
 # These only steer Clang, and its headers are slow to optimise.
 set_source_files_properties(clang_messages.cc parse.cc PROPERTIES COMPILE_OPTIONS -O0)

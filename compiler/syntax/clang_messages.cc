@@ -162,6 +162,7 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
         return say(Message::vector_cast, last_name);
     if (said.id == diag::err_cannot_find_suitable_accessor)
         return say(Message::swizzle_repeats, last_name);
+    if (contains(said.text, "'__braces'")) return say(Message::list_of_mixed_types);
     if (said.id == diag::err_undeclared_var_use && name.starts_with('$'))
         return say(Message::unknown_dollar_variable, name);
     if (contains(said.text, "undeclared") &&

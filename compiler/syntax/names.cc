@@ -192,13 +192,16 @@ Vocabulary vocabulary_of_prelude(const Tokens& tokens) {
     Vocabulary vocabulary;
     bool in_typedef = false;
     // Steps into the outermost namespaces, and over all other brackets.
-    for (int i = 0; i < tokens.size(); i = tokens[i - 1].is_named("__types", "__library") ? i + 1 : tokens.after(i)) {
+    for (int i = 0; i < tokens.size();
+         i = tokens[i - 1].is_named("__types", "__library") ? i + 1 : tokens.after(i)) {
         const Token& token = tokens[i];
         in_typedef = token.is("typedef") || (in_typedef && !token.is(";"));
         if (!token.is_name() || token.text.starts_with("__")) continue;
-        if (tokens[i + 1].is("(") && !token.is_named("begin", "end")) vocabulary.functions.insert(token.text);
+        if (tokens[i + 1].is("(") && !token.is_named("begin", "end"))
+            vocabulary.functions.insert(token.text);
         if (tokens[i + 1].is("{")) vocabulary.structs.insert(token.text);
-        if (in_typedef || tokens[i - 1].is("using") || tokens[i + 1].is("{")) vocabulary.types.insert(token.text);
+        if (in_typedef || tokens[i - 1].is("using") || tokens[i + 1].is("{"))
+            vocabulary.types.insert(token.text);
     }
     return vocabulary;
 }

@@ -30,6 +30,7 @@ class Speller {
     void run() {
         for (int i = 0; i < tokens.size(); ++i) {
             const Token& token = tokens[i];
+            if (token.is("{")) list_of_loop(i);
             if (token.opens()) open.push_back(i);
             if (token.closes()) open.pop_back();
             if (token.is("(")) vector_literal(i);
@@ -71,6 +72,11 @@ class Speller {
         if (tokens.entries(close + 1).size() < 2) return;
         edits.replace(i, "__same <");
         edits.replace(close, ">");
+    }
+
+    void list_of_loop(int brace) {
+        if (tokens[brace - 1].is(":") && !open.empty() && tokens[open.back() - 1].is("for"))
+            edits.insert_before(brace, "__braces");
     }
 
     /// `constexpr float root = sqrt(2.0f);` becomes `const`, and so does what is made from it.
