@@ -120,7 +120,9 @@ void ClangMessages::flush() {
     // Clang says only once how it came into a template, so a second error there has no place.
     const bool matters =
         said.is_error ? where.line > 0 || !diagnostics.has_errors() : said.where.line > 0;
-    if (matters && !contains(said.text, "'__put_")) {
+    // A missing setter draws a second error, which is the better one.
+    const bool is_repeated = said.id == diag::err_no_member && contains(said.text, "'__put_");
+    if (matters && !is_repeated) {
         const bool is_reworded = report_in_our_words(said, where);
         if (!is_reworded)
             diagnostics.report(where, said.is_error ? Message::clang_error : Message::clang_warning,
@@ -162,6 +164,7 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
         return say(Message::vector_cast, last_name);
     if (said.id == diag::err_cannot_find_suitable_accessor)
         return say(Message::swizzle_repeats, last_name);
+    if (contains(said.text, "'__put_")) return say(Message::const_swizzle);
     if (contains(said.text, "'__braces'")) return say(Message::list_of_mixed_types);
     if (said.id == diag::err_undeclared_var_use && name.starts_with('$'))
         return say(Message::unknown_dollar_variable, name);
