@@ -14,4 +14,6 @@ constexpr std::size_t bracket_depth = 256;
 /// Tokens of one statement and those around it, which bound the depth of the AST.
 constexpr int statement_tokens = 20'000;
 
+constexpr int instantiations = 50'000; ///< Of templates, ours among them.
+
 } // namespace bacon::syntax::limits

@@ -10,6 +10,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
+#include <clang/Sema/TemplateInstCallback.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -48,11 +49,38 @@ void configure(clang::CompilerInstance& clang, const Options& options, ClangMess
                                                      preprocessor.getLangOpts());
 }
 
+/// Clang limits only the depth of templates, and each may ask for several more.
+class InstantiationCounter : public clang::TemplateInstantiationCallback {
+  public:
+    InstantiationCounter(const SourceMap& map, Diagnostics& diagnostics)
+        : map(map), diagnostics(diagnostics) {}
+
+    void atTemplateBegin(const clang::Sema& sema,
+                         const clang::Sema::CodeSynthesisContext& context) override {
+        if (context.Kind != context.TemplateInstantiation || ++count != limits::instantiations)
+            return;
+        diagnostics.report(map.location_of(context.PointOfInstantiation),
+                           Message::too_many_instantiations, limits::instantiations);
+        sema.getDiagnostics().Report(clang::diag::fatal_too_many_errors);
+    }
+    void atTemplateEnd(const clang::Sema& /*sema*/,
+                       const clang::Sema::CodeSynthesisContext& /*context*/) override {}
+    void initialize(const clang::Sema& /*sema*/) override {}
+    void finalize(const clang::Sema& /*sema*/) override {}
+
+  private:
+    const SourceMap& map;
+    Diagnostics& diagnostics;
+    int count = 0;
+};
+
 /// The parser is made only now, so that no pragma of its own has reached the tokens.
-void check(clang::CompilerInstance& clang, const Diagnostics& diagnostics) {
+void check(clang::CompilerInstance& clang, const SourceMap& map, Diagnostics& diagnostics) {
     clang.createASTContext();
     clang.setASTConsumer(std::make_unique<clang::ASTConsumer>());
     clang.createSema(clang::TU_Complete, nullptr);
+    clang.getSema().TemplateInstCallbacks.push_back(
+        std::make_unique<InstantiationCounter>(map, diagnostics));
     clang::Parser parser(clang.getPreprocessor(), clang.getSema(), /*SkipFunctionBodies=*/false);
     parser.Initialize();
 
@@ -114,7 +142,7 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
     };
 
     reader.feed(rewritten->tokens);
-    check(clang, diagnostics);
+    check(clang, map, diagnostics);
     messages.flush();
     clang.getDiagnostics().setSuppressAllDiagnostics(true);
     if (!diagnostics.has_errors()) use(program_in(clang.getSema(), map));

@@ -89,7 +89,7 @@ class Speller {
             is_function = tokens[end].is("{") && tokens[end - 1].is(")", "const");
             end = tokens.after(end);
         }
-        constant_end = is_function ? keyword : end;
+        constant_end = is_function ? tokens[end - 1].partner : end;
         bool is_computed = false;
         for (int i = keyword; i < end; ++i)
             is_computed |= computed.contains(tokens[i].text) ||
@@ -145,7 +145,7 @@ class Speller {
     const Reporter& report;
     std::vector<int> open;
     Words computed; ///< The constants and `constexpr` functions that need a computed built-in.
-    int constant_end = 0; ///< Of the last `constexpr` variable.
+    int constant_end = 0; ///< Of the last `constexpr` variable, or function's header.
 };
 
 } // namespace

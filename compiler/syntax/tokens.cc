@@ -39,7 +39,7 @@ bool check_statements(const Tokens& tokens, Span span, bool is_list, int depth,
                                                depth + length, report))
             return false;
         const Token& next = tokens[tokens.after(i)];
-        const bool ends_block = token.is("{") && next.is_word();
+        const bool ends_block = token.is("{") && (next.is_word() || next.is("{"));
         if (((token.is(";") || ends_block) && !next.is("else")) || (is_list && token.is(",")))
             length = 0;
     }

@@ -105,6 +105,11 @@ class SourceFiles(unittest.TestCase):
         self.refuses("#define P(x) x##x\n#define D(x) P(x)\n" + nested, "K.bc:3:", "expansion")
         self.refuses(" " * (33 << 20), "bacon: error", "32 MB")
 
+    def test_template_limit(self) -> None:  # Message::too_many_instantiations
+        tree = "template <long N> struct T { T<2 * N> a; T<2 * N + 1> b; };\n"
+        leaf = "template <long N> requires(N > 1L << 40) struct T<N> {};\n"
+        self.refuses(tree + leaf + kernel("T<1> t;"), "K.bc:1:", "50000 times")
+
     def test_errors_are_capped(self) -> None:  # Message::too_many_errors
         result = self.check(kernel("".join(f"a[0] = unknown_{n};\n" for n in range(5000))))
         self.assertEqual(result.stderr.count("K.bc:"), 20)
