@@ -176,6 +176,7 @@ void Builder::exit(Label label, Values results) {
 
 void Builder::fault(Fault fault, Values operands) {
     if (fault.where.line == 0) fault.where = where;
+    fault.rank = static_cast<int>(operands.size()) / 2;
     kernel.faults.push_back(std::move(fault));
     append({.code = Opcode::fault,
             .operands = std::move(operands),

@@ -73,6 +73,7 @@ struct Fault {
     Kind kind = Kind::user;
     std::string text; ///< The array's name, or the user's message.
     Location where;
+    int rank = 0; ///< How many indices there are. The builder fills it in.
 };
 
 struct Op;

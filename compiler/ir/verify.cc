@@ -101,7 +101,7 @@ class Verifier {
                 "its address is incomplete");
         if (flaw) return;
         require(kernel.type(op.operands.front()).is_integer(), op, "the offset is no integer");
-        require(op.offsets.empty() || op.offsets.size() == data_of(op).size(), op,
+        require(op.code < Opcode::reduce || op.offsets.size() == data_of(op).size(), op,
                 "each scalar needs an offset");
     }
 

@@ -104,7 +104,7 @@ Region clone(Kernel& kernel, Region region, Substitution& substitution) {
     return region;
 }
 
-Definitions::Definitions(const Region& region) {
+void Definitions::add(const Region& region) {
     walk(region, [&](const Op& op) {
         for (const Value result : op.results) ops[result] = &op;
         for (const Region& inner : op.regions) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 template <class Tag>
 struct std::hash<bacon::ir::Id<Tag>> {
@@ -84,7 +85,8 @@ void retarget(Region& region, Label from, Label to);
 /// Finds the op that defines a value. Valid while the region stays as it is.
 class Definitions {
   public:
-    explicit Definitions(const Region& region);
+    explicit Definitions(const Region& region) { add(region); }
+    void add(const Region& region);
 
     /// Null for constants, parameters and values from outside the region.
     [[nodiscard]] const Op* of(Value value) const;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/ir.hh"
+
+namespace bacon::analysis {
+
+/// Roughly how many additions a pure op costs, on one scalar or in one register.
+[[nodiscard]] int cost_of(const ir::Kernel& kernel, const ir::Op& op);
+
+/// Whether a region is safe to run when it is not wanted, and cheaper to run than to branch around.
+[[nodiscard]] bool is_trifle(const ir::Kernel& kernel, const ir::Region& region);
+
+} // namespace bacon::analysis

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ir/walk.hh"
+
+namespace bacon::analysis {
+
+/// A set of the range's axes: bit 0 is $col.
+using Axes = unsigned;
+constexpr Axes all_axes = 7;
+
+[[nodiscard]] constexpr Axes only(std::int64_t axis) { return 1U << axis; }
+
+/// Along which axes each value of a region may differ between instances that compute it together.
+/// The sources are `axis` and `lane` ops, and whatever one instance keeps to itself.
+class Dependence {
+  public:
+    /// Given a group's sizes, it asks what differs inside one group.
+    Dependence(const ir::Kernel& kernel, const ir::Region& region, ir::Values group = {});
+
+    [[nodiscard]] Axes of(ir::Value value) const;
+    [[nodiscard]] Axes of(const ir::Values& values) const;
+    /// What the op's operands, mask and results depend on.
+    [[nodiscard]] Axes of(const ir::Op& op) const;
+    /// Along which axes instances that enter a construct together may leave it apart.
+    [[nodiscard]] Axes divergence(ir::Label label) const;
+
+  private:
+    void visit(const ir::Region& region);
+    void visit_exit(const ir::Op& exit);
+    [[nodiscard]] Axes source(const ir::Op& op) const;
+    [[nodiscard]] bool is_same_for_group(const ir::Op& op);
+    void raise(Axes& axes, Axes more);
+    void raise(const ir::Values& targets, const ir::Values& sources, Axes more);
+
+    const ir::Kernel& kernel;
+    ir::Values group;
+    std::unordered_map<ir::Value, ir::Value> group_sizes; ///< Of the axis that a value is.
+    std::vector<Axes> values;
+    std::unordered_map<ir::Label, Axes> divergences;
+    std::vector<const ir::Op*> enclosing;
+    bool changed = true;
+};
+
+} // namespace bacon::analysis

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "analysis/dependence.hh"
+
+#include <array>
+
+namespace bacon::analysis {
+
+/// An integer as a sum of multiples of the axes and of other values. It holds modulo 2^32.
+struct Linear {
+    std::array<std::int64_t, 3> axes{};
+    std::map<ir::Value, std::int64_t> terms;
+    std::int64_t constant = 0;
+
+    [[nodiscard]] Linear plus(const Linear& other, std::int64_t factor = 1) const;
+    [[nodiscard]] bool is_constant() const { return terms.empty() && !has_axes(); }
+    [[nodiscard]] bool has_axes() const { return axes != decltype(axes){}; }
+    /// Whether it is the axis plus a constant.
+    [[nodiscard]] bool follows(int axis) const;
+    friend bool operator==(const Linear&, const Linear&) = default;
+};
+
+/// How the integers of a region move along each axis.
+class Strides {
+  public:
+    Strides(const ir::Kernel& kernel, const ir::Region& region);
+
+    ir::Definitions definitions;
+    Dependence dependence;
+
+    [[nodiscard]] const Linear& form(ir::Value value) const;
+    /// How much the value grows with each step along the axis, if that is a constant.
+    [[nodiscard]] std::optional<std::int64_t> stride(ir::Value value, int axis) const;
+    /// The same for an address, in bytes.
+    [[nodiscard]] std::optional<std::int64_t> stride(const ir::Address& address, int axis) const;
+
+  private:
+    [[nodiscard]] std::optional<Linear> expand(const ir::Op& op) const;
+
+    const ir::Kernel& kernel;
+    mutable std::unordered_map<ir::Value, Linear> forms;
+};
+
+} // namespace bacon::analysis

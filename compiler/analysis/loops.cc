@@ -1,0 +1,127 @@
+#include "analysis/loops.hh"
+
+namespace bacon::analysis {
+
+using namespace ir;
+
+namespace {
+
+class Recogniser {
+  public:
+    Recogniser(const Kernel& kernel, const Op& loop)
+        : kernel(kernel), loop(loop), body(loop.regions.front()) {
+        for (const Op& op : body.ops) {
+            for (const Value result : op.results) top_level[result] = &op;
+        }
+        for (const Value parameter : body.parameters) top_level[parameter] = nullptr;
+    }
+
+    /// A counter that `condition` limits, given that the loop goes on when it is `truth`.
+    [[nodiscard]] std::optional<CountedLoop> limited_by(Value condition, bool truth) const {
+        const Op* op = definition(condition);
+        if (op == nullptr) return std::nullopt;
+        if (op->code == Opcode::bit_not) return limited_by(op->operands[0], !truth);
+        if (op->code == (truth ? Opcode::bit_and : Opcode::bit_or)) {
+            const auto left = limited_by(op->operands[0], truth);
+            return left ? left : limited_by(op->operands[1], truth);
+        }
+        for (int side = 0; side < 2 && op->operands.size() == 2; ++side) {
+            auto found = counter(op->operands[side]);
+            if (!found || top_level.contains(op->operands[1 - side])) continue;
+            found->limit = op->operands[1 - side];
+            found->comparison = op;
+            if (op->code == (truth ? Opcode::not_equal : Opcode::equal)) {
+                found->test = CountedLoop::Test::until;
+                return found;
+            }
+            if (op->code != Opcode::less && op->code != Opcode::less_equal) continue;
+            const bool stays_below = (side == 0) == truth;
+            const bool is_strict = (op->code == Opcode::less) == truth;
+            found->test = is_strict ? CountedLoop::Test::before : CountedLoop::Test::up_to;
+            if (stays_below == (found->step > 0)) return found;
+        }
+        return std::nullopt;
+    }
+
+  private:
+    [[nodiscard]] const Op* definition(Value value) const {
+        const auto found = top_level.find(value);
+        return found == top_level.end() ? nullptr : found->second;
+    }
+
+    [[nodiscard]] std::optional<CountedLoop> counter(Value value) const {
+        const auto at = std::ranges::find(body.parameters, value) - body.parameters.begin();
+        const Type type = kernel.type(value);
+        if (at == std::ssize(body.parameters) || !type.is_integer() || type.scalar_bytes() < 4) {
+            return std::nullopt;
+        }
+        const Op* next = definition(body.ops.back().operands[at]);
+        if (next == nullptr || next->code != Opcode::add || next->operands[0] != value) {
+            return std::nullopt;
+        }
+        auto step = kernel.integer(next->operands[1]);
+        if (step && type.scalar == Scalar::u32) step = static_cast<std::int32_t>(*step);
+        if (!step || *step == 0 || *step != static_cast<std::int16_t>(*step)) return std::nullopt;
+        return CountedLoop{.parameter = static_cast<int>(at),
+                           .counter = value,
+                           .first = loop.operands[at],
+                           .step = *step};
+    }
+
+    const Kernel& kernel;
+    const Op& loop;
+    const Region& body;
+    std::unordered_map<Value, const Op*> top_level;
+};
+
+} // namespace
+
+std::optional<int> leaving_side(const Op& branch) {
+    if (branch.code != Opcode::branch) return std::nullopt;
+    for (int side = 0; side < 2; ++side) {
+        const auto completes = [&](const Op& op) { return exits_to(op, branch.label); };
+        if (completes(branch.regions[1 - side].ops.front()) &&
+            count_ops(branch.regions[side], completes) == 0) {
+            return side;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<CountedLoop> counted(const Kernel& kernel, const Op& loop) {
+    if (loop.code != Opcode::loop) return std::nullopt;
+    const std::vector<Op>& ops = loop.regions.front().ops;
+    if (ops.back().code != Opcode::repeat) return std::nullopt;
+    const Recogniser recogniser(kernel, loop);
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+        const auto side = leaving_side(ops[i]);
+        if (!side) continue;
+        if (auto found = recogniser.limited_by(ops[i].operands[0], *side == 1)) {
+            found->guard = i;
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<std::int64_t> trip_count(const Kernel& kernel, const CountedLoop& loop) {
+    const auto first = kernel.integer(loop.first);
+    const auto limit = kernel.integer(loop.limit);
+    if (!first || !limit) return std::nullopt;
+    // Within these bounds the counter cannot wrap on its way past the limit.
+    const std::int64_t highest = 1 << 30;
+    const std::int64_t lowest = kernel.type(loop.counter).is_signed() ? -highest : 0;
+    const std::int64_t beyond = *limit + (loop.test == CountedLoop::Test::until ? 0 : loop.step);
+    for (const std::int64_t end : {*first, *limit, beyond}) {
+        if (end < lowest || end > highest) return std::nullopt;
+    }
+    const std::int64_t step = std::abs(loop.step);
+    const std::int64_t distance = loop.step > 0 ? *limit - *first : *first - *limit;
+    if (loop.test == CountedLoop::Test::until && (distance < 0 || distance % step != 0)) {
+        return std::nullopt;
+    }
+    const std::int64_t span = distance + (loop.test == CountedLoop::Test::up_to ? 1 : 0);
+    return std::max<std::int64_t>(0, (span + step - 1) / step);
+}
+
+} // namespace bacon::analysis

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ir/walk.hh"
+
+namespace bacon::analysis {
+
+/// A loop whose counter moves by a constant, and which a guard leaves when it passes a limit.
+struct CountedLoop {
+    enum class Test { before, up_to, until };
+
+    int parameter = 0; ///< Which of the loop's parameters counts.
+    ir::Value counter;
+    ir::Value first;
+    ir::Value limit; ///< Defined before the loop.
+    std::int64_t step = 0;
+    Test test = Test::before; ///< It goes on while `<`, `<=` or `!=`; mirrored when counting down.
+    std::size_t guard = 0;    ///< Which op of the loop's region leaves.
+    const ir::Op* comparison = nullptr;
+};
+
+/// Requires: `hoist` has run, so that limits are outside their loops.
+[[nodiscard]] std::optional<CountedLoop> counted(const ir::Kernel& kernel, const ir::Op& loop);
+
+/// How many times at most the counter passes the guard, if that is a constant.
+[[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Kernel& kernel,
+                                                     const CountedLoop& loop);
+
+/// For a branch of which one side does nothing and the other leaves: which side leaves.
+[[nodiscard]] std::optional<int> leaving_side(const ir::Op& branch);
+
+} // namespace bacon::analysis

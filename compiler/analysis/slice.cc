@@ -1,0 +1,59 @@
+#include "analysis/slice.hh"
+
+#include <unordered_set>
+
+namespace bacon::analysis {
+
+using namespace ir;
+
+namespace {
+
+bool is_axis(const Op& op) { return op.code == Opcode::axis || op.code == Opcode::lane; }
+
+bool is_portable(const Kernel& kernel, const Op& op) {
+    static const std::set<std::string> exact{"ceil", "fabs", "floor", "rint", "round", "trunc"};
+    if (kernel.type(op.result()).is_vector()) return false;
+    if (op.code == Opcode::builtin) return exact.contains(op.text);
+    if (op.code == Opcode::divide) return !kernel.type(op.result()).is_float();
+    return kind_of(op.code) == OpKind::arithmetic && op.code != Opcode::multiply_add;
+}
+
+} // namespace
+
+Sources sources_of(const Kernel& kernel, const Definitions& definitions, const Values& values) {
+    Sources sources;
+    std::unordered_set<Value> seen;
+    for (Values pending = values; !pending.empty();) {
+        const Value value = pending.back();
+        pending.pop_back();
+        if (kernel.constant(value) || !seen.insert(value).second) continue;
+        const Op* op = definitions.of(value);
+        if (!definitions.has(value)) {
+            sources.outside.insert(value);
+        } else if (op == nullptr || !is_pure(*op) || op->code == Opcode::extent) {
+            sources.opaque.insert(value);
+        } else if (is_axis(*op)) {
+            sources.axes |= 1U << op->number;
+        } else {
+            sources.is_portable = sources.is_portable && is_portable(kernel, *op);
+            pending.insert(pending.end(), op->operands.begin(), op->operands.end());
+        }
+    }
+    return sources;
+}
+
+Value recompute(Builder& builder, const Definitions& definitions, Value value, Substitution& known,
+                const std::function<Value(int)>& axis) {
+    if (const auto found = known.find(value); found != known.end()) return found->second;
+    const Op* op = definitions.of(value);
+    if (op == nullptr || !is_pure(*op)) return value;
+    if (axis && is_axis(*op)) return known[value] = axis(static_cast<int>(op->number));
+    Op copy = *op;
+    copy.results.clear();
+    for (Value& operand : copy.operands) {
+        operand = recompute(builder, definitions, operand, known, axis);
+    }
+    return known[value] = builder.emit(std::move(copy), builder.type(value));
+}
+
+} // namespace bacon::analysis

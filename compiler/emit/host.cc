@@ -1,0 +1,238 @@
+// Host code is written in <Bacon/detail/Host.hh>, with `host` for its namespace.
+#include "emit/host.hh"
+
+#include "emit/opencl.hh"
+#include "emit/printer.hh"
+#include "emit/quote.hh"
+
+#include <cmath>
+
+namespace bacon::emit {
+
+using namespace ir;
+using fmt::format;
+
+namespace {
+
+constexpr int largest_stack_variable = 16384;
+
+class HostPrinter : public Printer {
+  public:
+    HostPrinter(const passes::Program& program, std::string tables,
+                const std::vector<std::string>& files, bool is_oracle)
+        : Printer(program.host, files), program(program), tables(std::move(tables)),
+          is_oracle(is_oracle) {
+        walk(kernel.body, [&](const Op& op) {
+            if (op.code == Opcode::set_result && kernel.memory(op.memory).rank > 0)
+                returned.insert(op.memory);
+        });
+    }
+
+    std::string print() {
+        line("namespace host = ::Bacon::detail::host;");
+        line("::Bacon::detail::Call call(*this, {}::info);", tables);
+        if (program.plan)
+            line("::Bacon::detail::Grid grid(call, {0}::info, {0}::tilings);", tables);
+        if (is_oracle) line("host::Oracle oracle(call, {}::info);", tables);
+        for (std::size_t i = 0; i < kernel.signature.parameters.size(); ++i)
+            line("static_cast<void>(argument{});", i);
+        for (const bool written : {true, false}) {
+            for (MemoryId id{0}; id.index < std::ssize(kernel.memories); ++id.index) {
+                if (program.written.contains(id) == written) introduce(id);
+            }
+        }
+        print_body();
+        line("{}.finish();", is_oracle ? "oracle" : "call");
+        return text;
+    }
+
+  private:
+    /// Names a memory that no op declares.
+    void introduce(MemoryId id) {
+        const Memory& memory = kernel.memory(id);
+        const std::string argument = format("argument{}{}", memory.parameter, memory.path);
+        if (memory.space == Space::table) {
+            if (count_ops(kernel.body, [&](const Op& op) { return op.memory == id; }) == 0) return;
+            line("static const unsigned char {}[] = {};", name(id), contents(id));
+        } else if (memory.space == Space::argument) {
+            line("[[maybe_unused]] const auto* {} = host::bytes_of({});", name(id), argument);
+        } else if (memory.space == Space::global && memory.parameter >= 0) {
+            line("[[maybe_unused]] host::Array {}(call.bind({}, {}, {}));", name(id),
+                 emit::quoted(memory.name), argument,
+                 access_of(program.read.contains(id), program.written.contains(id)));
+        }
+    }
+
+    [[nodiscard]] static std::string access_of(bool reads, bool writes) {
+        return format("host::Access::{}", !writes ? "read" : reads ? "read_write" : "write");
+    }
+
+    [[nodiscard]] std::string type_name(Type type) const override {
+        if (!type.is_integer()) return name_of(type);
+        return format("::std::{}int{}_t", type.is_signed() ? "" : "u", type.scalar_bits());
+    }
+
+    [[nodiscard]] std::string literal(Constant constant) const override {
+        const Type type = constant.type;
+        if (type.is_bool()) return constant.bits != 0 ? "true" : "false";
+        if (type.is_float() && std::isfinite(constant.real())) return finite_literal(constant);
+        if (type.is_float())
+            return format("{}(host::reinterpret<double>({:#x}ULL))", name_of(type), constant.bits);
+        if (type == Scalar::i32 && constant.integer() != INT32_MIN)
+            return std::to_string(constant.integer());
+        if (constant.integer() == INT64_MIN)
+            return format("{}({:#x}ULL)", type_name(type), constant.bits);
+        return format("{}({})", type_name(type), constant.integer());
+    }
+
+    [[nodiscard]] std::string expression(const Op& op) override {
+        const std::string result = type_name(type(op.result()));
+        switch (op.code) {
+        case Opcode::convert:
+        case Opcode::reinterpret:
+            return format("host::{}<{}>({})", name_of(op.code), result, list(op.operands));
+        case Opcode::builtin:
+            return format("::Bacon::detail::builtin::{}({})", op.text, list(op.operands));
+        case Opcode::select:
+            return format("{} ? {} : {}", use(op.operands[0]), use(op.operands[1]),
+                          use(op.operands[2]));
+        case Opcode::extent: return format("{}.extent({})", name(op.memory), op.number);
+        case Opcode::runtime:
+            return op.memory ? format("{}.{}()", name(op.memory), op.text)
+                             : format("{}({})", op.text, list(op.operands));
+        case Opcode::load: {
+            const std::string value = format("host::load<{}>({})", result, pointer(op, "read"));
+            if (kernel.memory(op.memory).space != Space::argument) return value;
+            return format("host::argument(call, {}, {})",
+                          emit::quoted(kernel.memory(op.memory).name), value);
+        }
+        default: return format("host::{}({})", name_of(op.code), list(op.operands));
+        }
+    }
+
+    [[nodiscard]] bool is_array(MemoryId id) const {
+        const Memory& memory = kernel.memory(id);
+        if (memory.space != Space::variable)
+            return memory.space == Space::global || memory.space == Space::list;
+        return memory.rank > 0 || memory.element_bytes > largest_stack_variable;
+    }
+
+    [[nodiscard]] std::string start_of(MemoryId id, const char* use) const {
+        return is_array(id) ? format("{}.{}()", name(id), use) : name(id);
+    }
+
+    [[nodiscard]] std::string pointer(const Op& access, const char* use) const {
+        const Address address = address_of(access);
+        std::string code =
+            format("{} + {}", start_of(access.memory, use), Printer::use(address.offset));
+        if (address.indices.empty()) return code;
+        std::string element = format("::std::int64_t{{{}}}", bare(address.indices[0]));
+        for (int i = 1; i < access.rank; ++i) {
+            element = format("({} * {} + {})", element, Printer::use(address.extents[i]),
+                             Printer::use(address.indices[i]));
+        }
+        return format("{} + {} * {}", code, element, address.element_bytes);
+    }
+
+    [[nodiscard]] std::string described(const Op& op) const {
+        const Memory& memory = kernel.memory(op.memory);
+        return format("{}, {}", emit::quoted(memory.name),
+                      site_of(memory.where.line != 0 ? memory.where : op.where, files));
+    }
+
+    void declare(const Op& op) {
+        const Memory& memory = kernel.memory(op.memory);
+        const std::string extents = op.operands.empty() ? "1" : list(op.operands);
+        if (!is_array(op.memory)) {
+            line("[[maybe_unused]] char {}[{}] = {{}};", name(op.memory),
+                 std::max(memory.element_bytes, 1));
+        } else if (memory.space == Space::list && is_oracle) {
+            line("host::SerialList {}(call, {}, {});", name(op.memory), described(op),
+                 memory.element_bytes);
+        } else if (memory.space == Space::list) {
+            line("[[maybe_unused]] host::Array {}(call.list({}, {}));", name(op.memory),
+                 described(op), memory.element_bytes);
+        } else if (memory.space == Space::variable && !returned.contains(op.memory)) {
+            line("host::Variable {}({}::info, {}, {}, {{{}}});", name(op.memory), tables,
+                 described(op), memory.element_bytes, extents);
+        } else {
+            line("[[maybe_unused]] host::Array {}(call.allocate({}, {}, {{{}}}, "
+                 "host::Contents::{}));",
+                 name(op.memory), described(op), memory.element_bytes, extents,
+                 op.proved ? "any" : "zero");
+        }
+    }
+
+    void set_result(const Op& op) {
+        const Memory& memory = kernel.memory(op.memory);
+        if (memory.rank > 0 || memory.space == Space::list)
+            return line("{}.share_with(result{});", name(op.memory), op.text);
+        line("host::assign(result{}, {});", op.text, start_of(op.memory, "read"));
+    }
+
+    void launch(const Op& op) {
+        const std::size_t fixed = program.specialised.size();
+        for (std::size_t i = 0; i < fixed; ++i) line("call.specialise({});", bare(op.operands[i]));
+        std::string arguments = "is_packing";
+        const std::set<MemoryId> buffers = buffers_of(program);
+        for (const MemoryId buffer : buffers)
+            arguments += format(", {}.argument({})", name(buffer), access_in_launch(buffer));
+        for (std::size_t i = fixed; i < op.operands.size(); ++i)
+            arguments += ", " + bare(op.operands[i]);
+        line("for (int is_packing = grid.launches() - 1; is_packing >= 0; --is_packing) {{");
+        line("  call.launch(grid.shape(is_packing != 0), {{{}}});", arguments);
+        line("}}");
+    }
+
+    [[nodiscard]] std::string access_in_launch(MemoryId buffer) const {
+        if (std::ranges::count(program.plan->operands, buffer, &passes::Operand::panels) > 0) {
+            return format("is_packing != 0 ? {} : {}", access_of(false, true),
+                          access_of(true, false));
+        }
+        bool reads = false;
+        bool writes = false;
+        walk(program.plan->general, [&](const Op& op) {
+            reads = reads || (op.memory == buffer && op.code != Opcode::store);
+            writes = writes || (op.memory == buffer && is_write(op));
+        });
+        return access_of(reads, writes);
+    }
+
+    void statement(const Op& op) override {
+        switch (op.code) {
+        case Opcode::declare: return declare(op);
+        case Opcode::store:
+            return line("host::store({}, {});", pointer(op, "write"), bare(op.operands.back()));
+        case Opcode::set_result: return set_result(op);
+        case Opcode::launch: return launch(op);
+        case Opcode::fault:
+            return line("host::fail(call, {}{}{});", op.number, op.operands.empty() ? "" : ", ",
+                        list(op.operands));
+        case Opcode::print:
+            return line("host::print({}{}{});", emit::quoted(op.text),
+                        op.operands.empty() ? "" : ", ", list(op.operands));
+        default:
+            if (op.memory)
+                return line("{}({}, {{{}}});", op.text, described(op), list(op.operands));
+            return line("{}({});", op.text, list(op.operands));
+        }
+    }
+
+    const passes::Program& program;
+    std::string tables;
+    bool is_oracle;
+    std::set<MemoryId> returned;
+};
+
+} // namespace
+
+std::string site_of(Location where, const std::vector<std::string>& files) {
+    return format("{{{}, {}}}", emit::quoted(files[where.file]), where.line);
+}
+
+std::string print_host(const passes::Program& program, const std::string& tables,
+                       const std::vector<std::string>& files, const Options& options) {
+    return HostPrinter(program, tables, files, options.oracle).print();
+}
+
+} // namespace bacon::emit

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "passes/pipeline.hh"
+
+namespace bacon::emit {
+
+/// The statements of a kernel's C++ method. Its static data is in the namespace `tables`.
+[[nodiscard]] std::string print_host(const passes::Program& program, const std::string& tables,
+                                     const std::vector<std::string>& files, const Options& options);
+
+/// A `Bacon::detail::Site`.
+[[nodiscard]] std::string site_of(Location where, const std::vector<std::string>& files);
+
+} // namespace bacon::emit

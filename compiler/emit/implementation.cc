@@ -1,0 +1,155 @@
+#include "emit/implementation.hh"
+
+#include "emit/host.hh"
+#include "emit/opencl.hh"
+#include "emit/quote.hh"
+#include "messages/diagnostics.hh"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace bacon::emit {
+
+using namespace ir;
+using fmt::format;
+using passes::Program;
+
+namespace {
+
+/// One literal to a line of the text.
+std::string constant_text(const std::string& name, const std::string& text) {
+    std::string code = format("const char {}[] =", name);
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) code += "\n    " + emit::quoted(line + "\n");
+    return code + ";\n";
+}
+
+int count_in_body(const Program& program,
+                  const std::function<bool(const Kernel&, const Op&)>& test) {
+    if (!program.plan) return 0;
+    const Kernel& simt = *program.variants[0];
+    return count_ops(simt.body, [&](const Op& op) { return test(simt, op); });
+}
+
+bool uses_double(const Kernel& kernel, const Op& op) {
+    const auto is_double = [&](Value value) { return kernel.type(value).scalar == Scalar::f64; };
+    return std::ranges::any_of(op.operands, is_double) ||
+           std::ranges::any_of(op.results, is_double);
+}
+
+bool is_long_atomic(const Kernel& kernel, const Op& op) {
+    return op.code == Opcode::atomic && kernel.type(op.result()).scalar_bytes() == 8;
+}
+
+std::string fault_table(const Kernel& kernel, const std::vector<std::string>& files) {
+    static constexpr std::array kinds{"index", "pointer", "division", "user"};
+    std::string rows;
+    for (const Fault& fault : kernel.faults) {
+        rows += format("    {{FaultSite::{}, {}, {}, {}}},\n", kinds[static_cast<int>(fault.kind)],
+                       site_of(fault.where, files), emit::quoted(fault.text), fault.rank);
+    }
+    return format("const FaultSite faults[] = {{\n{}    {{}}}};\n", rows);
+}
+
+std::string tiling_table(const passes::Plan& plan) {
+    const passes::Schedule& schedule = plan.schedule;
+    const std::array dimensions{schedule.dimension_of(0), schedule.dimension_of(1),
+                                schedule.dimension_of(2)};
+    std::string rows;
+    for (int variant = 0; variant < 4; ++variant) {
+        rows += format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}}},\n",
+                       name_of(plan.work_of(variant)), fmt::join(schedule.tiles[variant], ", "),
+                       fmt::join(dimensions, ", "), fmt::join(schedule.largest_block, ", "),
+                       schedule.inner_axis, schedule.instance_cost,
+                       schedule.edge != passes::Schedule::Edge::general, plan.packs(variant),
+                       plan.needs_one_rank);
+    }
+    return format("const Tiling tilings[] = {{\n{}}};\n", rows);
+}
+
+class Implementer {
+  public:
+    Implementer(const Module& module, const Options& options) : module(module), options(options) {
+        const std::string prelude = options.oracle ? "\n" : opencl_prelude(options);
+        made.opencl = prelude;
+        made.preamble = "#include <Bacon/detail/Host.hh>\n\nnamespace {\nnamespace bacon_tables {\n"
+                        "using namespace ::Bacon::detail;\n[[maybe_unused]] " +
+                        constant_text("prelude", prelude);
+    }
+
+    void add(const Program& program) {
+        const std::string tables = format("kernel_{}", made.bodies.size());
+        made.preamble += format("\nnamespace {} {{\n", tables);
+        const std::string sources = add_sources(program);
+        made.preamble += fault_table(program.host, module.files);
+        if (program.plan) made.preamble += tiling_table(*program.plan);
+        const auto prints = [](const Kernel&, const Op& op) { return op.code == Opcode::print; };
+        made.preamble +=
+            format("const KernelInfo info{{{}, prelude, {{{}}}, faults, {}, {}, {}, {}}};\n}}\n",
+                   emit::quoted(program.host.name), sources, program.rank,
+                   count_in_body(program, uses_double) > 0,
+                   count_in_body(program, is_long_atomic) > 0, count_in_body(program, prints) > 0);
+        made.bodies.push_back(
+            print_host(program, "bacon_tables::" + tables, module.files, options));
+    }
+
+    Implementation finish(const std::vector<passes::Note>& notes) {
+        made.preamble += "} // namespace bacon_tables\n} // namespace\n";
+        for (const passes::Note& note : notes) {
+            made.explanation += format("{}:{}: {}: {}\n", module.files[note.where.file],
+                                       note.where.line, note.topic, note.text);
+        }
+        return std::move(made);
+    }
+
+  private:
+    /// Gives the initialiser of `KernelInfo::sources`.
+    std::string add_sources(const Program& program) {
+        std::vector<std::string> names;
+        for (int variant = 0; variant < 4 && program.plan; ++variant) {
+            if (!program.variants[variant]) {
+                names.push_back(program.plan->group.empty() ? names.back() : "nullptr");
+                continue;
+            }
+            const int lanes = passes::variant_lanes[variant];
+            const bool serves_the_rest = variant < 3 && !program.variants[variant + 1];
+            const std::string source = print_opencl(program, variant, module.files);
+            names.push_back(format("lanes_{}", lanes));
+            made.preamble += constant_text(names.back(), source);
+            made.opencl += format("\n#if defined(BACON_KERNEL_{}) && BACON_LANES {} {}\n{}#endif\n",
+                                  program.host.name, serves_the_rest ? ">=" : "==", lanes, source);
+        }
+        return format("{}", fmt::join(names, ", "));
+    }
+
+    const Module& module;
+    const Options& options;
+    Implementation made;
+};
+
+} // namespace
+
+Implementation implement(Module& module, const Options& options, Diagnostics& diagnostics) {
+    Implementer implementer(module, options);
+    std::vector<passes::Note> notes;
+    for (Kernel& kernel : module.kernels) {
+        passes::Context context{options, diagnostics, {{kernel.where, "kernel", kernel.name}}};
+        const std::optional<Program> program = passes::compile(kernel, context);
+        if (!program) continue;
+        for (const MemoryId id : program->written) {
+            const Memory& memory = program->host.memory(id);
+            if (memory.space == Space::global && memory.parameter >= 0)
+                kernel.signature.parameters[memory.parameter].written = true;
+        }
+        implementer.add(*program);
+        std::stable_sort(
+            context.notes.begin() + 1, context.notes.end(), [](const auto& a, const auto& b) {
+                return std::tie(a.where.file, a.where.line) < std::tie(b.where.file, b.where.line);
+            });
+        notes.insert(notes.end(), context.notes.begin(), context.notes.end());
+    }
+    return implementer.finish(notes);
+}
+
+} // namespace bacon::emit

@@ -1,0 +1,365 @@
+// A vector of bools is a vector of `int`s that are 0 or -1. Capitals are macros of prelude.cl.
+#include "emit/opencl.hh"
+
+#include "emit/printer.hh"
+#include "emit/quote.hh"
+
+#include <cmath>
+#include <limits>
+
+namespace bacon::emit {
+
+using namespace ir;
+using fmt::format;
+
+namespace {
+
+const char* symbol_of(Opcode code) {
+    static const std::map<Opcode, const char*> symbols{
+        {Opcode::add, "+"},          {Opcode::subtract, "-"},    {Opcode::multiply, "*"},
+        {Opcode::divide, "/"},       {Opcode::remainder, "%"},   {Opcode::bit_and, "&"},
+        {Opcode::bit_or, "|"},       {Opcode::bit_xor, "^"},     {Opcode::shift_left, "<<"},
+        {Opcode::shift_right, ">>"}, {Opcode::equal, "=="},      {Opcode::not_equal, "!="},
+        {Opcode::less, "<"},         {Opcode::less_equal, "<="}, {Opcode::in_range, "<"},
+        {Opcode::negate, "-"}};
+    return symbols.at(code);
+}
+
+Type unsigned_like(Type type) { return type.with(integer_of(type.scalar_bytes(), false)); }
+
+class OpenClPrinter : public Printer {
+  public:
+    OpenClPrinter(const passes::Program& program, int variant,
+                  const std::vector<std::string>& files)
+        : Printer(*program.variants[variant], files), program(program),
+          lanes(program.plan->schedule.vectorises ? passes::variant_lanes[variant] : 1) {}
+
+    std::string print() {
+        std::set<MemoryId> tables;
+        walk(kernel.body, [&](const Op& op) {
+            if (op.memory && kernel.memory(op.memory).space == Space::table)
+                tables.insert(op.memory);
+        });
+        for (const MemoryId table : tables) {
+            text += format("constant uchar {}[] ALIGNED = {};\n", name(table), contents(table));
+        }
+        for (std::size_t i = 0; i < program.specialised.size(); ++i) {
+            const Value value = program.specialised[i];
+            text += format("#define {} (({})BACON_CONSTANT_{})\n", name(value),
+                           type_name(type(value)), i);
+        }
+        text += format("kernel void bacon_{}({}) {{\n", kernel.name, parameters());
+        walk(kernel.body, [&](const Op& op) {
+            if (op.code == Opcode::declare && kernel.memory(op.memory).space == Space::local) {
+                line("local uchar {}[{}] ALIGNED;", name(op.memory), size_in_bytes(op));
+            }
+        });
+        print_body();
+        return text + "}\n";
+    }
+
+  private:
+    [[nodiscard]] std::string parameters() const {
+        const std::set<MemoryId> written = written_memories(kernel.body);
+        std::string all = format("global Fault* fault, int {}", name(program.plan->is_packing));
+        for (const MemoryId buffer : buffers_of(program)) {
+            all += format(",\n    global {}uchar* restrict {}",
+                          written.contains(buffer) ? "" : "const ", name(buffer));
+            if (kernel.memory(buffer).space == Space::list)
+                all += format(", LIST({})", name(buffer));
+        }
+        for (const Value scalar : program.arguments) {
+            all += format(",\n    {} {}",
+                          type(scalar).is_bool() ? "uchar" : type_name(type(scalar)), name(scalar));
+        }
+        return all;
+    }
+
+    [[nodiscard]] bool limits_nesting() const override { return true; }
+
+    [[nodiscard]] bool repeats_operands(const Op& op) const override {
+        return op.code == Opcode::minimum || op.code == Opcode::maximum ||
+               (is_access(op) && (op.rank > 0 || op.mask));
+    }
+
+    [[nodiscard]] std::string type_name(Type type) const override {
+        return name_of(type.is_bool() && type.is_vector() ? type.with(Scalar::i32) : type);
+    }
+
+    [[nodiscard]] std::string literal(Constant constant) const override {
+        const Type type = constant.type;
+        if (type.is_vector()) {
+            const Constant scalar{type.scalar, constant.bits};
+            return format("({})({})", type_name(type),
+                          type.is_bool() ? std::to_string(-constant.integer()) : literal(scalar));
+        }
+        if (type.is_bool()) return constant.bits != 0 ? "true" : "false";
+        if (type.is_float() && std::isfinite(constant.real())) return finite_literal(constant);
+        if (type.scalar == Scalar::f64) return format("as_double({:#x}UL)", constant.bits);
+        if (type.scalar == Scalar::f32) {
+            return format("as_float({:#x}U)",
+                          std::bit_cast<unsigned>(static_cast<float>(constant.real())));
+        }
+        if (type.scalar_bytes() < 4) return format("({}){}", type_name(type), constant.integer());
+        const bool is_long = type.scalar_bytes() == 8;
+        if (!type.is_signed()) return format("{}U{}", constant.bits, is_long ? "L" : "");
+        if (constant.bits == ~std::uint64_t{0} << (type.scalar_bits() - 1))
+            return is_long ? "LONG_MIN" : "INT_MIN";
+        return format("{}{}", constant.integer(), is_long ? "L" : "");
+    }
+
+    [[nodiscard]] std::string converted(const std::string& code, Type from, Type to) const {
+        if (type_name(from) == type_name(to)) return code;
+        return to.is_vector() ? format("CONVERT({}, {})", type_name(to), code)
+                              : format("({})({})", type_name(to), code);
+    }
+
+    /// The vector that comparing two of these gives, and that `?:` on them takes.
+    [[nodiscard]] static Type mask_for(Type type) {
+        return type.with(integer_of(type.is_bool() ? 4 : type.scalar_bytes(), true));
+    }
+
+    [[nodiscard]] std::string expression(const Op& op) override {
+        const Type result = type(op.result());
+        const auto operand = [&](int which) { return use(op.operands[which]); };
+        switch (op.code) {
+        case Opcode::add:
+        case Opcode::subtract:
+        case Opcode::multiply:
+        case Opcode::negate:
+        case Opcode::shift_left:
+        case Opcode::shift_right:
+        case Opcode::divide:
+        case Opcode::remainder:
+        case Opcode::bit_and:
+        case Opcode::bit_or:
+        case Opcode::bit_xor: return arithmetic(op);
+        case Opcode::bit_not:
+            return result == Scalar::boolean ? "!" + operand(0)
+                                             : narrowed("~" + operand(0), result);
+        case Opcode::multiply_add: return format("multiply_add({})", list(op.operands));
+        case Opcode::minimum:
+            return narrowed(format("{1} < {0} ? {1} : {0}", operand(0), operand(1)), result);
+        case Opcode::maximum:
+            return narrowed(format("{0} < {1} ? {1} : {0}", operand(0), operand(1)), result);
+        case Opcode::equal:
+        case Opcode::not_equal:
+        case Opcode::less:
+        case Opcode::less_equal:
+        case Opcode::in_range: return comparison(op);
+        case Opcode::select: return selection(op);
+        case Opcode::convert: return conversion(op.operands[0], result);
+        case Opcode::reinterpret:
+            return format("as_{}({})", type_name(result), bare(op.operands[0]));
+        case Opcode::builtin: return format("{}({})", function_for(op), list(op.operands));
+        case Opcode::compose: return composition(op);
+        case Opcode::extract: return extraction(op);
+        case Opcode::sign_bits:
+            return format("sign_bits{}({})", type(op.operands[0]).width, bare(op.operands[0]));
+        case Opcode::any:
+            if (!type(op.operands[0]).is_vector()) return bare(op.operands[0]);
+            return format("sign_bits{}({}) != 0", lanes, bare(op.operands[0]));
+        case Opcode::lane: return "LANE_NUMBERS";
+        case Opcode::work_item: return format("({}){}({})", type_name(result), op.text, op.number);
+        case Opcode::load: return load(op);
+        case Opcode::atomic:
+            return format("{}_{}((volatile {} {}*)({}), {})",
+                          result.scalar_bytes() == 8 ? "atom" : "atomic", op.text, space_of(op),
+                          type_name(result), pointer(op), list(data_of(op)));
+        default: return format("{}({})", op.text, name(op.memory));
+        }
+    }
+
+    /// C computes narrow scalars as `int`s.
+    [[nodiscard]] std::string narrowed(const std::string& code, Type type) const {
+        const bool is_promoted = !type.is_vector() && !type.is_bool() && type.scalar_bytes() < 4;
+        return is_promoted ? converted(code, Scalar::i32, type) : code;
+    }
+
+    [[nodiscard]] std::string arithmetic(const Op& op) const {
+        const Type result = type(op.result());
+        const bool is_narrow = !result.is_vector() && result.scalar_bytes() < 4;
+        const bool may_overflow = op.code <= Opcode::multiply || op.code == Opcode::negate ||
+                                  op.code == Opcode::shift_left;
+        const bool wraps =
+            result.is_integer() && may_overflow && !op.proved && (result.is_signed() || is_narrow);
+        const auto operand = [&](Value value) {
+            if (!wraps) return use(value);
+            return is_narrow ? "(uint)" + use(value)
+                             : format("as_{}({})", type_name(unsigned_like(result)), bare(value));
+        };
+        std::string right = operand(op.operands.back());
+        if (is_narrow && (op.code == Opcode::shift_left || op.code == Opcode::shift_right)) {
+            right = format("({} & {})", right, result.scalar_bits() - 1);
+        }
+        const std::string code =
+            op.code == Opcode::negate
+                ? "-" + right
+                : format("{} {} {}", operand(op.operands[0]), symbol_of(op.code), right);
+        return wraps && !is_narrow ? format("as_{}({})", type_name(result), code)
+                                   : narrowed(code, result);
+    }
+
+    [[nodiscard]] std::string comparison(const Op& op) const {
+        const Type compared = type(op.operands[0]);
+        const auto operand = [&](int which) {
+            if (op.code != Opcode::in_range) return use(op.operands[which]);
+            return format("as_{}({})", type_name(unsigned_like(compared)),
+                          bare(op.operands[which]));
+        };
+        const std::string code = format("{} {} {}", operand(0), symbol_of(op.code), operand(1));
+        return compared.is_vector() ? converted(code, mask_for(compared), type(op.result())) : code;
+    }
+
+    [[nodiscard]] std::string selection(const Op& op) const {
+        const Type result = type(op.result());
+        const Value condition = op.operands[0];
+        const std::string test = type(condition).is_vector()
+                                     ? converted(use(condition), type(condition), mask_for(result))
+                                     : use(condition);
+        return narrowed(format("{} ? {} : {}", test, use(op.operands[1]), use(op.operands[2])),
+                        result);
+    }
+
+    [[nodiscard]] std::string conversion(Value value, Type to) const {
+        const Type from = type(value);
+        if (!to.is_vector()) return format("({}){}", type_name(to), use(value));
+        if (to.is_bool())
+            return converted(format("{} != {}", use(value), literal({from, 0})), mask_for(from),
+                             to);
+        return converted(from.is_bool() ? "-" + use(value) : bare(value), from, to);
+    }
+
+    /// maths.cl has its own of some functions, for whole vectors of lanes.
+    [[nodiscard]] std::string function_for(const Op& op) const {
+        static const std::set<std::string> own{"cos", "exp", "log", "pow", "sin", "tan"};
+        const Type result = type(op.result());
+        const bool is_own = lanes > 1 && result.width == lanes && own.contains(op.text);
+        return is_own ? format("{}_{}", op.text, name_of(result.scalar)) : op.text;
+    }
+
+    [[nodiscard]] std::string composition(const Op& op) const {
+        const Type result = type(op.result());
+        const bool is_splat = std::ranges::count(op.operands, op.operands[0]) == result.width;
+        const std::string components = is_splat ? bare(op.operands[0]) : list(op.operands);
+        if (result.is_bool() && is_splat)
+            return format("({})(-(int)({}))", type_name(result), components);
+        return format("{}({})({})", result.is_bool() ? "-" : "", type_name(result), components);
+    }
+
+    [[nodiscard]] std::string extraction(const Op& op) const {
+        const Type result = type(op.result());
+        const std::string code =
+            op.operands.size() == 1
+                ? format("{}.s{:x}", use(op.operands[0]), op.number)
+                : format("LANE({}, {})", result.is_bool() ? "int" : type_name(result),
+                         list(op.operands));
+        return result.is_bool() ? code + " != 0" : code;
+    }
+
+    [[nodiscard]] const char* space_of(const Op& access) const {
+        switch (kernel.memory(access.memory).space) {
+        case Space::variable: return "private";
+        case Space::local: return "local";
+        case Space::table: return "constant";
+        default: return "global";
+        }
+    }
+
+    [[nodiscard]] std::string pointer(const Op& access) const {
+        if (kernel.integer(access.operands[0]) == 0) return name(access.memory);
+        return format("{} + {}", name(access.memory), use(access.operands[0]));
+    }
+
+    /// The first arguments of the prelude's macros for memory.
+    [[nodiscard]] std::string place_of(const Op& access, Type accessed) const {
+        const std::string scalar = accessed.is_bool() ? "uchar" : name_of(accessed.scalar);
+        const std::string start = format("{}, {}, {}", space_of(access), scalar, pointer(access));
+        return access.rank == 0
+                   ? start
+                   : format("{}, {}, {}", start, use(access.operands[1]), access.number);
+    }
+
+    [[nodiscard]] std::string load(const Op& op) const {
+        const Type result = type(op.result());
+        if (op.rank > 0) return format("GATHER({})", place_of(op, result));
+        if (result.is_vector()) return format("LOAD{}({})", result.width, place_of(op, result));
+        return format("AT({}){}", place_of(op, result), result.is_bool() ? " != 0" : "");
+    }
+
+    void store(const Op& op) {
+        const Value value = op.operands.back();
+        const Type stored = type(value);
+        const std::string place = place_of(op, stored);
+        if (!stored.is_vector()) {
+            line("{}AT({}) = {};", op.mask ? format("if ({}) ", bare(op.mask)) : "", place,
+                 bare(value));
+        } else if (op.rank > 0 && op.mask) {
+            line("SCATTER_SOME({}, {}, {}, {});", place, name_of(type(op.operands[1]).scalar),
+                 use(value), use(op.mask));
+        } else if (op.rank > 0) {
+            line("SCATTER({}, {});", place, use(value));
+        } else if (op.mask) {
+            line("STORE_SOME({}, {}, {});", place, use(value), use(op.mask));
+        } else {
+            line("STORE{}({}, {});", stored.width, place, bare(value));
+        }
+    }
+
+    /// There is room for one element even with an extent of zero, which C would refuse.
+    [[nodiscard]] std::string size_in_bytes(const Op& declaration) const {
+        std::string size =
+            std::to_string(std::max(kernel.memory(declaration.memory).element_bytes, 1));
+        for (const Value extent : declaration.operands)
+            size += format(" * AT_LEAST_ONE({})", bare(extent));
+        return size;
+    }
+
+    void statement(const Op& op) override {
+        switch (op.code) {
+        case Opcode::store: return store(op);
+        case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+        case Opcode::print:
+            return line("printf({}{}{});", emit::quoted(op.text), op.operands.empty() ? "" : ", ",
+                        list(op.operands));
+        case Opcode::declare:
+            if (kernel.memory(op.memory).space == Space::local)
+                return line("CLEAR_LOCAL({});", name(op.memory));
+            return line("uchar {}[{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op));
+        default: return line("{}({});", op.text, list(op.operands));
+        }
+    }
+
+    const passes::Program& program;
+    int lanes;
+};
+
+} // namespace
+
+std::string opencl_prelude(const Options& options) {
+    const bool is_fast = !options.exact && !options.disabled.contains("builtins");
+    return format("#define BACON_FAST_MATHS {}\n{}\n{}", is_fast ? 1 : 0,
+#include "prelude.cl.inc"
+                  ,
+#include "maths.cl.inc"
+    );
+}
+
+std::set<MemoryId> buffers_of(const passes::Program& program) {
+    std::set<MemoryId> buffers;
+    for (const auto& variant : program.variants) {
+        if (!variant) continue;
+        walk(variant->body, [&](const Op& op) {
+            const Space space = op.memory ? variant->memory(op.memory).space : Space::variable;
+            if (space == Space::global || space == Space::list) buffers.insert(op.memory);
+        });
+    }
+    return buffers;
+}
+
+std::string print_opencl(const passes::Program& program, int variant,
+                         const std::vector<std::string>& files) {
+    return OpenClPrinter(program, variant, files).print();
+}
+
+} // namespace bacon::emit

@@ -1,0 +1,137 @@
+// What generated kernels are written in. The runtime defines BACON_LANES, and on a CPU BACON_CPU.
+#pragma OPENCL FP_CONTRACT OFF
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define IF_DOUBLE(code) code
+#else
+#define IF_DOUBLE(code)
+#endif
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+#define WIDE(scalar) JOIN(scalar, BACON_LANES)
+#define ALIGNED __attribute__((aligned(16)))
+#define AT_LEAST_ONE(n) ((n) > 0 ? (n) : 1)
+#define AT(space, T, at) (*(space T*)(at))
+
+#if defined(BACON_CPU) && defined(__clang__)
+// A CPU driver's library builds these from scalars, and its compiler does not always recover.
+#define HELPER static inline __attribute__((always_inline))
+#define CONVERT(T, vector) __builtin_convertvector(vector, T)
+#define LOOSE(V) typedef V loose_##V __attribute__((aligned(1), may_alias));
+#define LOOSE_VECTORS(T) LOOSE(T##2) LOOSE(T##4) LOOSE(T##8) LOOSE(T##16)
+LOOSE_VECTORS(char) LOOSE_VECTORS(uchar) LOOSE_VECTORS(short) LOOSE_VECTORS(ushort)
+LOOSE_VECTORS(int) LOOSE_VECTORS(uint) LOOSE_VECTORS(long) LOOSE_VECTORS(ulong)
+LOOSE_VECTORS(float) IF_DOUBLE(LOOSE_VECTORS(double))
+#define LOAD(n, space, T, at) AT(space, loose_##T##n, at)
+#define STORE(n, space, T, at, value) AT(space, loose_##T##n, at) = (value)
+// Fused where the processor can, and never emulated where it cannot.
+#define MULTIPLY_ADD(T)                                                                            \
+    HELPER __attribute__((overloadable)) T multiply_add(T a, T b, T c) {                           \
+        _Pragma("OPENCL FP_CONTRACT ON") return a * b + c;                                         \
+    }
+#define MULTIPLY_ADDS(T) MULTIPLY_ADD(T) MULTIPLY_ADD(T##4) MULTIPLY_ADD(T##8) MULTIPLY_ADD(T##16)
+MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
+#else
+#define HELPER static inline
+#define CONVERT(T, vector) JOIN(convert_, T)(vector)
+#define LOAD(n, space, T, at) vload##n(0, (space T*)(at))
+#define STORE(n, space, T, at, value) vstore##n(value, 0, (space T*)(at))
+#define multiply_add fma
+#endif
+
+#define LOAD2(space, T, at) LOAD(2, space, T, at)
+#define LOAD3(space, T, at) vload3(0, (space T*)(at))
+#define LOAD4(space, T, at) LOAD(4, space, T, at)
+#define LOAD8(space, T, at) LOAD(8, space, T, at)
+#define LOAD16(space, T, at) LOAD(16, space, T, at)
+#define STORE2(space, T, at, value) STORE(2, space, T, at, value)
+#define STORE3(space, T, at, value) vstore3(value, 0, (space T*)(at))
+#define STORE4(space, T, at, value) STORE(4, space, T, at, value)
+#define STORE8(space, T, at, value) STORE(8, space, T, at, value)
+#define STORE16(space, T, at, value) STORE(16, space, T, at, value)
+
+// Bit i is the sign of component i. The built-in `any` is several times slower.
+HELPER int sign_bits4(int4 mask) {
+#if defined(BACON_CPU) && defined(__clang__) && defined(__SSE__)
+    return __builtin_ia32_movmskps(as_float4(mask));
+#else
+    const int4 bits = mask & (int4)(1, 2, 4, 8);
+    return bits.x | bits.y | bits.z | bits.w;
+#endif
+}
+
+HELPER int sign_bits8(int8 mask) {
+#if defined(BACON_CPU) && defined(__clang__) && defined(__AVX__)
+    return __builtin_ia32_movmskps256(as_float8(mask));
+#else
+    return sign_bits4(mask.lo) | sign_bits4(mask.hi) << 4;
+#endif
+}
+
+HELPER int sign_bits16(int16 mask) {
+#if defined(BACON_CPU) && defined(__clang__) && defined(__AVX512DQ__)
+    return __builtin_ia32_cvtd2mask512(mask);
+#else
+    return sign_bits8(mask.lo) | sign_bits8(mask.hi) << 8;
+#endif
+}
+
+// OpenCL C has no variadic macros, so `with` is a list in brackets.
+#define EACH4(what, with) what(0, with), what(1, with), what(2, with), what(3, with)
+#define EACH8(what, with) EACH4(what, with), what(4, with), what(5, with), what(6, with), what(7, with)
+#define EACH16(what, with)                                                                         \
+    EACH8(what, with), what(8, with), what(9, with), what(a, with), what(b, with), what(c, with),  \
+        what(d, with), what(e, with), what(f, with)
+#define ELEMENTS(space, T, at, indices, stride, values) *(space T*)(at + (long)(stride) * indices
+#define VALUES(space, T, at, indices, stride, values) values
+#define ELEMENT(lane, with) ELEMENTS with.s##lane)
+#define PUT_ELEMENT(lane, with) ELEMENT(lane, with) = VALUES with.s##lane
+#define NUMBER(lane, with) 0x##lane
+
+#define LANE_NUMBERS (WIDE(int))(WIDE(EACH)(NUMBER, ()))
+#define LANE(T, vector, lane) ((union { WIDE(T) whole; T part[BACON_LANES]; }){vector}).part[lane]
+#define FOR_LANES(mask)                                                                            \
+    for (int bits = WIDE(sign_bits)(mask), lane; lane = 31 - clz(bits & -bits), bits; bits &= bits - 1)
+#define GATHER(space, T, at, indices, stride)                                                      \
+    (WIDE(T))(WIDE(EACH)(ELEMENT, (space, T, at, indices, stride, 0)))
+#define SCATTER(space, T, at, indices, stride, values)                                             \
+    WIDE(EACH)(PUT_ELEMENT, (space, T, at, indices, stride, values))
+#define SCATTER_SOME(space, T, at, indices, stride, Index, values, mask)                           \
+    FOR_LANES(mask) AT(space, T, at + (long)(stride) * LANE(Index, indices, lane)) = LANE(T, values, lane)
+#define STORE_SOME(space, T, at, values, mask)                                                     \
+    FOR_LANES(mask) ((space T*)(at))[lane] = LANE(T, values, lane)
+
+#define CLEAR_LOCAL(array)                                                                         \
+    for (int i = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +     \
+                 get_local_id(0);                                                                  \
+         i < sizeof array; i += get_local_size(0) * get_local_size(1) * get_local_size(2))         \
+        array[i] = 0;                                                                              \
+    barrier(CLK_LOCAL_MEM_FENCE)
+
+// The runtime's <Bacon/detail/Call.hh> describes the fault record and a list's arguments.
+typedef struct {
+    int site, position[3];
+    long values[6];
+} Fault;
+
+#define FAULT(number, x, y, z, a, b, c, d, e, f)                                                   \
+    if (atomic_cmpxchg(&fault->site, 0, number + 1) == 0)                                          \
+    fault->position[0] = x, fault->position[1] = y, fault->position[2] = z, fault->values[0] = a,  \
+    fault->values[1] = b, fault->values[2] = c, fault->values[3] = d, fault->values[4] = e,        \
+    fault->values[5] = f
+
+#define LIST(list) int list##_capacity, global uint* list##_counters
+#define CLAIM_SLOT(list) claim_slot(list##_capacity, list##_counters)
+
+HELPER int claim_slot(int capacity, global uint* counters) {
+    const uint slot = atomic_inc(&counters[0]);
+    if (slot == INT_MAX) counters[1] = 1;
+    return slot < (uint)capacity ? (int)slot : -1;
+}

@@ -1,0 +1,65 @@
+#include "ir/rewriter.hh"
+
+namespace bacon::ir {
+
+void Rewriter::keep(Op op) {
+    for (Region& inner : op.regions) inner = rewritten(std::move(inner));
+    append(std::move(op));
+}
+
+Region Rewriter::rewritten(Region old) {
+    const Location outer = where;
+    Region fresh = region([&] { splice(std::move(old.ops)); });
+    fresh.parameters = std::move(old.parameters);
+    where = outer;
+    return fresh;
+}
+
+void Rewriter::splice(std::vector<Op> ops) {
+    for (Op& op : ops) {
+        if (terminated()) break;
+        for_each_use(op, [&](Value& use) { use = current(use); });
+        where = op.where;
+        visit(std::move(op));
+    }
+}
+
+void Rewriter::replace(Value old, Value replacement) {
+    if (old == replacement) return;
+    if (old.index >= std::ssize(replacements)) replacements.resize(kernel.value_count());
+    replacements[old.index] = replacement;
+    if (auto name = kernel.names.extract(old); name && !kernel.constant(replacement)) {
+        kernel.names.emplace(replacement, std::move(name.mapped()));
+    }
+}
+
+void Rewriter::replace(const Values& old, const Values& replacements) {
+    for (std::size_t i = 0; i < old.size(); ++i) replace(old[i], replacements[i]);
+}
+
+Value Rewriter::current(Value value) const {
+    while (value.index < std::ssize(replacements) && replacements[value.index]) {
+        value = replacements[value.index];
+    }
+    return value;
+}
+
+Values inline_region(Builder& builder, const Region& region, Label label, const Values& arguments) {
+    Substitution substitution;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        substitution[region.parameters[i]] = arguments[i];
+    }
+    Op block{.code = Opcode::block, .regions = {{.ops = region.ops}}, .label = label};
+    block = clone(builder.kernel, std::move(block), substitution);
+    walk(block, [&](const Op& op) {
+        if (!exits_to(op, block.label) || !block.results.empty()) return;
+        for (const Value operand : op.operands) {
+            block.results.push_back(builder.kernel.new_value(builder.type(operand)));
+        }
+    });
+    Values results = block.results;
+    builder.append(std::move(block));
+    return results;
+}
+
+} // namespace bacon::ir

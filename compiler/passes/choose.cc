@@ -1,0 +1,289 @@
+#include "passes/estimate.hh"
+#include "passes/launch.hh"
+
+#include <fmt/format.h>
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::Axes;
+using analysis::only;
+
+namespace {
+
+constexpr std::array<const char*, 3> axis_names{"$col", "$row", "$dep"};
+constexpr int largest_jammed_body = 300;
+
+/// Vector registers that a tile may fill with running values, leaving some for its operands.
+int spare_registers(int lanes) { return lanes == 16 ? 24 : 12; }
+
+class Chooser {
+  public:
+    Chooser(Kernel& kernel, Plan& plan, Context& context)
+        : kernel(kernel), plan(plan), schedule(plan.schedule), context(context),
+          body(plan.usual_body()), strides(kernel, body) {}
+
+    void run() {
+        choose_axes();
+        if (!schedule.vectorises) return limit_blocks();
+        explain_accesses();
+        if (can_jam()) find_row_axis();
+        for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
+            schedule.tiles[variant] = tile_for(variant_lanes[variant]);
+        }
+        limit_blocks();
+        choose_edge();
+        mark_loops(plan.general);
+        if (plan.fast) mark_loops(*plan.fast);
+    }
+
+  private:
+    [[nodiscard]] Estimate estimate() const {
+        return {kernel, plan, strides, schedule.lane_axis, schedule.inner_axis};
+    }
+
+    [[nodiscard]] bool is_narrow(int axis) const {
+        return kernel.integer(plan.sizes[axis]).value_or(8) < 4;
+    }
+
+    void choose_axes() {
+        const Estimate::Cost plain = estimate().of(body);
+        schedule.instance_cost = static_cast<std::int64_t>(std::clamp(plain.scalar / 8, 1.0, 1e6));
+        if (const char* obstacle = obstacle_to_lanes()) {
+            return context.note(plan.where, "slow", fmt::format("not vectorised: {}", obstacle));
+        }
+        double best = plain.scalar;
+        const int axes = context.allows("axis") ? plan.rank : 1;
+        for (int lane_axis = 0; lane_axis < axes; ++lane_axis) {
+            for (int inner_axis = 0; inner_axis < axes; ++inner_axis) {
+                if (is_narrow(lane_axis) || is_narrow(inner_axis)) continue;
+                // Ranges are usually laid out like their arrays, so the last axis wins a near tie.
+                const double bias =
+                    (lane_axis == 0 ? 1 : 1.1) * (inner_axis == lane_axis ? 1 : 1.15);
+                const double cost =
+                    bias * Estimate(kernel, plan, strides, lane_axis, inner_axis).of(body).vector();
+                if (cost >= best && (schedule.vectorises || context.allows("scalar"))) continue;
+                best = cost;
+                schedule = {.vectorises = true,
+                            .lane_axis = lane_axis,
+                            .inner_axis = inner_axis,
+                            .instance_cost = schedule.instance_cost};
+            }
+        }
+        if (!schedule.vectorises) {
+            while (schedule.inner_axis + 1 < plan.rank && is_narrow(schedule.inner_axis))
+                ++schedule.inner_axis;
+            return context.note(plan.where, "scalar",
+                                "not vectorised: lanes would spend more on gathering and "
+                                "scattering than they save");
+        }
+        context.note(plan.where, schedule.lane_axis == 0 ? "vectorise" : "axis",
+                     fmt::format("lanes run along {}", axis_names[schedule.lane_axis]));
+    }
+
+    [[nodiscard]] const char* obstacle_to_lanes() const {
+        if (!plan.group.empty()) return "instances share local arrays or barriers";
+        if (!context.allows("vectorise")) return "it is switched off";
+        const auto is_untyped = [&](const Op& op) {
+            return op.memory && kernel.memory(op.memory).is_untyped;
+        };
+        if (count_ops(body, is_untyped) > 0)
+            return "BODY changes a large SETUP variable of mixed types";
+        return nullptr;
+    }
+
+    void explain_accesses() {
+        const Estimate model = estimate();
+        walk(body, [&](const Op& op) {
+            if ((op.code != Opcode::load && op.code != Opcode::store) || model.is_dense(op)) return;
+            context.note(
+                op.where, "slow",
+                fmt::format("'{}' is {} lane by lane; neighbours along {} are not neighbours in it",
+                            kernel.memory(op.memory).name,
+                            op.code == Opcode::load ? "read" : "written",
+                            axis_names[schedule.lane_axis]));
+        });
+    }
+
+    [[nodiscard]] bool can_jam() const {
+        Estimate model = estimate();
+        static_cast<void>(model.of(body));
+        const auto is_serial = [](const Op& op) {
+            return op.code == Opcode::declare || op.code == Opcode::atomic ||
+                   op.code == Opcode::push || op.code == Opcode::print;
+        };
+        return plan.fast && context.allows("jam") && model.per_lane_loops.empty() &&
+               size_of(body) <= largest_jammed_body && count_ops(body, is_serial) == 0;
+    }
+
+    /// The innermost loop that takes the most time.
+    [[nodiscard]] const Op* hottest_loop(const Region& region) const {
+        const Op* hottest = nullptr;
+        double most = 0;
+        walk(region, [&](const Op& op) {
+            const double cost = op.code == Opcode::loop ? estimate().of_loop(op).vector() : 0;
+            if (cost > most) std::tie(most, hottest) = std::pair(cost, &op);
+        });
+        const Op* inner = hottest != nullptr ? hottest_loop(hottest->regions.front()) : nullptr;
+        return inner != nullptr ? inner : hottest;
+    }
+
+    /// Rows share what a loop loads along the lanes, if it does not depend on their axis.
+    void find_row_axis() {
+        const Op* loop = hottest_loop(body);
+        if (loop == nullptr || !context.allows("tile")) return;
+        const auto diverges = [&](const Op& op) {
+            return is_construct(op) && strides.dependence.divergence(op.label) != 0;
+        };
+        for (int axis = 0; axis < plan.rank && count_ops(*loop, diverges) == 0; ++axis) {
+            const auto is_shared = [&](const Op& op) {
+                const Axes axes =
+                    strides.dependence.of(op) & (only(axis) | only(schedule.lane_axis));
+                return op.code == Opcode::load && op.proved && axes == only(schedule.lane_axis);
+            };
+            if (axis == schedule.lane_axis || is_narrow(axis) || count_ops(*loop, is_shared) == 0)
+                continue;
+            schedule.row_axis = schedule.inner_axis = axis;
+            return context.note(loop->where, "tile",
+                                fmt::format("a tile of {} by {} is kept in registers",
+                                            axis_names[axis], axis_names[schedule.lane_axis]));
+        }
+    }
+
+    /// How many vector registers the values take, for each vector of instances.
+    [[nodiscard]] int registers(const std::set<Value>& values) const {
+        int count = 0;
+        for (const Value value : values) {
+            if (strides.stride(value, schedule.lane_axis)) continue; // One scalar stands for it.
+            count += kernel.type(value).scalar_bytes() == 8 ? 2 : 1;
+        }
+        return std::max(count, 1);
+    }
+
+    [[nodiscard]] Tile tile_for(int lanes) {
+        Tile tile{1, 1, 1};
+        int vectors = 1;
+        const Op* loop = can_jam() ? hottest_loop(body) : nullptr;
+        if (loop != nullptr) {
+            const Values& carried = loop->regions.front().parameters;
+            std::set<Value> live = free_values(kernel, loop->regions.front());
+            live.insert(carried.begin(), carried.end());
+            if (estimate().diverges(*loop)) live.insert(loop->results.begin(), loop->results.end());
+            const int fit = spare_registers(lanes) / registers(live);
+            if (schedule.row_axis) {
+                vectors = std::max(fit / 6, 1);
+                tile[*schedule.row_axis] = std::max(fit / vectors, 2);
+            } else {
+                vectors = fit >= 6 ? 4 : fit >= 2 ? 2 : 1;
+            }
+        } else if (can_jam() && !plan.reductions.empty()) {
+            int running = 0;
+            for (const Reduction& reduction : plan.reductions)
+                running += static_cast<int>(reduction.offsets.size());
+            vectors = running <= 2 && estimate().of(body).per_lane == 0 ? 4 / running : 1;
+        }
+        if (vectors > 1)
+            context.note(plan.where, "jam", "several vectors of instances run side by side");
+        tile[schedule.lane_axis] = vectors * lanes;
+        return tile;
+    }
+
+    void limit_blocks() {
+        if (!context.allows("block")) return;
+        if (schedule.row_axis) {
+            schedule.largest_block[*schedule.row_axis] = 48;
+            schedule.largest_block[schedule.lane_axis] = 512;
+            return context.note(plan.where, "block",
+                                "tiles are grouped in blocks that fit the cache");
+        }
+        // Where the inner loop runs across an array's rows, their cache lines must last until
+        // reused.
+        const int inner = schedule.inner_axis;
+        walk(body, [&](const Op& op) {
+            if ((op.code != Opcode::load && op.code != Opcode::store) || op.rank < 2) return;
+            const Address address = address_of(op);
+            const Axes along_row = strides.dependence.of(address.indices.back());
+            const Axes across =
+                strides.dependence.of(Values(address.indices.begin(), address.indices.end() - 1));
+            if ((across & only(inner)) == 0 || along_row == 0 || (along_row & only(inner)) != 0)
+                return;
+            for (int axis = 0; axis < plan.rank; ++axis) {
+                if (axis == inner || (along_row & only(axis)) != 0)
+                    schedule.largest_block[axis] = 64;
+            }
+            context.note(op.where, "block", "the range runs in square blocks that fit the cache");
+        });
+    }
+
+    void choose_edge() {
+        const std::set<MemoryId> written = written_memories(body);
+        const auto shows_repeats = [&](const Op& op) {
+            if (op.code == Opcode::load) {
+                return kernel.memory(op.memory).space == Space::global &&
+                       written.contains(op.memory);
+            }
+            return op.code == Opcode::print || (is_write(op) && op.code != Opcode::store);
+        };
+        if (!context.allows("shift")) return;
+        if (count_ops(body, shows_repeats) == 0) {
+            schedule.edge = Schedule::Edge::shift;
+        } else if (schedule.row_axis) {
+            schedule.edge = Schedule::Edge::shift_masked;
+        } else {
+            return;
+        }
+        context.note(plan.where, "shift", "the last tile moves inward, so that it is whole");
+    }
+
+    /// Leaves word on loops for `isolate` and `refill`, which meet copies of them.
+    void mark_loops(Region& region) {
+        const analysis::Strides own(kernel, region);
+        Estimate model(kernel, plan, own, schedule.lane_axis, schedule.inner_axis);
+        static_cast<void>(model.of(region));
+        walk(region, [&](Op& op) {
+            if (op.code != Opcode::loop) return;
+            if (model.per_lane_loops.contains(op.label) && context.allows("per_lane")) {
+                op.text = per_lane_mark;
+                context.note(op.where, "per_lane", "this loop runs one lane at a time");
+            } else if (!model.diverges(op) && context.allows("refill")) {
+                mark_refill(op, op.regions.front(), model);
+            }
+        });
+    }
+
+    /// Refilling runs the rest of the outer loop on nearly every trip of the inner one.
+    void mark_refill(Op& outer, Region& region, Estimate& model) {
+        for (Op& op : region.ops) {
+            if (op.code == Opcode::declare) return;
+            if (op.code == Opcode::block || op.code == Opcode::branch) {
+                for (Region& inner : op.regions) mark_refill(outer, inner, model);
+            }
+            if (op.code != Opcode::loop || !model.diverges(op) || !outer.text.empty() ||
+                model.per_lane_loops.contains(op.label)) {
+                continue;
+            }
+            const double trip = model.of(op.regions.front(), true).vector();
+            const double rest =
+                model.of(outer.regions.front(), true).vector() - model.of_loop(op).vector();
+            if (trip < 2 * rest || trip < 100) continue;
+            outer.text = refill_mark;
+            op.text = refilled_mark;
+            context.note(
+                op.where, "refill",
+                "a lane that leaves this loop starts its next round of the outer one at once");
+        }
+    }
+
+    Kernel& kernel;
+    Plan& plan;
+    Schedule& schedule;
+    Context& context;
+    const Region& body;
+    analysis::Strides strides;
+};
+
+} // namespace
+
+void choose(Kernel& kernel, Plan& plan, Context& context) { Chooser(kernel, plan, context).run(); }
+
+} // namespace bacon::passes

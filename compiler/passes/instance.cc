@@ -1,0 +1,169 @@
+#include "passes/instance.hh"
+
+#include "analysis/slice.hh"
+#include "passes/serialise.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::only;
+
+namespace {
+
+Region fresh_copy(Kernel& kernel, const Region& body) {
+    Substitution fresh;
+    return clone(kernel, body, fresh);
+}
+
+} // namespace
+
+Instance::Instance(Kernel& kernel, const Plan& plan, const Region& original, const Layout& layout)
+    : Rewriter(kernel), plan(plan), body(fresh_copy(kernel, original)), definitions(body),
+      layout(layout), label(kernel.new_label()) {
+    where = plan.where;
+    retarget(body, plan.label, label);
+    find_accumulators(body, false);
+}
+
+void Instance::find_accumulators(const Region& region, bool is_in_loop) {
+    for (const Op& op : region.ops) {
+        if (op.code != Opcode::reduce) {
+            for (const Region& inner : op.regions)
+                find_accumulators(inner, is_in_loop || op.code == Opcode::loop);
+            continue;
+        }
+        const Value slot = address_of(op).indices.front();
+        const auto sources = analysis::sources_of(kernel, definitions, {slot});
+        if (!sources.opaque.empty() || (sources.axes & only(plan.schedule.inner_axis)) != 0)
+            continue;
+        const Reduction& reduction = plan.reduction_into(op.memory);
+        const MemoryId variable = kernel.add({.name = kernel.memory(reduction.target).name,
+                                              .element_bytes = reduction.partial.bytes()});
+        accumulators[op.label] = {&reduction, slot, variable, is_in_loop};
+    }
+}
+
+void Instance::open_accumulators(Builder& outer) {
+    for (const auto& [statement, accumulator] : accumulators) outer.declare(accumulator.variable);
+}
+
+void Instance::build(Builder& outer, const Place& at) {
+    place = at;
+    Region instance = rewritten(body);
+    if (!plan.group.empty())
+        as_kernel(kernel, instance, label, [&] { keep_in_step(kernel, plan.group); });
+    Substitution positions;
+    walk(instance, [&](const Op& op) {
+        if (op.code == Opcode::axis) positions[op.result()] = place.position[op.number];
+    });
+    substitute(instance, positions);
+    outer.append({.code = Opcode::block, .regions = {std::move(instance)}, .label = label});
+}
+
+void Instance::flush_accumulators(Builder& outer, const Place& at) {
+    place = at;
+    Region flush = region([&] {
+        for (const auto& [statement, accumulator] : accumulators) {
+            const Reduction& reduction = *accumulator.reduction;
+            const Values state = reduction.partial.load(*this, start_of(accumulator.variable));
+            Substitution known;
+            const Value slot = analysis::recompute(*this, definitions, accumulator.slot, known,
+                                                   [&](int axis) { return place.position[axis]; });
+            when(reduction.partial.is_present(*this, state),
+                 [&] { merge_into_copy(reduction, slot, state); });
+        }
+    });
+    for (Op& op : flush.ops) outer.append(std::move(op));
+}
+
+void Instance::visit(Op op) {
+    switch (op.code) {
+    case Opcode::tile: return replace(op.result(), place.tile[op.number]);
+    case Opcode::fault: return report_fault(op);
+    case Opcode::reduce: return reduce(op);
+    case Opcode::push: return one_lane_at_a_time([&] { push(op); });
+    case Opcode::print: return one_lane_at_a_time([&] { append(std::move(op)); });
+    case Opcode::atomic: {
+        if (kernel.memory(op.memory).space == Space::variable) {
+            return replace(op.result(), unshared_atomic(*this, op));
+        }
+        Op serial{.code = Opcode::per_lane, .results = op.results, .label = kernel.new_label()};
+        op.results.clear();
+        serial.regions = {region_of(serial.label, [&](Label) {
+            return Values{emit(std::move(op), type(serial.result()))};
+        })};
+        return append(std::move(serial));
+    }
+    default: return keep(std::move(op));
+    }
+}
+
+void Instance::one_lane_at_a_time(const std::function<void()>& fill) {
+    Op serial{.code = Opcode::per_lane, .label = kernel.new_label()};
+    serial.regions = {region_of(serial.label, [&](Label) {
+        fill();
+        return Values{};
+    })};
+    append(std::move(serial));
+}
+
+void Instance::report_fault(const Op& fault) {
+    Values arguments{integer(fault.number)};
+    arguments.insert(arguments.end(), place.position.begin(), place.position.end());
+    arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
+    arguments.resize(10, integer(0));
+    call(*this, "FAULT", arguments);
+    exit(label);
+}
+
+void Instance::reduce(const Op& op) {
+    const Reduction& reduction = plan.reduction_into(op.memory);
+    const Values state = reduction.partial.of(*this, data_of(op));
+    const auto found = accumulators.find(op.label);
+    if (found == accumulators.end())
+        return merge_into_copy(reduction, address_of(op).indices.front(), state);
+    const Accumulator& accumulator = found->second;
+    reduction.partial.merge_into(*this, start_of(accumulator.variable), state,
+                                 accumulator.is_in_loop);
+}
+
+void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Values& state) {
+    Value copy = integer(0);
+    for (int axis = plan.rank - 1; axis >= 0; --axis) {
+        if ((reduction.owned & only(axis)) != 0) continue;
+        copy = add(multiply(copy, plan.cuts[axis].blocks), place.block[axis]);
+    }
+    const Address record{.memory = reduction.copies,
+                         .offset = integer(0),
+                         .indices = {copy, slot},
+                         .extents = {integer(0), convert(reduction.slots, Scalar::i32)},
+                         .element_bytes = reduction.partial.bytes()};
+    // A user's function may fault, and that has to be spelt out too.
+    const auto merge = [&] {
+        splice(region([&] { reduction.partial.merge_into(*this, record, state); }).ops);
+    };
+    const bool lanes_may_collide = (layout.axes() & ~reduction.owned) != 0;
+    if (lanes_may_collide) return one_lane_at_a_time(merge);
+    merge();
+}
+
+void Instance::push(const Op& op) {
+    const auto wide = [&](Value value) { return convert(value, Scalar::i64); };
+    const Value slot =
+        emit({.code = Opcode::runtime, .memory = op.memory, .text = "CLAIM_SLOT"}, Scalar::i32);
+    when(less(integer(-1), slot), [&] {
+        const int record_bytes = 8 + (kernel.memory(op.memory).element_bytes + 7) / 8 * 8;
+        const Address record{.memory = op.memory,
+                             .offset = multiply(wide(slot), wide(integer(record_bytes)))};
+        Value order = wide(integer(0));
+        for (int axis = plan.rank - 1; axis >= 0; --axis) {
+            order = add(multiply(order, wide(plan.sizes[axis])), wide(place.position[axis]));
+        }
+        store(record, order);
+        const Values data = data_of(op);
+        for (std::size_t i = 0; i < data.size(); ++i)
+            store(displaced(*this, record, 8 + op.offsets[i]), data[i]);
+    });
+}
+
+} // namespace bacon::passes

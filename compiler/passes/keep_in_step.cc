@@ -1,0 +1,135 @@
+// An instance that ends early goes on as a ghost: it follows the group's control flow, reads only
+// what is in range, and writes nothing.
+#include "ir/rewriter.hh"
+#include "passes/cells.hh"
+#include "passes/variant.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+class Ghosts : public Rewriter {
+  public:
+    Ghosts(Kernel& kernel, const Values& group)
+        : Rewriter(kernel), dependence(kernel, kernel.body, group),
+          barriers_ahead(
+              count_ops(kernel.body, [](const Op& op) { return op.code == Opcode::barrier; })) {}
+
+    void rewrite() {
+        kernel.body = region([&] {
+            is_alive = Cells(*this, {boolean(true)});
+            is_alive.set({boolean(true)});
+            splice(std::move(kernel.body.ops));
+        });
+    }
+
+  private:
+    struct Scope {
+        Label label;
+        Values results;
+        bool diverges;
+        bool repeats_barrier;
+    };
+
+    void visit(Op op) override {
+        if (op.code == Opcode::barrier) --barriers_ahead;
+        if (exits_to(op, kernel.label) && must_go_on()) return become_ghost();
+        if (op.code == Opcode::load && may_be_ghost) return load_in_range(op);
+        if (op.code == Opcode::store || op.code == Opcode::runtime || op.code == Opcode::per_lane) {
+            return unless_ghost(std::move(op));
+        }
+        if (!is_construct(op)) return append(std::move(op));
+        const bool has_barrier = contains(op, Opcode::barrier);
+        const bool is_loop = op.code == Opcode::loop;
+        const bool diverges = dependence.divergence(op.label) != 0;
+        if (is_loop && has_barrier) may_be_ghost = true;
+        scopes.push_back({op.label, op.results, diverges, is_loop && has_barrier});
+        for (Region& inner : op.regions) {
+            inner.ops = region([&] {
+                            // A ghost's data are rubbish, and could keep such a loop going for
+                            // ever.
+                            if (is_loop && diverges && !has_barrier)
+                                when(invert(is_alive.only()), [&] { leave(op.label, op.results); });
+                            splice(std::move(inner.ops));
+                        }).ops;
+        }
+        scopes.pop_back();
+        append(std::move(op));
+    }
+
+    [[nodiscard]] bool must_go_on() const {
+        return std::ranges::any_of(scopes, &Scope::diverges) &&
+               (barriers_ahead > 0 || std::ranges::any_of(scopes, &Scope::repeats_barrier));
+    }
+
+    [[nodiscard]] Values zeros_like(const Values& models) {
+        Values zeros;
+        for (const Value model : models) zeros.push_back(zero(type(model)));
+        return zeros;
+    }
+
+    void leave(Label label, const Values& results) { exit(label, zeros_like(results)); }
+
+    void become_ghost() {
+        may_be_ghost = true;
+        is_alive.set({boolean(false)});
+        leave(scopes.back().label, scopes.back().results);
+    }
+
+    void load_in_range(const Op& load) {
+        Address address = address_of(load);
+        const auto within = [&](Value index, Value extent) {
+            return select(apply(Opcode::in_range, {index, extent}), index, zero(type(index)));
+        };
+        // Even element 0 is missing from an array with another extent of 0, but for a stand-in.
+        Value is_inside = boolean(true);
+        for (int i = 0; i < load.rank; ++i) {
+            is_inside =
+                both(is_inside, apply(Opcode::in_range, {address.indices[i], address.extents[i]}));
+        }
+        for (Value& index : address.indices) index = select(is_inside, index, integer(0));
+        const Memory& memory = kernel.memory(load.memory);
+        const Type loaded = type(load.result());
+        const Type counted = type(address.offset);
+        if (load.rank == memory.rank) {
+            const auto bytes =
+                memory.space == Space::table ? std::ssize(memory.contents) : memory.element_bytes;
+            address.offset = within(
+                address.offset, integer(bytes - loaded.scalar_bytes() * loaded.width + 1, counted));
+        } else {
+            address.offset = select(is_alive.only(), address.offset, zero(counted));
+        }
+        replace(load.result(), Builder::load(address, loaded));
+    }
+
+    void unless_ghost(Op op) {
+        const Values results = op.results;
+        for (Value& result : op.results) result = kernel.new_value(type(result));
+        for (Region& inner : op.regions) {
+            walk(inner, [&](Op& nested) {
+                for_each_use(nested, [&](Value& use) { use = current(use); });
+            });
+        }
+        const auto perform = [&](Label) {
+            Values own = op.results;
+            append(std::move(op));
+            return own;
+        };
+        replace(results,
+                branch(is_alive.only(), perform, [&](Label) { return zeros_like(results); }));
+    }
+
+    analysis::Dependence dependence;
+    int barriers_ahead;
+    bool may_be_ghost = false;
+    Cells is_alive;
+    std::vector<Scope> scopes;
+};
+
+} // namespace
+
+void keep_in_step(Kernel& kernel, const Values& group) { Ghosts(kernel, group).rewrite(); }
+
+} // namespace bacon::passes

@@ -1,0 +1,164 @@
+#include "analysis/linear.hh"
+#include "analysis/slice.hh"
+#include "messages/diagnostics.hh"
+#include "passes/launch.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::Axes;
+
+namespace {
+
+bool is_same_place(const Op& a, const Op& b) {
+    return a.memory == b.memory && a.rank == b.rank &&
+           std::equal(a.operands.begin(), a.operands.begin() + 1 + a.rank, b.operands.begin());
+}
+
+class Linter {
+  public:
+    Linter(const Kernel& kernel, const Op& launch, Diagnostics& diagnostics)
+        : kernel(kernel), launch(launch), body(launch.regions.front()), diagnostics(diagnostics),
+          strides(kernel, body) {}
+
+    void run() {
+        const Axes crowded = crowded_axes();
+        std::set<MemoryId> own;
+        walk(body, [&](const Op& op) {
+            if (op.code == Opcode::declare) own.insert(op.memory);
+            if (op.code == Opcode::store) check_shared_update(op, crowded);
+            if (op.code != Opcode::reduce) return;
+            if (own.contains(op.memory) || kernel.memory(op.memory).space == Space::local) {
+                return diagnostics.report(op.where, Message::reduce_target_in_body, name_of(op));
+            }
+            check_target(op);
+        });
+        if (contains(body, Opcode::barrier)) check_barriers(body);
+    }
+
+  private:
+    [[nodiscard]] const std::string& name_of(const Op& access) const {
+        return kernel.memory(access.memory).name;
+    }
+
+    /// The bytes of an element that an access touches, where they are known.
+    [[nodiscard]] std::optional<std::pair<std::int64_t, std::int64_t>> span(const Op& op) const {
+        if (op.rank != kernel.memory(op.memory).rank) return std::nullopt;
+        const std::int64_t start = strides.form(op.operands.front()).constant;
+        const Type last = kernel.type(op.results.empty() ? op.operands.back() : op.result());
+        const int first_offset = op.offsets.empty() ? 0 : op.offsets.front();
+        const int last_offset = op.offsets.empty() ? 0 : op.offsets.back();
+        return std::pair{start + first_offset,
+                         start + last_offset + last.scalar_bytes() * last.width};
+    }
+
+    [[nodiscard]] bool may_overlap(const Op& a, const Op& b) const {
+        const auto first = span(a);
+        const auto second = span(b);
+        if (!first || !second) return true;
+        // An index into a C array reaches onward from its start.
+        const auto reaches = [&](const Op& op, std::int64_t end, std::int64_t other) {
+            return !kernel.constant(op.operands.front()) || end > other;
+        };
+        return reaches(a, first->second, second->first) && reaches(b, second->second, first->first);
+    }
+
+    void check_target(const Op& reduce) {
+        bool is_later = false;
+        walk(body, [&](const Op& op) {
+            is_later = is_later || &op == &reduce;
+            if (!is_access(op) || op.memory != reduce.memory || !may_overlap(reduce, op)) return;
+            if (op.code != Opcode::reduce) {
+                diagnostics.report(op.where, Message::reduce_target_used, name_of(op),
+                                   op.code == Opcode::load ? "read" : "assign");
+            } else if (is_later && op.text != reduce.text && span(op) == span(reduce)) {
+                diagnostics.report(op.where, Message::reduce_operators_differ, name_of(op), op.text,
+                                   reduce.text, reduce.where.line);
+            }
+        });
+    }
+
+    /// The axes that have many instances, of which no test singles one out.
+    [[nodiscard]] Axes crowded_axes() const {
+        Axes crowded = 0;
+        for (int axis = 0; axis < launch.rank; ++axis) {
+            if (kernel.integer(launch.operands[axis]).value_or(2) > 1)
+                crowded |= analysis::only(axis);
+        }
+        walk(body, [&](const Op& op) {
+            const bool orders = op.code == Opcode::less || op.code == Opcode::less_equal;
+            const auto is_tiny = [&](Value v) { return kernel.integer(v).value_or(2) <= 1; };
+            if (op.code == Opcode::equal || op.code == Opcode::not_equal ||
+                (orders && std::ranges::any_of(op.operands, is_tiny))) {
+                const auto sources = analysis::sources_of(kernel, strides.definitions, op.operands);
+                crowded &= ~sources.axes;
+            }
+        });
+        return crowded;
+    }
+
+    /// The loads from its own memory that go into a stored value.
+    [[nodiscard]] std::vector<const Op*> loads_behind(const Op& store) const {
+        std::vector<const Op*> loads;
+        for (const Value source :
+             analysis::sources_of(kernel, strides.definitions, data_of(store)).opaque) {
+            const Op* load = strides.definitions.of(source, Opcode::load);
+            if (load != nullptr && load->memory == store.memory) loads.push_back(load);
+        }
+        return loads;
+    }
+
+    void check_shared_update(const Op& store, Axes crowded) {
+        if (kernel.memory(store.memory).space != Space::global) return;
+        const Values place(store.operands.begin(), store.operands.begin() + 1 + store.rank);
+        if ((crowded & ~strides.dependence.of(place)) == 0) return;
+        for (const Op* load : loads_behind(store)) {
+            if (!is_same_place(*load, store)) continue;
+            return diagnostics.report(store.where, Message::shared_update, name_of(store));
+        }
+    }
+
+    void check_barriers(const Region& region) {
+        for (const Op& op : region.ops) {
+            if (op.code == Opcode::barrier) unfenced_loads.clear();
+            if (is_access(op) && kernel.memory(op.memory).space == Space::local) check_local(op);
+            const auto before = unfenced_loads;
+            std::set<const Op*> after;
+            for (const Region& inner : op.regions) {
+                unfenced_loads = before;
+                check_barriers(inner);
+                if (op.code == Opcode::loop) check_barriers(inner);
+                after.merge(unfenced_loads);
+            }
+            if (!op.regions.empty()) unfenced_loads = std::move(after);
+        }
+    }
+
+    void check_local(const Op& op) {
+        if (op.code == Opcode::load) unfenced_loads.insert(&op);
+        // A tree of sums reads one half of an array as it writes the other.
+        if (op.code != Opcode::store || !loads_behind(op).empty()) return;
+        int line = 0;
+        for (const Op* load : unfenced_loads) {
+            if (load->memory == op.memory && !is_same_place(*load, op)) {
+                line = std::max(line, load->where.line);
+            }
+        }
+        if (line != 0) diagnostics.report(op.where, Message::local_array_race, name_of(op), line);
+    }
+
+    const Kernel& kernel;
+    const Op& launch;
+    const Region& body;
+    Diagnostics& diagnostics;
+    analysis::Strides strides;
+    std::set<const Op*> unfenced_loads;
+};
+
+} // namespace
+
+void lint(const Kernel& kernel, const Op& launch, Context& context) {
+    Linter(kernel, launch, context.diagnostics).run();
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,188 @@
+// A lane that leaves a divergent construct is parked until the construct ends. The lanes still
+// active are never none: whoever takes the last of them away jumps to where others are waiting.
+#include "analysis/cost.hh"
+#include "analysis/loops.hh"
+#include "analysis/slice.hh"
+#include "ir/rewriter.hh"
+#include "passes/cells.hh"
+#include "passes/variant.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Whether some exit inside the construct leads out of it.
+bool is_escaped(const Op& construct) {
+    std::set<Label> inside;
+    bool escaped = false;
+    walk(construct, [&](const Op& op) {
+        if (is_construct(op)) inside.insert(op.label);
+        escaped = escaped || (op.code == Opcode::exit && !inside.contains(op.label));
+    });
+    return escaped;
+}
+
+class Masker : public Rewriter {
+  public:
+    explicit Masker(Kernel& kernel) : Rewriter(kernel), dependence(kernel, kernel.body) {
+        const Definitions definitions(kernel.body);
+        walk(kernel.body, [&](const Op& op) {
+            if (op.code == Opcode::load && is_safe_for_all_lanes(op, definitions))
+                unmasked.insert(op.result());
+        });
+    }
+
+    void rewrite() {
+        kernel.body = region([&] {
+            active = Cells(*this, {boolean(true)});
+            active.set({boolean(true)});
+            splice(std::move(kernel.body.ops));
+        });
+    }
+
+  private:
+    /// A divergent construct that is being rewritten.
+    struct Target {
+        Cells results;
+        Cells parked;
+        int loop_depth = 0;
+        bool has_results = false; ///< Whether some lanes may already have left theirs.
+    };
+
+    /// A proof about a loop's counter says nothing of lanes that have left the loop.
+    [[nodiscard]] bool is_safe_for_all_lanes(const Op& load, const Definitions& definitions) const {
+        if (dependence.of(load.operands) == 0) return true;
+        if (!load.proved) return false;
+        const auto opaque = analysis::sources_of(kernel, definitions, load.operands).opaque;
+        return dependence.of(Values(opaque.begin(), opaque.end())) == 0;
+    }
+
+    /// The dependence was found before any value was replaced.
+    [[nodiscard]] bool varies(Value value) const {
+        return dependence.of(value) != 0 || blended.contains(value);
+    }
+
+    [[nodiscard]] Value any(Value lanes) {
+        return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
+    }
+
+    void visit(Op op) override {
+        if (is_access(op) || op.code == Opcode::runtime || op.code == Opcode::per_lane) {
+            if (op.code != Opcode::load || !unmasked.contains(op.result())) op.mask = active.only();
+            for (Region& inner : op.regions) {
+                walk(inner, [&](Op& nested) {
+                    for_each_use(nested, [&](Value& use) { use = current(use); });
+                });
+            }
+            return append(std::move(op));
+        }
+        if (op.code == Opcode::exit && targets.contains(op.label)) return park(op);
+        if (is_construct(op) && dependence.divergence(op.label) != 0)
+            return linearise(std::move(op));
+        const int loops = op.code == Opcode::loop ? 1 : 0;
+        loop_depth += loops;
+        keep(std::move(op));
+        loop_depth -= loops;
+    }
+
+    void park(const Op& leaving) {
+        Target& target = targets.at(leaving.label);
+        const Value lanes = active.only();
+        Values results = leaving.operands;
+        if (target.has_results || loop_depth > target.loop_depth) {
+            const Values others = target.results.get();
+            for (std::size_t i = 0; i < results.size(); ++i)
+                results[i] = select(lanes, results[i], others[i]);
+        }
+        target.has_results = true;
+        target.results.set(results);
+        target.parked.set({either(target.parked.only(), lanes)});
+        exit(resume);
+    }
+
+    /// Rewrites `ops` in a block, whose end is where the next lanes are waiting.
+    void run_until_empty(const std::function<void()>& fill) {
+        const Label outer = resume;
+        block([&](Label label) {
+            resume = label;
+            fill();
+            return Values{};
+        });
+        resume = outer;
+    }
+
+    void give_up_if_empty() {
+        when(invert(any(active.only())), [&] { exit(resume ? resume : kernel.label); });
+    }
+
+    void linearise(Op construct) {
+        const bool is_varying_branch =
+            construct.code == Opcode::branch && varies(construct.operands.front());
+        const auto leaving = analysis::leaving_side(construct);
+        if (is_varying_branch && leaving && construct.results.empty())
+            return linearise_guard(std::move(construct), *leaving);
+        const bool loses_lanes = is_escaped(construct);
+        const Label label = construct.label;
+        const Values results = std::exchange(construct.results, {});
+        const Value entered = active.only();
+        targets[label] = {Cells(*this, results), Cells(*this, {entered}), loop_depth};
+        if (is_varying_branch) {
+            // The cheap side goes first: its results then need no blend.
+            const int first = analysis::is_trifle(kernel, construct.regions[1]) ? 1 : 0;
+            for (const int side : {first, 1 - first}) run_side(construct, side, entered);
+        } else {
+            run_until_empty([&] {
+                loop_depth += construct.code == Opcode::loop ? 1 : 0;
+                keep(std::move(construct));
+                loop_depth = targets.at(label).loop_depth;
+                append({.code = Opcode::unreachable});
+            });
+        }
+        const Target target = targets.extract(label).mapped();
+        active.set({loses_lanes ? target.parked.only() : entered});
+        if (loses_lanes) give_up_if_empty();
+        const Values outcomes = target.results.get();
+        blended.insert(outcomes.begin(), outcomes.end());
+        replace(results, outcomes);
+    }
+
+    [[nodiscard]] Value lanes_of(const Op& branch, int side, Value entered) {
+        return both(entered, side == 0 ? branch.operands.front() : invert(branch.operands.front()));
+    }
+
+    void run_side(
+        Op& branch, int side, Value entered, const std::function<void()>& afterwards = [] {}) {
+        const Value lanes = lanes_of(branch, side, entered);
+        const bool is_free = analysis::is_trifle(kernel, branch.regions[side]);
+        when(is_free ? boolean(true) : any(lanes), [&] {
+            active.set({lanes});
+            run_until_empty([&] { splice(std::move(branch.regions[side].ops)); });
+            afterwards();
+        });
+    }
+
+    /// Most guards are checks that no lane fails, so all of their work sits behind one test.
+    void linearise_guard(Op guard, int leaving) {
+        const Value entered = active.only();
+        run_side(guard, leaving, entered, [&] {
+            active.set({lanes_of(guard, 1 - leaving, entered)});
+            give_up_if_empty();
+        });
+    }
+
+    analysis::Dependence dependence;
+    std::set<Value> unmasked;
+    std::set<Value> blended;
+    Cells active;
+    std::map<Label, Target> targets;
+    Label resume;
+    int loop_depth = 0;
+};
+
+} // namespace
+
+void mask(Kernel& kernel) { Masker(kernel).rewrite(); }
+
+} // namespace bacon::passes

@@ -1,0 +1,169 @@
+#include "ir/walk.hh"
+#include "passes/scalar.hh"
+
+#include <unordered_set>
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Marks from the effects backwards, and sweeps the rest.
+class Pruner {
+  public:
+    explicit Pruner(Kernel& kernel)
+        : kernel(kernel), origins(kernel.value_count()), live(kernel.value_count()) {}
+
+    bool run() {
+        walk(kernel.body, [&](const Op& op) {
+            if (op.memory && op.code != Opcode::declare && op.code != Opcode::store) {
+                observed.insert(op.memory);
+            }
+        });
+        index(kernel.body, nowhere);
+        for (const int exit : exits[kernel.label]) need(exit);
+        while (!pending.empty()) {
+            const Value value = pending.back();
+            pending.pop_back();
+            trace(value);
+        }
+        int next = 0;
+        sweep(kernel.body, next);
+        return emptied_branch;
+    }
+
+  private:
+    static constexpr int nowhere = -1;
+
+    struct Node {
+        const Op* op;
+        int parent;
+        int end = 0; ///< The first node after those inside this one.
+        bool is_needed = false;
+    };
+
+    struct Origin {
+        int node = nowhere;
+        int position = 0;
+        bool is_parameter = false;
+    };
+
+    void index(const Region& region, int parent) {
+        for (const Op& op : region.ops) {
+            const int node = static_cast<int>(nodes.size());
+            nodes.push_back({&op, parent});
+            for (int i = 0; i < std::ssize(op.results); ++i) {
+                origins[op.results[i].index] = {node, i, false};
+            }
+            if (op.code == Opcode::loop) {
+                const Values& parameters = op.regions.front().parameters;
+                for (int i = 0; i < std::ssize(parameters); ++i) {
+                    origins[parameters[i].index] = {node, i, true};
+                }
+            }
+            if (op.code == Opcode::exit) exits[op.label].push_back(node);
+            for (const Region& inner : op.regions) index(inner, node);
+            nodes[node].end = static_cast<int>(nodes.size());
+            if (has_effect(op)) roots.push_back(node);
+        }
+        if (parent != nowhere) return;
+        for (const int root : roots) need(root);
+    }
+
+    [[nodiscard]] bool has_effect(const Op& op) const {
+        if ((op.code == Opcode::store || op.code == Opcode::declare) && op.memory) {
+            return kernel.memory(op.memory).space != Space::variable ||
+                   observed.contains(op.memory);
+        }
+        return is_write(op) || kind_of(op.code) == OpKind::effect || op.code == Opcode::fault ||
+               op.code == Opcode::launch;
+    }
+
+    void need(Value value) {
+        if (live[value.index]) return;
+        live[value.index] = true;
+        pending.push_back(value);
+    }
+
+    void need(int node) {
+        if (node == nowhere || std::exchange(nodes[node].is_needed, true)) return;
+        const Op& op = *nodes[node].op;
+        need(nodes[node].parent);
+        if (op.code != Opcode::loop && op.code != Opcode::exit) {
+            for_each_use(op, [&](Value use) { need(use); });
+        }
+        if (op.regions.empty()) return;
+        for (const int exit : exits[op.label]) {
+            need(exit);
+            if (op.code != Opcode::reduce) continue;
+            for (const Value combined : nodes[exit].op->operands) need(combined);
+        }
+    }
+
+    void trace(Value value) {
+        const Origin origin = origins[value.index];
+        if (origin.node == nowhere) return;
+        need(origin.node);
+        const Op& op = *nodes[origin.node].op;
+        if (origin.is_parameter) {
+            need(op.operands[origin.position]);
+            const Op& last = op.regions.front().ops.back();
+            if (last.code == Opcode::repeat) need(last.operands[origin.position]);
+        } else if (is_construct(op)) {
+            for (const int exit : exits[op.label]) need(nodes[exit].op->operands[origin.position]);
+        }
+    }
+
+    void keep_live(Values& values, const Values& deciders) const {
+        Values kept;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            if (live[deciders[i].index]) kept.push_back(values[i]);
+        }
+        values = std::move(kept);
+    }
+
+    void sweep(Region& region, int& next, bool is_side = false) {
+        std::size_t kept = 0;
+        for (Op& op : region.ops) {
+            const Node& node = nodes[next++];
+            if (!node.is_needed && kind_of(op.code) != OpKind::terminator) {
+                next = node.end;
+                emptied_branch = emptied_branch || (is_side && !is_pure(op));
+                continue;
+            }
+            if (op.code == Opcode::repeat) keep_live(op.operands, region.parameters);
+            if (const auto target = results.find(op.label); target != results.end()) {
+                if (op.code == Opcode::exit) keep_live(op.operands, target->second);
+            }
+            if (is_construct(op)) results[op.label] = op.results;
+            for (Region& inner : op.regions) sweep(inner, next, op.code == Opcode::branch);
+            if (is_construct(op)) keep_live(op.results, op.results);
+            if (op.code == Opcode::loop) {
+                Values& parameters = op.regions.front().parameters;
+                keep_live(op.operands, parameters);
+                keep_live(parameters, parameters);
+            }
+            if (&op != &region.ops[kept]) region.ops[kept] = std::move(op);
+            ++kept;
+        }
+        region.ops.resize(kept);
+    }
+
+    Kernel& kernel;
+    std::vector<Node> nodes;
+    std::vector<int> roots;
+    std::vector<Origin> origins;
+    std::vector<bool> live;
+    Values pending;
+    std::unordered_set<MemoryId> observed;
+    std::unordered_map<Label, std::vector<int>> exits;
+    std::unordered_map<Label, Values> results;
+    bool emptied_branch = false;
+};
+
+} // namespace
+
+bool prune(Kernel& kernel) { return Pruner(kernel).run(); }
+
+} // namespace bacon::passes

@@ -1,0 +1,106 @@
+#include "passes/serialise.hh"
+
+#include "ir/rewriter.hh"
+#include "passes/plan.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+class Serialiser : public Rewriter {
+  public:
+    using Rewriter::Rewriter;
+
+  private:
+    void visit(Op op) override {
+        switch (op.code) {
+        case Opcode::launch: return run_instances(std::move(op));
+        case Opcode::axis: return replace(op.result(), position[op.number]);
+        case Opcode::atomic: return replace(op.result(), unshared_atomic(*this, op));
+        case Opcode::reduce: return reduce(op);
+        case Opcode::push: return push(op);
+        case Opcode::fault: return instance ? remember_fault(op) : append(std::move(op));
+        default: return keep(std::move(op));
+        }
+    }
+
+    void run_instances(Op launch) {
+        const Values sizes(launch.operands.begin(), launch.operands.begin() + 3);
+        const Values group(launch.operands.begin() + 3, launch.operands.end());
+        call(*this, "oracle.open", sizes);
+        if (!group.empty()) call(*this, "oracle.group", group);
+        instance = launch.label;
+        const std::function<void(int)> loop_over = [&](int axis) {
+            if (axis < 0)
+                return keep({.code = Opcode::block,
+                             .regions = std::move(launch.regions),
+                             .label = instance});
+            count(integer(0), sizes[axis], integer(1), [&](Value index) {
+                position[axis] = index;
+                loop_over(axis - 1);
+            });
+        };
+        loop_over(2);
+        instance = {};
+    }
+
+    void remember_fault(const Op& fault) {
+        Values arguments{integer(fault.number), position[0], position[1], position[2]};
+        arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
+        call(*this, "oracle.fault", arguments);
+        exit(instance);
+    }
+
+    void reduce(const Op& op) {
+        const Values data = data_of(op);
+        const auto place = [&](std::size_t i) {
+            return displaced(*this, address_of(op), op.offsets[i]);
+        };
+        splice(region([&] {
+                   Values scalars;
+                   for (std::size_t i = 0; i < data.size(); ++i)
+                       scalars.push_back(load(place(i), type(data[i])));
+                   scalars.insert(scalars.end(), data.begin(), data.end());
+                   scalars = inline_region(*this, op.regions.front(), op.label, scalars);
+                   for (std::size_t i = 0; i < scalars.size(); ++i) store(place(i), scalars[i]);
+               }).ops);
+    }
+
+    void push(const Op& op) {
+        const Value end =
+            emit({.code = Opcode::runtime, .memory = op.memory, .text = "append"}, Scalar::i64);
+        const Values data = data_of(op);
+        for (std::size_t i = 0; i < data.size(); ++i) {
+            store(displaced(*this, {.memory = op.memory, .offset = end}, op.offsets[i]), data[i]);
+        }
+    }
+
+    Label instance;
+    std::array<Value, 3> position;
+};
+
+} // namespace
+
+void serialise(Kernel& kernel) { Serialiser(kernel).run(kernel.body); }
+
+Value unshared_atomic(Builder& builder, const Op& atomic) {
+    static const std::map<std::string, Opcode> operators{
+        {"add", Opcode::add},     {"sub", Opcode::subtract}, {"min", Opcode::minimum},
+        {"max", Opcode::maximum}, {"and", Opcode::bit_and},  {"or", Opcode::bit_or},
+        {"xor", Opcode::bit_xor}};
+    const Address address = address_of(atomic);
+    const Values data = data_of(atomic);
+    const Value old = builder.load(address, builder.type(atomic.result()));
+    Value next = data.back();
+    if (atomic.text == "cmpxchg") {
+        next = builder.select(builder.equal(old, data.front()), next, old);
+    } else if (atomic.text != "xchg") {
+        next = builder.apply(operators.at(atomic.text), {old, next});
+    }
+    builder.store(address, next);
+    return old;
+}
+
+} // namespace bacon::passes

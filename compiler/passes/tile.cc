@@ -1,0 +1,222 @@
+#include "passes/instance.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Registers hand their sums on after this many tiles, before rounding errors can pile up.
+constexpr int longest_run = 1024;
+
+struct Box {
+    std::array<Value, 3> begin, end;
+};
+
+/// Loops over the tiles of a box.
+class Sweep {
+  public:
+    Sweep(Builder& builder, const Plan& plan, const Region& body, const Layout& layout, Box box,
+          bool is_fast, const std::array<Value, 3>& block)
+        : b(builder), plan(plan), layout(layout), box(box), is_fast(is_fast),
+          instance(builder.kernel, plan, body, layout) {
+        place.position.fill(b.integer(0));
+        place.block = block;
+    }
+
+    void run() { loop_over(plan.rank - 1, b.boolean(true)); }
+
+  private:
+    void loop_over(int axis, Value active) {
+        if (axis == plan.schedule.inner_axis) return loop_over(axis - 1, active);
+        if (axis < 0) return inner_loop(active);
+        b.count(b.integer(0), tile_count(axis), b.integer(1),
+                [&](Value index) { loop_over(axis - 1, enter(axis, index, active)); });
+    }
+
+    void inner_loop(Value active) {
+        const int axis = plan.schedule.inner_axis;
+        const auto run = [&](Value first, Value limit) {
+            b.count(first, limit, b.integer(1), [&](Value index) {
+                b.when(enter(axis, index, active), [&] { instance.build(b, place); });
+            });
+        };
+        const Value tiles = tile_count(axis);
+        if (!instance.accumulates()) return run(b.integer(0), tiles);
+        b.count(b.integer(0), divided_up(tiles, longest_run), b.integer(1), [&](Value stretch) {
+            const Value first = b.multiply(stretch, b.integer(longest_run));
+            instance.open_accumulators(b);
+            run(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
+            instance.flush_accumulators(b, place);
+        });
+    }
+
+    [[nodiscard]] Value divided_up(Value count, int by) {
+        const Value rounded = b.add(b.convert(count, Scalar::u32), b.integer(by - 1, Scalar::u32));
+        return b.convert(b.divide(rounded, b.integer(by, Scalar::u32)), Scalar::i32);
+    }
+
+    [[nodiscard]] Value tile_count(int axis) {
+        return divided_up(b.subtract(box.end[axis], box.begin[axis]), layout.tile[axis]);
+    }
+
+    [[nodiscard]] Value exact(Opcode code, Value x, Value y) {
+        return b.emit({.code = code, .operands = {x, y}, .proved = true}, Scalar::i32);
+    }
+
+    /// Moves `place` to a tile along one axis, and says which instances are still active.
+    [[nodiscard]] Value enter(int axis, Value index, Value active) {
+        const Value width = b.integer(layout.tile[axis]);
+        const Value start =
+            exact(Opcode::add, box.begin[axis], exact(Opcode::multiply, index, width));
+        place.position[axis] = start;
+        if (layout.tile[axis] == 1) return active;
+        const Value lane = b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
+        if (!is_fast) {
+            place.position[axis] = b.add(start, lane);
+            return b.both(active, b.less(lane, b.subtract(box.end[axis], start)));
+        }
+        const Cut& cut = plan.cuts[axis];
+        const Schedule::Edge edge = plan.schedule.edge;
+        const Value shifted =
+            edge == Schedule::Edge::general ? start : b.minimum(start, b.subtract(cut.high, width));
+        place.position[axis] = exact(Opcode::add, shifted, lane);
+        place.tile[axis] = b.divide(b.subtract(start, cut.low), width);
+        if (edge != Schedule::Edge::shift_masked) return active;
+        return b.both(active, b.invert(b.less(lane, b.subtract(start, shifted))));
+    }
+
+    Builder& b;
+    const Plan& plan;
+    Layout layout;
+    Box box;
+    bool is_fast;
+    Instance instance;
+    Place place;
+};
+
+class WorkItem : public Builder {
+  public:
+    WorkItem(Kernel& kernel, const Plan& plan, int variant, const Vectorise& vectorise)
+        : Builder(kernel), plan(plan),
+          vectorise(vectorise), layout{plan.schedule.tiles[variant], plan.schedule.lane_axis,
+                                       plan.schedule.vectorises ? variant_lanes[variant] : 1},
+          variant(variant) {
+        where = plan.where;
+        index.fill(integer(0));
+    }
+
+    void build() {
+        const bool packs = plan.packs(variant);
+        if (packs) when(plan.is_packing, [&] { fill_panels(); });
+        const bool is_one_instance = plan.work_of(variant) != Work::block;
+        Value inside = boolean(true);
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            const int dimension = is_one_instance ? axis : plan.schedule.dimension_of(axis);
+            index[axis] =
+                emit({.code = Opcode::work_item, .number = dimension, .text = "get_global_id"},
+                     Scalar::i32);
+            const Value count = is_one_instance ? plan.sizes[axis] : plan.cuts[axis].blocks;
+            inside = both(inside, apply(Opcode::in_range, {index[axis], count}));
+        }
+        if (variant == 0 && plan.group.empty()) when(invert(inside), [&] { exit(kernel.label); });
+        if (is_one_instance) return run_one_instance();
+        run_block(packs ? with_packed_operands(kernel, plan, layout) : plan.usual_body());
+    }
+
+  private:
+    void nest(const Layout& shape, const std::function<void()>& fill) {
+        const Label label = kernel.new_label();
+        Region code = region_of(label, [&](Label) {
+            fill();
+            return Values{};
+        });
+        vectorise(code, label, shape);
+        append({.code = Opcode::block, .regions = {std::move(code)}, .label = label});
+    }
+
+    void fill_panels() {
+        for (const int axis : {plan.schedule.lane_axis, *plan.schedule.row_axis}) {
+            Layout strip{.lane_axis = layout.lane_axis,
+                         .lanes = axis == layout.lane_axis ? layout.lanes : 1};
+            strip.tile[axis] = layout.tile[axis];
+            nest(strip, [&] { pack(*this, plan, strip, axis); });
+        }
+        exit(kernel.label);
+    }
+
+    void run_one_instance() {
+        const auto run = [&](const Region& body) {
+            nest({}, [&] { Instance(kernel, plan, body, {}).build(*this, {.position = index}); });
+            return Values{};
+        };
+        Value is_fast = boolean(plan.fast.has_value());
+        for (int axis = 0; axis < plan.rank && plan.fast; ++axis) {
+            const Cut& cut = plan.cuts[axis];
+            is_fast = both(is_fast, apply(Opcode::in_range, {subtract(index[axis], cut.low),
+                                                             subtract(cut.high, cut.low)}));
+        }
+        branch(
+            is_fast, [&](Label) { return plan.fast ? run(*plan.fast) : Values{}; },
+            [&](Label) { return run(plan.general); });
+    }
+
+    void run_block(const Region& fast_body) {
+        Box block;
+        Box fast;
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            const Cut& cut = plan.cuts[axis];
+            const Value start = add(cut.anchor, multiply(index[axis], cut.block));
+            const Value is_last = equal(add(index[axis], integer(1)), cut.blocks);
+            block.begin[axis] = select(equal(index[axis], integer(0)), integer(0), start);
+            block.end[axis] = select(is_last, plan.sizes[axis], add(start, cut.block));
+            fast.begin[axis] = minimum(maximum(cut.low, block.begin[axis]), block.end[axis]);
+            fast.end[axis] = minimum(maximum(cut.high, fast.begin[axis]), block.end[axis]);
+        }
+        if (plan.fast)
+            nest(layout, [&] { Sweep(*this, plan, fast_body, layout, fast, true, index).run(); });
+        Layout one_vector{.lane_axis = layout.lane_axis, .lanes = layout.lanes};
+        one_vector.tile[layout.lane_axis] = layout.lanes;
+        count(integer(0), integer(2 * plan.rank), integer(1), [&](Value side) {
+            const Box border = border_of(block, fast, side);
+            nest(one_vector,
+                 [&] { Sweep(*this, plan, plan.general, one_vector, border, false, index).run(); });
+        });
+    }
+
+    /// Side 2n is what lies before the fast box along axis n, and side 2n + 1 what lies after it.
+    [[nodiscard]] Box border_of(const Box& block, const Box& fast, Value side) {
+        Box border;
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            const auto pick = [&](Value inner, Value before, Value after, Value outer) {
+                return select(less(side, integer(2 * axis)), inner,
+                              select(equal(side, integer(2 * axis)), before,
+                                     select(equal(side, integer(2 * axis + 1)), after, outer)));
+            };
+            border.begin[axis] =
+                pick(fast.begin[axis], block.begin[axis], fast.end[axis], block.begin[axis]);
+            border.end[axis] =
+                pick(fast.end[axis], fast.begin[axis], block.end[axis], block.end[axis]);
+        }
+        return border;
+    }
+
+    const Plan& plan;
+    const Vectorise& vectorise;
+    Layout layout;
+    int variant;
+    std::array<Value, 3> index;
+};
+
+} // namespace
+
+void tile(Kernel& kernel, const Plan& plan, int variant, const Vectorise& vectorise) {
+    WorkItem item(kernel, plan, variant, vectorise);
+    Region body = item.region_of(kernel.label, [&](Label) {
+        item.build();
+        return Values{};
+    });
+    kernel.body = std::move(body);
+}
+
+} // namespace bacon::passes

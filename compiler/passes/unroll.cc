@@ -1,0 +1,80 @@
+#include "analysis/loops.hh"
+#include "analysis/slice.hh"
+#include "ir/rewriter.hh"
+#include "passes/scalar.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr std::int64_t most_trips = 32;
+constexpr std::int64_t most_ops = 2000;
+constexpr int largest_growing_kernel = 20000;
+
+class Unroller : public Rewriter {
+  public:
+    using Rewriter::Rewriter;
+
+    bool changed = false;
+
+  private:
+    void visit(Op op) override {
+        const auto loop = analysis::counted(kernel, op);
+        const auto trips = loop ? analysis::trip_count(kernel, *loop) : std::nullopt;
+        if (!trips || *trips > most_trips || *trips * size_of(op) > most_ops ||
+            (*trips > 1 && !indexes_variable(op.regions.front(), loop->counter))) {
+            return keep(std::move(op));
+        }
+        changed = true;
+        // The last copy only reaches the guard, and folding drops the rest of it.
+        Op whole{.code = Opcode::block, .results = op.results, .label = op.label};
+        Region body = std::move(op.regions.front());
+        walk(body,
+             [&](Op& inner) { for_each_use(inner, [&](Value& use) { use = current(use); }); });
+        const Values parameters = std::exchange(body.parameters, {});
+        whole.regions.push_back(region([&] {
+            Values carried = op.operands;
+            for (std::int64_t trip = 0; trip <= *trips; ++trip) {
+                Substitution substitution;
+                for (std::size_t i = 0; i < carried.size(); ++i) {
+                    substitution[parameters[i]] = carried[i];
+                }
+                Region copy = clone(kernel, body, substitution);
+                carried = copy.ops.back().operands;
+                copy.ops.pop_back();
+                for (Op& inner : copy.ops) append(std::move(inner));
+            }
+            append({.code = Opcode::unreachable});
+        }));
+        append(std::move(whole));
+    }
+
+    [[nodiscard]] bool indexes_variable(const Region& body, Value counter) const {
+        const Definitions definitions(body);
+        Values places;
+        walk(body, [&](const Op& op) {
+            if (is_access(op) && op.memory && kernel.memory(op.memory).space == Space::variable) {
+                places.insert(places.end(), op.operands.begin(), op.operands.begin() + 1 + op.rank);
+            }
+            // An inner loop that starts or stops at the counter may index with its own.
+            if (const auto inner = analysis::counted(kernel, op);
+                inner && indexes_variable(op.regions.front(), inner->counter)) {
+                places.insert(places.end(), {inner->first, inner->limit});
+            }
+        });
+        return analysis::sources_of(kernel, definitions, places).outside.contains(counter);
+    }
+};
+
+} // namespace
+
+bool unroll(Kernel& kernel) {
+    if (size_of(kernel.body) > largest_growing_kernel) return false;
+    Unroller unroller(kernel);
+    unroller.run(kernel.body);
+    return unroller.changed;
+}
+
+} // namespace bacon::passes

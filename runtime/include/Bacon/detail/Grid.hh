@@ -1,0 +1,104 @@
+// Cuts a launch's range into the work of each work-item. Axis 0 is $col.
+#pragma once
+
+#include <Bacon/detail/Call.hh>
+
+#include <vector>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+/// What the compiler decided for one variant of a kernel.
+struct Tiling {
+    /// What one work-item computes.
+    enum Work { instance, instance_in_group, block, tile_in_group };
+    Work work;
+    int tile[3];
+    int dimension[3];     ///< Which of the launch's counts the blocks along each axis.
+    int largest_block[3]; ///< Or 0.
+    int inner_axis;
+    std::int64_t instance_cost; ///< In additions, roughly.
+    bool shifts_last_tile;
+    bool packs;
+    bool needs_one_rank;
+};
+
+/// Throws unless a `@group` divides the range.
+void check_group(const KernelInfo& info, const std::array<int, 3>& range,
+                 const std::array<int, 3>& group);
+
+/// Generated code describes the launch, calls `cut`, and then asks for the answers.
+class Grid {
+  public:
+    Grid(Call& call, const KernelInfo& info, const Tiling* variants)
+        : call(call), info(info), variants(variants) {}
+
+    void open(int cols, int rows, int deps);
+    void group(int cols, int rows, int deps);
+    /// Shrinks the fast box until `col * $col + row * $row + dep * $dep + constant >= 0` all over
+    /// it.
+    void require(std::int64_t col, std::int64_t row, std::int64_t dep, std::int64_t constant);
+    /// There is a `@reduce` target, of which blocks that differ along other axes need copies.
+    void share(unsigned owned_axes, std::int64_t slots, std::int64_t slot_bytes);
+    [[nodiscard]] bool prefers_atomics(std::int64_t target_bytes);
+    void check_extents(const char* name, Site site,
+                       std::initializer_list<std::int64_t> extents) const;
+    void reserve(std::int64_t instance_bytes, std::int64_t group_bytes);
+    void cut(bool has_fast_body);
+
+    /// Block i starts at `anchor + i * block`, but the first at 0; the last ends with the range.
+    [[nodiscard]] int anchor(int axis) const { return cuts[axis].anchor; }
+    [[nodiscard]] int block(int axis) const { return static_cast<int>(cuts[axis].block); }
+    [[nodiscard]] int blocks(int axis) const { return static_cast<int>(cuts[axis].blocks()); }
+    /// The fast box.
+    [[nodiscard]] int low(int axis) const { return cuts[axis].low; }
+    [[nodiscard]] int high(int axis) const { return cuts[axis].high; }
+    [[nodiscard]] std::int64_t packed_width(int axis) const;
+    [[nodiscard]] std::int64_t copies(unsigned owned_axes) const;
+
+    /// None for an empty range; two where the first packs operands.
+    [[nodiscard]] int launches() const;
+    [[nodiscard]] Shape shape(bool is_packing) const;
+
+  private:
+    struct Cut {
+        int size = 0;
+        int low = 0;
+        int high = 0;
+        int anchor = 0;
+        std::int64_t block = 1;
+
+        [[nodiscard]] std::int64_t blocks() const {
+            return size > anchor ? (size - anchor + block - 1) / block : 1;
+        }
+    };
+
+    struct Target {
+        unsigned owned_axes;
+        std::int64_t slots;
+        std::int64_t slot_bytes;
+    };
+
+    [[nodiscard]] bool is_empty() const;
+    [[nodiscard]] bool has_fast_box() const { return cuts[0].low < cuts[0].high; }
+    [[nodiscard]] double work() const;
+    [[nodiscard]] bool can_afford_copies() const;
+    void drop_fast_box();
+    void fit_box_to_tiles();
+    void choose_blocks();
+    bool resize_blocks(int axis, std::int64_t length);
+
+    Call& call;
+    const KernelInfo& info;
+    const Tiling* variants;
+    const Tiling* tiling = nullptr;
+    DeviceTraits device{};
+    std::array<Cut, 3> cuts;
+    std::array<int, 3> group_size{1, 1, 1};
+    std::vector<Target> targets;
+};
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon

@@ -1,0 +1,132 @@
+// What generated host code is written in.
+#pragma once
+
+#include <Bacon/detail/Arithmetic.hh>
+#include <Bacon/detail/Builtins.hh>
+#include <Bacon/detail/Grid.hh>
+
+#include <exception>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail::host {
+
+using detail::Access;
+using detail::Contents;
+
+template <class T>
+const char* bytes_of(const T& object) {
+    return reinterpret_cast<const char*>(&object);
+}
+
+template <class T>
+T load(const void* at) {
+    std::conditional_t<std::is_same_v<T, bool>, unsigned char, T> value;
+    std::memcpy(&value, at, sizeof value);
+    return static_cast<T>(value);
+}
+
+template <class T>
+void store(void* at, T value) {
+    std::memcpy(at, &value, sizeof value);
+}
+
+template <class T>
+void assign(T& result, const void* bytes) {
+    std::memcpy(static_cast<void*>(&result), bytes, sizeof result);
+}
+
+template <class T>
+T argument(Call& call, const char* name, T scalar) {
+    call.expect_same(name, scalar);
+    return scalar;
+}
+
+template <class... Values>
+[[noreturn]] void fail(Call& call, int site, Values... values) {
+    call.fail(site, {static_cast<std::int64_t>(values)...});
+}
+
+/// `printf`, for a format that the compiler has checked.
+void print(const char* format, ...);
+
+/// A buffer, with its address remembered from one launch to the next.
+class Array {
+  public:
+    explicit Array(Buffer& buffer) : buffer(buffer) {}
+
+    [[nodiscard]] int extent(int dimension) const { return buffer.extent(dimension); }
+    const char* read() { return readable != nullptr ? readable : readable = buffer.read(); }
+    char* write() {
+        if (writable == nullptr) readable = writable = buffer.write();
+        return writable;
+    }
+    void share_with(ArrayBase& array) { buffer.share_with(array); }
+    Argument argument(Access access) {
+        readable = writable = nullptr;
+        return {buffer, access};
+    }
+
+  private:
+    Buffer& buffer;
+    const char* readable = nullptr;
+    char* writable = nullptr;
+};
+
+/// A variable that is too large for the stack, or whose size is known only now.
+class Variable {
+  public:
+    Variable(const KernelInfo& info, const char* name, Site site, std::size_t element_bytes,
+             std::initializer_list<std::int64_t> extents);
+
+    [[nodiscard]] const char* read() const { return bytes.data(); }
+    [[nodiscard]] char* write() { return bytes.data(); }
+
+  private:
+    std::vector<char> bytes;
+};
+
+/// Stands in for the launch under `--oracle`, where a fault also ends only its own instance.
+class Oracle {
+  public:
+    Oracle(Call& call, const KernelInfo& info) : call(call), info(info) {}
+
+    void open(int cols, int rows, int deps) { range = {cols, rows, deps}; }
+    void group(int cols, int rows, int deps) const { check_group(info, range, {cols, rows, deps}); }
+    template <class... Values>
+    void fault(int site, int col, int row, int dep, Values... values) {
+        remember(site, {col, row, dep}, {static_cast<std::int64_t>(values)...});
+    }
+    void finish();
+
+  private:
+    void remember(int site, std::array<std::int32_t, 3> position,
+                  std::initializer_list<std::int64_t> values);
+
+    Call& call;
+    const KernelInfo& info;
+    std::array<int, 3> range{};
+    std::exception_ptr first_fault;
+};
+
+/// A `List` under `--oracle`.
+class SerialList {
+  public:
+    SerialList(Call& call, const char* name, Site site, std::size_t element_bytes)
+        : call(call), name(name), site(site), element_bytes(element_bytes) {}
+
+    std::int64_t append(); ///< Gives the offset of a new element.
+    [[nodiscard]] char* write() { return bytes.data(); }
+    void share_with(ArrayBase& array);
+
+  private:
+    Call& call;
+    const char* name;
+    Site site;
+    std::size_t element_bytes;
+    std::vector<char> bytes;
+};
+
+} // namespace detail::host
+} // namespace BACON_ABI
+} // namespace Bacon
