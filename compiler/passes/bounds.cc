@@ -109,7 +109,7 @@ Bounds::Interval Bounds::interval(Value value) {
 Bounds::Interval Bounds::derived(const Op& op) {
     const auto operand = [&](int which) { return interval(op.operands[which]); };
     const Type type = kernel.type(op.result());
-    const auto number = op.operands.size() == 2 ? kernel.integer(op.operands[1]) : std::nullopt;
+    const auto number = kernel.integer(op.operands.empty() ? op.result() : op.operands.back());
     const auto point = [&](std::int64_t at) { return exactly(constant(wide(at))); };
     const bool shifts_by_constant = number >= 0 && number < 31;
     Interval found;

@@ -133,7 +133,8 @@ std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& dev
 void Program::build(const KernelInfo& info, const Device& device, const Recipe& recipe) {
     require_features(info, device);
     const std::string name = std::string("bacon_") + info.name;
-    const std::string options = standard_options(device) + recipe.options;
+    const std::string options = standard_options(device) +
+                                " -DBACON_LANES=" + std::to_string(recipe.lanes) + recipe.options;
     std::string source = std::string(info.prelude) + source_for(info, recipe.lanes);
     if (recipe.takes_deal) source = with_deal(info, source);
     const CacheEntry entry({device.fingerprint, options, source});
