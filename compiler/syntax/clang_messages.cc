@@ -57,7 +57,8 @@ std::string in_users_words(std::string text) {
         {"^static.assert.* requirement '[^']*__[^']*':? ", ""},
         {"(namespace )?'__user'", "the global namespace"},
         {"unsigned (char|short|int|long)", "u\\1"},
-        {"__vec<([a-z]+), ([0-9]+)>", "\\1\\2"},
+        {"__wide<([a-z]+), 1>", "\\1"},
+        {"__(vec|wide)<([a-z]+), ([0-9]+)>", "\\2\\3"},
         {"__literal", "double"},
         {"'[^']*__[^']*' \\(aka ('[^']*')\\)", "\\1"},
         {"('[^']*') \\(aka \\1\\)", "\\1"},
@@ -176,7 +177,7 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
         // Only the note on our candidate lists the types: "[with A = int, B = float2]".
         const std::string types = first_match("not satisfied \\[with (.*)\\]", pending[1].text);
         const std::string list = replace_all(types, "^([^<]*)= <(.*)>$", "\\1= \\2");
-        if (!types.empty())
+        if (!types.empty() && !contains(types, "__"))
             return say(Message::bad_arguments, name, replace_all(list, "[A-Za-z]+ = ", ""));
     }
     return false;

@@ -4,6 +4,7 @@
 #include "syntax/prelude.hh"
 
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -157,6 +158,8 @@ std::optional<Sources> Reader::read(const std::string& path) {
     preprocessor.setPreprocessToken(true);
     preprocessor.setTokenWatcher([this](const clang::Token& seen) { watcher->spend(seen); });
 
+    // Clang takes it that a file which includes others has been looked up as a header.
+    preprocessor.getHeaderSearchInfo().getFileInfo(*entry);
     Sources sources;
     const clang::SourceLocation start = manager.getLocForStartOfFile(manager.getMainFileID());
     sources.user = read_file(manager.createFileID(*entry, start, clang::SrcMgr::C_User));
