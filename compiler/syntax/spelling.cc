@@ -75,8 +75,12 @@ class Speller {
     }
 
     void list_of_loop(int brace) {
-        if (tokens[brace - 1].is(":") && !open.empty() && tokens[open.back() - 1].is("for"))
-            edits.insert_before(brace, "__braces");
+        if (!tokens[brace - 1].is(":") || open.empty() || !tokens[open.back() - 1].is("for"))
+            return;
+        const int close = tokens[brace].partner;
+        edits.replace(brace, "__braces (");
+        if (tokens[close - 1].is(",")) edits.erase({close - 1, close});
+        edits.replace(close, ")");
     }
 
     /// `constexpr float root = sqrt(2.0f);` becomes `const`, and so does what is made from it.
