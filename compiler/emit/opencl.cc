@@ -4,6 +4,7 @@
 #include "emit/printer.hh"
 #include "emit/quote.hh"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
