@@ -66,6 +66,19 @@ def start_up(build: Path) -> Iterator[Figure]:
                      at_least=True)
 
 
+def bacon_run(build: Path) -> Iterator[Figure]:
+    with TemporaryDirectory() as folder:
+        matrix = Path(folder, "matrix.csv")
+        matrix.write_text("1,2\n3,4\n")
+        product = BENCH.parent / "examples/matrix_multiply/Product.bc"
+        first, *later = (
+            watch([build / "bin/bacon", "run", product, f"left={matrix}", f"right={matrix}"],
+                  BACON_CACHE_DIR=folder, POCL_CACHE_DIR=f"{folder}/driver{run}").seconds
+            for run in range(4))
+        yield Figure(f"a first `bacon run` ({first:.2f} s) over a second", first / min(later),
+                     "x", 5, at_least=True)
+
+
 def scratch(build: Path, kind: str, size: int) -> tuple[int, int, int]:
     """The peak beyond a tiny call's and the arrays; the operands' bytes; and the result's."""
     for warm_up in (16, size):  # A device build would set the peak.
@@ -116,4 +129,4 @@ def compiling(build: Path) -> Iterator[Figure]:
 
 
 OVERHEADS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    "start_up": start_up, "memory": memory, "compiling": compiling}
+    "start_up": start_up, "bacon_run": bacon_run, "memory": memory, "compiling": compiling}

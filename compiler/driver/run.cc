@@ -34,6 +34,11 @@ std::string in_memory(const std::string& bytes) {
 } // namespace
 
 void run_kernel(const Request& request) {
+    const std::string helper = request.mpi ? "bacon-run-mpi" : "bacon-run";
+    if (request.mpi && !exists(helper_program(helper))) {
+        throw std::runtime_error(
+            "--mpi is missing, because MPI was not installed when Bacon was built");
+    }
     const std::string& source = request.sources.front();
     const auto compilation = compile(source, request);
     if (!compilation) return;
@@ -42,7 +47,7 @@ void run_kernel(const Request& request) {
     std::vector<std::string> words{source, in_memory(plugin), request.output,
                                    request.time ? "time" : ""};
     words.insert(words.end(), request.run_words.begin(), request.run_words.end());
-    become_helper(request.mpi ? "bacon-run-mpi" : "bacon-run", std::move(words));
+    become_helper(helper, std::move(words));
 }
 
 void list_devices() { become_helper("bacon-run", {}); }

@@ -18,21 +18,20 @@ using Kind = TypeInfo::Kind;
 /// Calls `use` with the scalar at `place`, as its own type.
 template <class Use>
 auto visit(Scalar scalar, void* place, int component, Use use) {
-    const auto as = [&]<class T>(T) { return use(static_cast<T*>(place)[component]); };
     switch (scalar) {
-    case Scalar::boolean: return as(bool());
-    case Scalar::i8: return as(std::int8_t());
-    case Scalar::u8: return as(std::uint8_t());
-    case Scalar::i16: return as(std::int16_t());
-    case Scalar::u16: return as(std::uint16_t());
-    case Scalar::i32: return as(std::int32_t());
-    case Scalar::u32: return as(std::uint32_t());
-    case Scalar::i64: return as(std::int64_t());
-    case Scalar::u64: return as(std::uint64_t());
-    case Scalar::f32: return as(float());
+    case Scalar::boolean: return use(static_cast<bool*>(place)[component]);
+    case Scalar::i8: return use(static_cast<std::int8_t*>(place)[component]);
+    case Scalar::u8: return use(static_cast<std::uint8_t*>(place)[component]);
+    case Scalar::i16: return use(static_cast<std::int16_t*>(place)[component]);
+    case Scalar::u16: return use(static_cast<std::uint16_t*>(place)[component]);
+    case Scalar::i32: return use(static_cast<std::int32_t*>(place)[component]);
+    case Scalar::u32: return use(static_cast<std::uint32_t*>(place)[component]);
+    case Scalar::i64: return use(static_cast<std::int64_t*>(place)[component]);
+    case Scalar::u64: return use(static_cast<std::uint64_t*>(place)[component]);
+    case Scalar::f32: return use(static_cast<float*>(place)[component]);
     case Scalar::f64: break;
     }
-    return as(double());
+    return use(static_cast<double*>(place)[component]);
 }
 
 void require(bool fits, const Literal& literal, const TypeInfo& type) {

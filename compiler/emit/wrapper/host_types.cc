@@ -178,7 +178,9 @@ std::string HostTypes::aliases(std::set<std::string> taken) const {
     std::string text = scopes(users, 0, taken);
     // `shapes::Disc` is also plain `Foo::Disc`, where that is not ambiguous.
     for (const int index : users) {
-        if (uses[declarations[index].name] == 1) text += alias(index, taken);
+        const std::string& name = declarations[index].name;
+        if (uses[name] > 1 || !taken.insert(name).second) continue;
+        text += fmt::format("using {} = {};\n", name, names[index]);
     }
     return indented(text);
 }

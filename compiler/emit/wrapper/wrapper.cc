@@ -113,6 +113,7 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
 
     std::string method_declaration(const ir::Kernel& kernel) const {
         std::vector<std::string> parameters;
+        parameters.reserve(kernel.signature.parameters.size());
         for (const ir::Field& parameter : kernel.signature.parameters) {
             // The underscore keeps the name clear of C++'s keywords and of the host's macros.
             parameters.push_back(fmt::format("{} {}{}{}", parameter_type(parameter), parameter.name,
@@ -190,18 +191,16 @@ struct Bacon::detail::Description<bacon_arguments_{0}> {{
     std::string table_entry(const ir::Kernel& kernel) const {
         const auto& parameters = kernel.signature.parameters;
         std::string members;
+        std::string uses;
         for (std::size_t position = 0; position < parameters.size(); ++position) {
+            const ir::Field& parameter = parameters[position];
             members +=
                 fmt::format(", &bacon_arguments_{}::{}", kernel.name, argument_name(position));
-        }
-        std::vector<std::string> uses;
-        for (const ir::Field& parameter : parameters) {
-            uses.push_back(
-                fmt::format("{{{}, {}}}", !parameter.initial.empty(), parameter.written));
+            uses += fmt::format("{{{}, {}}}, ", !parameter.initial.empty(), parameter.written);
         }
         return fmt::format("        Bacon::detail::kernel_entry<{0}, bacon_arguments_{1}, "
                            "&{0}::{1}{2}>({{{3}}}),\n",
-                           class_name, kernel.name, members, fmt::join(uses, ", "));
+                           class_name, kernel.name, members, uses);
     }
 
     const ir::Module& module;

@@ -1,0 +1,12 @@
+bacon_python_test(driver/command_line command_line_test.py)
+bacon_python_test(driver/makefile makefile_test.py)
+bacon_python_test(driver/run run_test.py)
+bacon_python_test(driver/installed install_test.py Installed)
+bacon_python_test(driver/from_source install_test.py FromSource)
+set_tests_properties(driver/from_source PROPERTIES LABELS long)
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  bacon_python_test(docs/${name} docs_test.py "${page}")
+endforeach()

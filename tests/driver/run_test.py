@@ -1,0 +1,131 @@
+"""`bacon run` and `bacon devices`."""
+
+import json
+import os
+import pty
+import subprocess
+import unittest
+
+from workspace import Workspace, kernel
+
+KERNELS = """
+#include <bacon/ray.bch>
+enum class Mode { add, scale };
+struct Settings { int bias = 7; Array<int> values; };
+
+kernel Array<float> adjust(Array<float> data, float3 by, Mode mode = Mode::add, bool flip = false) {
+  SETUP:
+    Array<float> out[data.size];
+  BODY:
+    @range [out.size];
+    float x = data[flip ? out.size - 1 - $col : $col];
+    out[$col] = mode == Mode::add ? x + by.x + by.y : x * by.z;
+    return out;
+}
+
+kernel void shift(Settings settings) {
+  BODY:
+    @range [settings.values.size];
+    settings.values[$col] += settings.bias;
+}
+
+kernel Array<float> depth(Mesh mesh, Bvh<Sphere> balls) {
+  SETUP:
+    Array<float> out[2];
+  BODY:
+    @range [1];
+    Ray ray{{0.25f, 0.25f, 4}, {0, 0, -1}};
+    out[0] = mesh.closest(ray).t;
+    out[1] = balls.closest(ray).t;
+    return out;
+}
+"""
+
+
+class Run(Workspace):
+    def setUp(self) -> None:
+        super().setUp()
+        self.write("my-kernels.bc", KERNELS)
+        self.write("One.bc", kernel("100 / x"))
+        self.write("data.txt", "3\n1 2 4\n")
+
+    def test_prints_the_only_kernels_result(self) -> None:
+        done = self.attempt("bacon run One.bc a=data.txt --time")
+        self.assertEqual(done.stdout, "3\n100 50 25 \n")
+        self.assertRegex(done.stderr, r"Kernel apply time: \d")
+        self.assertFalse((self.folder / "gen").exists())
+
+    def test_numbers_vectors_enums_and_defaults(self) -> None:
+        run = "bacon run my-kernels.bc adjust data=data.txt by=1,-0.5,3"
+        self.assertEqual(self.shell(run), "3\n1.5 2.5 4.5 \n")
+        self.assertEqual(self.shell(f"{run} mode=scale flip=true -o out.txt"), "")
+        self.assertEqual(self.read("out.txt"), "3\n12 6 3 \n")
+
+    def test_a_void_kernel_shows_what_it_wrote(self) -> None:
+        self.write("scenes/s.json", '{"values": "../data.txt"}')
+        printed = self.shell("bacon run my-kernels.bc shift settings=scenes/s.json")
+        self.assertEqual(json.loads(printed), {"bias": 7, "values": [8, 9, 11]})
+
+    def test_meshes_and_trees(self) -> None:
+        self.write("t.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        self.write("balls.json", '[{"center": [0.25, 0.25, 0], "radius": 1}]')
+        printed = self.shell("bacon run my-kernels.bc depth mesh=t.obj balls=balls.json")
+        self.assertEqual(printed, "2\n4 3 \n")
+
+    def test_wrong_words_show_the_signature(self) -> None:
+        signature = "Array<float> adjust(Array<float> data, float3 by, [Mode mode], [bool flip])"
+        run = "bacon run my-kernels.bc"
+        self.refused(run, "several kernels", signature)
+        self.refused(f"{run} adjst", "no kernel 'adjst'", signature)
+        self.refused(f"{run} adjust", "missing a value for 'data', 'by'", signature)
+        self.refused(f"{run} adjust dta=data.txt", "no parameter is named 'dta'", signature)
+        self.refused(f"{run} adjust data.txt", "'data.txt' is not NAME=VALUE", signature)
+        self.refused(f"{run} adjust by=1,2,3 by=1,2,3", "'by' is given twice")
+        self.refused(f"{run} adjust data=data.txt by=1,2", "float3 by")
+        self.refused(f"{run} adjust data=none.csv by=1,2,3", "none.csv")
+
+    def test_a_failure_leaves_the_old_output(self) -> None:
+        self.write("zero.txt", "2\n1 0\n")
+        self.write("out.csv", "old")
+        self.refused("bacon run One.bc a=zero.txt -o out.csv", "One.bc:8: in apply: ")
+        self.refused("bacon run One.bc a=data.txt -o out.xyz", "out.xyz")
+        self.refused("bacon run One.bc a=data.txt >/dev/full", "standard output")
+        self.refused("CXX=false bacon run One.bc a=data.txt", "CXX must name")
+
+    def test_the_cache_saves_compiling_and_is_never_trusted(self) -> None:
+        self.write("cxx", '#!/bin/sh\necho >>compiled; exec c++ "$@"\n')
+        self.shell("chmod +x cxx")
+        self.environment.update(CXX="./cxx", BACON_CACHE_DIR="cache")
+
+        def run(compilations: int, expected: str = "3\n100 50 25 \n") -> None:
+            self.assertEqual(self.shell("bacon run One.bc a=data.txt"), expected)
+            self.assertEqual(len(self.read("compiled")), compilations)
+
+        run(1)
+        run(1)
+        self.shell("truncate --size=5000 cache/plugins/*")
+        run(2)
+        self.write("One.bc", kernel("200 / x"))
+        run(3, "3\n200 100 50 \n")
+        self.environment["BACON_CACHE_DIR"] = "data.txt/cache"
+        run(4, "3\n200 100 50 \n")
+
+    def test_long_work_shows_life_on_a_terminal(self) -> None:
+        self.shell("mkfifo slow.txt")
+        screen, terminal = pty.openpty()
+        command = ["bacon", "run", "One.bc", "a=slow.txt"]
+        with subprocess.Popen(command, cwd=self.folder, env=self.environment,
+                              stdout=subprocess.DEVNULL, stderr=terminal) as process:
+            os.close(terminal)
+            shown = os.read(screen, 100)
+            process.kill()
+        os.close(screen)
+        self.assertIn(b"Running apply... 1 s", shown)
+
+    def test_devices(self) -> None:
+        self.assertRegex(self.shell("BACON_DEVICE=0 bacon devices"), r"^\* 0  \w+  \S")
+        self.refused("OCL_ICD_VENDORS=$PWD bacon devices", "OpenCL")
+
+
+if __name__ == "__main__":
+    unittest.main()
