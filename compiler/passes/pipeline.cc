@@ -92,6 +92,8 @@ class Pipeline {
         if (layout.axes() == 0) return run("promote", promote);
         run("isolate", isolate);
         run("scalarise", [](Kernel& k) { split_vectors(k, Split::outside_per_lane); });
+        // Or folding would reuse, inside a per-lane region, the vectors left unused outside it.
+        run("prune", prune);
         run("refill", refill);
         tidy();
         run("mask", mask);
