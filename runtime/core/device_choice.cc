@@ -5,9 +5,12 @@
 #include <Bacon/Context.hh>
 #include <Bacon/detail/Ranks.hh>
 
+#include <paths.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cctype>
+#include <cstdlib>
 
 namespace Bacon::inline BACON_ABI {
 
@@ -69,6 +72,8 @@ const Candidate* find_kind(const std::vector<Candidate>& candidates, std::string
 } // namespace
 
 std::vector<Candidate> find_candidates() {
+    // PoCL runs `ld`, and aborts if there is no PATH on which to find it. One that is set is kept.
+    setenv("PATH", _PATH_DEFPATH, 0);
     const auto platforms = list_ids<cl_platform_id>(clGetPlatformIDs);
     if (platforms.empty()) throw Error(no_driver);
     std::vector<Candidate> candidates;

@@ -28,7 +28,7 @@ class Makefile(Workspace):
         self.assertRegex(done.stderr, "Gain.bc:1:.* error: .*gain.bch")
 
         self.shell("rm -r gen")
-        self.assertEqual(self.shell('env -i POCL_CACHE_DIR="$POCL_CACHE_DIR" ./main'), "115\n")
+        self.assertEqual(self.shell("env -i POCL_CACHE_DIR=../../cold ./main"), "115\n")
         self.assertNotRegex(self.shell("ldd main"), "LLVM|clang|png|jpeg|csv|tinyobj|mpi")
 
     def test_odd_paths_stay_text(self) -> None:
