@@ -74,3 +74,6 @@ bacon_workload(clblast KERNELS products/Products.bc LIBRARIES clblast)
 bacon_workload(opencl KERNELS products/Products.bc streams/Streams.bc)
 bacon_workload(overheads KERNELS neighbours/Neighbours.bc products/Products.bc
                                  reductions/Reductions.bc streams/Streams.bc)
+if(TARGET bacon_mpi)
+  bacon_workload(cluster KERNELS path_tracer/PathTracer.bc products/Products.bc LIBRARIES bacon_mpi)
+endif()

@@ -1,4 +1,4 @@
-"""What Bacon costs besides its kernels' time: starting, memory and compiling."""
+"""What Bacon costs besides its kernels' time: starting, memory, compiling and clusters."""
 
 import os
 import re
@@ -128,5 +128,24 @@ def compiling(build: Path) -> Iterator[Figure]:
                          megabytes)
 
 
+def cluster(build: Path) -> Iterator[Figure]:
+    def run(ranks: int, arguments: list[str]) -> list[float]:
+        """The seconds and the peak bytes of the worst rank, each rank having one core."""
+        mpirun = BENCH.parent / "tests/cluster/mpirun.sh"
+        lines = watch([mpirun, str(ranks), build / "bench/bench_cluster", *arguments],
+                      POCL_MAX_PTHREAD_COUNT="1").output.splitlines()
+        return [max(map(float, column)) for column in zip(*map(str.split, lines))]
+
+    for title, arguments, goal in (("the path tracer", ["path_tracer", "384"], 1.8),
+                                   ("a 3000 x 3000 product", ["product", "3000"], 1.6)):
+        turns = [(*run(1, arguments), *run(2, arguments)) for _ in range(3)]
+        alone, alone_bytes, shared, shared_bytes = map(min, zip(*turns))
+        yield Figure(f"speed of {title} on two ranks, over one ({alone:.2f} s)", alone / shared,
+                     "x", goal, at_least=True)
+        yield Figure(f"memory of each rank for {title}, over one process's",
+                     shared_bytes / alone_bytes, "x", 2)
+
+
 OVERHEADS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    "start_up": start_up, "bacon_run": bacon_run, "memory": memory, "compiling": compiling}
+    "start_up": start_up, "bacon_run": bacon_run, "memory": memory, "compiling": compiling,
+    "cluster": cluster}

@@ -75,7 +75,8 @@ def build(options: argparse.Namespace) -> None:
         provide_peers(options.build / "peers")
     suffixes = ["", "_unchecked"] if "unchecked" in options.columns else [""]
     targets = {f"bench_{row.workload}{suffix}" for row in options.rows for suffix in suffixes}
-    targets |= {"bench_overheads", "bacon_tools"} if options.overheads else set()
+    for name in options.overheads:
+        targets |= {"bench_cluster"} if name == "cluster" else {"bench_overheads", "bacon_tools"}
     subprocess.run(["cmake", "--build", options.build, "--target", *sorted(targets)], check=True,
                    stdout=sys.stderr)
 

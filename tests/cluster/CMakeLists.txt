@@ -1,13 +1,29 @@
 if(NOT TARGET bacon_mpi)
   message(FATAL_ERROR "The tests need MPI (libopenmpi-dev)")
 endif()
-set(mpirun "${CMAKE_CURRENT_SOURCE_DIR}/mpirun.sh")
 
-add_executable(cluster_test main.cc exchange_test.cc)
+set(sources main.cc exchange_test.cc kernels_test.cc)
+add_executable(cluster_test ${sources} huge_test.cc)
+set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -O0)
 target_link_libraries(cluster_test PRIVATE GTest::gtest bacon_mpi kernels_by_hand runtime_insides)
-foreach(ranks 1 2 3 5)
-  add_test(NAME cluster_test/${ranks} COMMAND "${mpirun}" ${ranks} $<TARGET_FILE:cluster_test>)
-  bacon_test_environment(cluster_test/${ranks})
+set(examples "${PROJECT_SOURCE_DIR}/examples")
+bacon_add_kernels(cluster_test Shared.bc "${examples}/matrix_multiply/Product.bc"
+  "${examples}/path_tracer/PathTracer.bc" OPTIONS --verify --exact)
+
+# on_ranks(name ranks filter [NAME=VALUE ...])
+function(on_ranks name ranks filter)
+  add_test(NAME cluster/${name} COMMAND
+    "${CMAKE_CURRENT_SOURCE_DIR}/mpirun.sh" ${ranks} $<TARGET_FILE:cluster_test> --gtest_filter=${filter})
+  bacon_test_environment(cluster/${name} ${ARGN})
   # One at a time, so that each finds the programs that the last one built.
-  set_tests_properties(cluster_test/${ranks} PROPERTIES RESOURCE_LOCK cluster)
+  set_tests_properties(cluster/${name} PROPERTIES RESOURCE_LOCK cluster)
+endfunction()
+
+foreach(ranks 1 2 3 5)
+  on_ranks(${ranks} ${ranks} -Huge.*)
 endforeach()
+on_ranks(as_gpus 2 OnACluster.*:-*Tracer* BACON_VARIANT=simt BACON_TRANSFERS=copy)
+on_ranks(huge 2 Huge.*)
+set_tests_properties(cluster/huge PROPERTIES LABELS long)
+
+bacon_python_test(cluster/run test_run.py)

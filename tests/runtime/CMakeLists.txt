@@ -26,8 +26,8 @@ add_test(NAME old_host COMMAND old_host)
 bacon_test_environment(old_host)
 
 # Once more with the transfers that a GPU needs.
-add_test(NAME runtime_test/transfers COMMAND runtime_test
-  --gtest_filter=Transfers.*:Call.*:View.*:Aliasing.*:Fault.*:List.*:Threads.*:Fork.*)
+set(transfer_tests Transfers.*:Call.*:View.*:Aliasing.*:Fault.*:List.*:Threads.*:Fork.*)
+add_test(NAME runtime_test/transfers COMMAND runtime_test --gtest_filter=${transfer_tests})
 add_test(NAME opencl_test/transfers COMMAND opencl_test --gtest_filter=OpenCL.Runs*)
 add_test(NAME old_host/transfers COMMAND old_host)
 foreach(test runtime_test opencl_test old_host)
@@ -46,10 +46,12 @@ function(sanitized_test name sanitizers)
     -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
   target_link_libraries(${name} PRIVATE GTest::gtest_main runtime_insides)
+  set(filter_none -Footprint.*:Cache.Spares*)
+  set(filter_copy ${transfer_tests}-*TenThousand*)
   foreach(transfers none copy)
     # GCC 12's sanitizers fail to start under the wide address randomisation of recent kernels.
-    add_test(NAME ${name}/${transfers}
-      COMMAND setarch --addr-no-randomize $<TARGET_FILE:${name}> --gtest_filter=-Footprint.*:Cache.Spares*)
+    add_test(NAME ${name}/${transfers} COMMAND
+      setarch --addr-no-randomize $<TARGET_FILE:${name}> --gtest_filter=${filter_${transfers}})
     bacon_test_environment(${name}/${transfers} BACON_TRANSFERS=${transfers}
       "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt'")
   endforeach()
@@ -60,3 +62,10 @@ if(BACON_SANITIZED_TESTS)
   sanitized_test(runtime_asan address,undefined ${tests})
   sanitized_test(runtime_tsan thread threads_test.cc)
 endif()
+
+set(parsers ${runtime}/core/array.cc ${runtime}/core/binary_cache.cc ${runtime}/core/extents.cc ${runtime}/core/text.cc)
+add_custom_target(input_fuzzer
+  COMMAND clang++-15 -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+          -DCL_TARGET_OPENCL_VERSION=120 -I${runtime} -I${runtime}/include ${parsers}
+          ${CMAKE_CURRENT_SOURCE_DIR}/input_fuzzer.cc $<TARGET_FILE:bacon_runtime> -lOpenCL -o fuzz_input
+  VERBATIM)

@@ -2,6 +2,7 @@
 #include "support.hh"
 
 #include "core/binary_cache.hh"
+#include "core/digest.hh"
 #include "core/limits.hh"
 
 #include <filesystem>
@@ -284,6 +285,13 @@ TEST_F(Cache, SparesALaterRunItsBuildAndRecoversFromDamage) {
     fs::resize_file(saved, fs::file_size(saved) / 2);
     EXPECT_EQ(run_afresh(1), 4);
     EXPECT_NE(inode(saved), first);
+
+    const std::string foreign = "a binary for some other driver";
+    const std::string sound_entry =
+        "Bacon binary 1\n" + digest({saved.stem().string(), foreign}) + foreign;
+    std::ofstream(saved) << sound_entry;
+    EXPECT_EQ(run_afresh(1), 4);
+    EXPECT_NE(contents(saved), sound_entry);
 }
 
 } // namespace
