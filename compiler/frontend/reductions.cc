@@ -221,8 +221,12 @@ void Lowering::append_reduce(const Place& target, const Values& scalars, std::st
             old.push_back(builder.kernel.new_value(builder.type(scalar)));
             fresh.push_back(builder.kernel.new_value(builder.type(scalar)));
         }
+        // The region may use nothing of SETUP's, so it computes the file's constants for itself.
+        const llvm::SaveAndRestore own_constants(constants, decltype(constants){});
+        const llvm::SaveAndRestore own_prologue(prologue, decltype(prologue){});
         ir::Region region =
             builder.region_of(op.label, [&](ir::Label) { return combine(old, fresh); });
+        region.ops.insert(region.ops.begin(), prologue.begin(), prologue.end());
         region.parameters = old;
         region.parameters.insert(region.parameters.end(), fresh.begin(), fresh.end());
         op.regions.push_back(std::move(region));

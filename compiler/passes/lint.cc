@@ -53,6 +53,12 @@ class Linter {
     }
 
     [[nodiscard]] bool may_overlap(const Op& a, const Op& b) const {
+        const Values here = address_of(a).indices;
+        const Values there = address_of(b).indices;
+        for (std::size_t i = 0; i < std::min(here.size(), there.size()); ++i) {
+            if (kernel.constant(here[i]) && kernel.constant(there[i]) && here[i] != there[i])
+                return false;
+        }
         const auto first = span(a);
         const auto second = span(b);
         if (!first || !second) return true;
