@@ -88,7 +88,7 @@ def draw_chart(measured: Measured, path: Path) -> None:
         add("text", row.title, x=10, y=y + 12)
         add("text", row.peer, x=left - 10, y=y + 12, text_anchor="end", fill="#666")
         add("rect", x=start, y=y, width=end - start, height=pitch - 6,
-            fill="#b5452f" if ratio >= 1 else "#999")
+            fill="#2a7f9e" if ratio >= 1 else "#999")
         add("text", f"{ratio:.2f}x", x=end + 5, y=y + 12)
     indent(svg)
     ElementTree(svg).write(path, encoding="unicode")
