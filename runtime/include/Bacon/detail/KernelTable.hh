@@ -41,7 +41,7 @@ KernelEntry kernel_entry(std::vector<ParameterUse> uses) {
             (kernels.*method)(arguments.*parameters...);
             return nullptr;
         } else {
-            return std::make_shared<Result>((kernels.*method)(arguments.*parameters...));
+            return adopt(new Result((kernels.*method)(arguments.*parameters...)));
         }
     };
     KernelEntry entry{&type_of<Arguments>(), std::move(uses), nullptr, call};

@@ -67,6 +67,14 @@ struct TypeInfo {
     std::byte* (*resize)(void* array, const Extents& extents) = nullptr;
 };
 
+/// Takes an object from `new`. Every type shares one kind of `shared_ptr`: instantiating
+/// `make_shared` for each took most of the time to compile a table of kernels.
+template <class T>
+std::shared_ptr<void> adopt(T* object) {
+    void (*destroy)(void*) = [](void* erased) { delete static_cast<T*>(erased); };
+    return {static_cast<void*>(object), destroy};
+}
+
 template <class T>
 TypeInfo basic_type(TypeInfo::Kind kind, std::string name) {
     TypeInfo type;
@@ -77,7 +85,7 @@ TypeInfo basic_type(TypeInfo::Kind kind, std::string name) {
         struct Holder {
             T object{};
         };
-        return std::make_shared<Holder>();
+        return adopt(new Holder());
     };
     return type;
 }
