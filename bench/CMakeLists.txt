@@ -12,7 +12,7 @@ else()
 endif()
 
 add_library(bench_harness STATIC harness/contest.cc)
-target_include_directories(bench_harness PUBLIC .)
+target_include_directories(bench_harness PUBLIC . ..)
 target_compile_definitions(bench_harness PUBLIC ${task_size})
 target_link_libraries(bench_harness PUBLIC Bacon::Bacon)
 
@@ -60,12 +60,14 @@ bacon_workload(black_scholes KERNELS black_scholes/BlackScholes.bc FLAGS ${nativ
 bacon_workload(convolution KERNELS convolution/Convolution.bc FLAGS ${native})
 bacon_workload(distance_field KERNELS distance_field/DistanceField.bc FLAGS ${native})
 bacon_workload(mandelbrot KERNELS mandelbrot/Mandelbrot.bc FLAGS ${native})
+bacon_workload(mesh KERNELS mesh/MeshRays.bc FLAGS ${native} LIBRARIES embree3)
 bacon_workload(min_plus KERNELS min_plus/MinPlus.bc FLAGS ${native})
 bacon_workload(n_body KERNELS n_body/NBody.bc FLAGS ${native})
 bacon_workload(neighbours KERNELS neighbours/Neighbours.bc FLAGS ${native})
 bacon_workload(path_tracer KERNELS path_tracer/PathTracer.bc FLAGS ${native})
 bacon_workload(products KERNELS products/Products.bc FLAGS ${native}
                LIBRARIES -L${peers}/lib -Wl,-rpath,${peers}/lib openblas)
+bacon_workload(ray_hits KERNELS ../examples/ray_hits/RayHits.bc FLAGS ${native})
 bacon_workload(reductions KERNELS reductions/Reductions.bc FLAGS ${native})
 bacon_workload(streams KERNELS streams/Streams.bc FLAGS ${native})
 
@@ -77,3 +79,6 @@ bacon_workload(overheads KERNELS neighbours/Neighbours.bc products/Products.bc
 if(TARGET bacon_mpi)
   bacon_workload(cluster KERNELS path_tracer/PathTracer.bc products/Products.bc LIBRARIES bacon_mpi)
 endif()
+
+add_executable(bench_loading loading/main.cc)
+target_link_libraries(bench_loading PRIVATE bench_harness)

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -144,8 +144,3 @@ def cluster(build: Path) -> Iterator[Figure]:
                      "x", goal, at_least=True)
         yield Figure(f"memory of each rank for {title}, over one process's",
                      shared_bytes / alone_bytes, "x", 2)
-
-
-OVERHEADS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    "start_up": start_up, "bacon_run": bacon_run, "memory": memory, "compiling": compiling,
-    "cluster": cluster}

@@ -11,11 +11,22 @@ from pathlib import Path
 
 import report
 from contest import Result, measure
-from overheads import OVERHEADS, Figure
+from loading import files, mesh_sizes
+from overheads import Figure, bacon_run, cluster, compiling, memory, start_up
 from rows import CPU_ROWS, GPU_ROWS, Row
 
 BENCH = Path(__file__).resolve().parent
 COLUMNS = ["simt", "unchecked", "scaling"]
+# What yields figures, and the targets that it needs.
+OVERHEADS = {
+    "start_up": (start_up, ["bench_overheads"]),
+    "bacon_run": (bacon_run, ["bacon_tools"]),
+    "memory": (memory, ["bench_overheads"]),
+    "compiling": (compiling, ["bacon"]),
+    "cluster": (cluster, ["bench_cluster"]),
+    "files": (files, ["bench_loading"]),
+    "mesh_sizes": (mesh_sizes, ["bench_loading", "bench_mesh"]),
+}
 
 
 def parse_options() -> argparse.Namespace:
@@ -75,8 +86,7 @@ def build(options: argparse.Namespace) -> None:
         provide_peers(options.build / "peers")
     suffixes = ["", "_unchecked"] if "unchecked" in options.columns else [""]
     targets = {f"bench_{row.workload}{suffix}" for row in options.rows for suffix in suffixes}
-    for name in options.overheads:
-        targets |= {"bench_cluster"} if name == "cluster" else {"bench_overheads", "bacon_tools"}
+    targets |= {target for name in options.overheads for target in OVERHEADS[name][1]}
     subprocess.run(["cmake", "--build", options.build, "--target", *sorted(targets)], check=True,
                    stdout=sys.stderr)
 
@@ -105,7 +115,8 @@ def measure_and_report(options: argparse.Namespace) -> None:
             (records / row.name).write_text(json.dumps(asdict(result)))
         for name in options.overheads:
             print(f"{name}...", file=sys.stderr)
-            (records / name).write_text(json.dumps([*map(asdict, OVERHEADS[name](options.build))]))
+            yielded = OVERHEADS[name][0](options.build)
+            (records / name).write_text(json.dumps([*map(asdict, yielded)]))
 
     saved = {path.name: json.loads(path.read_text()) for path in records.iterdir()}
     if measured := [(row, Result(**saved[row.name])) for row in options.rows if row.name in saved]:

@@ -1,77 +1,115 @@
+#include "chart.hh"
 #include "common/CommandLine.hh"
 #include "common/Progress.hh"
+#include "common/Timing.hh"
 #include "gen/PathTracer.hh"
 
 #include <Bacon/IO.hh>
 #include <Bacon/detail/Devices.hh>
 
-#include <cmath>
 #include <cstdio>
-#include <numeric>
 #include <random>
 
 namespace {
 
-using Sphere = PathTracer::Sphere;
+using Scene = PathTracer::Scene;
 using Surface = PathTracer::Surface;
+using Totals = Bacon::Array2D<Bacon::float4>;
+
+constexpr int samples_per_frame = 8;
 
 /// The ground, three large balls, and a spiral of small ones around them.
-Bacon::Array<Sphere> scene(int small_balls) {
-    std::vector<Sphere> spheres{{{0, -300, 0}, {0.55, 0.55, 0.55}, 300, Surface::diffuse, 0},
-                                {{0, 1, -1.25}, {0.9, 0.75, 0.5}, 1, Surface::metal, 0.02},
-                                {{-1.1, 1, 0.65}, {0.7, 0.16, 0.1}, 1, Surface::diffuse, 0},
-                                {{1.1, 1, 0.65}, {1, 1, 1}, 1, Surface::glass, 0}};
+Scene spiral(int small_balls, int width) {
+    std::vector<PathTracer::Ball> balls{{{0, -300, 0}, {0.55, 0.55, 0.55}, 300},
+                                        {{2.1, 1, 0}, {0.9, 0.75, 0.5}, 1, Surface::metal, 0.02},
+                                        {{-2.1, 1, 0}, {0.7, 0.16, 0.1}, 1},
+                                        {{0, 1, 0}, {1, 1, 1}, 1, Surface::glass}};
     std::mt19937 engine;
-    std::uniform_real_distribution<float> shade(0.2, 1);
+    const auto shade = [&] { return 0.2F + 0.8F * (engine() % 1000) / 1000; };
     for (int i = 0; i < small_balls; ++i) {
-        const float angle = 2.39996F * i;
-        const float distance = std::sqrt(7 + 0.4F * i);
-        const float height = std::sqrt(300.25F * 300.25F - distance * distance) - 300;
-        const Bacon::float3 center{distance * std::cos(angle), height, distance * std::sin(angle)};
-        const Bacon::float3 color{shade(engine), shade(engine), shade(engine)};
+        const float angle = 2.39996F * i, tilt = std::sqrt(11 + 0.3F * i) / 300;
+        const Bacon::float3 outward{std::sin(tilt) * std::cos(angle), std::cos(tilt),
+                                    std::sin(tilt) * std::sin(angle)};
+        const Bacon::float3 center = balls[0].center + 300.25F * outward;
+        const Bacon::float3 color{shade(), shade(), shade()};
         if (i % 9 == 0)
-            spheres.push_back({center, {1, 1, 1}, 0.25, Surface::glass, 0});
+            balls.push_back({center, {1, 1, 1}, 0.25, Surface::glass});
         else if (i % 4 == 0)
-            spheres.push_back({center, color, 0.25, Surface::metal, 0.3F * shade(engine)});
+            balls.push_back({center, color, 0.25, Surface::metal, 0.3F * shade()});
+        else if (i % 23 == 6)
+            balls.push_back({center, {4, 2.4, 0.8}, 0.25, Surface::lamp});
         else
-            spheres.push_back({center, color * color, 0.25, Surface::diffuse, 0});
+            balls.push_back({center, color * color, 0.25});
     }
-    return Bacon::Array(spheres);
+    Scene scene;
+    scene.camera = {{3, 3, 10.5}, {0, 0.45, 0}, {0, 1, 0}, 28, 0.1, 0, int(width * 9L / 16), width};
+    scene.balls = Bacon::Array(balls);
+    return scene;
 }
 
-void render(int width, int frames, int small_balls, const std::string& path) {
-    constexpr int samples_per_frame = 8;
-    const PathTracer::Camera camera{{7, 3.2, 7.5}, {0, 0.5, 0}, 28};
-    const Bacon::Array<Sphere> spheres = scene(small_balls);
-    Bacon::Array2D<Bacon::float3> light(width * 9L / 16, width);
-    Bacon::Array2D<int> rays(light.rows(), light.cols());
+double rays_in(const Totals& totals) {
+    double rays = 0;
+    for (const Bacon::float4& total : totals) rays += total.w;
+    return rays;
+}
+
+void render(const Scene& scene, int frames, const std::string& path) {
+    Totals totals(scene.camera.rows, scene.camera.cols);
     PathTracer kernels;
-    kernels.add_samples(light, rays, spheres, camera, 0, 0); // Builds the kernel, untimed.
+    kernels.add_frame(totals, scene, 0, 0); // Builds the kernel, untimed.
 
     Bacon::Timer timer;
     for (int frame = 1; frame <= frames; ++frame) {
-        kernels.add_samples(light, rays, spheres, camera, samples_per_frame, frame);
+        kernels.add_frame(totals, scene, samples_per_frame, frame);
         examples::show_progress(frame, frames);
     }
     const double seconds = timer.time();
 
-    Bacon::save(kernels.develop(light, frames * samples_per_frame), path);
+    Bacon::save(kernels.develop(totals, frames * samples_per_frame), path);
     std::printf("Picture: %s\nDevice:  %s\nSpeed:   %.1f million rays per second\n", path.c_str(),
-                Bacon::detail::device_name().c_str(),
-                std::accumulate(rays.begin(), rays.end(), 0.0) / seconds / 1e6);
+                Bacon::detail::device_name().c_str(), rays_in(totals) / seconds / 1e6);
+}
+
+void chart_times(const std::string& path) {
+    std::vector<Series> chart{{"with a Bvh", "#1565c0", {}}, {"testing every ball", "#c62828", {}}};
+    const std::array kernels{&PathTracer::add_frame, &PathTracer::add_frame_without_tree};
+    for (int balls = 4; balls < 10'000; balls *= 3) {
+        const Scene scene = spiral(balls - 4, 160);
+        std::printf("%5d balls:", balls);
+        for (std::size_t i = 0; i < kernels.size(); ++i) {
+            Totals totals;
+            const double seconds = examples::best_seconds([&] {
+                totals = Totals(scene.camera.rows, scene.camera.cols);
+                (PathTracer().*kernels[i])(totals, scene, samples_per_frame, 1);
+            });
+            const double time = 1e9 * seconds / rays_in(totals);
+            chart[i].nanoseconds.emplace_back(balls, time);
+            std::printf("%8.1f ns a ray %s%s", time, chart[i].name, i == 0 ? "," : "\n");
+        }
+    }
+    draw_chart(chart, path);
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    int width = 960;
-    int frames = 16;
-    int small_balls = 96;
-    std::string path = "spheres.png";
-    return examples::run(argc, argv, "Renders spheres of diffuse, metal and glass under a sky.",
-                         {{"width", &width, "of the picture, in pixels", 2},
-                          {"frames", &frames, "each adds 8 samples to every pixel"},
-                          {"balls", &small_balls, "how many small spheres there are", 0},
-                          {"output,o", &path, "the picture's file"}},
-                         [&] { render(width, frames, small_balls, path); });
+    int width = 960, frames = 16, small_balls = 480;
+    std::string scene_file, skybox, chart, path = "spheres.png";
+    return examples::run(
+        argc, argv, "Renders balls of diffuse, metal, glass and light under a sky.",
+        {{"width", &width, "of the picture, in pixels", 2},
+         {"frames", &frames, "each adds 8 samples to every pixel"},
+         {"balls", &small_balls, "how many small balls there are", 0},
+         {"scene", &scene_file, "a JSON file to render instead, with its own camera"},
+         {"skybox", &skybox, "a picture of the whole sky, by longitude and latitude"},
+         {"chart", &chart, "instead, draw time against the number of balls in this SVG file"},
+         {"output,o", &path, "the picture's file"}},
+        [&] {
+            if (!chart.empty()) return chart_times(chart);
+            Scene scene =
+                scene_file.empty() ? spiral(small_balls, width) : Bacon::load<Scene>(scene_file);
+            if (!skybox.empty())
+                scene.sky.picture = Bacon::load<Bacon::Image2D<Bacon::float3>>(skybox);
+            render(scene, frames, path);
+        });
 }
