@@ -41,7 +41,7 @@ class Pipeline {
         }
         run("pointers", resolve_pointers);
         run("fold", fold);
-        run("scalarise", [](Kernel& k) { split_vectors(k, Split::host); });
+        split(Split::host);
         tidy();
     }
 
@@ -78,8 +78,7 @@ class Pipeline {
         run("pointers", resolve_pointers);
         run("privatise", privatise);
         run("serialise", serialise);
-        run("scalarise", [](Kernel& k) { split_vectors(k, Split::everything); });
-        run("prune", prune);
+        split(Split::everything);
     }
 
     void run(const char* name, const std::function<void(Kernel&)>& pass) {
@@ -91,15 +90,19 @@ class Pipeline {
     void vectorise(const Layout& layout) {
         if (layout.axes() == 0) return run("promote", promote);
         run("isolate", isolate);
-        run("scalarise", [](Kernel& k) { split_vectors(k, Split::outside_per_lane); });
-        // Or folding would reuse, inside a per-lane region, the vectors left unused outside it.
-        run("prune", prune);
+        split(Split::outside_per_lane);
         run("refill", refill);
         tidy();
         run("mask", mask);
         tidy();
         run("jam", [&](Kernel& k) { jam(k, layout); });
         run("widen", [&](Kernel& k) { widen(k, layout); });
+    }
+
+    void split(Split which) {
+        run("scalarise", [&](Kernel& k) { split_vectors(k, which); });
+        // Or folding would reuse, in a region that keeps its vectors, those left unused outside it.
+        run("prune", prune);
     }
 
     void tidy() {
