@@ -32,6 +32,8 @@ void Instance::find_accumulators(const Region& region, bool is_in_loop) {
                 find_accumulators(inner, is_in_loop || op.code == Opcode::loop);
             continue;
         }
+        // An accumulator is flushed outside any instance, where a fault would have none to end.
+        if (contains(op.regions.front(), Opcode::fault)) continue;
         const Value slot = address_of(op).indices.front();
         const auto sources = analysis::sources_of(kernel, definitions, {slot});
         if (!sources.opaque.empty() || (sources.axes & only(plan.schedule.inner_axis)) != 0)
