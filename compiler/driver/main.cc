@@ -43,6 +43,7 @@ int main(int count, char** words) {
         const Request request = parse_command_line({words + 1, words + count});
         bool succeeded = false;
         bacon::run_on_big_stack([&] { succeeded = obey(request); });
+        if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
         return succeeded ? 0 : 1;
     } catch (const std::exception& error) {
         fmt::print(stderr, "bacon: error: {}\n", error.what());

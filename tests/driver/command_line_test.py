@@ -24,6 +24,7 @@ class CommandLine(Workspace):
         self.assertIn("Examples:", self.shell("bacon run --help"))
         self.assertRegex(self.shell("bacon --version"), r"^bacon \d+\.\d+\.\d+\n$")
         self.refused("bacon", "Usage:")
+        self.refused("bacon --version >/dev/full", "standard output")
 
     def test_flags_are_one_line_without_quotes_or_a_standard(self) -> None:
         self.assertRegex(self.shell("bacon --ccflags"), r"^-I[^ \n'\"]+\n$")
