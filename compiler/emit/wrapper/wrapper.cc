@@ -165,6 +165,7 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
         return text;
     }
 
+    /// In an unnamed namespace, or the loader would merge its description with another plugin's.
     std::string argument_struct(const ir::Kernel& kernel) const {
         std::string members;
         std::string fields;
@@ -177,8 +178,10 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
                 fmt::format("field<&Arguments::{}>({}), ", name, emit::quoted(parameter.name));
         }
         return fmt::format(R"(
+namespace {{
 struct bacon_arguments_{0} {{
 {1}}};
+}}
 template <>
 struct Bacon::detail::Description<bacon_arguments_{0}> {{
     using Arguments = bacon_arguments_{0};
