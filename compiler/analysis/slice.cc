@@ -48,12 +48,17 @@ Value recompute(Builder& builder, const Definitions& definitions, Value value, S
     const Op* op = definitions.of(value);
     if (op == nullptr || !is_pure(*op)) return value;
     if (axis && is_axis(*op)) return known[value] = axis(static_cast<int>(op->number));
-    Op copy = *op;
+    return reload(builder, definitions, value, known, axis);
+}
+
+Value reload(Builder& builder, const Definitions& definitions, Value loaded, Substitution& known,
+             const std::function<Value(int)>& axis) {
+    Op copy = *definitions.of(loaded);
     copy.results.clear();
     for (Value& operand : copy.operands) {
         operand = recompute(builder, definitions, operand, known, axis);
     }
-    return known[value] = builder.emit(std::move(copy), builder.type(value));
+    return known[loaded] = builder.emit(std::move(copy), builder.type(loaded));
 }
 
 } // namespace bacon::analysis

@@ -25,4 +25,9 @@ struct Sources {
                                   ir::Value value, ir::Substitution& known,
                                   const std::function<ir::Value(int)>& axis = {});
 
+/// The same for the result of a load, which is made again.
+[[nodiscard]] ir::Value reload(ir::Builder& builder, const ir::Definitions& definitions,
+                               ir::Value loaded, ir::Substitution& known,
+                               const std::function<ir::Value(int)>& axis);
+
 } // namespace bacon::analysis

@@ -54,16 +54,21 @@ std::string fault_table(const Kernel& kernel, const std::vector<std::string>& fi
 
 std::string tiling_table(const passes::Plan& plan) {
     const passes::Schedule& schedule = plan.schedule;
-    const std::array dimensions{schedule.dimension_of(0), schedule.dimension_of(1),
-                                schedule.dimension_of(2)};
     std::string rows;
     for (int variant = 0; variant < 4; ++variant) {
-        rows += format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}}},\n",
-                       name_of(plan.work_of(variant)), fmt::join(schedule.tiles[variant], ", "),
-                       fmt::join(dimensions, ", "), fmt::join(schedule.largest_block, ", "),
-                       schedule.inner_axis, schedule.instance_cost,
-                       schedule.edge != passes::Schedule::Edge::general, plan.packs(variant),
-                       plan.needs_one_rank);
+        passes::Tile tile = schedule.tiles[variant];
+        const passes::Tile group = variant == 0 ? schedule.group : passes::Tile{1, 1, 1};
+        std::array<int, 3> dimensions{};
+        for (int axis = 0; axis < 3; ++axis) {
+            tile[axis] *= group[axis];
+            dimensions[axis] = schedule.dimension_of(axis, variant);
+        }
+        rows += format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}}},\n",
+                       name_of(plan.work_of(variant)), fmt::join(tile, ", "),
+                       fmt::join(group, ", "), fmt::join(dimensions, ", "),
+                       fmt::join(schedule.largest_block, ", "), schedule.inner_axis,
+                       schedule.instance_cost, schedule.edge != passes::Schedule::Edge::general,
+                       plan.packs(variant), plan.needs_one_rank);
     }
     return format("const Tiling tilings[] = {{\n{}}};\n", rows);
 }

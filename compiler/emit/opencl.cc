@@ -33,7 +33,8 @@ class OpenClPrinter : public Printer {
     OpenClPrinter(const passes::Program& program, int variant,
                   const std::vector<std::string>& files)
         : Printer(*program.variants[variant], files), program(program),
-          lanes(program.plan->schedule.vectorises ? passes::variant_lanes[variant] : 1) {}
+          lanes(program.plan->schedule.vectorises ? passes::variant_lanes[variant] : 1),
+          packs(program.plan->packs(variant)) {}
 
     std::string print() {
         std::set<MemoryId> tables;
@@ -55,6 +56,7 @@ class OpenClPrinter : public Printer {
                 line("local uchar {}[{}] ALIGNED;", name(op.memory), size_in_bytes(op));
             }
         });
+        if (packs) line("const bool {} = phase != 0;", name(program.plan->is_packing));
         print_body();
         return text + "}\n";
     }
@@ -62,7 +64,7 @@ class OpenClPrinter : public Printer {
   private:
     [[nodiscard]] std::string parameters() const {
         const std::set<MemoryId> written = written_memories(kernel.body);
-        std::string all = format("global Fault* fault, int {}", name(program.plan->is_packing));
+        std::string all = "global Fault* fault, int phase";
         for (const MemoryId buffer : buffers_of(program)) {
             all += format(",\n    global {}uchar* restrict {}",
                           written.contains(buffer) ? "" : "const ", name(buffer));
@@ -96,9 +98,10 @@ class OpenClPrinter : public Printer {
         }
         if (type.is_bool()) return constant.bits != 0 ? "true" : "false";
         if (type.is_float() && std::isfinite(constant.real())) return finite_literal(constant);
-        if (type.scalar == Scalar::f64) return format("as_double({:#x}UL)", constant.bits);
+        if (type.scalar == Scalar::f64)
+            return format("as_double({:#x}UL + UNSEEN_ZERO)", constant.bits);
         if (type.scalar == Scalar::f32) {
-            return format("as_float({:#x}U)",
+            return format("as_float({:#x}U + UNSEEN_ZERO)",
                           std::bit_cast<unsigned>(static_cast<float>(constant.real())));
         }
         if (type.scalar_bytes() < 4) return format("({}){}", type_name(type), constant.integer());
@@ -167,7 +170,7 @@ class OpenClPrinter : public Printer {
             return format("{}_{}((volatile {} {}*)({}), {})",
                           result.scalar_bytes() == 8 ? "atom" : "atomic", op.text, space_of(op),
                           type_name(result), pointer(op), list(data_of(op)));
-        default: return format("{}({})", op.text, name(op.memory));
+        default: return format("{}({}, {})", op.text, name(op.memory), list(op.operands));
         }
     }
 
@@ -324,6 +327,7 @@ class OpenClPrinter : public Printer {
             return line("printf({}{}{});", emit::quoted(op.text), op.operands.empty() ? "" : ", ",
                         list(op.operands));
         case Opcode::declare:
+            if (op.proved) return;
             if (kernel.memory(op.memory).space == Space::local)
                 return line("CLEAR_LOCAL({});", name(op.memory));
             return line("uchar {}[{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op));
@@ -333,6 +337,7 @@ class OpenClPrinter : public Printer {
 
     const passes::Program& program;
     int lanes;
+    bool packs;
 };
 
 } // namespace

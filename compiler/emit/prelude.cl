@@ -18,6 +18,8 @@
 #define WIDE(scalar) JOIN(scalar, BACON_LANES)
 #define ALIGNED __attribute__((aligned(16)))
 #define AT_LEAST_ONE(n) ((n) > 0 ? (n) : 1)
+// PoCL's functions turn a NaN or an infinity that its compiler can see into undefined behaviour.
+#define UNSEEN_ZERO (phase >> 1)
 #define AT(space, T, at) (*(space T*)(at))
 
 #if defined(BACON_CPU) && defined(__clang__)
@@ -38,7 +40,20 @@ LOOSE_VECTORS(float) IF_DOUBLE(LOOSE_VECTORS(double))
     }
 #define MULTIPLY_ADDS(T) MULTIPLY_ADD(T) MULTIPLY_ADD(T##4) MULTIPLY_ADD(T##8) MULTIPLY_ADD(T##16)
 MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
+#define UNROLLED
+#if defined(__SSE4_1__) && __clang_major__ >= 14
+// One instruction each, where PoCL's take a dozen.
+#undef floor
+#undef ceil
+#undef trunc
+#undef rint
+#define floor __builtin_elementwise_floor
+#define ceil __builtin_elementwise_ceil
+#define trunc __builtin_elementwise_trunc
+#define rint __builtin_elementwise_roundeven
+#endif
 #else
+#define UNROLLED _Pragma("unroll")
 #define HELPER static inline
 #define CONVERT(T, vector) JOIN(convert_, T)(vector)
 #define LOAD(n, space, T, at) vload##n(0, (space T*)(at))
@@ -128,10 +143,10 @@ typedef struct {
     fault->values[5] = f
 
 #define LIST(list) int list##_capacity, global uint* list##_counters
-#define CLAIM_SLOT(list) claim_slot(list##_capacity, list##_counters)
+#define CLAIM_SLOTS(list, count) claim_slots(list##_capacity, list##_counters, count)
 
-HELPER int claim_slot(int capacity, global uint* counters) {
-    const uint slot = atomic_inc(&counters[0]);
-    if (slot == INT_MAX) counters[1] = 1;
-    return slot < (uint)capacity ? (int)slot : -1;
+HELPER int claim_slots(int capacity, global uint* counters, uint count) {
+    const uint first = atomic_add(&counters[0], count);
+    if (first + count > INT_MAX) counters[1] = 1;
+    return first <= (uint)capacity && count <= capacity - first ? (int)first : -1;
 }

@@ -161,7 +161,7 @@ void Printer::print_construct(const Op& op) {
         print_branch(op);
     } else if (op.code == Opcode::loop) {
         loops.push_back(op.label);
-        print_nested("for (;;) ", first, op);
+        print_nested(op.text == "unroll" ? "UNROLLED for (;;) " : "for (;;) ", first, op);
         loops.pop_back();
     } else if (is_too_deep()) {
         print(first, &op);

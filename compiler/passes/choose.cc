@@ -174,7 +174,11 @@ class Chooser {
                 vectors = std::max(fit / 6, 1);
                 tile[*schedule.row_axis] = std::max(fit / vectors, 2);
             } else {
-                vectors = fit >= 6 ? 4 : fit >= 2 ? 2 : 1;
+                vectors = std::clamp(fit, 1, 8);
+                // A trip that may be the last waits for the one before, so it needs company even
+                // more.
+                if (estimate().diverges(*loop))
+                    vectors = size_of(*loop) < 24 ? 3 : size_of(*loop) < 150 ? 2 : 1;
             }
         } else if (can_jam() && !plan.reductions.empty()) {
             int running = 0;

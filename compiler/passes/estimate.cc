@@ -151,7 +151,7 @@ Estimate::Cost Estimate::of_reduce(const Op& reduce) const {
     if ((plan.reduction_into(reduce.memory).owned & only(lane_axis)) != 0) {
         return {update, 0, update * lanes};
     }
-    return {0, (update + 4) * lanes, update * lanes};
+    return {0, (update + 12) * lanes, update * lanes};
 }
 
 } // namespace bacon::passes

@@ -69,13 +69,16 @@ Plan open_plan(Kernel& kernel, Op& launch) {
     return plan;
 }
 
-void cut_range(Kernel& kernel, Plan& plan, Context& context) {
+void find_atomics(Kernel& kernel, Plan& plan, Context& context) {
     walk(plan.general, [&](const Op& op) {
         if (op.code != Opcode::atomic || kernel.memory(op.memory).space != Space::global) return;
         plan.needs_one_rank = true;
         context.note(op.where, "cluster",
                      "on a cluster the launch runs whole, because of this atomic");
     });
+}
+
+void cut_range(Kernel& kernel, Plan& plan, Context& /*context*/) {
     static const std::array<std::string, 3> axis_names{"col", "row", "dep"};
     Builder host(kernel);
     host.where = plan.where;

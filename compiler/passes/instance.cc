@@ -150,22 +150,14 @@ void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Val
 }
 
 void Instance::push(const Op& op) {
-    const auto wide = [&](Value value) { return convert(value, Scalar::i64); };
-    const Value slot =
-        emit({.code = Opcode::runtime, .memory = op.memory, .text = "CLAIM_SLOT"}, Scalar::i32);
-    when(less(integer(-1), slot), [&] {
-        const int record_bytes = 8 + (kernel.memory(op.memory).element_bytes + 7) / 8 * 8;
-        const Address record{.memory = op.memory,
-                             .offset = multiply(wide(slot), wide(integer(record_bytes)))};
-        Value order = wide(integer(0));
-        for (int axis = plan.rank - 1; axis >= 0; --axis) {
-            order = add(multiply(order, wide(plan.sizes[axis])), wide(place.position[axis]));
-        }
-        store(record, order);
-        const Values data = data_of(op);
-        for (std::size_t i = 0; i < data.size(); ++i)
-            store(displaced(*this, record, 8 + op.offsets[i]), data[i]);
-    });
+    Value order = zero(Scalar::i64);
+    for (int axis = plan.rank - 1; axis >= 0; --axis) {
+        order = add(multiply(order, convert(plan.sizes[axis], Scalar::i64)),
+                    convert(place.position[axis], Scalar::i64));
+    }
+    const auto batch = place.batches.find(op.memory);
+    if (batch == place.batches.end()) return push_directly(*this, order, op);
+    batch->second.push(*this, order, op);
 }
 
 } // namespace bacon::passes

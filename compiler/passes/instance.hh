@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/rewriter.hh"
+#include "passes/batch.hh"
 #include "passes/variant.hh"
 
 namespace bacon::passes {
@@ -10,6 +11,7 @@ struct Place {
     std::array<ir::Value, 3> position;
     std::array<ir::Value, 3> tile;  ///< What `tile` ops give.
     std::array<ir::Value, 3> block; ///< The work-item's index along each axis.
+    Batches batches;                ///< For the lists that have them.
 };
 
 /// Builds a body into a work-item: at a place in the range, and with its faults, reductions and

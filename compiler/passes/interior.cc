@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t widest_border = 64;
 constexpr int most_rounds = 3;
 /// Two bodies take twice as long to build, and in one this long the checks weigh little.
-constexpr int largest_doubled_body = 4000;
+constexpr int largest_doubled_body = 1000;
 
 /// Guesses which comparisons only tell the border of the range from its interior. A wrong guess
 /// costs speed alone: it leaves the fast box small.

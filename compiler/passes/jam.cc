@@ -1,3 +1,4 @@
+#include "analysis/linear.hh"
 #include "ir/builder.hh"
 #include "passes/variant.hh"
 
@@ -12,7 +13,8 @@ namespace {
 class Jammer : public Builder {
   public:
     Jammer(Kernel& kernel, const Layout& layout)
-        : Builder(kernel), layout(layout), dependence(kernel, kernel.body) {
+        : Builder(kernel), layout(layout), strides(kernel, kernel.body),
+          dependence(strides.dependence) {
         Tile counts = layout.tile;
         counts[layout.lane_axis] /= layout.lanes;
         for (int z = 0; z < counts[2]; ++z) {
@@ -93,6 +95,8 @@ class Jammer : public Builder {
         where = op.where;
         if (op.code == Opcode::any) {
             values[{op.result(), {}}] = any(united(op.operands.front(), {}, 0));
+        } else if (op.code == Opcode::declare) {
+            append(op);
         } else if (op.code == Opcode::lane) {
             for (const Copy& copy : copies(only(op.number)))
                 values[{op.result(), copy}] = lane(op, copy);
@@ -123,12 +127,23 @@ class Jammer : public Builder {
 
     void visit_construct(const Op& op) {
         constructs[op.label] = &op;
-        Op fresh{.code = op.code, .label = op.label, .where = op.where};
+        Op fresh{.code = op.code, .label = op.label, .text = op.text, .where = op.where};
         fresh.operands = spread(op.operands, op.code == Opcode::loop ? op.regions.front().parameters
                                                                      : op.operands);
         for (const Region& inner : op.regions) fresh.regions.push_back(jammed(inner));
         fresh.results = define(op.results);
         append(std::move(fresh));
+    }
+
+    /// Consecutive vectors are found at constant distances from the first, which costs no register.
+    void share_address(const Op& load, Copy copy, Op& fresh) {
+        const int bytes = type(load.result()).scalar_bytes();
+        if (load.mask || strides.stride(address_of(load), layout.lane_axis) != bytes) return;
+        const int vectors = std::exchange(copy[layout.lane_axis], 0);
+        for (std::size_t i = 0; i < load.operands.size(); ++i)
+            fresh.operands[i] = at(load.operands[i], copy);
+        Value& offset = fresh.operands.front();
+        offset = add(offset, integer(vectors * layout.lanes * bytes, type(offset)));
     }
 
     void repeat(const Op& op, const Copy& copy, Axes axes) {
@@ -138,6 +153,7 @@ class Jammer : public Builder {
         });
         Op fresh = clone(kernel, op, inputs);
         if (op.mask) fresh.mask = united(op.mask, copy, axes);
+        if (op.code == Opcode::load && op.proved) share_address(op, copy, fresh);
         Values results = fresh.results;
         // Some lane of the tile is active, but perhaps none in this copy, whose scalars are
         // unchecked.
@@ -163,7 +179,8 @@ class Jammer : public Builder {
     }
 
     const Layout& layout;
-    analysis::Dependence dependence;
+    analysis::Strides strides;
+    const analysis::Dependence& dependence;
     std::vector<Copy> all_copies;
     std::map<std::pair<Value, Copy>, Value> values;
     std::map<Label, const Op*> constructs;

@@ -14,6 +14,9 @@ void lint(const ir::Kernel& kernel, const ir::Op& launch, Context& context);
 /// Takes the body out of the launch, which stays behind to mark its place.
 [[nodiscard]] Plan open_plan(ir::Kernel& kernel, ir::Op& launch);
 
+/// Notes whether the user's instances talk to each other, which ties them to one rank of a cluster.
+void find_atomics(ir::Kernel& kernel, Plan& plan, Context& context);
+
 /// Marks the arrays that need no zeroing, because the launch writes all of them.
 void skip_zeroing(ir::Kernel& kernel, Plan& plan, Context& context);
 

@@ -60,8 +60,11 @@ class Finder {
                                       host.integer(includes_limit ? 1 : 0)),
                              host.integer(0));
         });
-        operand.is_packed = context.allows("pack") && (operand.axis == schedule.lane_axis ||
-                                                       !is_read_in_order(load, operand));
+        const auto& along_row = strides.form(address_of(load).indices.back()).terms;
+        operand.runs_along_loop =
+            along_row.contains(operand.counter) && along_row.at(operand.counter) == 1;
+        operand.is_packed = context.allows("pack") &&
+                            (operand.axis == schedule.lane_axis || !operand.runs_along_loop);
         if (operand.is_packed) announce(load);
         plan.operands.push_back(operand);
     }
@@ -89,11 +92,6 @@ class Finder {
             }
         }
         return fields.emplace(load.memory, address.offset, operand.axis).second;
-    }
-
-    [[nodiscard]] bool is_read_in_order(const Op& load, const Operand& operand) const {
-        const Values indices = address_of(load).indices;
-        return strides.form(indices.back()).terms.contains(operand.counter);
     }
 
     void announce(const Op& load) {

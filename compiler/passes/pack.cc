@@ -83,11 +83,7 @@ class Packer {
         };
         Substitution known{{operand.counter,
                             b.convert(b.add(operand.first, trip), b.type(operand.counter).scalar)}};
-        Op load = *definitions.of(operand.value);
-        load.results.clear();
-        for (Value& use : load.operands)
-            use = analysis::recompute(b, definitions, use, known, position);
-        const Value element = b.emit(std::move(load), b.type(operand.value));
+        const Value element = analysis::reload(b, definitions, operand.value, known, position);
         b.append(panel_access(b, plan, layout, operand, {batch, panel, trip}, {element}));
     }
 

@@ -7,6 +7,7 @@
 #include "passes/launch.hh"
 #include "passes/scalar.hh"
 #include "passes/serialise.hh"
+#include "passes/stage.hh"
 #include "passes/variant.hh"
 
 namespace bacon::passes {
@@ -47,6 +48,7 @@ class Pipeline {
 
     void plan_launch(Plan& plan, Values& specialised) {
         if (context.allows("zeroing")) run("zeroing", skip_zeroing, plan);
+        run("atomics", find_atomics, plan);
         run("reductions", lower_reductions, plan);
         run("capture", capture, plan);
         run(
@@ -59,6 +61,7 @@ class Pipeline {
         run("prove", prove, plan);
         run("choose", choose, plan);
         run("operands", find_operands, plan);
+        run("stage", plan_staging, plan);
         run("grid", cut_range, plan);
         run("combine", combine_reductions, plan);
     }

@@ -29,13 +29,16 @@ struct Schedule {
     int inner_axis = 0;          ///< Of the innermost loop over tiles.
     std::optional<int> row_axis; ///< The second axis of a register tile.
     std::array<Tile, 4> tiles{{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}}}; ///< By variant.
+    Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
     Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
     Edge edge = Edge::general;
     std::int64_t instance_cost = 1;
 
-    /// Which of a simd launch's dimensions counts the blocks along an axis. Blocks that share
+    /// Which of a launch's dimensions counts the blocks along an axis. On a CPU, blocks that share
     /// panels run one after another.
-    [[nodiscard]] int dimension_of(int axis) const {
+    [[nodiscard]] int dimension_of(int axis, int variant) const {
+        if (variant == 0 && group[lane_axis] > 1)
+            return axis == lane_axis ? 0 : axis == row_axis ? 1 : 2;
         if (!row_axis || axis > *row_axis) return axis;
         return axis == *row_axis ? 0 : axis + 1;
     }
@@ -67,6 +70,7 @@ struct Operand {
     ir::Label loop;
     int axis = 0;
     std::optional<int> batch_axis;
+    bool runs_along_loop = false; ///< Whether one trip's element lies next to the last's.
     bool is_packed = false;
     ir::Value counter;
     ir::Value first; ///< On the host, like `trips`.
@@ -108,6 +112,7 @@ struct Plan {
 
     [[nodiscard]] Work work_of(int variant) const {
         if (!group.empty()) return Work::instance_in_group;
+        if (variant == 0 && schedule.group != Tile{1, 1, 1}) return Work::tile_in_group;
         return variant == 0 && reductions.empty() ? Work::instance : Work::block;
     }
     [[nodiscard]] bool packs(int variant) const {

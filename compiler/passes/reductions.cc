@@ -129,6 +129,7 @@ class Lowering : public Rewriter {
                 is_grouped ? host.boolean(true)
                            : call(host, "grid.prefers_atomics",
                                   {host.multiply(reduction.slots, wide(bytes))}, Scalar::boolean);
+            plan.needs_one_rank = plan.needs_one_rank || is_grouped;
             reduction.slots = host.select(target.uses_atomics, wide(0), reduction.slots);
         }
         Memory scratch{.name = memory.name,

@@ -1,4 +1,5 @@
 #include "passes/instance.hh"
+#include "passes/stage.hh"
 
 namespace bacon::passes {
 
@@ -11,17 +12,17 @@ constexpr int longest_run = 1024;
 
 struct Box {
     std::array<Value, 3> begin, end;
+    Tile step{1, 1, 1}; ///< In tiles, where the members of a group take turns.
 };
 
 /// Loops over the tiles of a box.
 class Sweep {
   public:
     Sweep(Builder& builder, const Plan& plan, const Region& body, const Layout& layout, Box box,
-          bool is_fast, const std::array<Value, 3>& block)
+          bool is_fast, Place start)
         : b(builder), plan(plan), layout(layout), box(box), is_fast(is_fast),
-          instance(builder.kernel, plan, body, layout) {
+          instance(builder.kernel, plan, body, layout), place(std::move(start)) {
         place.position.fill(b.integer(0));
-        place.block = block;
     }
 
     void run() { loop_over(plan.rank - 1, b.boolean(true)); }
@@ -57,7 +58,8 @@ class Sweep {
     }
 
     [[nodiscard]] Value tile_count(int axis) {
-        return divided_up(b.subtract(box.end[axis], box.begin[axis]), layout.tile[axis]);
+        return divided_up(b.subtract(box.end[axis], box.begin[axis]),
+                          layout.tile[axis] * box.step[axis]);
     }
 
     [[nodiscard]] Value exact(Opcode code, Value x, Value y) {
@@ -68,7 +70,8 @@ class Sweep {
     [[nodiscard]] Value enter(int axis, Value index, Value active) {
         const Value width = b.integer(layout.tile[axis]);
         const Value start =
-            exact(Opcode::add, box.begin[axis], exact(Opcode::multiply, index, width));
+            exact(Opcode::add, box.begin[axis],
+                  exact(Opcode::multiply, index, b.integer(layout.tile[axis] * box.step[axis])));
         place.position[axis] = start;
         if (layout.tile[axis] == 1) return active;
         const Value lane = b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
@@ -109,13 +112,13 @@ class WorkItem : public Builder {
     void build() {
         const bool packs = plan.packs(variant);
         if (packs) when(plan.is_packing, [&] { fill_panels(); });
+        if (plan.work_of(variant) == Work::tile_in_group) return run_group();
         const bool is_one_instance = plan.work_of(variant) != Work::block;
         Value inside = boolean(true);
         for (int axis = 0; axis < plan.rank; ++axis) {
-            const int dimension = is_one_instance ? axis : plan.schedule.dimension_of(axis);
-            index[axis] =
-                emit({.code = Opcode::work_item, .number = dimension, .text = "get_global_id"},
-                     Scalar::i32);
+            const int dimension =
+                is_one_instance ? axis : plan.schedule.dimension_of(axis, variant);
+            index[axis] = ask("get_global_id", dimension);
             const Value count = is_one_instance ? plan.sizes[axis] : plan.cuts[axis].blocks;
             inside = both(inside, apply(Opcode::in_range, {index[axis], count}));
         }
@@ -125,6 +128,11 @@ class WorkItem : public Builder {
     }
 
   private:
+    [[nodiscard]] Value ask(const char* function, int dimension) {
+        return emit({.code = Opcode::work_item, .number = dimension, .text = function},
+                    Scalar::i32);
+    }
+
     void nest(const Layout& shape, const std::function<void()>& fill) {
         const Label label = kernel.new_label();
         Region code = region_of(label, [&](Label) {
@@ -161,7 +169,8 @@ class WorkItem : public Builder {
             [&](Label) { return run(plan.general); });
     }
 
-    void run_block(const Region& fast_body) {
+    /// The block at `index`, and the part of it that lies in the fast box.
+    [[nodiscard]] std::pair<Box, Box> own_boxes() {
         Box block;
         Box fast;
         for (int axis = 0; axis < plan.rank; ++axis) {
@@ -173,15 +182,70 @@ class WorkItem : public Builder {
             fast.begin[axis] = minimum(maximum(cut.low, block.begin[axis]), block.end[axis]);
             fast.end[axis] = minimum(maximum(cut.high, fast.begin[axis]), block.end[axis]);
         }
+        return {block, fast};
+    }
+
+    void run_block(const Region& fast_body) {
+        const std::pair<Box, Box> boxes = own_boxes();
+        Place place{.block = index};
+        walk(plan.general, [&](const Op& op) {
+            if (op.code == Opcode::push && suits_batches(kernel.memory(op.memory))) {
+                place.batches.try_emplace(op.memory, *this, op.memory);
+            }
+        });
         if (plan.fast)
-            nest(layout, [&] { Sweep(*this, plan, fast_body, layout, fast, true, index).run(); });
+            nest(layout,
+                 [&] { Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run(); });
         Layout one_vector{.lane_axis = layout.lane_axis, .lanes = layout.lanes};
         one_vector.tile[layout.lane_axis] = layout.lanes;
         count(integer(0), integer(2 * plan.rank), integer(1), [&](Value side) {
-            const Box border = border_of(block, fast, side);
+            const Box border = border_of(boxes.first, boxes.second, side);
             nest(one_vector,
-                 [&] { Sweep(*this, plan, plan.general, one_vector, border, false, index).run(); });
+                 [&] { Sweep(*this, plan, plan.general, one_vector, border, false, place).run(); });
         });
+        for (const auto& [list, batch] : place.batches) batch.flush(*this);
+    }
+
+    /// The group's block holds at most one tile of the fast box.
+    void run_group() {
+        const Schedule& schedule = plan.schedule;
+        for (int axis = 0; axis < plan.rank; ++axis)
+            index[axis] = ask("get_group_id", schedule.dimension_of(axis, variant));
+        const std::pair<Box, Box> boxes = own_boxes();
+        Value has_tile = boolean(true);
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            has_tile = both(has_tile, less(boxes.second.begin[axis], boxes.second.end[axis]));
+        }
+        when(has_tile, [&] { nest(layout, [&] { run_group_tile(boxes.second); }); });
+        count(integer(0), integer(2 * plan.rank), integer(1), [&](Value side) {
+            Box border = border_of(boxes.first, boxes.second, side);
+            border.step = schedule.group;
+            for (int axis = 0; axis < plan.rank; ++axis) {
+                const Value member = ask("get_local_id", schedule.dimension_of(axis, variant));
+                Value& begin = border.begin[axis];
+                begin = add(begin, minimum(member, subtract(border.end[axis], begin)));
+            }
+            nest({}, [&] { Sweep(*this, plan, plan.general, {}, border, false, {}).run(); });
+        });
+    }
+
+    void run_group_tile(const Box& fast) {
+        std::array<Value, 3> corner = index;
+        Place place{.position = index};
+        Value is_new = boolean(true);
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            const int width = layout.tile[axis] * plan.schedule.group[axis];
+            corner[axis] =
+                minimum(fast.begin[axis], subtract(plan.cuts[axis].high, integer(width)));
+            place.position[axis] =
+                width == 1 ? corner[axis]
+                           : add(corner[axis], place_in_group(*this, plan.schedule, axis));
+            is_new = both(is_new, invert(less(place.position[axis], fast.begin[axis])));
+        }
+        const bool must_mask = plan.schedule.edge == Schedule::Edge::shift_masked;
+        const Region body =
+            with_staged_operands(kernel, plan, corner, must_mask ? is_new : Value{});
+        Instance(kernel, plan, body, layout).build(*this, place);
     }
 
     /// Side 2n is what lies before the fast box along axis n, and side 2n + 1 what lies after it.

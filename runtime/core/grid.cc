@@ -96,7 +96,9 @@ void Grid::share(unsigned owned_axes, std::int64_t slots, std::int64_t slot_byte
 }
 
 bool Grid::prefers_atomics(std::int64_t target_bytes) {
-    return is_empty() || target_bytes > (device.is_cpu ? 4 << 20 : 256);
+    const bool is_large = is_empty() || target_bytes > (device.is_cpu ? 4 << 20 : 256);
+    uses_atomics = uses_atomics || is_large;
+    return is_large;
 }
 
 void Grid::check_extents(const char* name, Site site,
@@ -116,7 +118,8 @@ void Grid::cut(bool has_fast_body) {
     if (is_empty()) return;
     if (!has_fast_body) drop_fast_box();
     fit_box_to_tiles();
-    if (tiling->work == Tiling::block) choose_blocks();
+    if (tiling->work == Tiling::block) return choose_blocks();
+    for (int axis = 0; axis < 3; ++axis) cuts[axis].block = tiling->tile[axis];
 }
 
 void Grid::fit_box_to_tiles() {
@@ -202,8 +205,17 @@ Shape Grid::shape(bool is_packing) const {
         shape.spread = Spread::on_every_rank;
         return shape;
     }
-    shape.spread = tiling->needs_one_rank ? Spread::on_one_rank : Spread::across_ranks;
+    shape.spread =
+        tiling->needs_one_rank || uses_atomics ? Spread::on_one_rank : Spread::across_ranks;
     shape.fixed_group = tiling->work == Tiling::instance_in_group;
+    if (tiling->work == Tiling::tile_in_group) {
+        shape.fixed_group = true;
+        for (int axis = 0; axis < 3; ++axis) {
+            shape.local[tiling->dimension[axis]] = tiling->group[axis];
+            shape.global[tiling->dimension[axis]] = cuts[axis].blocks() * tiling->group[axis];
+        }
+        return shape;
+    }
     const bool is_block = tiling->work == Tiling::block;
     if (tiling->work == Tiling::instance) {
         shape.local = info.rank == 1 ? std::array<std::size_t, 3>{256, 1, 1}

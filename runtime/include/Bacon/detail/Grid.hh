@@ -14,7 +14,8 @@ struct Tiling {
     /// What one work-item computes.
     enum Work { instance, instance_in_group, block, tile_in_group };
     Work work;
-    int tile[3];
+    int tile[3]; ///< Of a work-item, or of its whole group if it has one.
+    int group[3];
     int dimension[3];     ///< Which of the launch's counts the blocks along each axis.
     int largest_block[3]; ///< Or 0.
     int inner_axis;
@@ -97,6 +98,7 @@ class Grid {
     std::array<Cut, 3> cuts;
     std::array<int, 3> group_size{1, 1, 1};
     std::vector<Target> targets;
+    bool uses_atomics = false;
 };
 
 } // namespace detail

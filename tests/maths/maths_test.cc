@@ -1,0 +1,56 @@
+// The simd variant's own functions keep to OpenCL's bounds on their errors.
+#include "gen/Maths.hh"
+
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <random>
+
+namespace {
+
+double ulps(float got, double truth) {
+    const auto rounded = static_cast<float>(truth);
+    if (std::isnan(truth)) return std::isnan(got) ? 0 : INFINITY;
+    if (std::isinf(rounded) || truth == 0)
+        return std::bit_cast<int>(got) == std::bit_cast<int>(rounded) ? 0 : INFINITY;
+    const double unit = std::ldexp(1.0, std::max(std::ilogb(truth), FLT_MIN_EXP - 1) - 23);
+    return std::isnan(got) ? INFINITY : std::abs(got - truth) / unit;
+}
+
+TEST(Maths, StaysWithinOpenClsBounds) {
+    std::vector<float> x;
+    std::vector<float> y;
+    const auto add = [&](float a, float b) {
+        x.push_back(a);
+        y.push_back(b);
+    };
+    const std::array special{0.0F,  -0.0F,   1.0F, -1.0F,   0.5F,     3.0F,      1e-4F, 1e-40F,
+                             88.7F, -103.0F, 3e9F, FLT_MAX, INFINITY, -INFINITY, NAN};
+    for (const float a : special)
+        for (const float b : special) add(b, a);
+    std::mt19937 random(1);
+    const auto within = [&](float low, float high) {
+        return std::uniform_real_distribution(low, high)(random);
+    };
+    for (int i = 0; i < 50000; ++i) {
+        add(std::bit_cast<float>(static_cast<std::uint32_t>(random())), within(-2, 2));
+        add(within(-110, 110), within(-20, 20));
+        add(within(0, 2), within(-200, 200));
+        add(static_cast<float>(i % 7000 * M_PI / 2), within(-8, 8));
+    }
+    const int size = static_cast<int>(x.size());
+    const auto results =
+        Maths().evaluate(Bacon::Array<float>(size, x), Bacon::Array<float>(size, y));
+    for (int i = 0; i < size; ++i) {
+        const double a = x[i];
+        ASSERT_LE(ulps(results.get(0, i), std::exp(a)), 3) << "exp " << a;
+        ASSERT_LE(ulps(results.get(1, i), std::log(a)), 3) << "log " << a;
+        ASSERT_LE(ulps(results.get(2, i), std::sin(a)), 4) << "sin " << a;
+        ASSERT_LE(ulps(results.get(3, i), std::cos(a)), 4) << "cos " << a;
+        ASSERT_LE(ulps(results.get(4, i), std::pow(a, y[i])), 16) << "pow " << a << ", " << y[i];
+    }
+}
+
+} // namespace
