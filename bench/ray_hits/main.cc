@@ -2,8 +2,8 @@
 #include "gen/RayHits.hh"
 #include "harness/ispc.hh"
 
-using Peer = void(int triangle, const Bacon::Triangle* triangles, const Bacon::Ray* rays,
-                  int ray_count, int* hits);
+using Peer = void(int part, int triangle_count, const Bacon::Triangle* triangles,
+                  const Bacon::Ray* rays, int ray_count, int* hits);
 extern "C" Peer peer_8, peer_16;
 
 void bench::workload(const Arguments& arguments) {
@@ -15,8 +15,8 @@ void bench::workload(const Arguments& arguments) {
     Bacon::Array<int> theirs(triangles.size());
     serve({.work = 1.0 * rays.size() * triangles.size(),
            .ours = into(ours, [&] { return kernels.count_all_pairs(rays, triangles); }),
-           .peers =
-               ispc(peer_8, peer_16, triangles.cols(), triangles, rays, rays.cols(), theirs.ptr()),
+           .peers = ispc(peer_8, peer_16, tasks_for(triangles.cols()), triangles.cols(), triangles,
+                         rays, rays.cols(), theirs.ptr()),
            .difference = [&] { return difference(ours, theirs, Norm::mean); },
            .tolerance = 1e-3});
 }
