@@ -70,7 +70,8 @@ def files(build: Path) -> Iterator[Figure]:
 
 def mesh_sizes(build: Path) -> Iterator[Figure]:
     rings = ("300", "949")  # 360,000 triangles, and ten times as many.
-    small, large = best_of(*([build / "bench/bench_loading", "mesh", each] for each in rings))
+    program = build / "bench/bench_loading"
+    small, large = best_of([program, "mesh", rings[0]], [program, "mesh", rings[1]])
     yield Figure("memory that a mesh keeps for each triangle", small.kept_bytes / 360_000,
                  " bytes", 150)
     yield Figure("time to build 3.6 million triangles, over 360,000",

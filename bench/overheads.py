@@ -139,7 +139,7 @@ def cluster(build: Path) -> Iterator[Figure]:
     for title, arguments, goal in (("the path tracer", ["path_tracer", "384"], 1.8),
                                    ("a 3000 x 3000 product", ["product", "3000"], 1.6)):
         turns = [(*run(1, arguments), *run(2, arguments)) for _ in range(3)]
-        alone, alone_bytes, shared, shared_bytes = map(min, zip(*turns))
+        alone, alone_bytes, shared, shared_bytes = (min(each) for each in zip(*turns))
         yield Figure(f"speed of {title} on two ranks, over one ({alone:.2f} s)", alone / shared,
                      "x", goal, at_least=True)
         yield Figure(f"memory of each rank for {title}, over one process's",

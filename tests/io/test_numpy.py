@@ -35,13 +35,14 @@ def convert(type_name: str, data: bytes, suffix: str = ".npy", to: str = ".npy")
 
 def npy(array: Any, version: int = 1) -> bytes:
     stream = io.BytesIO()
-    numpy.lib.format.write_array(stream, numpy.asarray(array), (version, 0))
+    numpy.lib.format.write_array(  # type: ignore[no-untyped-call]
+        stream, numpy.asarray(array), (version, 0))
     return stream.getvalue()
 
 
 def npy_header(shape: tuple[int, ...]) -> bytes:
     stream = io.BytesIO()
-    numpy.lib.format.write_array_header_1_0(
+    numpy.lib.format.write_array_header_1_0(  # type: ignore[no-untyped-call]
         stream, {"descr": "<f4", "fortran_order": False, "shape": shape})
     return stream.getvalue()
 
@@ -124,7 +125,8 @@ class Exchange(unittest.TestCase):
             self.assertEqual(convert("Array2D<uchar4>", data, ".png").tolist(), [expected])
 
     def test_a_png_that_claims_terabytes(self) -> None:
-        self.assert_refused("past the limit", "Array2D<float>", png(10**6, 10**6, 8, 6, b""), ".png")
+        self.assert_refused("past the limit", "Array2D<float>",
+                            png(10**6, 10**6, 8, 6, b""), ".png")
 
 
 unittest.main()

@@ -217,7 +217,9 @@ struct Bacon::detail::Description<bacon_arguments_{0}> {{
 Wrapper wrap(const ir::Module& module, const Implementation& implementation) {
     const Writer writer(module, module.name);
     return {
-        .header = fmt::format("//{}#pragma once\n\n{}", generated_notice, writer.interface()),
+        // A host's linter has no business with code that its author cannot change.
+        .header = fmt::format("//{}// NOLINT{}\n#pragma once\n\n{}// NOLINT{}\n", generated_notice,
+                              "BEGIN", writer.interface(), "END"),
         .source = fmt::format("//{}#include \"{}.hh\"\n\n{}", generated_notice, module.name,
                               writer.methods(implementation)),
     };
