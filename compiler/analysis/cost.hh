@@ -4,6 +4,9 @@
 
 namespace bacon::analysis {
 
+/// Choosing between more values than this costs more than a branch that is seldom taken.
+constexpr std::size_t most_cheap_blends = 4;
+
 /// Roughly how many additions a pure op costs, on one scalar or in one register.
 [[nodiscard]] int cost_of(const ir::Kernel& kernel, const ir::Op& op);
 

@@ -163,9 +163,11 @@ class Folder : public Algebra {
     }
 
     [[nodiscard]] bool is_worth_flattening(const Op& branch) const {
-        return std::ranges::all_of(branch.regions, [&](const Region& side) {
-            return exits_to(side.ops.back(), branch.label) && analysis::is_trifle(kernel, side);
-        });
+        return branch.results.size() <= analysis::most_cheap_blends &&
+               std::ranges::all_of(branch.regions, [&](const Region& side) {
+                   return exits_to(side.ops.back(), branch.label) &&
+                          analysis::is_trifle(kernel, side);
+               });
     }
 
     void flatten(Op branch) {

@@ -87,11 +87,15 @@ class Masker : public Rewriter {
         loop_depth -= loops;
     }
 
+    [[nodiscard]] bool must_blend(const Target& target) const {
+        return target.has_results || loop_depth > target.loop_depth;
+    }
+
     void park(const Op& leaving) {
         Target& target = targets.at(leaving.label);
         const Value lanes = active.only();
         Values results = leaving.operands;
-        if (target.has_results || loop_depth > target.loop_depth) {
+        if (must_blend(target)) {
             const Values others = target.results.get();
             for (std::size_t i = 0; i < results.size(); ++i)
                 results[i] = select(lanes, results[i], others[i]);
@@ -155,7 +159,10 @@ class Masker : public Rewriter {
     void run_side(
         Op& branch, int side, Value entered, const std::function<void()>& afterwards = [] {}) {
         const Value lanes = lanes_of(branch, side, entered);
-        const bool is_free = analysis::is_trifle(kernel, branch.regions[side]);
+        const Op& last = branch.regions[side].ops.back();
+        const bool is_free = analysis::is_trifle(kernel, branch.regions[side]) &&
+                             (last.operands.size() <= analysis::most_cheap_blends ||
+                              !must_blend(targets.at(last.label)));
         when(is_free ? boolean(true) : any(lanes), [&] {
             active.set({lanes});
             run_until_empty([&] { splice(std::move(branch.regions[side].ops)); });

@@ -89,7 +89,14 @@ Value Partial::is_present(Builder& builder, const Values& state) const {
 Values Partial::merged(Builder& builder, const Values& state, const Values& more,
                        bool tracks_error) const {
     const auto combined = [&](Label) {
-        return inline_region(builder, combiner, label, joined(state, more, scalars));
+        Values both = inline_region(builder, combiner, label, joined(state, more, scalars));
+        // `max(t, v)` passes over a NaN in v, so one that came first must not hide what follows.
+        for (std::size_t i = 0; i < operators.size(); ++i) {
+            const bool picks = operators[i] == Opcode::minimum || operators[i] == Opcode::maximum;
+            if (picks)
+                both[i] = builder.select(builder.equal(state[i], state[i]), both[i], more[i]);
+        }
+        return both;
     };
     if (has_flag) {
         const auto first = [&](Label) { return Values(more.begin(), more.end() - 1); };

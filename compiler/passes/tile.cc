@@ -185,6 +185,13 @@ class WorkItem : public Builder {
         return {block, fast};
     }
 
+    [[nodiscard]] Value is_occupied(const Box& box) {
+        Value occupied = boolean(true);
+        for (int axis = 0; axis < plan.rank; ++axis)
+            occupied = both(occupied, less(box.begin[axis], box.end[axis]));
+        return occupied;
+    }
+
     void run_block(const Region& fast_body) {
         const std::pair<Box, Box> boxes = own_boxes();
         Place place{.block = index};
@@ -193,9 +200,14 @@ class WorkItem : public Builder {
                 place.batches.try_emplace(op.memory, *this, op.memory);
             }
         });
-        if (plan.fast)
-            nest(layout,
-                 [&] { Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run(); });
+        if (plan.fast) {
+            // A proved load may leave the loops, but holds only if the box is not empty.
+            when(is_occupied(boxes.second), [&] {
+                nest(layout, [&] {
+                    Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run();
+                });
+            });
+        }
         Layout one_vector{.lane_axis = layout.lane_axis, .lanes = layout.lanes};
         one_vector.tile[layout.lane_axis] = layout.lanes;
         count(integer(0), integer(2 * plan.rank), integer(1), [&](Value side) {
@@ -212,11 +224,8 @@ class WorkItem : public Builder {
         for (int axis = 0; axis < plan.rank; ++axis)
             index[axis] = ask("get_group_id", schedule.dimension_of(axis, variant));
         const std::pair<Box, Box> boxes = own_boxes();
-        Value has_tile = boolean(true);
-        for (int axis = 0; axis < plan.rank; ++axis) {
-            has_tile = both(has_tile, less(boxes.second.begin[axis], boxes.second.end[axis]));
-        }
-        when(has_tile, [&] { nest(layout, [&] { run_group_tile(boxes.second); }); });
+        when(is_occupied(boxes.second),
+             [&] { nest(layout, [&] { run_group_tile(boxes.second); }); });
         count(integer(0), integer(2 * plan.rank), integer(1), [&](Value side) {
             Box border = border_of(boxes.first, boxes.second, side);
             border.step = schedule.group;
