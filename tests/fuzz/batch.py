@@ -83,8 +83,8 @@ class Batch:
             if not failure:
                 starts = list(accumulate((kernels[name].count("\n") for name in names),
                                          initial=PRELUDE.count("\n") + 1))
-                for number, name in re.findall(r"^.*?:(\d+): (?!slow|kernel|cluster)([\w-]+): ", explanation,
-                                               re.MULTILINE):
+                fired = r"^.*?:(\d+): (?!slow|kernel|cluster)([\w-]+): "
+                for number, name in re.findall(fired, explanation, re.MULTILINE):
                     outcomes[names[max(0, bisect_right(starts, int(number)) - 1)]] \
                         .optimisations.add(name)
                 return
