@@ -79,11 +79,13 @@ TEST_F(OnACluster, HitsAreCountedOnceOnTopOfTheirStart) {
 
 TEST_F(OnACluster, ASumAndAHistogramAreRight) {
     const auto values = randomised(Array<int>(200'000));
-    Array<int> bins = counting(100);
-    Ints expected = values_of(bins);
-    for (const int value : values) ++expected[value];
-    EXPECT_EQ(shared.sum(values, bins, 8), std::accumulate(values.begin(), values.end(), 8));
-    EXPECT_EQ(values_of(bins), expected);
+    for (const int size : {100, 1'200'000}) { // Combined from copies, and by atomics.
+        Array<int> bins = counting(size);
+        Ints expected = values_of(bins);
+        for (const int value : values) ++expected[value];
+        EXPECT_EQ(shared.sum(values, bins, 8), std::accumulate(values.begin(), values.end(), 8));
+        EXPECT_TRUE(values_of(bins) == expected) << size;
+    }
 }
 
 TEST_F(OnACluster, AScatterKeepsEveryWrite) {
