@@ -43,15 +43,7 @@ void require_features(const KernelInfo& info, const Device& device) {
 
 void require_group(const KernelInfo& info, const Device& device, const Shape& shape,
                    std::uint64_t private_bytes) {
-    const std::string group = "@group " + as_written(shape.local, info.rank);
-    for (int axis = 0; axis < 3; ++axis) {
-        if (static_cast<std::int64_t>(shape.local[axis]) <= 0)
-            throw kernel_error(info, group + " has an entry that is not positive");
-        if (shape.global[axis] % shape.local[axis] != 0)
-            throw kernel_error(info, group + " does not divide @range " +
-                                         as_written(shape.global, info.rank));
-    }
-    const std::string group_has = group + " has";
+    const std::string group_has = "@group " + as_written(shape.local, info.rank) + " has";
     constexpr const char* units[] = {"instances along $col", "instances along $row",
                                      "instances along $dep"};
     for (int axis = 0; axis < 3; ++axis)

@@ -16,7 +16,7 @@ void require_within(const KernelInfo& info, const Device& device, std::string_vi
 
 void require_features(const KernelInfo& info, const Device& device);
 
-/// Throws unless the user's `@group` divides the range and fits the device.
+/// Throws unless the user's `@group` fits the device.
 void require_group(const KernelInfo& info, const Device& device, const Shape& shape,
                    std::uint64_t private_bytes);
 

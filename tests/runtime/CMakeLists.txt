@@ -41,6 +41,7 @@ function(sanitized_test name sanitizers)
   add_executable(${name} ${core} kernels.cc ${ARGN})
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
+  list(FILTER core EXCLUDE REGEX "/grid\\.cc$") # Its private names clash with another file's.
   set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
   target_compile_options(${name} PRIVATE
     -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=${sanitizers} -fno-sanitize-recover=all)

@@ -5,6 +5,8 @@
 #include "core/digest.hh"
 #include "core/limits.hh"
 
+#include <Bacon/detail/Grid.hh>
+
 #include <filesystem>
 #include <sys/stat.h>
 #include <thread>
@@ -84,9 +86,12 @@ TEST(Limit, OfAGroupIsNamed) {
     const auto run = [](std::size_t rows, std::size_t cols, std::int64_t private_bytes = 0) {
         return probe(group_size, {{1 << 14, 64, 1}, {cols, rows, 1}, true}, {}, private_bytes);
     };
-    EXPECT_ERROR(run(3, 4), "in probe: @group [3, 4] does not divide @range [64, 16384]");
-    EXPECT_ERROR(run(-1, 4), "in probe: @group [-1, 4] has an entry that is not positive");
-    EXPECT_ERROR(run(4, 0), "in probe: @group [4, 0] has an entry that is not positive");
+    const auto divide = [](int rows, int cols) {
+        check_group(group_size, {8, 64, 1}, {cols, rows, 1});
+    };
+    EXPECT_ERROR(divide(3, 4), "in probe: @group [3, 4] does not divide @range [64, 8]");
+    EXPECT_ERROR(divide(-1, 4), "in probe: @group [-1, 4] has an entry that is not positive");
+    EXPECT_ERROR(divide(4, 0), "in probe: @group [4, 0] has an entry that is not positive");
     EXPECT_ERROR_WITH(run(1, 1 << 14),
                       "@group [1, 16384] has 16384 instances along $col, but the limit is");
     EXPECT_ERROR_WITH(run(64, 256), "@group [64, 256] has 16384 instances, but the limit is");

@@ -97,7 +97,7 @@ enum class Spread {
 
 struct Shape {
     std::array<std::size_t, 3> global{1, 1, 1};
-    std::array<std::size_t, 3> local{1, 1, 1};
+    std::array<std::size_t, 3> local{1, 1, 1}; ///< Divides `global`.
     /// Whether the user's `@group` set `local`. If not, the runtime may halve it to fit the device.
     bool fixed_group = false;
     Spread spread = Spread::on_one_rank;
