@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::array<const char*, 3> axis_names{"$col", "$row", "$dep"};
 constexpr int largest_jammed_body = 300;
+/// Straight code of this cost is more than a processor can overlap with its next instance.
+constexpr int long_chain = 60;
 
 /// Vector registers that a tile may fill with running values, leaving some for its operands.
 int spare_registers(int lanes) { return lanes == 16 ? 24 : 12; }
@@ -178,13 +180,15 @@ class Chooser {
                 // A trip that may be the last waits for the one before, so it needs company even
                 // more.
                 if (estimate().diverges(*loop))
-                    vectors = size_of(*loop) < 24 ? 3 : size_of(*loop) < 150 ? 2 : 1;
+                    vectors = size_of(*loop) < 32 ? 2 : size_of(*loop) < 150 ? 4 : 1;
             }
         } else if (can_jam() && !plan.reductions.empty()) {
             int running = 0;
             for (const Reduction& reduction : plan.reductions)
                 running += static_cast<int>(reduction.offsets.size());
             vectors = running <= 2 && estimate().of(body).per_lane == 0 ? 4 / running : 1;
+        } else if (can_jam() && schedule.instance_cost >= long_chain) {
+            vectors = 4;
         }
         if (vectors > 1)
             context.note(plan.where, "jam", "several vectors of instances run side by side");

@@ -31,6 +31,11 @@ class Masker : public Rewriter {
         walk(kernel.body, [&](const Op& op) {
             if (op.code == Opcode::load && is_safe_for_all_lanes(op, definitions))
                 unmasked.insert(op.result());
+            if (op.code != Opcode::bit_and) return;
+            for (const int side : {0, 1}) {
+                if (!varies(op.operands[side]))
+                    half_uniform[op.result()] = {op.operands[side], op.operands[1 - side]};
+            }
         });
     }
 
@@ -96,9 +101,10 @@ class Masker : public Rewriter {
         const Value lanes = active.only();
         Values results = leaving.operands;
         if (must_blend(target)) {
+            // Lanes that pass a guard may take its results too: their own exit will overwrite them.
             const Values others = target.results.get();
             for (std::size_t i = 0; i < results.size(); ++i)
-                results[i] = select(lanes, results[i], others[i]);
+                results[i] = select(at_guard ? at_guard : lanes, results[i], others[i]);
         }
         target.has_results = true;
         target.results.set(results);
@@ -172,16 +178,27 @@ class Masker : public Rewriter {
 
     /// Most guards are checks that no lane fails, so all of their work sits behind one test.
     void linearise_guard(Op guard, int leaving) {
+        const bool is_plain_exit = guard.regions[leaving].ops.size() == 1;
+        const auto halves = half_uniform.find(guard.operands.front());
+        if (is_plain_exit && leaving == 1 && halves != half_uniform.end()) {
+            when(invert(current(halves->second.first)),
+                 [&] { splice(guard.regions[leaving].ops); });
+            guard.operands.front() = current(halves->second.second);
+        }
         const Value entered = active.only();
+        if (is_plain_exit) at_guard = entered;
         run_side(guard, leaving, entered, [&] {
             active.set({lanes_of(guard, 1 - leaving, entered)});
             give_up_if_empty();
         });
+        at_guard = {};
     }
 
     analysis::Dependence dependence;
     std::set<Value> unmasked;
     std::set<Value> blended;
+    std::map<Value, std::pair<Value, Value>> half_uniform; ///< `uniform && varying`
+    Value at_guard; ///< The lanes that reached the guard whose exit is being rewritten.
     Cells active;
     std::map<Label, Target> targets;
     Label resume;

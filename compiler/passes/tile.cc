@@ -124,6 +124,8 @@ class WorkItem : public Builder {
         }
         if (variant == 0 && plan.group.empty()) when(invert(inside), [&] { exit(kernel.label); });
         if (is_one_instance) return run_one_instance();
+        if (variant != 0 && !plan.schedule.row_axis && contains(plan.general, Opcode::loop))
+            shuffle_blocks();
         run_block(packs ? with_packed_operands(kernel, plan, layout) : plan.usual_body());
     }
 
@@ -141,6 +143,17 @@ class WorkItem : public Builder {
         });
         vectorise(code, label, shape);
         append({.code = Opcode::block, .regions = {std::move(code)}, .label = label});
+    }
+
+    /// A CPU driver deals out long runs of work-items. Multiplying by a prime spreads each run over
+    /// the range, so that cores finish together even if the cost lies in one part of it.
+    void shuffle_blocks() {
+        const int axis = plan.rank - 1;
+        const Value product =
+            multiply(convert(index[axis], Scalar::i64), integer(2654435761, Scalar::i64));
+        index[axis] = convert(
+            apply(Opcode::remainder, {product, convert(plan.cuts[axis].blocks, Scalar::i64)}),
+            Scalar::i32);
     }
 
     void fill_panels() {
