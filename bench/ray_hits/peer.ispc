@@ -10,7 +10,8 @@ struct Triangle {
 };
 
 static inline Vector renamed(Vector v, bool by_x, bool by_y) {
-    return vector(select(by_x, v.y, select(by_y, v.z, v.x)), select(by_x, v.z, select(by_y, v.x, v.y)),
+    return vector(select(by_x, v.y, select(by_y, v.z, v.x)),
+                  select(by_x, v.z, select(by_y, v.x, v.y)),
                   select(by_x, v.x, select(by_y, v.y, v.z)));
 }
 
