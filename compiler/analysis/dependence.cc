@@ -1,6 +1,6 @@
 #include "analysis/dependence.hh"
 
-#include <ranges>
+#include <utility>
 
 namespace bacon::analysis {
 
@@ -81,7 +81,8 @@ void Dependence::visit(const Region& region) {
 /// Whoever takes an exit through a divergent construct may leave others behind in it.
 void Dependence::visit_exit(const Op& exit) {
     Axes crossed = 0;
-    for (const Op* construct : std::views::reverse(enclosing)) {
+    for (auto outward = enclosing.rbegin(); outward != enclosing.rend(); ++outward) {
+        const Op* construct = *outward;
         crossed |= divergence(construct->label);
         if (construct->label != exit.label) continue;
         raise(construct->results, exit.operands, crossed);

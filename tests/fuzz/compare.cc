@@ -21,7 +21,7 @@ namespace {
 using Bacon::detail::KernelEntry;
 using Bacon::detail::KernelTable;
 
-constexpr unsigned most_cpu_seconds = 120;
+constexpr unsigned most_cpu_seconds = 60;
 
 struct Run {
     std::string kernel;
