@@ -76,6 +76,16 @@ class Recogniser {
 
 } // namespace
 
+bool is_escaped(const Op& construct) {
+    std::set<Label> inside;
+    bool escaped = false;
+    walk(construct, [&](const Op& op) {
+        if (is_construct(op)) inside.insert(op.label);
+        escaped = escaped || (op.code == Opcode::exit && !inside.contains(op.label));
+    });
+    return escaped;
+}
+
 std::optional<int> leaving_side(const Op& branch) {
     if (branch.code != Opcode::branch) return std::nullopt;
     for (int side = 0; side < 2; ++side) {

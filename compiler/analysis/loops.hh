@@ -25,6 +25,9 @@ struct CountedLoop {
 [[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Kernel& kernel,
                                                      const CountedLoop& loop);
 
+/// Whether some exit inside the construct leads out of it.
+[[nodiscard]] bool is_escaped(const ir::Op& construct);
+
 /// For a branch of which one side does nothing and the other leaves: which side leaves.
 [[nodiscard]] std::optional<int> leaving_side(const ir::Op& branch);
 

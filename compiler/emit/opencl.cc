@@ -304,7 +304,8 @@ class OpenClPrinter : public Printer {
         } else if (op.rank > 0) {
             line("SCATTER({}, {});", place, use(value));
         } else if (op.mask) {
-            line("STORE_SOME({}, {}, {});", place, use(value), use(op.mask));
+            line("STORE_{}({}, {}, {});", stored.scalar_bytes() == 4 ? "WORDS" : "EACH", place,
+                 use(value), use(op.mask));
         } else {
             line("STORE{}({}, {});", stored.width, place, bare(value));
         }

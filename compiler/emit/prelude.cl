@@ -120,8 +120,16 @@ HELPER int sign_bits16(int16 mask) {
     WIDE(EACH)(PUT_ELEMENT, (space, T, at, indices, stride, values))
 #define SCATTER_SOME(space, T, at, indices, stride, Index, values, mask)                           \
     FOR_LANES(mask) AT(space, T, at + (long)(stride) * LANE(Index, indices, lane)) = LANE(T, values, lane)
-#define STORE_SOME(space, T, at, values, mask)                                                     \
+#define STORE_EACH(space, T, at, values, mask)                                                     \
     FOR_LANES(mask) ((space T*)(at))[lane] = LANE(T, values, lane)
+
+// A masked store has no branch to mispredict. It is used for scalars of 4 bytes.
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 8 && defined(__AVX2__)
+#define STORE_WORDS(space, T, at, values, mask)                                                    \
+    __builtin_ia32_maskstored256((void*)(size_t)(at), mask, as_int8(values))
+#else
+#define STORE_WORDS STORE_EACH
+#endif
 
 #define CLEAR_LOCAL(array)                                                                         \
     for (int i = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +     \

@@ -186,7 +186,10 @@ class Chooser {
             int running = 0;
             for (const Reduction& reduction : plan.reductions)
                 running += static_cast<int>(reduction.offsets.size());
-            vectors = running <= 2 && estimate().of(body).per_lane == 0 ? 4 / running : 1;
+            vectors = running <= 2 && schedule.instance_cost < long_chain &&
+                              estimate().of(body).per_lane == 0
+                          ? 4 / running
+                          : 1;
         } else if (can_jam() && schedule.instance_cost >= long_chain) {
             vectors = 4;
         }

@@ -16,6 +16,8 @@ constexpr double usual_trips = 16;
 constexpr double gather = 12;
 constexpr double scatter = 16;
 constexpr double mispredict = 3;
+/// A scalar's result often has to be broadcast as well.
+constexpr double scalar_among_vectors = 1.5;
 /// How much longer a divergent loop runs for its slowest lane than for an average one.
 constexpr double straggling = 2;
 
@@ -57,7 +59,7 @@ Estimate::Cost Estimate::of_op(const Op& op, bool is_in_loop) {
         const bool divides = op.code == Opcode::divide || op.code == Opcode::remainder;
         double registers = type.width * (type.scalar_bytes() == 8 ? 2 : 1);
         if (divides && type.is_integer() && !kernel.constant(op.operands[1])) registers = lanes;
-        return {cost * (varies(op, lane_axis) ? registers : 1), 0, cost * lanes};
+        return {cost * (varies(op, lane_axis) ? registers : scalar_among_vectors), 0, cost * lanes};
     }
     switch (op.code) {
     case Opcode::load:

@@ -146,8 +146,39 @@ class Folder : public Algebra {
             fold_region(branch.regions[side], condition, side == 0);
             nest_early_exits(branch.regions[side], branch);
         }
-        if (is_worth_flattening(branch)) return flatten(std::move(branch));
-        finish(std::move(branch));
+        std::optional<Op> store = take_common_store(branch);
+        if (is_worth_flattening(branch)) {
+            flatten(std::move(branch));
+        } else {
+            finish(std::move(branch));
+        }
+        if (store) splice({*store});
+    }
+
+    /// Where both sides end by storing to one place, the branch can give the value instead.
+    [[nodiscard]] std::optional<Op> take_common_store(Op& branch) {
+        std::array<Op*, 2> stores{};
+        for (int side = 0; side < 2; ++side) {
+            std::vector<Op>& ops = branch.regions[side].ops;
+            if (ops.size() < 2 || ops[ops.size() - 2].code != Opcode::store ||
+                !exits_only_at_end(branch.regions[side], branch.label))
+                return std::nullopt;
+            stores[side] = &ops[ops.size() - 2];
+        }
+        const auto place = [&](const Op& op) {
+            return std::tuple(op.memory, op.number, op.mask, op.proved, type(op.operands.back()),
+                              Values(op.operands.begin(), op.operands.end() - 1));
+        };
+        if (!stores[0]->memory || place(*stores[0]) != place(*stores[1])) return std::nullopt;
+        Op common = *stores[0];
+        for (Region& side : branch.regions) {
+            side.ops.back().operands.push_back(side.ops[side.ops.size() - 2].operands.back());
+            side.ops.erase(side.ops.end() - 2);
+        }
+        common.operands.back() = kernel.new_value(type(common.operands.back()));
+        branch.results.push_back(common.operands.back());
+        found_more = true;
+        return common;
     }
 
     /// Only one side goes on, so its ops can follow the branch, where they know its condition.

@@ -22,6 +22,10 @@ class Jammer : public Builder {
                 for (int x = 0; x < counts[0]; ++x) all_copies.push_back({x, y, z});
             }
         }
+        // Row by row, so that a row's scalar is done with before the next is loaded.
+        std::ranges::sort(all_copies, {}, [&](const Copy& copy) {
+            return std::pair(projected(copy, ~only(layout.lane_axis)), copy);
+        });
     }
 
     [[nodiscard]] Region jammed(const Region& old) {

@@ -35,6 +35,9 @@ void find_interior(ir::Kernel& kernel, Plan& plan, Context& context);
 /// Takes from the fast body each check that the host can make once for the whole launch.
 void prove(ir::Kernel& kernel, Plan& plan, Context& context);
 
+/// Keeps an instance's own element in a register while a loop updates it.
+void accumulate(ir::Kernel& kernel, Plan& plan, Context& context);
+
 /// Holds every heuristic about lanes, tiles and blocks.
 void choose(ir::Kernel& kernel, Plan& plan, Context& context);
 

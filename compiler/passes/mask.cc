@@ -13,17 +13,6 @@ using namespace ir;
 
 namespace {
 
-/// Whether some exit inside the construct leads out of it.
-bool is_escaped(const Op& construct) {
-    std::set<Label> inside;
-    bool escaped = false;
-    walk(construct, [&](const Op& op) {
-        if (is_construct(op)) inside.insert(op.label);
-        escaped = escaped || (op.code == Opcode::exit && !inside.contains(op.label));
-    });
-    return escaped;
-}
-
 class Masker : public Rewriter {
   public:
     explicit Masker(Kernel& kernel) : Rewriter(kernel), dependence(kernel, kernel.body) {
@@ -133,7 +122,7 @@ class Masker : public Rewriter {
         const auto leaving = analysis::leaving_side(construct);
         if (is_varying_branch && leaving && construct.results.empty())
             return linearise_guard(std::move(construct), *leaving);
-        const bool loses_lanes = is_escaped(construct);
+        const bool loses_lanes = analysis::is_escaped(construct);
         const Label label = construct.label;
         const Values results = std::exchange(construct.results, {});
         const Value entered = active.only();

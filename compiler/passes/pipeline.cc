@@ -59,6 +59,7 @@ class Pipeline {
         as_kernel(kernel, plan.general, plan.label, [&] { tidy(); });
         if (context.allows("prove")) run("interior", find_interior, plan);
         run("prove", prove, plan);
+        if (context.allows("accumulate")) run("accumulate", accumulate, plan);
         run("choose", choose, plan);
         run("operands", find_operands, plan);
         run("stage", plan_staging, plan);

@@ -1,0 +1,1 @@
+bacon_test(tiles_test SOURCES tiles_test.cc KERNELS Tiles.bc ALSO_SIMT)
