@@ -6,9 +6,8 @@ set(sources main.cc exchange_test.cc kernels_test.cc)
 add_executable(cluster_test ${sources} huge_test.cc)
 set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -O0)
 target_link_libraries(cluster_test PRIVATE GTest::gtest bacon_mpi kernels_by_hand runtime_insides)
-set(examples "${PROJECT_SOURCE_DIR}/examples")
-bacon_add_kernels(cluster_test Shared.bc "${examples}/matrix_multiply/Product.bc"
-  "${examples}/path_tracer/PathTracer.bc" OPTIONS --verify --exact)
+bacon_add_kernels(cluster_test Shared.bc "${PROJECT_SOURCE_DIR}/examples/matrix_multiply/Product.bc"
+  "${PROJECT_SOURCE_DIR}/bench/path_tracer/PathTracer.bc" OPTIONS --verify --exact)
 
 # on_ranks(name ranks filter [NAME=VALUE ...])
 function(on_ranks name ranks filter)

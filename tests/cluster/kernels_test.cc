@@ -48,16 +48,12 @@ TEST_F(OnACluster, ThePathTracerIsTheSame) {
         3, {{{0, -100, 0}, {0.5, 0.5, 0.5}, 100, Surface::diffuse, 0},
             {{0, 1, 1}, {0.9, 0.7, 0.3}, 1, Surface::metal, 0.1},
             {{0, 1, -1}, {1, 1, 1}, 1, Surface::glass, 0}});
-    const auto render = [&](const PathTracer& tracer, int rows) {
-        Array2D<float3> light(rows, 90);
-        Array2D<int> rays(rows, 90);
-        for (const int frame : {0, 1})
-            tracer.add_samples(light, rays, spheres, {{6, 2, 0}, {0, 1, 0}, 40}, 2, frame);
-        EXPECT_GE(std::ranges::min(rays), 4);
-        return std::pair(light, rays);
-    };
-    for (const int rows : {2, 61})
-        EXPECT_TRUE(render(PathTracer(cluster), rows) == render(PathTracer(), rows));
+    const PathTracer::Camera camera{{6, 2, 0}, {0, 1, 0}, 40};
+    for (const int size : {2, 75}) {
+        const Array2D picture = PathTracer(cluster).render(spheres, camera, size, 3);
+        EXPECT_TRUE(picture == PathTracer().render(spheres, camera, size, 3));
+        EXPECT_GT(picture.get(0, 0).z, 0);
+    }
 }
 
 TEST_F(OnACluster, HitsAreCountedOnceOnTopOfTheirStart) {
