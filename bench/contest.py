@@ -10,7 +10,6 @@ from pathlib import Path
 from rows import Row
 
 IDLE_SECONDS = 0.1  # OpenBLAS's and OpenMP's threads spin for a while after their work.
-SLOW_SECONDS = 10  # A call this slow is timed once: building its kernel hardly counts.
 
 
 @dataclass
@@ -35,9 +34,8 @@ class Workload:
         self.process = stack.enter_context(subprocess.Popen(
             [program, *arguments], env=environment | settings, text=True,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE))
-        work, first_call, peers, self.device, self.note = self._answer().split("\t")
+        work, peers, self.device, self.note = self._answer().split("\t")
         self.work = float(work)
-        self.first_call = float(first_call)
         self.best = [float("inf")] * (1 + int(peers))  # Ours, then each peer's.
 
     def _answer(self) -> str:
@@ -48,9 +46,6 @@ class Workload:
         return line.rstrip("\n")
 
     def time(self, side: int = 0) -> None:
-        if side == 0 and self.first_call > SLOW_SECONDS:
-            self.best[0] = self.first_call
-            return
         time.sleep(IDLE_SECONDS)
         print(side, file=self.process.stdin, flush=True)
         self.best[side] = min(self.best[side], float(self._answer()))

@@ -28,14 +28,14 @@ double best_of_a_burst(const Side& side) {
 
 // The first line says how the check went. After it, each side's number is answered with its time.
 void serve(const Contest& contest) {
-    const double first_call = seconds_for(contest.ours);
+    contest.ours();
     for (const Side& peer : contest.peers) {
         peer();
         const double difference = contest.difference();
         if (!(difference <= contest.tolerance))
             throw std::runtime_error("the results differ by " + std::to_string(difference));
     }
-    std::cout << contest.work << '\t' << first_call << '\t' << contest.peers.size() << '\t'
+    std::cout << contest.work << '\t' << contest.peers.size() << '\t'
               << Bacon::detail::device_name() << '\t' << contest.note << std::endl;
     for (std::size_t side = 0; std::cin >> side;)
         std::cout << best_of_a_burst(side == 0 ? contest.ours : contest.peers.at(side - 1))

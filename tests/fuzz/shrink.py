@@ -29,17 +29,18 @@ def shrink(kernel: Kernel, fails: Judge, seconds: float) -> str:
     tried: set[tuple[Node, str]] = set()
 
     def candidates() -> Iterator[tuple[Node, Node]]:
-        """Statements before expressions, large before small, and none inside another."""
+        """Deletions before replacements, large before small, and none inside another."""
+        nodes = sorted(dict.fromkeys(kernel.tree.descendants(edits)),
+                       key=lambda each: (each.type != STATEMENT, -len(each.text(edits))))
         covered: set[Node] = set()
-        for old in sorted(dict.fromkeys(kernel.tree.descendants(edits)),
-                          key=lambda each: (each.type != STATEMENT, -len(each.text(edits)))):
-            if old in covered:
-                continue
-            for new in simpler(old, edits):
-                if (old, new.text(edits)) not in tried:
-                    covered.update(old.descendants(edits))
-                    yield old, new
-                    break
+        for only_deletes in (True, False):
+            for old in (each for each in nodes if each not in covered):
+                for new in simpler(old, edits):
+                    text = new.text(edits)
+                    if (old, text) not in tried and not (only_deletes and text):
+                        covered.update([old, *old.descendants(edits)])
+                        yield old, new
+                        break
 
     deadline = time.monotonic() + seconds
     retried_at = 0
@@ -56,7 +57,7 @@ def shrink(kernel: Kernel, fails: Judge, seconds: float) -> str:
         kept = [step for step, verdict in zip(steps, verdicts) if verdict]
         tried.update((old, new.text(edits)) for old, new in steps if (old, new) not in kept)
         if kept:
-            runs = [edits | dict(kept[:count]) for count in range(len(kept), 1, -1)][::2]
+            runs = [edits | dict(some) for some in (kept, kept[:len(kept) // 2]) if len(some) > 1]
             together = fails([kernel.text(run) for run in runs])
             edits = runs[together.index(True)] if any(together) else edits | dict(kept[:1])
     return kernel.text(edits)
