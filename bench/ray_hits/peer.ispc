@@ -10,8 +10,7 @@ struct Triangle {
 };
 
 static inline Vector renamed(Vector v, bool by_x, bool by_y) {
-    return vector(select(by_x, v.y, select(by_y, v.z, v.x)),
-                  select(by_x, v.z, select(by_y, v.x, v.y)),
+    return vector(select(by_x, v.z, v.x), select(by_y, v.z, v.y),
                   select(by_x, v.x, select(by_y, v.y, v.z)));
 }
 
@@ -28,7 +27,8 @@ export void peer(uniform int part, uniform int triangle_count, const uniform Tri
     foreach (i = 0 ... ray_count) {
         Vector origin = vector(rays[i].origin.x, rays[i].origin.y, rays[i].origin.z);
         Vector way = vector(rays[i].direction.x, rays[i].direction.y, rays[i].direction.z);
-        bool by_x = abs(way.x) >= max(abs(way.y), abs(way.z)), by_y = abs(way.y) >= abs(way.z);
+        bool by_x = abs(way.x) >= max(abs(way.y), abs(way.z));
+        bool by_y = and(!by_x, abs(way.y) >= abs(way.z));
         way = renamed(way, by_x, by_y);
         origin = renamed(origin, by_x, by_y);
         float x = -way.x / way.z, y = -way.y / way.z;
