@@ -68,6 +68,16 @@ class Coverage {
     std::map<Label, Bytes> at_exits;
 };
 
+/// SETUP may return before it gets there.
+bool is_sure_to_launch(const Kernel& kernel) {
+    const auto returns = [&](const Op& op) { return exits_to(op, kernel.label); };
+    for (const Op& op : kernel.body.ops) {
+        if (op.code == Opcode::launch) return true;
+        if (count_ops(op, returns) > 0) return false;
+    }
+    return false;
+}
+
 } // namespace
 
 void skip_zeroing(Kernel& kernel, Plan& plan, Context& context) {
@@ -78,8 +88,7 @@ void skip_zeroing(Kernel& kernel, Plan& plan, Context& context) {
     };
     walk(kernel.body, note_read);
     walk(plan.general, note_read);
-    // Only a launch at the top level is sure to run.
-    if (std::ranges::count(kernel.body.ops, Opcode::launch, &Op::code) == 0) return;
+    if (!is_sure_to_launch(kernel)) return;
     for (Op& op : kernel.body.ops) {
         if (op.code != Opcode::declare || kernel.memory(op.memory).space != Space::global ||
             read.contains(op.memory) || !Coverage(kernel, plan, strides, op).is_complete()) {
