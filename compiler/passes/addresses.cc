@@ -14,8 +14,17 @@ class Flattener : public Rewriter {
   private:
     void visit(Op op) override {
         if (op.code == Opcode::per_lane) op.code = Opcode::block;
+        if (op.code == Opcode::convert && type(op.result()) == Scalar::i32 &&
+            type(op.operands[0]).is_integer()) {
+            originals[op.result()] = op.operands[0];
+        }
         if (is_access(op) && op.rank > 0 && !type(op.operands[1]).is_vector()) {
-            const Value offset = byte_offset(*this, address_of(op));
+            Address address = address_of(op);
+            // An index that is in range has the value of the `uint` or `long` that it came from,
+            // and a driver can step through memory by that.
+            for (Value& index : address.indices)
+                index = op.proved ? substituted(originals, index) : index;
+            const Value offset = byte_offset(*this, address);
             op.operands =
                 make_access(op.code, {.memory = op.memory, .offset = offset}, data_of(op)).operands;
             op.rank = 0;
@@ -23,6 +32,8 @@ class Flattener : public Rewriter {
         }
         keep(std::move(op));
     }
+
+    Substitution originals;
 };
 
 } // namespace
