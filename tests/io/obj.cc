@@ -31,8 +31,7 @@ TEST_F(Obj, ReadsEveryExportersDialect) {
     for (const std::string& text : std::vector<std::string>{
              square + "f 1 2 3 4",
              "v 0 0 0 \nv 1 0 0 \nv 1 1 0 \nv 0 1 0 \nvn 0 0 1 \nf -4//1 -3//1 -2//1 -1//1 \n",
-             "\xEF\xBB\xBFv\t0\t0\t0\r\n  v 1. 0 0 1\r\nv 1e0 +1 0 .5 .5 .5\r\nv 0 1 0\r\nf\t1 2 3 "
-             "4\r\n",
+             "\uFEFFv\t0\t0\t0\r\n v 1. 0 0 1\r\nv 1e0 +1 0 .5 .5 .5\r\nv 0 1 0\r\nf\t1 2 3 4",
              "mtllib missing.mtl\no thing\n" + square +
                  "g\ns off\nl 1 2\np 1\nusemtl red\nf 1 2 3 4\n",
              square + "vt 0.5\nf 1/1 2/1 3/1 # first\nf 1// \\\n3// 4//\n",

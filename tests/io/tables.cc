@@ -14,8 +14,7 @@ TEST_F(Tables, ReadsThemAsPeopleSaveThem) {
     const Table clean(2, 3, {1.5, 2000, -3, 4, 0.125, 6});
     for (const char* text : {
              "1.5,2000,-3\n4,0.125,6\n",
-             "\xEF\xBB\xBF"
-             "1.5,2000,-3\r\n4,0.125,6",
+             "\uFEFF1.5,2000,-3\r\n4,0.125,6",
              "1.5,2000,-3\r4,0.125,6\r",
              "1,5;2000;-3\n4;0,125;6\n",
              "1,5\t2000\t-3\n4\t0,125\t6\n",
