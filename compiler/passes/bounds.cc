@@ -94,6 +94,11 @@ Bounds::Interval Bounds::interval(Value value) {
     Interval found;
     if (const auto counter = counters.find(value); counter != counters.end()) {
         found = counter->second;
+    } else if (const Op* cast = strides.definitions.of(value, Opcode::convert);
+               cast != nullptr && kernel.type(cast->operands[0]).is_integer() &&
+               kernel.type(cast->operands[0]).scalar_bytes() == 8) {
+        // `flatten_addresses` goes by the `long` itself, so the cast must lose nothing.
+        found = derived(*cast);
     } else if (strides.dependence.of(value) == 0 &&
                analysis::sources_of(kernel, strides.definitions, {value}).is_invariant()) {
         const Value same = analysis::recompute(host, strides.definitions, value, on_host);
