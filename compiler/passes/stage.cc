@@ -157,6 +157,9 @@ void plan_staging(Kernel& kernel, Plan& plan, Context& context) {
         !is_run_by_all(kernel, plan))
         return;
     Schedule& schedule = plan.schedule;
+    // A repeated instance only has its stores masked, and could fault on what another has stored.
+    if (schedule.edge == Schedule::Edge::shift_masked && contains(*plan.fast, Opcode::fault))
+        return;
     // The CPU's tile says how many registers an instance needs.
     const int on_cpu =
         schedule.tiles[2][*schedule.row_axis] * schedule.tiles[2][schedule.lane_axis];
