@@ -101,7 +101,7 @@ class HostPrinter : public Printer {
             return op.memory ? format("{}.{}()", name(op.memory), op.text)
                              : format("{}({})", op.text, list(op.operands));
         case Opcode::load: {
-            const std::string value = format("host::load<{}>({})", result, pointer(op, "read"));
+            std::string value = format("host::load<{}>({})", result, pointer(op, "read"));
             if (kernel.memory(op.memory).space != Space::argument) return value;
             return format("host::argument(call, {}, {})",
                           emit::quoted(kernel.memory(op.memory).name), value);

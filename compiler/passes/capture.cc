@@ -89,7 +89,8 @@ void bundle_excess(Kernel& kernel, Plan& plan) {
     const std::set<Value> free = free_values(kernel, plan.general);
     if (free.size() <= most_scalar_arguments) return;
     Values scalars(free.begin(), free.end());
-    std::ranges::stable_partition(scalars, [&](Value v) { return kernel.type(v).is_integer(); });
+    std::stable_partition(scalars.begin(), scalars.end(),
+                          [&](Value v) { return kernel.type(v).is_integer(); });
     scalars.erase(scalars.begin(), scalars.begin() + most_scalar_arguments);
     const int slot_bytes = 8;
     const MemoryId bundle =

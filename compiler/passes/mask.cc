@@ -116,7 +116,7 @@ class Masker : public Rewriter {
         when(invert(any(active.only())), [&] { exit(resume ? resume : kernel.label); });
     }
 
-    void linearise(Op construct) {
+    void linearise(Op&& construct) {
         const bool is_varying_branch =
             construct.code == Opcode::branch && varies(construct.operands.front());
         const auto leaving = analysis::leaving_side(construct);

@@ -161,7 +161,8 @@ TEST(Array, PrintsTheFirstMismatch) {
 }
 
 TEST(Vector, HasOpenCLsLayout) {
-    static_assert(sizeof(float3) == 16 && alignof(float3) == 16 && sizeof(uchar3) == 4);
+    static_assert(sizeof(float3) == 16 && sizeof(uchar3) == 4);
+    static_assert(alignof(float3) == 16);
     static_assert(alignof(short2) == 4 && alignof(float8) == 32 && alignof(double16) == 128);
     static_assert(std::is_aggregate_v<long4> && std::is_trivial_v<long4>);
     const int8 digits{0, 1, 2, 3, 4, 5, 6, 7};
