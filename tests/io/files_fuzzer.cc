@@ -15,7 +15,7 @@ namespace {
 struct Reading {
     char letter;
     const detail::TypeInfo& type;
-    const char* extension; ///< None for an argument of `bacon run`.
+    const char* extension;
 };
 
 const Reading* reading_for(char letter) {
@@ -24,8 +24,7 @@ const Reading* reading_for(char letter) {
         {'n', type_of<Array2D<float>>(), ".npy"},  {'N', type_of<Array<short3>>(), ".npy"},
         {'c', type_of<Array2D<float>>(), ".csv"},  {'C', type_of<Array<uchar3>>(), ".tsv"},
         {'t', type_of<Array2D<int2>>(), ".txt"},   {'j', type_of<Array3D<float3>>(), ".json"},
-        {'p', type_of<Array2D<uchar3>>(), ".png"}, {'o', type_of<Mesh>(), ".obj"},
-        {'a', type_of<long3>(), nullptr},          {'A', type_of<bool>(), nullptr}};
+        {'p', type_of<Array2D<uchar3>>(), ".png"}, {'o', type_of<Mesh>(), ".obj"}};
     for (const Reading& reading : readings)
         if (reading.letter == letter) return &reading;
     return nullptr;
@@ -36,20 +35,16 @@ const Reading* reading_for(char letter) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const Reading* reading = size > 0 ? reading_for(static_cast<char>(data[0])) : nullptr;
     if (!reading) return -1;
-    std::string argument(data + 1, data + size);
-    if (reading->extension) {
-        const std::string path = std::filesystem::temp_directory_path() /
-                                 ("bacon-fuzz-" + std::to_string(getpid()) + reading->extension);
-        std::ofstream(path, std::ios::binary) << argument;
-        argument = path;
-    }
+    const std::string path = std::filesystem::temp_directory_path() /
+                             ("bacon-fuzz-" + std::to_string(getpid()) + reading->extension);
+    std::ofstream(path, std::ios::binary) << std::string(data + 1, data + size);
     try {
         const std::shared_ptr<void> object = reading->type.make();
-        detail::parse_value(reading->type, object.get(), argument);
+        detail::load_file(reading->type, object.get(), path);
         if (reading->type.kind == detail::TypeInfo::Kind::mesh)
             (void)static_cast<const Mesh*>(object.get())->_view();
     } catch (const Error&) { // A refusal is a right answer.
     }
-    if (reading->extension) std::filesystem::remove(argument);
+    std::filesystem::remove(path);
     return 0;
 }
