@@ -36,3 +36,14 @@ function(bacon_python_test name script)
   add_test(NAME ${name} COMMAND "${BACON_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
   bacon_test_environment(${name} "BACON_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
+
+# bacon_fuzzer(name word...): the target NAME_fuzzer builds tests/fuzz_NAME from NAME_fuzzer.cc and
+# the sources, flags and libraries in the words. libFuzzer comes with Clang, whichever compiler
+# builds the rest.
+function(bacon_fuzzer name)
+  add_custom_target(${name}_fuzzer
+    COMMAND clang++-15 -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+            -D_GLIBCXX_ASSERTIONS "${CMAKE_CURRENT_SOURCE_DIR}/${name}_fuzzer.cc" ${ARGN}
+            -o "${PROJECT_BINARY_DIR}/tests/fuzz_${name}"
+    VERBATIM)
+endfunction()

@@ -1,3 +1,3 @@
-add_library(bacon_ir STATIC builder.cc evaluate.cc ir.cc print.cc rewriter.cc type.cc verify.cc walk.cc)
+add_library(bacon_ir STATIC builder.cc evaluate.cc ir.cc parse.cc print.cc rewriter.cc type.cc verify.cc walk.cc)
 target_include_directories(bacon_ir PUBLIC ..)
 target_link_libraries(bacon_ir PUBLIC fmt::fmt)

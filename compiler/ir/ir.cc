@@ -21,6 +21,11 @@ OpKind kind_of(Opcode code) { return opcodes[static_cast<std::size_t>(code)].kin
 
 const char* name_of(Opcode code) { return opcodes[static_cast<std::size_t>(code)].name; }
 
+const char* name_of(Space space) {
+    constexpr std::array names{"variable", "global", "local", "table", "argument", "list"};
+    return names[static_cast<std::size_t>(space)];
+}
+
 Address address_of(const Op& access) {
     const auto indices = access.operands.begin() + 1;
     const auto extents = indices + access.rank;

@@ -167,5 +167,6 @@ enum class OpKind : std::uint8_t { arithmetic, query, access, effect, construct,
 
 [[nodiscard]] OpKind kind_of(Opcode code);
 [[nodiscard]] const char* name_of(Opcode code);
+[[nodiscard]] const char* name_of(Space space);
 
 } // namespace bacon::ir

@@ -97,7 +97,7 @@ class Verifier {
     }
 
     void check_access(const Op& op) {
-        require(std::ssize(op.operands) >= 2 * op.rank + (op.memory ? 1 : 2), op,
+        require(op.rank >= 0 && std::ssize(op.operands) - (op.memory ? 1 : 2) >= 2L * op.rank, op,
                 "its address is incomplete");
         if (flaw) return;
         require(kernel.type(op.operands.front()).is_integer(), op, "the offset is no integer");

@@ -1,2 +1,6 @@
-bacon_test(verify_test SOURCES verify_test.cc LIBRARIES bacon_emit)
-target_compile_options(verify_test PRIVATE -Wno-missing-field-initializers)
+bacon_test(ir_test SOURCES text_test.cc verify_test.cc LIBRARIES bacon_emit)
+target_compile_options(ir_test PRIVATE -Wno-missing-field-initializers)
+
+get_target_property(sources bacon_ir SOURCES)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/compiler/ir/)
+bacon_fuzzer(ir -I${PROJECT_SOURCE_DIR}/compiler ${sources} -lfmt)

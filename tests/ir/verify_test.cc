@@ -1,5 +1,6 @@
-// No source can draw Message::broken_ir, so the IR here is broken by hand.
 #include "emit/implementation.hh"
+#include "ir/text.hh"
+#include "ir/verify.hh"
 #include "messages/diagnostics.hh"
 
 #include <gtest/gtest.h>
@@ -7,41 +8,48 @@
 namespace bacon::ir {
 namespace {
 
-/// A kernel that prints an `int` plus a constant of type `other`.
-Kernel printing_sum(Scalar other) {
-    Kernel kernel;
-    kernel.name = "sum";
-    const MemoryId number =
-        kernel.add({.space = Space::argument, .element_bytes = 4, .parameter = 0});
-    kernel.signature.parameters.push_back({.name = "number", .type = {HostType::Kind::number}});
-    const auto constant = [&](Scalar scalar, int value) {
-        return kernel.value_of(Constant::of_integer(scalar, value));
-    };
-    const Value loaded = kernel.new_value(Scalar::i32);
-    const Value sum = kernel.new_value(Scalar::i32);
-    kernel.body.ops = {
-        {.code = Opcode::load,
-         .operands = {constant(Scalar::i32, 0)},
-         .results = {loaded},
-         .memory = number},
-        {.code = Opcode::add, .operands = {loaded, constant(other, 5)}, .results = {sum}},
-        {.code = Opcode::print, .operands = {sum}, .text = "%d"},
-        {.code = Opcode::exit, .label = kernel.label},
-    };
-    return kernel;
+Kernel kernel_of(const std::string& ops) {
+    return from_text("memory @a#0 global bytes=4 rank=1\nkernel k ^0 (%0: int, %1: bool) {\n" +
+                     ops + "\n}");
 }
 
-std::string messages_for(const Kernel& kernel) {
-    Module module{.name = "Broken", .files = {"Broken.bc"}, .kernels = {kernel}};
+TEST(Verify, PassesSoundCode) {
+    EXPECT_EQ(find_flaw(kernel_of("%2: int = block ^1 {\n exit ^1 %0\n}\n print %2\n exit ^0")),
+              std::nullopt);
+}
+
+TEST(Verify, FindsABreachOfEachRule) {
+    const std::pair<const char*, const char*> breaches[] = {
+        {"", "a region is empty"},
+        {"exit ^0\n exit ^0", "ends with its only terminator"},
+        {"block ^1 {\n %2: int = axis\n exit ^1\n}\n print %2\n exit ^0", "not in scope"},
+        {"block ^1 {\n repeat ^1\n}\n exit ^0", "must end its own loop"},
+        {"exit ^0 %0", "must match the results"},
+        {"add %0, %0\n exit ^0", "wrong arity"},
+        {"%2: int = select %0, %0, %0\n exit ^0", "not a bool of the right width"},
+        {"%2: int = convert int4(1)\n exit ^0", "the widths differ"},
+        {"%2: int = add %0, long(5)\n exit ^0", "the types differ"},
+        {"%2: int = load @a#0 int(0), %0 rank=1\n exit ^0", "address is incomplete"},
+        {"%2: int = load @a#0 float(0)\n exit ^0", "the offset is no integer"},
+        {"push @a#0 int(0), %0\n exit ^0", "each scalar needs an offset"},
+        {"branch ^1 %1 {\n exit ^1\n}\n exit ^0", "wrong number of regions"},
+        {"branch ^1 %0 {\n exit ^1\n} {\n exit ^1\n}\n exit ^0", "not one bool"},
+        {"loop ^1 %0 {\n exit ^1\n}\n exit ^0", "do not match the parameters"},
+        {"block ^0 {\n exit ^0\n}\n exit ^0", "its label is in use"}};
+    for (const auto& [ops, rule] : breaches) {
+        const std::string flaw = find_flaw(kernel_of(ops)).value_or("none");
+        EXPECT_NE(flaw.find(rule), std::string::npos) << ops << "\n" << flaw;
+    }
+}
+
+// No source can draw Message::broken_ir.
+TEST(Verify, BlamesBacon) {
+    Module module{.name = "Broken",
+                  .files = {"Broken.bc"},
+                  .kernels = {kernel_of("%2: int = add %0, long(5)\n exit ^0")}};
     Diagnostics diagnostics;
     (void)emit::implement(module, {.verify = true}, diagnostics);
-    return diagnostics.render();
-}
-
-TEST(Verify, PassesSoundCode) { EXPECT_EQ(messages_for(printing_sum(Scalar::i32)), ""); }
-
-TEST(Verify, BlamesBaconForOperandsOfDifferentTypes) {
-    const std::string messages = messages_for(printing_sum(Scalar::i64));
+    const std::string messages = diagnostics.render();
     EXPECT_NE(messages.find("error: this is a bug in Bacon: after"), std::string::npos) << messages;
 }
 

@@ -65,8 +65,5 @@ if(BACON_SANITIZED_TESTS)
 endif()
 
 set(parsers ${runtime}/core/array.cc ${runtime}/core/binary_cache.cc ${runtime}/core/extents.cc ${runtime}/core/text.cc)
-add_custom_target(input_fuzzer
-  COMMAND clang++-15 -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-          -DCL_TARGET_OPENCL_VERSION=120 -I${runtime} -I${runtime}/include ${parsers}
-          ${CMAKE_CURRENT_SOURCE_DIR}/input_fuzzer.cc $<TARGET_FILE:bacon_runtime> -lOpenCL -o fuzz_input
-  VERBATIM)
+bacon_fuzzer(input -DCL_TARGET_OPENCL_VERSION=120 -I${runtime} -I${runtime}/include ${parsers}
+             $<TARGET_FILE:bacon_runtime> -lOpenCL)
