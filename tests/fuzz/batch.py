@@ -69,7 +69,7 @@ class Batch:
         done = self.bacon(*flags, "--explain", "-o", "device")
         explanation = done.stdout
         if done.returncode == 0 and flags:
-            done = self.bacon(*flags, "--oracle", "-o", "oracle")
+            done = self.bacon(*flags, "--oracle", "-DORACLE", "-o", "oracle")
         if done.returncode == 0:
             return None, explanation
         errors = "\n".join(re.findall(r".*error: .*", done.stderr)[:3]) or done.stderr[-2000:]

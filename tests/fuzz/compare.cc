@@ -78,9 +78,8 @@ bool same_fault(const std::string& expected, const std::string& found) {
     const auto instance = [](const std::string& text) {
         return text.substr(std::min(text.find(" at $"), text.size()));
     };
-    const auto is_planned = [&](const std::string& text) { return text.starts_with("planned"); };
-    if (is_planned(found)) return true;
-    return !instance(found).empty() && (instance(found) != instance(expected) || found == expected);
+    if (found == expected || found.starts_with("planned")) return true;
+    return !instance(found).empty() && instance(found) != instance(expected);
 }
 
 std::string disagreement(const Call& oracle, const Call& device) {

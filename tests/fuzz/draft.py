@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from random import Random
 from typing import TypeVar
 
@@ -24,11 +25,14 @@ class Variable:
     writable: bool = True
     uniform: bool = False  # Given only values that all instances share, though under any mask.
 
-    def parts(self) -> Iterator["Variable"]:
+    @cached_property
+    def parts(self) -> list["Variable"]:
         """Itself, and all of its fields and components."""
-        yield self
+        return [self, *self._inner_parts()]
+
+    def _inner_parts(self) -> Iterator["Variable"]:
         for index, type in enumerate(self.type.fields):
-            yield from replace(self, text=f"{self.text}.f{index}", type=type).parts()
+            yield from replace(self, text=f"{self.text}.f{index}", type=type).parts
         if element := self.type.element:
             names = "xyzw" if self.type.width <= 4 else ["s0", "s3", "s4", "s7"]
             for name in names[:self.type.width]:
@@ -94,6 +98,8 @@ class Draft:
         self.setup: list[Node] = []
         self.body: list[Node] = []
         self.range: list[str] = []
+        self.group: list[int] = []
+        self.constants: set[str] = set()  # The parameters that are `const`.
         self.result = ("void", "")  # Its type and its name.
         self.runs: list[Sizes] = []
         self.scope = Scope()
@@ -177,17 +183,22 @@ class Draft:
                 run["cols"] = min(most_instances, run["cols"] * run["rows"]) | 1
             layers = run["deep"] if len(self.range) == 3 else 1
             run["rows"] = max(1, min(run["rows"], most_instances // run["cols"] // layers))
+            run["cols"] += -run["cols"] % max(self.group, default=1)
             if self.chance(0.02):
                 run[self.pick(*self.scope.axes)] = 0
             self.runs.append(run)
 
     def finish(self) -> "Kernel":
-        parameters = ", ".join(f"{each.type} {each.name if isinstance(each, Array) else each.text}"
-                               for each in self.parameters)
+        def declaration(parameter: Array | Variable) -> str:
+            name = parameter.name if isinstance(parameter, Array) else parameter.text
+            return f"{'const ' * (name in self.constants)}{parameter.type} {name}"
+
+        parameters = ", ".join(map(declaration, self.parameters))
         type, name = self.result
-        source = node(None, "#kernel # #(#)\n{\nSETUP:\n#BODY:\n@range [#];\n##}\n",
+        source = node(None, "#kernel # #(#)\n{\nSETUP:\n#BODY:\n@range [#];\n###}\n",
                       joined(self.declarations), type, self.name, parameters, joined(self.setup),
-                      ", ".join(self.range), joined(self.body), f"return {name};\n" if name else "")
+                      ", ".join(self.range), f"@group {self.group};\n" if self.group else "",
+                      joined(self.body), f"return {name};\n" if name else "")
         runs = [line("// run #: #", self.name, self._arguments(sizes)) for sizes in self.runs]
         return Kernel(self.name, joined([*runs, source]))
 

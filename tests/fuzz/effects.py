@@ -26,8 +26,20 @@ def own_element(draft: Draft, element: Type) -> Variable:
 def store(draft: Draft, element: Variable) -> Effect:
     def effect(scope: Scope) -> Node:
         values = Expressions(draft, scope)
-        part = draft.pick(element, draft.pick(*element.parts()))
+        part = draft.pick(element, draft.pick(*element.parts))
         return line("# = #;", values.place(part), values.of(part.type))
+
+    return effect
+
+
+def store_through_pointer(draft: Draft, type: Type) -> Effect:
+    """To the instance's element of whichever of two outputs a condition picks."""
+    elements = [own_element(draft, type) for _ in range(2)]
+
+    def effect(scope: Scope) -> Node:
+        values = Expressions(draft, scope)
+        return line("*(# ? &# : &#) = #;", values.condition(), *map(values.place, elements),
+                    values.of(type))
 
     return effect
 

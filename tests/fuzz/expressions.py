@@ -38,7 +38,7 @@ class Expressions:
         return node(None, variable.text, *[self.deeper.of(INT)] * variable.text.count("#"))
 
     def variables(self, wanted: Callable[[Variable], bool]) -> list[Variable]:
-        return [part for variable in self.scope.variables for part in variable.parts()
+        return [part for variable in self.scope.variables for part in variable.parts
                 if wanted(part) and (part.uniform or not self.uniform)
                 and (self.depth >= 0 or "#" not in part.text)]
 
@@ -50,10 +50,12 @@ class Expressions:
             return node(type, "#" if found == type else f"({type})#", place)
 
         elements = [(array, part) for array in self.scope.arrays
-                    for part in Variable("", array.element).parts() if fits(part.type)]
+                    for part in Variable("", array.element).parts if fits(part.type)]
         if elements and self.depth >= 0 and self.draft.chance(0.3):
             array, part = self.draft.pick(*elements)
             return self.element(array, lambda at: read(node(None, "##", at, part.text), part.type))
+        if type.is_scalar and self.depth >= 0 and self.draft.chance(0.02):
+            return node(type, "(#)table[# & 3]", type, self.deeper.of(INT))
         variables = self.variables(lambda part: fits(part.type))
         if not variables and type.is_scalar:
             variables = self.variables(lambda part: part.type.is_scalar)
@@ -191,7 +193,11 @@ class Expressions:
             return self.deeper.of(INT)
         axes = list(self.scope.axes.values())
         axis = pick(*axes, "$col" if "$col" in axes else axes[-1])
-        return node(INT, "(## + #)", pick("", "", "", "-", "2 * ", "3 * "), axis,
+        if self.draft.chance(0.15):
+            return node(None, pick("(# * #L + #)", "(int)(# * #L + #)"), axis,
+                        pick(1, 1, 2, 2 ** 31, 2 ** 32, 2 ** 32 + 1),
+                        pick(0, 1, -1, 2 ** 32, -2 ** 32, 2 ** 31, "(long)inner"))
+        return node(INT, "(## + #)", pick("", "", "", "-", "2 * ", "3 * ", "65536 * "), axis,
                     pick(1, -1, 2, -3, 5, 250, 2147483640, *axes))
 
     def index(self, array: Array, dimension: int) -> Node:
@@ -211,13 +217,18 @@ class Expressions:
                 (1, f"({axis} + 1) % {extent}"), (0.5, f"(long){axis}"), (0.5, f"(uint){axis}")))
         if draft.chance(0.25):
             return node(None, draft.pick("0", f"{extent} - 1", f"{extent} / 2"))
-        return node(None, draft.pick("clamp(#, 0, # - 1)", "(uint)# % #"), self.affine(), extent)
+        return node(None, draft.pick("clamp((int)#, 0, # - 1)", "(uint)# % #"), self.affine(),
+                    extent)
+
+    def element_of(self, array: Array) -> Node:
+        indices = [self.index(array, dimension) for dimension in range(len(array.extents))]
+        return node(None, "#[#]", array.name, joined(indices, ", "))
 
     def element(self, array: Array, use: Callable[[Node], Node]) -> Node:
         """`use` of an element, at times behind a test of an index that may be out of range."""
-        indices = [self.index(array, dimension) for dimension in range(len(array.extents))]
         if not self.draft.chance(0.2):
-            return use(node(None, "#[#]", array.name, joined(indices, ", ")))
+            return use(self.element_of(array))
+        indices = [self.index(array, dimension) for dimension in range(len(array.extents))]
         dimension = self.draft.pick(-1, -1, 0)
         wild = indices[dimension] = self.affine()
         value = use(node(None, "#[#]", array.name, joined(indices, ", ")))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import effects
-from draft import AXES, Draft, Kernel, Variable
+from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
 from statements import TRACE, Statements, add_helper, stir
 from tree import (BOOL, DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joined,
@@ -12,6 +12,17 @@ from tree import (BOOL, DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, UINT,
 
 def any_range(draft: Draft) -> list[str]:
     return list(AXES)[-draft.weighted((3, 1), (5, 2), (2, 3)):]
+
+
+def compute_in_setup(draft: Draft) -> None:
+    """Variables that the host works out, and that an instance may read or overwrite."""
+    scope = Scope(list(draft.scope.variables), list(draft.scope.arrays))
+    statements = Statements(draft, scope, 0)
+    draft.setup += [draft.pick(statements.declaration, statements.private_array)()
+                    for _ in range(draft.pick(1, 2))]
+    draft.scope.variables += scope.writable()
+    draft.setup.append(line("{\nuint trace = 1;\n#}",
+                            Statements(draft, scope.inner(TRACE), 1).some(1, 2)))
 
 
 def furnish(draft: Draft, sizes: list[str]) -> Statements:
@@ -23,10 +34,12 @@ def furnish(draft: Draft, sizes: list[str]) -> Statements:
     for _ in range(draft.pick(1, 1, 2)):
         extents = draft.pick(sizes, sizes, sizes[::-1], sizes[-1:], ["inner"], ["256"],
                              ["inner", "cols"])
-        draft.input(draft.any_type(), *extents)
+        draft.input(INT if draft.chance(0.2) else draft.any_type(), *extents)
     draft.scalar_parameter(draft.fresh("u"), draft.any_type())
     for _ in range(draft.weighted((5, 0), (4, 1), (1, 2))):
         add_helper(draft)
+    if draft.chance(0.15):
+        compute_in_setup(draft)
     draft.set_range(*sizes)
     draft.body.append(line("int seed = #;", seeds.at(*draft.scope.axes.values())))
     draft.body.append(node(None, "uint trace = #;\n", node(UINT, "(uint)seed")))
@@ -51,6 +64,8 @@ def free_form(draft: Draft) -> None:
         draft.scope.effects.append(effects.store(draft, element))
         if draft.chance(0.5):
             draft.scope.variables.append(element)
+    if draft.chance(0.1):
+        draft.scope.effects.append(effects.store_through_pointer(draft, draft.scalar_type()))
     if draft.chance(0.08):
         draft.scope.effects.append(effects.atomic(draft))
     if draft.chance(0.4):
@@ -186,6 +201,8 @@ def stencil(draft: Draft) -> None:
     target = effects.own_element(draft, type).text.replace("#", "2")
     draft.body += [line("# total = (#)0;", type, type), step,
                    line("# # total;", target, draft.pick("=", "=", "=", "+="))]
+    if reach == "inner" and draft.chance(0.3):
+        draft.constants.add("inner")
     draft.plan_runs(7000, [0, 1, 2, 3])
 
 
@@ -202,7 +219,7 @@ def samples(draft: Draft) -> None:
     def bounce(fuel: Variable) -> Node:
         inner = Statements(draft, outer.scope.inner(fuel, exits=["break", "continue"]), 1)
         search = draft.pick(*draft.scope.arrays)
-        part = draft.pick(*[part for part in Variable("", search.element).parts()
+        part = draft.pick(*[part for part in Variable("", search.element).parts
                             if part.type.is_scalar])
         found = search.at(*["0"] * (len(search.extents) - 1), "j") + part.text
         work = line("for (int j = 0; j < min(#, 5); ++j) trace = trace * 5 + (# < seed + #);",
@@ -237,8 +254,39 @@ def walk(draft: Draft) -> None:
     conclude(draft, 600)
 
 
+def grouped(draft: Draft) -> None:
+    """Barriers amid code that may end an instance, and reads of what the group's others stored."""
+    statements = replace(furnish(draft, any_range(draft)), depth=1)
+    axes, width = draft.scope.axes, draft.pick(2, 4, 8)
+    seeds = draft.scope.arrays[0]
+    draft.group = [1] * (len(axes) - 1) + [width]
+    fence = "ON_DEVICE(barrier(CLK_LOCAL_MEM_FENCE);)\n"
+    draft.setup.append(node(None, "ON_DEVICE(local Array<int> tile[#];)\n", width))
+    draft.body.append(node(None, "ON_DEVICE(tile[$local_col] = #;)\n#",
+                           seeds.at(*axes.values()), fence))
+    if draft.chance(0.7):
+        draft.scope.exits.append("return")
+    if draft.chance(0.5):
+        draft.scope.effects.append(
+            effects.store(draft, effects.own_element(draft, draft.any_type())))
+
+    def phase(inner: Statements) -> Node:
+        before, other = inner.some(1, 2), draft.fresh("other")
+        source = seeds.at(*list(axes.values())[:-1], f"$col - $local_col + {other}")
+        return line(f"##int {other} = # & {width - 1};\n"
+                    f"trace = trace * 3 + ON_DEVICE(tile[{other}]) IN_ORACLE({source});",
+                    before, fence, inner.values().of(INT))
+
+    for _ in range(draft.pick(1, 2)):
+        head = draft.pick("", "if (inner & 1) ", "for (int pass = 0; pass < (inner & 3); ++pass) ",
+                          "for (int pass = 0; pass < ($group_col & 3); ++pass) ")
+        inner = replace(statements, scope=draft.scope.inner())
+        draft.body.append(line("#{\n#}", head, phase(inner)))
+    conclude(draft, 600)
+
+
 def generate(seed: int) -> Kernel:
     draft = Draft(seed)
     draft.weighted((8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
-                   (2, samples), (0.7, walk))(draft)
+                   (2, samples), (0.7, walk), (1.3, grouped))(draft)
     return draft.finish()

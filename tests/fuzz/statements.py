@@ -10,8 +10,16 @@ from tree import BOOL, INT, STATEMENT, UINT, Node, Type, joined, line, node
 # Every instance stirs what it sees into this, so that a wrong turn shows in its result.
 TRACE = Variable("trace", UINT)
 
-# All NaNs must count as one, since their bits differ between devices.
+# All NaNs must count as one, since their bits differ between devices. The oracle has no barriers.
 PRELUDE = """\
+#ifdef ORACLE
+#define ON_DEVICE(...)
+#define IN_ORACLE(...) __VA_ARGS__
+#else
+#define ON_DEVICE(...) __VA_ARGS__
+#define IN_ORACLE(...)
+#endif
+constexpr short table[4] = {3, -7, 250, 0};
 uint bits(float x) { return x == x ? as_uint(x) : 1u; }
 uint bits(double x) { return x == x ? (uint)(as_ulong(x) ^ as_ulong(x) >> 32) : 1u; }
 """
@@ -27,7 +35,7 @@ def stir(variable: Variable) -> list[Node]:
     elements = [variable] if "#" not in variable.text else [
         replace(variable, text=variable.text.replace("#", str(index))) for index in range(4)]
     return [line("trace = trace * 31 + #;", word(part))
-            for element in elements for part in element.parts() if part.type.is_scalar]
+            for element in elements for part in element.parts if part.type.is_scalar]
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,8 @@ class Statements:
         nests = self.depth  # Outer levels branch and loop more often.
         forms: list[tuple[float, Callable[[], Node]]] = [
             (3, self.declaration), (6, self.assignment), (0.5, self.private_array),
-            (0.7, self.pointer), (3 * nests, self.branch), (1.7 * nests, self.counted_loop),
+            (0.5, self.pointer), (0.5 * bool(self.scope.arrays), self.array_pointer),
+            (3 * nests, self.branch), (1.7 * nests, self.counted_loop),
             (1 * nests, self.divergent_loop), (0.6 * nests, self.switch),
             (1.0 * len(self.scope.exits), self.guarded_exit),
             (2.5 * bool(self.scope.effects), self.effect),
@@ -87,13 +96,6 @@ class Statements:
 
     def pointer(self) -> Node:
         name, values = self.draft.fresh("p"), self.values()
-        if self.scope.arrays and self.draft.chance(0.3):
-            array = self.draft.pick(*self.scope.arrays)
-            if not array.container:
-                indices = [values.index(array, each) for each in range(len(array.extents))]
-                self.scope.variables.append(Variable(f"(*{name})", array.element, writable=False))
-                return line("const #* # = &#[#];", array.element, name, array.name,
-                            joined(indices, ", "))
         targets = self.scope.writable()
         first = self.draft.pick(*targets)
         second = self.draft.pick(*[each for each in targets if each.type == first.type])
@@ -102,9 +104,23 @@ class Statements:
         self.scope.variables.append(Variable(f"(*{name})", first.type))
         return line("#* # = # ? &# : &#;", first.type, name, condition, *addresses)
 
+    def array_pointer(self) -> Node:
+        """To an element of one array, or of either of two; or to a place near that element."""
+        draft, name, values = self.draft, self.draft.fresh("p"), self.values()
+        first = draft.pick(*self.scope.arrays)
+        second = draft.pick(*[each for each in self.scope.arrays if each.element == first.element])
+        address = node(None, "&#", values.element_of(first))
+        if draft.chance(0.6):
+            address = node(None, "# ? # : &#", values.condition(), address,
+                           values.element_of(second))
+        strays = draft.may_fault and draft.chance(0.4)
+        self.scope.variables.append(
+            Variable(f"{name}[# & 3]" if strays else f"(*{name})", first.element, writable=False))
+        return line("const #* # = #;", first.element, name, address)
+
     def assignment(self) -> Node:
         whole = self.draft.pick(*self.scope.writable())
-        target = self.draft.pick(whole, self.draft.pick(*whole.parts()))
+        target = self.draft.pick(whole, self.draft.pick(*whole.parts))
         type, values = target.type, self.values(target.uniform)
         if type.fields or type == BOOL:
             operators = ["="]
