@@ -1,12 +1,20 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace bacon {
 
 enum class Checks { report, skip, off };
+
+/// What `--disable` takes. docs/architecture.md says what each does.
+constexpr auto optimisations = std::to_array<std::string_view>(
+    {"accumulate", "atomics", "axis", "block", "builtins", "fuse", "interior", "jam", "pack",
+     "per_lane", "prove", "refill", "scalar", "shift", "stage", "tile", "unroll", "vectorise",
+     "zeroing"});
 
 /// What the command line asks of one compilation.
 struct Options {

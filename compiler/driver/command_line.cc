@@ -26,7 +26,11 @@ po::options_description options_of(Request& request) {
     Options& options = request.options;
     const auto set_checks = [&](const std::string& name) { options.checks = checks_named(name); };
     const auto disable = [&](const std::vector<std::string>& names) {
-        options.disabled.insert(names.begin(), names.end());
+        for (const std::string& name : names) {
+            if (std::ranges::count(optimisations, name) == 0)
+                throw std::runtime_error("--disable: no optimisation is named '" + name + "'");
+            options.disabled.insert(name);
+        }
     };
     po::options_description known;
     auto add = known.add_options();

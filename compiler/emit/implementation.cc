@@ -7,8 +7,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 namespace bacon::emit {
 
 using namespace ir;
@@ -17,12 +15,12 @@ using passes::Program;
 
 namespace {
 
-/// One literal to a line of the text.
+/// A raw literal, which no text of the user's can end early.
 std::string constant_text(const std::string& name, const std::string& text) {
-    std::string code = format("const char {}[] =", name);
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) code += "\n    " + emit::quoted(line + "\n");
-    return code + ";\n";
+    std::string fence = "opencl";
+    for (int tries = 0; text.find(')' + fence + '"') != std::string::npos; ++tries)
+        fence = format("opencl{}", tries);
+    return format("const char {0}[] = R\"{1}({2}){1}\";\n", name, fence, text);
 }
 
 int count_in_body(const Program& program,

@@ -31,6 +31,12 @@ Value Builder::real(double number, Type type) {
     return kernel.value_of(Constant::of_real(type, number));
 }
 
+Values Builder::zeros_like(const Values& models) {
+    Values zeros;
+    for (const Value model : models) zeros.push_back(zero(type(model)));
+    return zeros;
+}
+
 Value Builder::emit(Op op, Type result) {
     if (const auto constant = evaluate(kernel, op, result)) return kernel.value_of(*constant);
     const Value value = op.results.empty() ? kernel.new_value(result) : op.result();
@@ -84,6 +90,10 @@ Value Builder::extract(Value vector, int component) {
 
 Value Builder::axis(int number) {
     return emit({.code = Opcode::axis, .number = number}, Scalar::i32);
+}
+
+Value Builder::any(Value lanes) {
+    return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
 }
 
 Address Builder::start_of(MemoryId memory, std::int64_t offset) {

@@ -31,6 +31,7 @@ class Builder {
     [[nodiscard]] Value real(double number, Type type = Scalar::f32);
     [[nodiscard]] Value boolean(bool truth) { return integer(truth ? 1 : 0, Scalar::boolean); }
     [[nodiscard]] Value zero(Type type) { return integer(0, type); }
+    [[nodiscard]] Values zeros_like(const Values& models);
 
     /// Appends `op` with one result, which is new unless it has one.
     virtual Value emit(Op op, Type result);
@@ -57,6 +58,7 @@ class Builder {
     [[nodiscard]] Value splat(Value scalar, int width);
     [[nodiscard]] Value extract(Value vector, int component);
     [[nodiscard]] Value axis(int number);
+    [[nodiscard]] Value any(Value lanes);
 
     [[nodiscard]] Address start_of(MemoryId memory, std::int64_t offset = 0);
     void declare(MemoryId memory, Values extents = {});

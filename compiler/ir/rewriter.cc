@@ -44,6 +44,13 @@ Value Rewriter::current(Value value) const {
     return value;
 }
 
+void Rewriter::update_uses(Op& op) const {
+    for (Region& inner : op.regions) {
+        walk(inner,
+             [&](Op& nested) { for_each_use(nested, [&](Value& use) { use = current(use); }); });
+    }
+}
+
 Values inline_region(Builder& builder, const Region& region, Label label, const Values& arguments) {
     Substitution substitution;
     for (std::size_t i = 0; i < arguments.size(); ++i) {

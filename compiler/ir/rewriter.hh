@@ -25,6 +25,8 @@ class Rewriter : public Builder {
     void replace(Value old, Value replacement);
     void replace(const Values& old, const Values& replacements);
     [[nodiscard]] Value current(Value value) const;
+    /// For an op whose regions are kept without being visited.
+    void update_uses(Op& op) const;
 
   private:
     Values replacements;

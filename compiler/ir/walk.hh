@@ -62,6 +62,11 @@ void for_each_use(AnyOp& op, const Visit& visit) {
     return op.code == Opcode::exit && op.label == label;
 }
 
+/// The type that an access to a named memory gives, or else the last that it takes.
+[[nodiscard]] inline Type accessed_type(const Kernel& kernel, const Op& access) {
+    return kernel.type(access.results.empty() ? access.operands.back() : access.result());
+}
+
 /// The values, other than constants, that `region` uses and does not define.
 [[nodiscard]] std::set<Value> free_values(const Kernel& kernel, const Region& region);
 

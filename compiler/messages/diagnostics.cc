@@ -70,6 +70,7 @@ void Diagnostics::add(Location where, Message message, fmt::format_args argument
         if (takes_notes) entries.back().push_back(std::move(line));
         return;
     }
+    if (row.severity == Severity::error) ++error_reports;
     const bool is_new = seen.emplace(where.file, where.line, where.column, line.text).second;
     takes_notes = is_new && ++(row.severity == Severity::error ? errors : warnings) <= limit;
     if (takes_notes) entries.push_back({std::move(line)});

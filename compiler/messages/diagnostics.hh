@@ -37,6 +37,8 @@ class Diagnostics {
     }
 
     [[nodiscard]] bool has_errors() const { return errors > 0; }
+    /// How often an error has been reported, repeats too.
+    [[nodiscard]] int refusals() const { return error_reports; }
     /// Whether further errors would go unprinted, so that work may as well stop.
     [[nodiscard]] bool is_full() const { return errors > limit; }
 
@@ -64,6 +66,7 @@ class Diagnostics {
     std::vector<Entry> entries;
     std::set<std::tuple<int, int, int, std::string>> seen;
     bool takes_notes = false;
+    int error_reports = 0;
     int errors = 0;
     int warnings = 0;
 };

@@ -1,5 +1,7 @@
-// for (k...) c[$row, $col] += ...;    becomes    t = c[$row, $col]; for (k...) t += ...; c[$row,
-// $col] = t;
+// Keeps an element that a loop updates in a variable:
+//     for (...) c[$row, $col] += x;
+// becomes
+//     t = c[$row, $col]; for (...) t += x; c[$row, $col] = t;
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "ir/rewriter.hh"
@@ -13,46 +15,55 @@ using namespace ir;
 
 namespace {
 
+using Elements = std::map<MemoryId, Op>;
+
+bool is_own_element(const Plan& plan, const analysis::Strides& strides, const Op& access) {
+    const Values indices = address_of(access).indices;
+    for (int axis = 0; axis < plan.rank; ++axis) {
+        if (std::ranges::none_of(indices,
+                                 [&](Value index) { return strides.form(index).follows(axis); }))
+            return false;
+    }
+    return std::ranges::all_of(indices,
+                               [&](Value index) { return strides.form(index).terms.empty(); });
+}
+
+bool is_same_element(const Kernel& kernel, const Op& a, const Op& b) {
+    return a.rank == b.rank && accessed_type(kernel, a) == accessed_type(kernel, b) &&
+           std::equal(a.operands.begin(), a.operands.begin() + 1 + 2 * a.rank, b.operands.begin());
+}
+
+/// An access to each array of which an instance of `body` touches only its own element.
+Elements own_elements(const Kernel& kernel, const Plan& plan, const Region& body) {
+    const analysis::Strides strides(kernel, body);
+    Elements elements;
+    std::set<MemoryId> shared;
+    walk(body, [&](const Op& op) {
+        if (!is_access(op)) return;
+        const Op& first = elements.try_emplace(op.memory, op).first->second;
+        if (!is_own_element(plan, strides, op) || !is_same_element(kernel, op, first))
+            shared.insert(op.memory);
+    });
+    for (const MemoryId memory : shared) elements.erase(memory);
+    return elements;
+}
+
 class Accumulator : public Rewriter {
   public:
     Accumulator(Kernel& kernel, const Plan& plan, Context& context)
-        : Rewriter(kernel), context(context) {
-        const analysis::Strides strides(kernel, *plan.fast);
-        std::set<MemoryId> refused;
+        : Rewriter(kernel), context(context), elements(own_elements(kernel, plan, *plan.fast)) {
+        // The element is stored even if the loop left it alone, so no instance at the border may
+        // be writing it either.
+        const Elements everywhere = own_elements(kernel, plan, plan.general);
         walk(*plan.fast, [&](const Op& op) {
-            if (!is_access(op)) return;
-            const Op& first = elements.try_emplace(op.memory, op).first->second;
-            if (!op.proved || !is_own_element(plan, strides, op) || !is_same(op, first))
-                refused.insert(op.memory);
+            if (is_access(op) && !(op.proved && everywhere.contains(op.memory)))
+                elements.erase(op.memory);
         });
-        for (const MemoryId memory : refused) elements.erase(memory);
     }
 
     bool changed = false;
 
   private:
-    [[nodiscard]] static bool is_own_element(const Plan& plan, const analysis::Strides& strides,
-                                             const Op& access) {
-        const Values indices = address_of(access).indices;
-        for (int axis = 0; axis < plan.rank; ++axis) {
-            if (std::ranges::none_of(
-                    indices, [&](Value index) { return strides.form(index).follows(axis); }))
-                return false;
-        }
-        return std::ranges::all_of(indices,
-                                   [&](Value index) { return strides.form(index).terms.empty(); });
-    }
-
-    [[nodiscard]] Value accessed(const Op& access) const {
-        return access.results.empty() ? access.operands.back() : access.result();
-    }
-
-    [[nodiscard]] bool is_same(const Op& a, const Op& b) const {
-        return a.rank == b.rank && type(accessed(a)) == type(accessed(b)) &&
-               std::equal(a.operands.begin(), a.operands.begin() + 1 + 2 * a.rank,
-                          b.operands.begin());
-    }
-
     void visit(Op op) override {
         if (op.code == Opcode::loop && held.empty()) return visit_loop(std::move(op));
         const auto cell = is_access(op) ? held.find(op.memory) : held.end();
@@ -73,8 +84,8 @@ class Accumulator : public Rewriter {
             if (std::ranges::any_of(address.indices, is_inside) ||
                 std::ranges::any_of(address.extents, is_inside))
                 continue;
-            const Value first =
-                emit(proved(make_access(Opcode::load, address)), type(accessed(element->second)));
+            const Value first = emit(proved(make_access(Opcode::load, address)),
+                                     accessed_type(kernel, element->second));
             (held[memory] = Cells(*this, {first})).set({first});
             context.note(loop.where, "accumulate",
                          "an element of '" + kernel.memory(memory).name +
@@ -93,7 +104,7 @@ class Accumulator : public Rewriter {
     }
 
     Context& context;
-    std::map<MemoryId, Op> elements; ///< For arrays of which an instance touches only its own.
+    Elements elements;
     std::map<MemoryId, Cells> held;
 };
 

@@ -7,11 +7,8 @@ using namespace ir;
 namespace {
 
 constexpr int batch_bytes = 1024;
-constexpr int word = 8;
 
-int record_bytes_of(const Memory& list) {
-    return word + (list.element_bytes + word - 1) / word * word;
-}
+int record_bytes_of(const Memory& list) { return tagged_bytes(list.element_bytes); }
 
 /// Runs `fill` with the start of the slots, unless the list has no room for them.
 void claim(Builder& b, MemoryId list, Value count,
@@ -29,7 +26,7 @@ void write_record(Builder& b, const Address& record, Value order, const Op& push
     b.store(record, order);
     const Values data = data_of(push);
     for (std::size_t i = 0; i < data.size(); ++i)
-        b.store(displaced(b, record, word + push.offsets[i]), data[i]);
+        b.store(displaced(b, record, word_bytes + push.offsets[i]), data[i]);
 }
 
 } // namespace
@@ -61,14 +58,15 @@ void Batch::push(Builder& b, Value order, const Op& push) const {
 void Batch::flush(Builder& b) const {
     const Value waiting = b.load(b.start_of(length), Scalar::i32);
     claim(b, list, waiting, [&](const Address& first) {
-        b.count(
-            b.integer(0), b.multiply(waiting, b.integer(record_bytes)), b.integer(word),
-            [&](Value at) {
-                // Bytes may alias whatever was stored.
-                const Value bytes = b.load({.memory = records, .offset = at}, {Scalar::u8, word});
-                b.store({.memory = list, .offset = b.add(first.offset, b.convert(at, Scalar::i64))},
+        b.count(b.integer(0), b.multiply(waiting, b.integer(record_bytes)), b.integer(word_bytes),
+                [&](Value at) {
+                    // Bytes may alias whatever was stored.
+                    const Value bytes =
+                        b.load({.memory = records, .offset = at}, {Scalar::u8, word_bytes});
+                    b.store(
+                        {.memory = list, .offset = b.add(first.offset, b.convert(at, Scalar::i64))},
                         bytes);
-            });
+                });
     });
     b.store(b.start_of(length), b.integer(0));
 }

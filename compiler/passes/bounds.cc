@@ -227,15 +227,22 @@ void Bounds::must_fit(Interval& interval, Type type) {
     interval.facts.insert(plus(constant(wide(INT_MAX)), *interval.high, -1));
 }
 
+bool Bounds::holds_in_any_range(const Affine& fact) const {
+    std::optional<std::int64_t> least = kernel.integer(fact[3]);
+    for (int axis = 0; axis < 3 && least >= 0; ++axis) {
+        const auto factor = kernel.integer(fact[axis]);
+        if (!factor || *factor < -greatest_factor) return false;
+        *least += std::min<std::int64_t>(*factor, 0) * (INT_MAX - 1);
+    }
+    return least >= 0;
+}
+
 bool Bounds::commit(const Interval& interval) {
-    const auto is_known = [&](const Affine& fact) {
-        return is_flat(fact) && kernel.constant(fact[3]);
-    };
     for (const Affine& fact : interval.facts) {
-        if (is_known(fact) && kernel.integer(fact[3]) < 0) return false;
+        if (is_flat(fact) && kernel.integer(fact[3]).value_or(0) < 0) return false;
     }
     for (const Affine& fact : interval.facts) {
-        if (!is_known(fact) && required.insert(fact).second) {
+        if (!holds_in_any_range(fact) && required.insert(fact).second) {
             call(host, "grid.require", {fact.begin(), fact.end()});
         }
     }

@@ -57,6 +57,7 @@ class Bounds {
     [[nodiscard]] Interval modulo(const ir::Op& op);
     [[nodiscard]] Interval exactly(const Affine& form) { return {form, form}; }
     void must_fit(Interval& interval, ir::Type type);
+    [[nodiscard]] bool holds_in_any_range(const Affine& fact) const;
     bool commit(const Interval& interval);
 
     [[nodiscard]] ir::Value wide(std::int64_t number) {

@@ -32,7 +32,7 @@ void copy_for_instance(Builder& builder, Region& body, MemoryId original) {
     walk(body, [&](Op& op) {
         if (op.memory != original || op.code == Opcode::reduce) return;
         op.memory = copy;
-        scalars.insert(kernel.type(op.results.empty() ? op.operands.back() : op.result()).scalar);
+        scalars.insert(accessed_type(kernel, op).scalar);
     });
     kernel.memory(copy).is_untyped = scalars.size() > 1;
     const Type unit = scalars.size() > 1 ? Scalar::u8 : *scalars.begin();

@@ -52,7 +52,7 @@ class Combiner : public Builder {
             const Address entry{.memory = reduction.list, .offset = offset};
             const Value slot = convert(load(entry, Scalar::i32), Scalar::i64);
             partial.merge_into(*this, record(wide(0), slot),
-                               partial.load(*this, displaced(*this, entry, 8)));
+                               partial.load(*this, displaced(*this, entry, word_bytes)));
         });
     }
 

@@ -43,9 +43,4 @@ class Estimate {
     int inner_axis;
 };
 
-/// The type that a load gives or a store takes.
-[[nodiscard]] inline ir::Type accessed_type(const ir::Kernel& kernel, const ir::Op& access) {
-    return kernel.type(access.results.empty() ? access.operands.back() : access.result());
-}
-
 } // namespace bacon::passes

@@ -66,9 +66,7 @@ class Sealer : public Rewriter {
         if (escape == escapes.end()) return keep(std::move(op));
         way_out.set({escape->second.number});
         escape->second.results.set(op.operands);
-        Values unused;
-        for (const Value result : sealed->results) unused.push_back(zero(type(result)));
-        exit(sealed->label, unused);
+        exit(sealed->label, zeros_like(sealed->results));
     }
 
     void seal(Op serial) {

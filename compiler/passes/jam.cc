@@ -91,10 +91,6 @@ class Jammer : public Builder {
         return all;
     }
 
-    [[nodiscard]] Value any(Value lanes) {
-        return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
-    }
-
     void visit(const Op& op) {
         where = op.where;
         if (op.code == Opcode::any) {
@@ -171,11 +167,7 @@ class Jammer : public Builder {
                     append(std::move(fresh));
                     return results;
                 },
-                [&](Label) {
-                    Values zeros;
-                    for (const Value result : results) zeros.push_back(zero(type(result)));
-                    return zeros;
-                });
+                [&](Label) { return zeros_like(results); });
         } else {
             append(std::move(fresh));
         }

@@ -86,13 +86,13 @@ class Ghosts : public Rewriter {
         if (is_loop && has_barrier) may_be_ghost = true;
         scopes.push_back({op.label, op.results, diverges, is_loop && has_barrier});
         for (Region& inner : op.regions) {
-            inner.ops = region([&] {
-                            // A ghost's data are rubbish, and could keep such a loop going for
-                            // ever.
-                            if (is_loop && diverges && !has_barrier)
-                                when(invert(is_alive.only()), [&] { leave(op.label, op.results); });
-                            splice(std::move(inner.ops));
-                        }).ops;
+            Region fresh = region([&] {
+                // A ghost's data are rubbish, and could keep such a loop going for ever.
+                if (is_loop && diverges && !has_barrier)
+                    when(invert(is_alive.only()), [&] { leave(op.label, op.results); });
+                splice(std::move(inner.ops));
+            });
+            inner.ops = std::move(fresh.ops);
         }
         scopes.pop_back();
         append(std::move(op));
@@ -115,12 +115,6 @@ class Ghosts : public Rewriter {
     [[nodiscard]] bool must_go_on() const {
         return std::ranges::any_of(scopes, &Scope::diverges) &&
                (barriers_ahead > 0 || std::ranges::any_of(scopes, &Scope::repeats_barrier));
-    }
-
-    [[nodiscard]] Values zeros_like(const Values& models) {
-        Values zeros;
-        for (const Value model : models) zeros.push_back(zero(type(model)));
-        return zeros;
     }
 
     void leave(Label label, const Values& results) { exit(label, zeros_like(results)); }
@@ -166,11 +160,7 @@ class Ghosts : public Rewriter {
     void unless_ghost(Op op) {
         const Values results = op.results;
         for (Value& result : op.results) result = kernel.new_value(type(result));
-        for (Region& inner : op.regions) {
-            walk(inner, [&](Op& nested) {
-                for_each_use(nested, [&](Value& use) { use = current(use); });
-            });
-        }
+        update_uses(op);
         const auto perform = [&](Label) {
             Values own = op.results;
             append(std::move(op));

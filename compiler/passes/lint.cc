@@ -3,6 +3,8 @@
 #include "messages/diagnostics.hh"
 #include "passes/launch.hh"
 
+#include <numeric>
+
 namespace bacon::passes {
 
 using namespace ir;
@@ -13,6 +15,17 @@ namespace {
 bool is_same_place(const Op& a, const Op& b) {
     return a.memory == b.memory && a.rank == b.rank &&
            std::equal(a.operands.begin(), a.operands.begin() + 1 + a.rank, b.operands.begin());
+}
+
+/// Whether two indices differ in every pair of instances, as `2 * i` and `2 * j + 1` do.
+bool never_meet(const analysis::Linear& a, const analysis::Linear& b) {
+    std::int64_t step = 0;
+    for (const analysis::Linear* index : {&a, &b}) {
+        for (const std::int64_t factor : index->axes) step = std::gcd(step, factor);
+        for (const auto& [term, factor] : index->terms) step = std::gcd(step, factor);
+    }
+    const std::int64_t distance = a.constant - b.constant;
+    return (step == 0 ? distance : distance % step) != 0;
 }
 
 class Linter {
@@ -45,7 +58,7 @@ class Linter {
     [[nodiscard]] std::optional<std::pair<std::int64_t, std::int64_t>> span(const Op& op) const {
         if (op.rank != kernel.memory(op.memory).rank) return std::nullopt;
         const std::int64_t start = strides.form(op.operands.front()).constant;
-        const Type last = kernel.type(op.results.empty() ? op.operands.back() : op.result());
+        const Type last = accessed_type(kernel, op);
         const int first_offset = op.offsets.empty() ? 0 : op.offsets.front();
         const int last_offset = op.offsets.empty() ? 0 : op.offsets.back();
         return std::pair{start + first_offset,
@@ -56,8 +69,7 @@ class Linter {
         const Values here = address_of(a).indices;
         const Values there = address_of(b).indices;
         for (std::size_t i = 0; i < std::min(here.size(), there.size()); ++i) {
-            if (kernel.constant(here[i]) && kernel.constant(there[i]) && here[i] != there[i])
-                return false;
+            if (never_meet(strides.form(here[i]), strides.form(there[i]))) return false;
         }
         const auto first = span(a);
         const auto second = span(b);

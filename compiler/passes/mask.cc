@@ -58,18 +58,10 @@ class Masker : public Rewriter {
         return dependence.of(value) != 0 || blended.contains(value);
     }
 
-    [[nodiscard]] Value any(Value lanes) {
-        return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
-    }
-
     void visit(Op op) override {
         if (is_access(op) || op.code == Opcode::runtime || op.code == Opcode::per_lane) {
             if (op.code != Opcode::load || !unmasked.contains(op.result())) op.mask = active.only();
-            for (Region& inner : op.regions) {
-                walk(inner, [&](Op& nested) {
-                    for_each_use(nested, [&](Value& use) { use = current(use); });
-                });
-            }
+            update_uses(op);
             return append(std::move(op));
         }
         if (op.code == Opcode::exit && targets.contains(op.label)) return park(op);

@@ -21,6 +21,12 @@ constexpr int most_simplifications = 8;
 /// Thrown once an error has been reported.
 struct Stop {};
 
+void stop_if_refused(const Context& context, const std::function<void()>& passes) {
+    const int before = context.diagnostics.refusals();
+    passes();
+    if (context.diagnostics.refusals() > before) throw Stop{};
+}
+
 class Pipeline {
   public:
     Pipeline(Kernel& kernel, Context& context) : kernel(kernel), context(context) {}
@@ -122,11 +128,12 @@ class Pipeline {
     }
 
     void check(const char* pass) {
-        if (context.options.print_after == pass) fmt::print(stderr, "{}", to_text(kernel));
-        if (!context.options.verify) return;
+        const bool prints = context.options.print_after == pass;
+        if (!prints && !context.options.verify) return;
         // What a body takes from the host counts as its parameters.
         const std::set<Value> free = free_values(kernel, kernel.body);
         kernel.body.parameters.assign(free.begin(), free.end());
+        if (prints) fmt::print(stderr, "{}", to_text(kernel));
         const auto flaw = find_flaw(kernel);
         kernel.body.parameters.clear();
         if (!flaw) return;
@@ -162,8 +169,8 @@ void compile_launch(Program& program, Context& context) {
     Pipeline pipeline(kernel, context);
     pipeline.run("privatise", privatise);
     Plan& plan = program.plan.emplace(open_plan(kernel, *find_launch(kernel)));
-    pipeline.plan_launch(plan, program.specialised);
-    if (context.diagnostics.has_errors()) throw Stop{};
+    stop_if_refused(context, [&] { pipeline.plan_launch(plan, program.specialised); });
+
     if (context.options.oracle) return;
     std::set<Value> arguments;
     const int variants = !plan.group.empty() ? 1 : plan.schedule.vectorises ? 4 : 2;
@@ -190,8 +197,8 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
     note_accesses(program.host.body, program);
     if (const Op* launch = find_launch(program.host)) {
         program.rank = launch->rank;
-        lint(program.host, *launch, context);
-        if (context.diagnostics.has_errors()) throw Stop{};
+        stop_if_refused(context, [&] { lint(program.host, *launch, context); });
+
         compile_launch(program, context);
     }
     if (!context.options.oracle) return program;

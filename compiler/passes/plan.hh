@@ -12,6 +12,14 @@ namespace bacon::passes {
 /// The lanes of each variant, in the runtime's order. One lane is simt.
 constexpr std::array<int, 4> variant_lanes{1, 4, 8, 16};
 
+/// An entry of a list is made of these.
+constexpr int word_bytes = 8;
+
+/// The size of a word followed by `bytes`.
+[[nodiscard]] constexpr int tagged_bytes(int bytes) {
+    return word_bytes + (bytes + word_bytes - 1) / word_bytes * word_bytes;
+}
+
 /// How many instances, along each axis, one pass through a body computes.
 using Tile = std::array<int, 3>;
 
@@ -60,7 +68,8 @@ struct Reduction {
     ir::Value slots;
     analysis::Axes owned = 0; ///< Blocks that differ only along these can share a copy.
     ir::MemoryId copies;
-    ir::MemoryId list; ///< With groups, partial results come back in a list instead.
+    /// With groups, partial results come back in a list instead, each after a word with its slot.
+    ir::MemoryId list;
     Location where;
 };
 

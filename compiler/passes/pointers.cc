@@ -136,11 +136,7 @@ class Resolver : public Rewriter {
     using Candidate = std::set<MemoryId>::const_iterator;
 
     Values try_each(const Op& op, Value id, Candidate next, Candidate end) {
-        if (next == end) {
-            Values zeros;
-            for (const Value result : op.results) zeros.push_back(zero(type(result)));
-            return zeros;
-        }
+        if (next == end) return zeros_like(op.results);
         return branch(
             equal(id, id_of(*next)), [&](Label) { return use_directly(op, *next); },
             [&](Label) { return try_each(op, id, std::next(next), end); });

@@ -57,10 +57,6 @@ class Promoter : public Rewriter {
     [[nodiscard]] bool has_work() const { return !variables.empty(); }
 
   private:
-    [[nodiscard]] Type accessed_type(const Op& access) const {
-        return type(access.code == Opcode::load ? access.result() : access.operands.back());
-    }
-
     void survey(const Op& op) {
         if (!op.memory || kernel.memory(op.memory).space != Space::variable) return;
         Variable& variable = variables[op.memory];
@@ -75,7 +71,7 @@ class Promoter : public Rewriter {
         }
         const bool is_plain = (op.code == Opcode::load || op.code == Opcode::store) && !op.mask;
         const auto offset = is_plain ? constant_offset(kernel, op) : std::nullopt;
-        if (offset) variable.accesses.emplace_back(*offset, accessed_type(op));
+        if (offset) variable.accesses.emplace_back(*offset, accessed_type(kernel, op));
         const bool is_confined = is_plain && !offset && op.offsets.size() == 2;
         if (is_confined) variable.arrays.emplace(op.offsets[0], op.offsets[1]);
         variable.can_promote = variable.can_promote && (offset || is_confined);
@@ -119,7 +115,7 @@ class Promoter : public Rewriter {
     }
 
     [[nodiscard]] std::vector<int> cells_of(const Op& access) const {
-        const Type whole = accessed_type(access);
+        const Type whole = accessed_type(kernel, access);
         auto cell = variables.at(access.memory).cells.find(*constant_offset(kernel, access));
         std::vector<int> touched;
         for (int i = 0; i < whole.width; i += cells[touched.back()].type.width) {

@@ -141,7 +141,7 @@ class Lowering : public Rewriter {
         if (is_grouped) {
             scratch.space = Space::list;
             scratch.rank = 0;
-            scratch.element_bytes = 8 + (bytes + 7) / 8 * 8;
+            scratch.element_bytes = tagged_bytes(bytes);
             reduction.list = kernel.add(scratch);
             host.declare(reduction.list);
         } else {
@@ -204,7 +204,8 @@ class Lowering : public Rewriter {
         record.insert(record.begin(), slot);
         Op push = make_access(Opcode::push, start_of(reduction.list), record);
         push.offsets = {0};
-        for (const int offset : reduction.partial.offsets()) push.offsets.push_back(8 + offset);
+        for (const int offset : reduction.partial.offsets())
+            push.offsets.push_back(word_bytes + offset);
         append(std::move(push));
         return {};
     }

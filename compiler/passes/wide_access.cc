@@ -45,11 +45,7 @@ Value WideAccess::lane_numbers() {
     return emit({.code = Opcode::lane, .number = layout.lane_axis}, {Scalar::i32, layout.lanes});
 }
 
-Value WideAccess::any(Value lanes) {
-    return type(lanes).is_vector()
-               ? emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean)
-               : lanes;
-}
+Value WideAccess::any_lane(Value lanes) { return type(lanes).is_vector() ? any(lanes) : lanes; }
 
 void WideAccess::widened(Value old, Value vector) {
     replace(old, vector);
@@ -113,7 +109,7 @@ void WideAccess::access_array(const Op& op) {
         Op scalar = op;
         scalar.mask = {};
         if (op.code == Opcode::load || !op.mask) return append(std::move(scalar));
-        return when(any(op.mask), [&] { append(std::move(scalar)); });
+        return when(any_lane(op.mask), [&] { append(std::move(scalar)); });
     }
     const Address old = as_it_was(address);
     const int bytes = in_memory(op).scalar_bytes();
@@ -137,7 +133,7 @@ void WideAccess::access_array(const Op& op) {
 
 Value WideAccess::can_run_dense(const Op& op, const Address& first, const Address& last,
                                 std::int64_t stride) {
-    const Value all_active = op.mask ? invert(any(invert(op.mask))) : boolean(true);
+    const Value all_active = op.mask ? invert(any_lane(invert(op.mask))) : boolean(true);
     if (type(op.operands.front()).is_vector()) {
         // A pointer's offset is a `long` made from `int`s, which may have wrapped between lanes.
         const Value span = subtract(byte_offset(*this, last), byte_offset(*this, first));

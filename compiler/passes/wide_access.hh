@@ -19,7 +19,7 @@ class WideAccess : public ir::Rewriter {
   protected:
     [[nodiscard]] ir::Value wide(ir::Value value);
     [[nodiscard]] ir::Value lane_numbers();
-    [[nodiscard]] ir::Value any(ir::Value lanes);
+    [[nodiscard]] ir::Value any_lane(ir::Value lanes);
     /// Replaces `old` and remembers it, since the analysis knows only the old values.
     void widened(ir::Value old, ir::Value vector);
 

@@ -17,7 +17,7 @@ class Widener : public WideAccess {
         if (is_one_lane) return visit_in_lane(std::move(op));
         switch (op.code) {
         case Opcode::lane: return widened(op.result(), lane_numbers());
-        case Opcode::any: return replace(op.result(), any(op.operands.front()));
+        case Opcode::any: return replace(op.result(), any_lane(op.operands.front()));
         case Opcode::per_lane: return run_each_lane(std::move(op));
         case Opcode::runtime: return run_first_lane(std::move(op));
         case Opcode::declare:
