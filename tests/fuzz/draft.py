@@ -87,9 +87,9 @@ class Scope:
 
 
 class Draft:
-    def __init__(self, seed: int):
-        self.random = Random(seed)
-        self.name = f"k{seed}"
+    def __init__(self, name: str, random: Random):
+        self.name = name
+        self.random = random
         self.may_fault = self.chance(0.12)
         self.declarations: list[Node] = []
         self.helpers: list[Helper] = []

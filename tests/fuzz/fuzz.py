@@ -7,16 +7,19 @@ import re
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from batch import Failure, Outcome, Tools, check
+from draft import Kernel
 from shapes import generate
 from shrink import shrink
 
 VARIANTS = ["simt", "simd4", "simd8", "simd16"]
+Draw = Callable[[int], Kernel]  # From a seed.
 
 
 def parse_options() -> argparse.Namespace:
@@ -24,6 +27,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("--seed", type=int, default=0, help="of the first kernel; the rest follow (default: 0)")
     add("--count", type=int, default=100, help="how many kernels (default: 100)")
+    add("--longest", type=int, default=float("inf"), metavar="CHARACTERS", help="of a kernel")
     add("--seconds", type=float, default=float("inf"), help="start no batch after this long")
     add("--jobs", type=int, default=os.cpu_count())
     add("--batch", type=int, default=20, help="kernels in each file (default: 20)")
@@ -42,20 +46,21 @@ def parse_options() -> argparse.Namespace:
     options.failures = options.failures or options.build / "fuzz-failures"
     if min(options.count, options.jobs, options.batch, options.seed + 1) < 1:
         parser.error("--count, --jobs and --batch must be positive, and --seed not negative")
+    if options.longest < 1000:
+        parser.error("--longest must be at least 1000")
     if not options.print and not (options.build / "tests/fuzz/compare").exists():
         parser.error(f"first run: cmake --build {options.build} --target compare")
     return options
 
 
-def check_seeds(deadline: float, seeds: range, tools: Tools) -> dict[int, Outcome]:
+def check_seeds(deadline: float, draw: Draw, seeds: range, tools: Tools) -> dict[int, Outcome]:
     if time.time() > deadline:
         return {}
-    kernels = {kernel.name: kernel.text() for kernel in map(generate, seeds)}
+    kernels = {kernel.name: kernel.text() for kernel in map(draw, seeds)}
     return dict(zip(seeds, check(tools, kernels).values()))
 
 
-def shrunk(tools: Tools, seconds: float, seed: int, failure: Failure) -> str:
-    kernel = generate(seed)
+def shrunk(tools: Tools, seconds: float, kernel: Kernel, failure: Failure) -> str:
     if failure.stage in VARIANTS:
         tools = replace(tools, variants=[failure.stage])
 
@@ -85,7 +90,7 @@ def summarise(outcomes: list[Outcome], seconds: float) -> None:
           flush=True)
 
 
-def fuzz(options: argparse.Namespace, tools: Tools) -> bool:
+def fuzz(options: argparse.Namespace, draw: Draw, tools: Tools) -> bool:
     start = time.time()
     seeds = range(options.seed, options.seed + options.count)
     batches = [seeds[first:first + options.batch] for first in range(0, len(seeds), options.batch)]
@@ -94,17 +99,18 @@ def fuzz(options: argparse.Namespace, tools: Tools) -> bool:
     outcomes: list[Outcome] = []
     first_of_kind: dict[str, tuple[int, Failure]] = {}
     with ProcessPoolExecutor(options.jobs) as pool:
-        for results in pool.map(partial(check_seeds, start + options.seconds), batches, turns):
+        check_batch = partial(check_seeds, start + options.seconds, draw)
+        for results in pool.map(check_batch, batches, turns):
             outcomes += results.values()
             for seed, outcome in results.items():
                 if failure := outcome.failure:
-                    path = save(options.failures, seed, failure, generate(seed).text())
+                    path = save(options.failures, seed, failure, draw(seed).text())
                     print(f"{path}: {failure.stage}: {failure.text[:300]}", flush=True)
                     first_of_kind.setdefault(failure.kind, (seed, failure))
         summarise(outcomes, time.time() - start)
 
         for seed, failure, text in [
-                (seed, failure, pool.submit(shrunk, tools, options.shrink, seed, failure))
+                (seed, failure, pool.submit(shrunk, tools, options.shrink, draw(seed), failure))
                 for seed, failure in first_of_kind.values() if options.shrink > 0]:
             print("Shrunk", save(options.failures, seed, failure, text.result()), flush=True)
     return not first_of_kind
@@ -122,11 +128,12 @@ def main() -> bool:
     options = parse_options()
     tools = Tools(options.build.resolve(), options.variants, options.flags,
                   not options.unoptimised)
+    draw = partial(generate, longest=options.longest)
     if options.print:
         for seed in range(options.seed, options.seed + options.count):
-            print(generate(seed).text())
+            print(draw(seed).text())
         return True
-    return replay(options.replay, tools) if options.replay else fuzz(options, tools)
+    return replay(options.replay, tools) if options.replay else fuzz(options, draw, tools)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Whole kernels: free-form ones, and ones shaped so that a particular optimisation may fire."""
 
 from dataclasses import replace
+from random import Random
 
 import effects
 from draft import AXES, Draft, Kernel, Scope, Variable
@@ -285,8 +286,13 @@ def grouped(draft: Draft) -> None:
     conclude(draft, 600)
 
 
-def generate(seed: int) -> Kernel:
-    draft = Draft(seed)
-    draft.weighted((8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
-                   (2, samples), (0.7, walk), (1.3, grouped))(draft)
-    return draft.finish()
+def generate(seed: int, longest: float) -> Kernel:
+    """Draws again until the text has at most `longest` characters."""
+    random = Random(seed)
+    while True:
+        draft = Draft(f"k{seed}", random)
+        draft.weighted((8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
+                       (2, samples), (0.7, walk), (1.3, grouped))(draft)
+        kernel = draft.finish()
+        if len(kernel.text()) <= longest:
+            return kernel

@@ -67,12 +67,26 @@ struct TypeInfo {
     std::byte* (*resize)(void* array, const Extents& extents) = nullptr;
 };
 
-/// Takes an object from `new`. Every type shares one kind of `shared_ptr`: instantiating
-/// `make_shared` for each took most of the time to compile a table of kernels.
+// What follows is instantiated for each type and field, and takes most of the time to compile a
+// table of kernels. So it has no lambdas, and every type shares one kind of `shared_ptr`.
+
+template <class T>
+void destroy(void* object) {
+    delete static_cast<T*>(object);
+}
+
+/// Takes an object from `new`.
 template <class T>
 std::shared_ptr<void> adopt(T* object) {
-    void (*destroy)(void*) = [](void* erased) { delete static_cast<T*>(erased); };
-    return {static_cast<void*>(object), destroy};
+    return {static_cast<void*>(object), destroy<T>};
+}
+
+template <class T>
+std::shared_ptr<void> make_default() {
+    struct Holder {
+        T object{};
+    };
+    return adopt(new Holder());
 }
 
 template <class T>
@@ -81,12 +95,7 @@ TypeInfo basic_type(TypeInfo::Kind kind, std::string name) {
     type.kind = kind;
     type.name = std::move(name);
     type.bytes = sizeof(T);
-    type.make = []() -> std::shared_ptr<void> {
-        struct Holder {
-            T object{};
-        };
-        return adopt(new Holder());
-    };
+    type.make = make_default<T>;
     return type;
 }
 
@@ -111,20 +120,23 @@ const TypeInfo& type_of() {
     return *type;
 }
 
-template <class Owner, class T>
-Owner owner_of(T Owner::*);
-template <class Owner, class T>
-const TypeInfo& type_of_member(T Owner::*) {
-    return type_of<T>();
+template <class Pointer>
+struct Member;
+template <class Class, class T>
+struct Member<T Class::*> {
+    using Owner = Class;
+    using Type = T;
+};
+
+template <auto member>
+void* locate(void* owner) {
+    const void* place = &(static_cast<typename Member<decltype(member)>::Owner*>(owner)->*member);
+    return const_cast<void*>(place);
 }
 
 template <auto member>
 TypeInfo::Field field(const char* name) {
-    using Owner = decltype(owner_of(member));
-    return {name, &type_of_member(member), [](void* owner) {
-                const void* place = &(static_cast<Owner*>(owner)->*member);
-                return const_cast<void*>(place);
-            }};
+    return {name, &type_of<typename Member<decltype(member)>::Type>(), locate<member>};
 }
 
 template <class T>
