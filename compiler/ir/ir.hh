@@ -52,7 +52,7 @@ struct Memory {
     int element_bytes = 0; ///< The whole size, where `rank` is 0.
     int rank = 0;          ///< How many extents multiply `element_bytes`.
 
-    /// Where it comes from a parameter, which one and the C++ path inside: `.spheres`. Such a
+    /// Where it comes from a parameter, which one, and C++ around it: `{}.spheres`. Such a
     /// memory has no `declare`, and nor has a table.
     int parameter = -1;
     std::string path;
@@ -69,6 +69,7 @@ struct Fault {
         pointer,  ///< No operands. `text` names the pointer, if it has a name.
         division, ///< No operands.
         user,     ///< `assert` or `fail`. One operand: the data.
+        extent,   ///< Operands: the extents, of which one is above INT_MAX.
     };
     Kind kind = Kind::user;
     std::string text; ///< The array's name, or the user's message.

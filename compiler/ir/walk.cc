@@ -94,6 +94,11 @@ void retarget(Region& region, Label from, Label to) {
     });
 }
 
+void prepend(Region& body, Region prologue) {
+    body.ops.insert(body.ops.begin(), std::move_iterator(prologue.ops.begin()),
+                    std::move_iterator(prologue.ops.end()));
+}
+
 Op clone(Kernel& kernel, Op op, Substitution& substitution) {
     Cloner(kernel, substitution).renew(op);
     return op;

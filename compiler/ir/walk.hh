@@ -81,6 +81,7 @@ using Substitution = std::unordered_map<Value, Value>;
 [[nodiscard]] Value substituted(const Substitution& substitution, Value value);
 void substitute(Region& region, const Substitution& substitution);
 void retarget(Region& region, Label from, Label to);
+void prepend(Region& body, Region prologue);
 
 /// A copy with its own values, labels and declared memories. `substitution` is applied to the
 /// values that it takes from outside, and learns the new name of each that it defines.

@@ -11,45 +11,6 @@ namespace {
 /// OpenCL promises 1024 bytes of arguments, and arrays and the grid need some of them.
 constexpr std::size_t most_scalar_arguments = 64;
 
-/// The variables that `body` accesses and does not declare.
-std::set<MemoryId> host_variables(const Kernel& kernel, const Region& body) {
-    std::set<MemoryId> declared;
-    std::set<MemoryId> used;
-    walk(body, [&](const Op& op) {
-        if (op.code == Opcode::declare) declared.insert(op.memory);
-        if (is_access(op) && kernel.memory(op.memory).space == Space::variable &&
-            !declared.contains(op.memory)) {
-            used.insert(op.memory);
-        }
-    });
-    return used;
-}
-
-void copy_for_instance(Builder& builder, Region& body, MemoryId original) {
-    Kernel& kernel = builder.kernel;
-    const MemoryId copy = kernel.add(kernel.memory(original));
-    std::set<Scalar> scalars;
-    walk(body, [&](Op& op) {
-        if (op.memory != original || op.code == Opcode::reduce) return;
-        op.memory = copy;
-        scalars.insert(accessed_type(kernel, op).scalar);
-    });
-    kernel.memory(copy).is_untyped = scalars.size() > 1;
-    const Type unit = scalars.size() > 1 ? Scalar::u8 : *scalars.begin();
-    Values extents;
-    walk(kernel.body, [&](const Op& op) {
-        if (op.code == Opcode::declare && op.memory == original) extents = op.operands;
-    });
-    builder.declare(copy, extents);
-    Value bytes = builder.integer(kernel.memory(copy).element_bytes);
-    for (const Value extent : extents) bytes = builder.multiply(bytes, extent);
-    builder.count(builder.integer(0), bytes, builder.integer(unit.scalar_bytes()),
-                  [&](Value offset) {
-                      builder.store({.memory = copy, .offset = offset},
-                                    builder.load({.memory = original, .offset = offset}, unit));
-                  });
-}
-
 /// Moves loads from fixed places in the host's variables to the host.
 class Capturer : public Rewriter {
   public:
@@ -78,11 +39,6 @@ class Capturer : public Rewriter {
     std::set<MemoryId> variables;
     std::map<std::tuple<MemoryId, std::int64_t, Scalar>, Value> moved;
 };
-
-void prepend(Region& body, Region prologue) {
-    body.ops.insert(body.ops.begin(), std::move_iterator(prologue.ops.begin()),
-                    std::move_iterator(prologue.ops.end()));
-}
 
 /// Passes the excess through memory. Integers come first, since the host's proofs are about them.
 void bundle_excess(Kernel& kernel, Plan& plan) {
@@ -140,24 +96,6 @@ void gather_local_arrays(Kernel& kernel, Plan& plan, Context& context) {
 }
 
 } // namespace
-
-void privatise(Kernel& kernel) {
-    Op* launch = find_launch(kernel);
-    if (launch == nullptr) return;
-    Region& body = launch->regions.front();
-    std::set<MemoryId> stored;
-    walk(body, [&](const Op& op) {
-        if (op.code == Opcode::store || op.code == Opcode::atomic) stored.insert(op.memory);
-    });
-    Builder builder(kernel);
-    builder.where = launch->where;
-    Region prologue = builder.region([&] {
-        for (const MemoryId variable : host_variables(kernel, body)) {
-            if (stored.contains(variable)) copy_for_instance(builder, body, variable);
-        }
-    });
-    prepend(body, std::move(prologue));
-}
 
 void capture(Kernel& kernel, Plan& plan, Context& context) {
     gather_local_arrays(kernel, plan, context);

@@ -9,6 +9,8 @@ using namespace ir;
 namespace {
 
 constexpr int most_rounds = 6;
+/// Each makes the code one level deeper, and each level is looked through again.
+constexpr int most_nested_exits = 64;
 
 int exits_in(const Region& region, Label label) {
     return count_ops(region, [&](const Op& op) { return exits_to(op, label); });
@@ -16,6 +18,16 @@ int exits_in(const Region& region, Label label) {
 
 bool exits_only_at_end(const Region& region, Label label) {
     return exits_to(region.ops.back(), label) && exits_in(region, label) == 1;
+}
+
+/// The side of a guard that ends by leaving `outer`.
+std::optional<int> early_side(const Op& guard, Label outer) {
+    if (guard.code != Opcode::branch || !guard.results.empty()) return std::nullopt;
+    const int early = exits_to(guard.regions[0].ops.back(), outer) ? 0 : 1;
+    const bool leaves = exits_to(guard.regions[early].ops.back(), outer) &&
+                        exits_to(guard.regions[1 - early].ops.front(), guard.label) &&
+                        exits_in(guard.regions[early], guard.label) == 0;
+    return leaves ? std::optional(early) : std::nullopt;
 }
 
 class Folder : public Algebra {
@@ -218,16 +230,13 @@ class Folder : public Algebra {
 
     /// Turns `if (c) return a; rest` into `if (c) a else rest`, which is easier to flatten or mask.
     void nest_early_exits(Region& region, const Op& owner) {
+        const auto leaves = [&](const Op& op) { return early_side(op, owner.label).has_value(); };
+        if (std::ranges::count_if(region.ops, leaves) > most_nested_exits) return;
         for (auto i = std::ssize(region.ops) - 2; i >= 0; --i) {
             Op& guard = region.ops[i];
-            if (guard.code != Opcode::branch || !guard.results.empty()) continue;
-            const int early = exits_to(guard.regions[0].ops.back(), owner.label) ? 0 : 1;
-            std::vector<Op>& rest = guard.regions[1 - early].ops;
-            if (!exits_to(guard.regions[early].ops.back(), owner.label) ||
-                !exits_to(rest.front(), guard.label) ||
-                exits_in(guard.regions[early], guard.label) != 0) {
-                continue;
-            }
+            const auto early = early_side(guard, owner.label);
+            if (!early) continue;
+            std::vector<Op>& rest = guard.regions[1 - *early].ops;
             rest.assign(std::move_iterator(region.ops.begin() + i + 1),
                         std::move_iterator(region.ops.end()));
             for (Region& side : guard.regions) retarget(side, owner.label, guard.label);

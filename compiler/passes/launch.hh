@@ -1,9 +1,13 @@
-// The passes that plan a launch for every variant at once. Each has a file of its own name.
+// The passes that plan a launch for every variant at once.
 #pragma once
 
 #include "passes/plan.hh"
 
 namespace bacon::passes {
+
+/// The variables that `body` accesses and does not declare.
+[[nodiscard]] std::set<ir::MemoryId> host_variables(const ir::Kernel& kernel,
+                                                    const ir::Region& body);
 
 /// Gives each instance its own copy of the host's variables that it stores to.
 void privatise(ir::Kernel& kernel);

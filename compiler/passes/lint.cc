@@ -136,7 +136,8 @@ class Linter {
         }
     }
 
-    void check_barriers(const Region& region) {
+    /// A loop is gone round twice, but then those inside it only once more.
+    void check_barriers(const Region& region, bool repeats_loops = true) {
         for (const Op& op : region.ops) {
             if (op.code == Opcode::barrier) unfenced_loads.clear();
             if (is_access(op) && kernel.memory(op.memory).space == Space::local) check_local(op);
@@ -144,8 +145,8 @@ class Linter {
             std::set<const Op*> after;
             for (const Region& inner : op.regions) {
                 unfenced_loads = before;
-                check_barriers(inner);
-                if (op.code == Opcode::loop) check_barriers(inner);
+                check_barriers(inner, repeats_loops);
+                if (op.code == Opcode::loop && repeats_loops) check_barriers(inner, false);
                 after.merge(unfenced_loads);
             }
             if (!op.regions.empty()) unfenced_loads = std::move(after);

@@ -24,15 +24,14 @@ class Unroller : public Rewriter {
         const auto loop = analysis::counted(kernel, op);
         const auto trips = loop ? analysis::trip_count(kernel, *loop) : std::nullopt;
         if (!trips || *trips > most_trips || *trips * size_of(op) > most_ops ||
-            (*trips > 1 && !indexes_variable(op.regions.front(), loop->counter))) {
+            (*trips > 1 && !indexes_variable(op, loop->counter))) {
             return keep(std::move(op));
         }
         changed = true;
         // The last copy only reaches the guard, and folding drops the rest of it.
         Op whole{.code = Opcode::block, .results = op.results, .label = op.label};
+        update_uses(op);
         Region body = std::move(op.regions.front());
-        walk(body,
-             [&](Op& inner) { for_each_use(inner, [&](Value& use) { use = current(use); }); });
         const Values parameters = std::exchange(body.parameters, {});
         whole.regions.push_back(region([&] {
             Values carried = op.operands;
@@ -51,7 +50,9 @@ class Unroller : public Rewriter {
         append(std::move(whole));
     }
 
-    [[nodiscard]] bool indexes_variable(const Region& body, Value counter) const {
+    [[nodiscard]] bool indexes_variable(const Op& loop, Value counter) {
+        if (const auto known = answers.find(counter); known != answers.end()) return known->second;
+        const Region& body = loop.regions.front();
         const Definitions definitions(body);
         Values places;
         walk(body, [&](const Op& op) {
@@ -60,12 +61,15 @@ class Unroller : public Rewriter {
             }
             // An inner loop that starts or stops at the counter may index with its own.
             if (const auto inner = analysis::counted(kernel, op);
-                inner && indexes_variable(op.regions.front(), inner->counter)) {
+                inner && indexes_variable(op, inner->counter)) {
                 places.insert(places.end(), {inner->first, inner->limit});
             }
         });
-        return analysis::sources_of(kernel, definitions, places).outside.contains(counter);
+        return answers[counter] =
+                   analysis::sources_of(kernel, definitions, places).outside.contains(counter);
     }
+
+    std::map<Value, bool> answers; ///< Of `indexes_variable`, which every outer loop asks again.
 };
 
 } // namespace

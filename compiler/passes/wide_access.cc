@@ -81,7 +81,7 @@ std::optional<Address> WideAccess::at_lane(Address old, int lane) {
 }
 
 Type WideAccess::in_memory(const Op& op) const {
-    const Type scalar = type(op.code == Opcode::load ? op.result() : op.operands.back());
+    const Type scalar = accessed_type(kernel, op);
     return {scalar.is_bool() ? Scalar::u8 : scalar.scalar, layout.lanes};
 }
 
@@ -204,7 +204,7 @@ void WideAccess::access_variable(const Op& op) {
 }
 
 void WideAccess::access_one_lane(const Op& op, Value lane) {
-    const Type whole = type(op.code == Opcode::load ? op.result() : op.operands.back());
+    const Type whole = accessed_type(kernel, op);
     const Value bytes = integer(whole.scalar_bytes());
     const Value offset = convert(byte_offset(*this, address_of(op)), Scalar::i32);
     Values components;

@@ -1,0 +1,67 @@
+#include "passes/launch.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+void copy_for_instance(Builder& builder, Region& body, MemoryId original) {
+    Kernel& kernel = builder.kernel;
+    const MemoryId copy = kernel.add(kernel.memory(original));
+    std::set<Scalar> scalars;
+    walk(body, [&](Op& op) {
+        if (op.memory != original || op.code == Opcode::reduce) return;
+        op.memory = copy;
+        scalars.insert(accessed_type(kernel, op).scalar);
+    });
+    kernel.memory(copy).is_untyped = scalars.size() > 1;
+    const Type unit = scalars.size() > 1 ? Scalar::u8 : *scalars.begin();
+    Values extents;
+    walk(kernel.body, [&](const Op& op) {
+        if (op.code == Opcode::declare && op.memory == original) extents = op.operands;
+    });
+    builder.declare(copy, extents);
+    Value bytes = builder.integer(kernel.memory(copy).element_bytes);
+    for (const Value extent : extents) bytes = builder.multiply(bytes, extent);
+    builder.count(builder.integer(0), bytes, builder.integer(unit.scalar_bytes()),
+                  [&](Value offset) {
+                      builder.store({.memory = copy, .offset = offset},
+                                    builder.load({.memory = original, .offset = offset}, unit));
+                  });
+}
+
+} // namespace
+
+std::set<MemoryId> host_variables(const Kernel& kernel, const Region& body) {
+    std::set<MemoryId> declared;
+    std::set<MemoryId> used;
+    walk(body, [&](const Op& op) {
+        if (op.code == Opcode::declare) declared.insert(op.memory);
+        if (is_access(op) && kernel.memory(op.memory).space == Space::variable &&
+            !declared.contains(op.memory)) {
+            used.insert(op.memory);
+        }
+    });
+    return used;
+}
+
+void privatise(Kernel& kernel) {
+    Op* launch = find_launch(kernel);
+    if (launch == nullptr) return;
+    Region& body = launch->regions.front();
+    std::set<MemoryId> stored;
+    walk(body, [&](const Op& op) {
+        if (op.code == Opcode::store || op.code == Opcode::atomic) stored.insert(op.memory);
+    });
+    Builder builder(kernel);
+    builder.where = launch->where;
+    Region prologue = builder.region([&] {
+        for (const MemoryId variable : host_variables(kernel, body)) {
+            if (stored.contains(variable)) copy_for_instance(builder, body, variable);
+        }
+    });
+    prepend(body, std::move(prologue));
+}
+
+} // namespace bacon::passes
