@@ -46,9 +46,10 @@ void ArrayBuffer::separate_from(ArrayBuffer& other) {
     if (is_written || other.is_written) {
         ArrayBuffer& reader = is_written ? other : *this;
         reader.shared = reader.storage = reader.snapshot();
-    } else if (storage->is_borrowed() && storage->host == other.storage->host &&
-               bytes() == other.bytes()) {
-        storage = other.storage; // One memory is to have one buffer.
+    } else {
+        // OpenCL leaves undefined a launch with two buffers that stand on the same memory.
+        const bool is_same = storage->host == other.storage->host && bytes() == other.bytes();
+        storage = is_same ? other.storage : snapshot();
     }
 }
 

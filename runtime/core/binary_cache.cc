@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <unistd.h>
@@ -57,7 +58,7 @@ void trim(const fs::path& folder, std::uint64_t limit) {
 /// By way of a temporary file, so that no reader sees half of it.
 bool replace_file(const std::string& path, std::string_view contents) {
     std::string temporary = path + ".XXXXXX";
-    const int descriptor = mkstemp(temporary.data());
+    const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
     if (descriptor < 0) return false;
     const bool written =
         write(descriptor, contents.data(), contents.size()) == std::ssize(contents);

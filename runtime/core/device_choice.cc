@@ -9,8 +9,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cctype>
 #include <cstdlib>
+#include <optional>
 
 namespace Bacon::inline BACON_ABI {
 
@@ -26,7 +28,8 @@ constexpr const char* no_driver =
     "Debian and Ubuntu: apt install pocl-opencl-icd); for a GPU, install its maker's driver";
 
 constexpr const char* no_device =
-    "an OpenCL driver is installed but offers no device. PoCL offers none if it cannot create its "
+    "an OpenCL driver is installed but offers no device for OpenCL 1.2 or later. PoCL offers none "
+    "if it cannot create its "
     "cache folder (POCL_CACHE_DIR, or else pocl in ~/.cache). To run on the CPU, install PoCL (on "
     "Debian and Ubuntu: apt install pocl-opencl-icd)";
 
@@ -45,6 +48,30 @@ const char* kind_of(cl_device_id id) {
     const auto type = query<cl_device_type>(clGetDeviceInfo, id, CL_DEVICE_TYPE);
     // A simulator claims to be every kind.
     return type & CL_DEVICE_TYPE_GPU ? "gpu" : type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
+}
+
+/// Generated code is OpenCL C 1.2 with 64-bit integers, and shares its structs with the host.
+bool can_run_kernels(cl_device_id id) {
+    const auto text = [&](cl_device_info name) { return query_text(clGetDeviceInfo, id, name); };
+    const auto flag = [&](cl_device_info name) {
+        return query<cl_bool>(clGetDeviceInfo, id, name) != CL_FALSE;
+    };
+    const std::string language = text(CL_DEVICE_OPENCL_C_VERSION);
+    return flag(CL_DEVICE_AVAILABLE) && flag(CL_DEVICE_COMPILER_AVAILABLE) &&
+           !language.starts_with("OpenCL C 1.0") && !language.starts_with("OpenCL C 1.1") &&
+           (text(CL_DEVICE_PROFILE) == "FULL_PROFILE" ||
+            text(CL_DEVICE_EXTENSIONS).find("cles_khr_int64") != std::string::npos) &&
+           flag(CL_DEVICE_ENDIAN_LITTLE) == (std::endian::native == std::endian::little);
+}
+
+/// Nothing for a device that is of no use, or whose driver will not say.
+std::optional<DeviceSummary> summary_of(cl_platform_id platform, cl_device_id id) try {
+    if (!can_run_kernels(id)) return std::nullopt;
+    return DeviceSummary{query_text(clGetDeviceInfo, id, CL_DEVICE_NAME),
+                         query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME), kind_of(id),
+                         false};
+} catch (const DriverError&) {
+    return std::nullopt;
 }
 
 std::string lower_case(std::string_view text) {
@@ -80,13 +107,8 @@ std::vector<Candidate> find_candidates() {
     for (cl_platform_id platform : platforms) {
         for (cl_device_id id :
              list_ids<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
-            if (!query<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE) ||
-                !query<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE))
-                continue;
-            const DeviceSummary summary{query_text(clGetDeviceInfo, id, CL_DEVICE_NAME),
-                                        query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME),
-                                        kind_of(id), false};
-            candidates.push_back({platform, id, summary});
+            if (const auto summary = summary_of(platform, id))
+                candidates.push_back({platform, id, *summary});
         }
     }
     if (candidates.empty()) throw Error(no_device);

@@ -86,9 +86,10 @@ void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
 void Launcher::require_room(std::span<const Argument> arguments) const {
     const Device& device = the_device();
     std::uint64_t array_bytes = 0;
-    std::uint64_t argument_bytes = sizeof(cl_mem);
+    std::uint64_t argument_bytes = sizeof(cl_mem) + (recipe.takes_deal ? sizeof(Deal) : 0);
     for (const Argument& argument : arguments) {
         argument_bytes += argument.buffer ? sizeof(cl_mem) : argument.bytes;
+        if (list_in(argument)) argument_bytes += sizeof(cl_int) + sizeof(cl_mem);
         if (const ArrayBuffer* array = array_in(argument)) {
             array->require_fit(device);
             array_bytes += array->bytes();
@@ -117,12 +118,14 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
         else
             list_in(argument)->add_arguments(values);
     }
-    const cl_int status = program->enqueue(device, launch, values);
+    cl_event event = nullptr;
+    const cl_int status = program->enqueue(device, launch, values, event);
     // Some drivers run larger groups than they promise to, so this limit is named only afterwards.
     if (status != CL_SUCCESS)
         require_within(info, device, "@group has", volume(launch.local), "instances",
                        program->max_group_size());
     check(status);
+    stream.watch(OwnedEvent(event));
     has_launched = true;
 }
 

@@ -32,6 +32,7 @@ struct Releaser {
 
 using OwnedBuffer = std::unique_ptr<_cl_mem, Releaser<clReleaseMemObject>>;
 using OwnedContext = std::unique_ptr<_cl_context, Releaser<clReleaseContext>>;
+using OwnedEvent = std::unique_ptr<_cl_event, Releaser<clReleaseEvent>>;
 using OwnedKernel = std::unique_ptr<_cl_kernel, Releaser<clReleaseKernel>>;
 using OwnedProgram = std::unique_ptr<_cl_program, Releaser<clReleaseProgram>>;
 

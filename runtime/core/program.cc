@@ -159,7 +159,7 @@ void Program::build(const KernelInfo& info, const Device& device, const Recipe& 
 }
 
 cl_int Program::enqueue(const Device& device, const Launch& launch,
-                        std::span<const DeviceArgument> arguments) {
+                        std::span<const DeviceArgument> arguments, cl_event& event) {
     const std::lock_guard lock(mutex);
     cl_uint index = 0;
     for (const DeviceArgument& argument : arguments)
@@ -167,7 +167,7 @@ cl_int Program::enqueue(const Device& device, const Launch& launch,
                              argument.scalar ? argument.scalar : &argument.buffer));
     return with_room([&] {
         return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, nullptr, launch.global.data(),
-                                      launch.local.data(), 0, nullptr, nullptr);
+                                      launch.local.data(), 0, nullptr, &event);
     });
 }
 

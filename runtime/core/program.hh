@@ -52,8 +52,9 @@ class Program {
                                                        Recipe recipe);
 
     [[nodiscard]] std::size_t max_group_size() const { return group_limit; }
+    /// Sets `event` if it succeeds.
     [[nodiscard]] cl_int enqueue(const Device& device, const Launch& launch,
-                                 std::span<const DeviceArgument> arguments);
+                                 std::span<const DeviceArgument> arguments, cl_event& event);
     /// To be called once a launch has ended: PoCL compiles as it launches, and a binary that was
     /// asked for earlier would lack that code.
     void note_finished();

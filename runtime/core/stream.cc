@@ -91,6 +91,13 @@ void Stream::wait() {
         check(clEnqueueReadBuffer(device->queue, faults.get(), CL_TRUE, 0, sizeof record, &record,
                                   0, nullptr, nullptr));
     if (!faults || info.prints) check(clFinish(device->queue));
+    // A later command need not fail because a launch was cut short: only its event is sure to tell.
+    for (const OwnedEvent& launch : launches) {
+        const auto status =
+            query<cl_int>(clGetEventInfo, launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+        if (status < 0) throw DriverError(status);
+    }
+    launches.clear();
     for (const Use& use : uses)
         if (use.is_wanted) use.storage->note_downloaded();
     uses.clear();

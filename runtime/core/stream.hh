@@ -25,6 +25,9 @@ class Stream {
     /// Makes the next wait bring the storage back in any case.
     void want(const std::shared_ptr<Storage>& storage);
 
+    /// Makes the next wait throw if the device gave up on this launch.
+    void watch(OwnedEvent launch) { launches.push_back(std::move(launch)); }
+
     /// Where a launch records a fault.
     [[nodiscard]] cl_mem fault_buffer();
     /// As of the last wait.
@@ -53,6 +56,7 @@ class Stream {
     const Device* device = nullptr;
     bool is_busy = false;
     std::vector<Use> uses;
+    std::vector<OwnedEvent> launches;
     OwnedBuffer faults;
     FaultRecord record{};
 };

@@ -1,12 +1,13 @@
 set(runtime "${PROJECT_SOURCE_DIR}/runtime")
-set(tests array_test.cc call_test.cc list_test.cc process_test.cc program_test.cc threads_test.cc)
+set(tests array_test.cc cache_test.cc call_test.cc driver_test.cc list_test.cc process_test.cc
+          program_test.cc threads_test.cc)
 
 # These tests see the runtime's private headers.
 add_library(runtime_insides INTERFACE)
 target_include_directories(runtime_insides INTERFACE "${runtime}" "${runtime}/include")
 target_compile_definitions(runtime_insides INTERFACE CL_TARGET_OPENCL_VERSION=120)
 find_package(OpenCL REQUIRED)
-target_link_libraries(runtime_insides INTERFACE OpenCL::OpenCL)
+target_link_libraries(runtime_insides INTERFACE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 add_library(kernels_by_hand STATIC kernels.cc)
 target_link_libraries(kernels_by_hand PUBLIC bacon_runtime)

@@ -210,6 +210,17 @@ TEST(Text, UsesTheStreamsFormatting) {
     EXPECT_EQ(out.str(), "0.33 \n");
 }
 
+TEST(Text, OfItemsLacksOnlyTheExtents) {
+    Image3D<uchar> box(2, 1, 2);
+    std::istringstream in("1 2 3 4");
+    box.read_items(&in);
+    std::ostringstream out;
+    box.write_items(&out);
+    Array2D<int>(2, 1, {5, 6}).write_items(&out);
+    EXPECT_EQ(out.str(), "1 2 \n\n3 4 \n\n5 \n6 \n");
+    EXPECT_TRUE(parsed<Image3D<uchar>>("2 1 2 1 2 3 4") == box);
+}
+
 TEST(Text, ReadsWhatItWrites) {
     Array3D<cl_char> box(2, 3, 4);
     std::iota(box.begin(), box.end(), -12);

@@ -3,6 +3,7 @@
 
 #include "core/block.hh"
 
+#include <cl_perror.hh>
 #include <sys/mman.h>
 
 using namespace Bacon;
@@ -128,6 +129,20 @@ TEST(Aliasing, CoversViewsThatOverlapInPart) {
     EXPECT_EQ(memory, (Ints{1, 4, 3, 2, 1}));
 }
 
+TEST(Aliasing, NeverGivesALaunchTwoBuffersOverOneMemory) {
+    Array<int> whole = counting(4);
+    Call call(Kernel(), scale_info);
+    const auto bound = [&](const Array<int>& array) {
+        return reinterpret_cast<const int*>(call.bind("read", array, Access::read).read());
+    };
+    int* memory = whole.ptr();
+    EXPECT_EQ(bound(Array<int>::view(memory, 4)), memory);
+    EXPECT_EQ(bound(whole), memory) << "the very same memory needs no copy";
+    const int* tail = bound(Array<int>::view(memory + 1, 3));
+    EXPECT_NE(tail, memory + 1);
+    EXPECT_EQ(Ints(tail, tail + 3), (Ints{2, 3, 4}));
+}
+
 TEST(Aliasing, RefusesTwoWrittenArguments) {
     int memory[4] = {};
     Call call(Kernel(), scale_info);
@@ -188,6 +203,13 @@ TEST(Fault, OfAnExtentNamesTheArray) {
 TEST(Fault, OfTheDriverNamesTheKernelAndTheStatus) {
     Call call(Kernel(), scale_info);
     EXPECT_ERROR(call.launch({}, {'x'}), "OpenCL Error (kernel scale): CL_INVALID_ARG_SIZE");
+}
+
+TEST(Status, IsPrintedByName) {
+    testing::internal::CaptureStderr();
+    cl_perror(CL_INVALID_VALUE);
+    cl_perror(-12345);
+    EXPECT_EQ(testing::internal::GetCapturedStderr(), "CL_INVALID_VALUE\nCL_UNKNOWN_ERROR\n");
 }
 
 TEST(Timing, IsPrintedWhenAskedFor) {

@@ -102,4 +102,15 @@ Array<int> gather(const Array<int>& pushes, Array<int>& visits, int words, int l
     return firsts;
 }
 
+std::int64_t probe(const KernelInfo& info, const Shape& shape,
+                   std::initializer_list<std::int64_t> constants, std::int64_t private_bytes) {
+    Call call(Bacon::Kernel(), info);
+    for (const std::int64_t constant : constants) call.specialise(constant);
+    call.reserve(private_bytes, 0);
+    Buffer& answer = call.allocate("answer", {}, 8, {1}, Contents::any);
+    call.launch(shape, {{answer, Access::write}});
+    call.finish();
+    return *reinterpret_cast<const std::int64_t*>(answer.read());
+}
+
 } // namespace by_hand

@@ -39,4 +39,11 @@ void blur(Array<int>& marks, Fault fault);
 /// the first of each is returned.
 Array<int> gather(const Array<int>& pushes, Array<int>& visits, int words = 1, int launches = 1);
 
+#define PROBE(value) "kernel void bacon_probe(FAULT, global long* answer) { *answer = " value "; }"
+
+/// Runs a `PROBE`, which answers with one number.
+std::int64_t probe(const Bacon::detail::KernelInfo& info, const Bacon::detail::Shape& shape = {},
+                   std::initializer_list<std::int64_t> constants = {},
+                   std::int64_t private_bytes = 0);
+
 } // namespace by_hand

@@ -80,6 +80,36 @@ void forks_before_and_after_use() {
 
 TEST(Fork, IsRefusedOnlyAfterUse) { EXPECT_IN_NEW_PROCESS(forks_before_and_after_use); }
 
+void exits_during_a_first_launch() {
+    static int answer = 0;
+    // This runs after the handlers that the runtime adds.
+    std::atexit([] { std::_Exit(answer == 7 ? 0 : 1); });
+    const Setting from_source("BACON_CACHE_DIR", "/dev/null");
+    const Setting in_place("BACON_TRANSFERS", "");
+    const Setting cpu("BACON_DEVICE", "cpu");
+    const KernelInfo info = plain_kernel("slow", R"(
+        kernel void bacon_slow(FAULT, global int* answer) {
+            for (volatile int i = 0; i < 30000000; ++i) {}
+            *answer = 7;
+        })");
+    Call call(Kernel(), info);
+    call.launch(
+        {}, {{call.bind("answer", Array<int>::view(&answer, 1), Access::write), Access::write}});
+    std::exit(1);
+}
+
+TEST(Exit, WaitsForALaunchInFlight) { EXPECT_IN_NEW_PROCESS(exits_during_a_first_launch); }
+
+// A driver that brings another version of LLVM would crash.
+void has_no_compiler_of_its_own() {
+    const std::string mapped =
+        (std::ostringstream() << std::ifstream("/proc/self/maps").rdbuf()).str();
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "libOpenCL", mapped);
+    EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "libLLVM", mapped);
+}
+
+TEST(Runtime, LoadsNoLlvm) { EXPECT_IN_NEW_PROCESS(has_no_compiler_of_its_own); }
+
 void has_no_driver() {
     const Setting none("OCL_ICD_VENDORS", "no such driver.icd");
     EXPECT_EQ(scale(Array<int>(), 2).size(), 0U); // Launches nothing.

@@ -1,37 +1,17 @@
-// Building programs, keeping their binaries, and the device's limits.
+// Building programs, and the device's limits.
 #include "support.hh"
 
-#include "core/binary_cache.hh"
-#include "core/digest.hh"
 #include "core/limits.hh"
 
 #include <Bacon/detail/Grid.hh>
 
-#include <filesystem>
-#include <sys/stat.h>
-#include <thread>
+#include <sys/resource.h>
 
 using namespace Bacon;
 using namespace Bacon::detail;
 using namespace by_hand;
-namespace fs = std::filesystem;
 
 namespace {
-
-#define PROBE(value) "kernel void bacon_probe(FAULT, global long* answer) { *answer = " value "; }"
-
-/// Runs a kernel that answers with one number.
-std::int64_t probe(const KernelInfo& info, const Shape& shape = {},
-                   std::initializer_list<std::int64_t> constants = {},
-                   std::int64_t private_bytes = 0) {
-    Call call(Kernel(), info);
-    for (const std::int64_t constant : constants) call.specialise(constant);
-    call.reserve(private_bytes, 0);
-    Buffer& answer = call.allocate("answer", {}, 8, {1}, Contents::any);
-    call.launch(shape, {{answer, Access::write}});
-    call.finish();
-    return *reinterpret_cast<const std::int64_t*>(answer.read());
-}
 
 int lanes_for(const KernelInfo& info) { return Call(Kernel(), info).device().lanes; }
 
@@ -79,6 +59,21 @@ TEST(Program, ThatTheDriverRefusesIsOurBug) {
     EXPECT_ERROR_WITH(probe(info), "undeclared_name");
 }
 
+// PoCL compiles again for each size of group.
+TEST(Program, HasOneSizeOfGroupWhateverTheRange) {
+    for (const Tiling::Work work : {Tiling::instance, Tiling::block}) {
+        const Tiling tiling{work, {1, 1, 1}, {1, 1, 1}, {0, 1, 2}, {}, 0, 10, false, false, false};
+        const auto group_for = [&](int size) {
+            Call call(Kernel(), scale_info);
+            Grid grid(call, scale_info, &tiling);
+            grid.open(size, 1, 1);
+            grid.cut(true);
+            return grid.shape(false).local;
+        };
+        for (const int size : {7, 4099, INT32_MAX}) EXPECT_EQ(group_for(size), group_for(1));
+    }
+}
+
 const KernelInfo group_size =
     plain_kernel("probe", PROBE("get_local_size(0) * get_local_size(1)"), 2);
 
@@ -114,7 +109,7 @@ TEST(Limit, ShrinksAGroupThatTheUserDidNotSet) {
     EXPECT_EQ(shrink_group(device, {64, 1, 1}, 256, 2 << 20), (Box{1, 1, 1}));
 }
 
-TEST(Limit, KeepsPrivateArraysWithinAThreadsStack) {
+void keeps_private_arrays_within_a_stack() {
     const KernelInfo hoarder = plain_kernel("probe", R"(
         kernel void bacon_probe(FAULT, global long* answer) {
             volatile int hoard[16384];
@@ -128,6 +123,17 @@ TEST(Limit, KeepsPrivateArraysWithinAThreadsStack) {
         "in probe: a work-item has 4294967296 bytes of private arrays, but the limit is");
 }
 
+TEST(Limit, KeepsPrivateArraysWithinAThreadsStack) {
+    EXPECT_IN_NEW_PROCESS(keeps_private_arrays_within_a_stack);
+    // With `ulimit -s unlimited`, a new process's threads get less stack than usual.
+    rlimit usual{};
+    getrlimit(RLIMIT_STACK, &usual);
+    const rlimit highest{usual.rlim_max, usual.rlim_max};
+    setrlimit(RLIMIT_STACK, &highest);
+    EXPECT_IN_NEW_PROCESS(keeps_private_arrays_within_a_stack);
+    setrlimit(RLIMIT_STACK, &usual);
+}
+
 TEST(Limit, OfLocalMemoryIsNamed) {
     const std::uint64_t limit = the_device().local_bytes;
     Call call(Kernel(), group_size);
@@ -136,6 +142,19 @@ TEST(Limit, OfLocalMemoryIsNamed) {
                                                  " bytes of local arrays, but the limit is " +
                                                  std::to_string(limit) + " on " +
                                                  the_device().name);
+}
+
+TEST(Limit, OfLocalMemoryIsAlsoAskedOfTheDriver) {
+    const KernelInfo info = plain_kernel("probe", R"(
+        kernel void bacon_probe(FAULT, global long* answer) {
+            local volatile char hoard[BACON_CONSTANT_0];
+            hoard[get_local_id(0)] = 1;
+            *answer = hoard[0];
+        })");
+    // A GPU's driver may refuse to build it.
+    if (!the_device().is_cpu) GTEST_SKIP();
+    EXPECT_ERROR_WITH(probe(info, {}, {static_cast<std::int64_t>(2 * the_device().local_bytes)}),
+                      "bytes of local arrays, but the limit is");
 }
 
 TEST(Limit, OfABufferIsNamed) {
@@ -171,132 +190,6 @@ TEST(Limit, OfFeaturesIsNamed) {
     info.uses_double = true;
     EXPECT_ERROR_WITH(require_features(info, modest),
                       "in probe: the kernel uses double, which Modest lacks");
-}
-
-class Cache : public testing::Test {
-  protected:
-    ~Cache() override { fs::remove_all(folder); }
-
-    static void store(const CacheEntry& entry, const std::string& binary,
-                      std::uint64_t limit = 1 << 20) {
-        entry.store([&] { return binary; }, limit);
-    }
-    static std::string contents(const fs::path& path) {
-        return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-    }
-    [[nodiscard]] std::vector<fs::path> entries() const {
-        return {fs::directory_iterator(folder / "binaries"), {}};
-    }
-    /// A kernel that this process has not seen, as a later run would have it.
-    static std::int64_t run_afresh(int variant) {
-        return probe(plain_kernel("probe", variants.sources[variant]));
-    }
-
-    const fs::path folder = fs::temp_directory_path() / ("bacon cache " + std::to_string(getpid()));
-    const Setting setting{"BACON_CACHE_DIR", folder};
-};
-
-TEST_F(Cache, IsKeyedOnEveryPart) {
-    store(CacheEntry({"ab", "c"}), "binary");
-    EXPECT_EQ(CacheEntry({"ab", "c"}).load(), "binary");
-    EXPECT_FALSE(CacheEntry({"a", "bc"}).load());
-    EXPECT_FALSE(CacheEntry({"ab", "d"}).load());
-}
-
-TEST_F(Cache, RejectsEveryTruncationAlterationAndRenaming) {
-    const CacheEntry entry({"key"});
-    store(entry, "some binary");
-    const std::string good = contents(entry.path());
-    for (std::size_t i = 0; i < good.size(); ++i) {
-        std::string altered = good;
-        altered[i] ^= 1;
-        for (const std::string& damaged : {altered, good.substr(0, i), good + 'x'}) {
-            std::ofstream(entry.path()) << damaged;
-            EXPECT_FALSE(entry.load()) << damaged;
-        }
-    }
-    const CacheEntry other({"other"});
-    std::ofstream(other.path()) << good;
-    EXPECT_FALSE(other.load());
-    fs::remove(entry.path());
-    mkfifo(entry.path().c_str(), 0600);
-    EXPECT_FALSE(entry.load());
-}
-
-TEST_F(Cache, DropsTheEntriesUsedLongestAgoAndNothingElse) {
-    const CacheEntry used({"used"}), unused({"unused"}), newest({"newest"});
-    const std::string binary(1000, 'x');
-    store(used, binary);
-    store(unused, binary);
-    const fs::path abandoned = unused.path() + ".123456"; // By a process that was killed.
-    const fs::path notes = folder / "binaries/notes.bin";
-    std::ofstream(abandoned) << binary;
-    std::ofstream(notes) << binary;
-    for (const fs::path& path : entries())
-        fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours(1));
-    EXPECT_TRUE(used.load());
-    store(newest, binary, 2500);
-    EXPECT_TRUE(used.load() && newest.load() && fs::exists(notes));
-    EXPECT_FALSE(unused.load() || fs::exists(abandoned));
-}
-
-TEST_F(Cache, ShowsOnlyWholeEntriesWhileOthersWrite) {
-    const CacheEntry entry({"key"});
-    const std::string a(100'000, 'a'), b(50'000, 'b');
-    store(entry, a);
-    const auto write_and_read = [&](const std::string& binary) {
-        for (int i = 0; i < 50; ++i) {
-            store(entry, binary);
-            const std::string whole = contents(entry.path());
-            EXPECT_TRUE(whole.ends_with(a) || whole.ends_with(b));
-            const std::string loaded = entry.load().value_or(a);
-            EXPECT_TRUE(loaded == a || loaded == b);
-        }
-    };
-    std::jthread other(write_and_read, a);
-    write_and_read(b);
-}
-
-TEST_F(Cache, IsInTheXdgFolderByDefault) {
-    const Setting none("BACON_CACHE_DIR", "");
-    const Setting home("HOME", "/home/someone");
-    const Setting relative("XDG_CACHE_HOME", "relative");
-    EXPECT_TRUE(CacheEntry({}).path().starts_with("/home/someone/.cache/bacon/binaries/"));
-    const Setting xdg("XDG_CACHE_HOME", "/xdg");
-    EXPECT_TRUE(CacheEntry({}).path().starts_with("/xdg/bacon/binaries/"));
-}
-
-TEST_F(Cache, ThatCannotBeWrittenOnlyCostsTime) {
-    const Setting impossible("BACON_CACHE_DIR", "/dev/null");
-    CacheEntry({}).store([] {
-        ADD_FAILURE() << "asked for a binary that it cannot keep";
-        return "";
-    });
-    EXPECT_EQ(run_afresh(1), 4);
-}
-
-TEST_F(Cache, SparesALaterRunItsBuildAndRecoversFromDamage) {
-    const auto inode = [](const fs::path& path) {
-        struct stat status {};
-        stat(path.c_str(), &status);
-        return status.st_ino;
-    };
-    EXPECT_EQ(run_afresh(1), 4);
-    ASSERT_EQ(entries().size(), 1U);
-    const fs::path saved = entries().front();
-    const auto first = inode(saved);
-    EXPECT_EQ(run_afresh(1), 4);
-    EXPECT_EQ(inode(saved), first) << "a build from source would have saved it again";
-    fs::resize_file(saved, fs::file_size(saved) / 2);
-    EXPECT_EQ(run_afresh(1), 4);
-    EXPECT_NE(inode(saved), first);
-
-    const std::string foreign = "a binary for some other driver";
-    const std::string sound_entry =
-        "Bacon binary 1\n" + digest({saved.stem().string(), foreign}) + foreign;
-    std::ofstream(saved) << sound_entry;
-    EXPECT_EQ(run_afresh(1), 4);
-    EXPECT_NE(contents(saved), sound_entry);
 }
 
 } // namespace
