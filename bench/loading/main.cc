@@ -14,7 +14,7 @@ void bench::workload(const Arguments& arguments) {
     }
     const Bacon::Mesh mesh = examples::bumpy_ball(arguments.number(1), 2 * arguments.number(1));
     Bacon::Timer timer;
-    const Bacon::detail::MeshView& view = mesh._view();
+    const Bacon::detail::MeshView& view = Bacon::detail::Trees::view(mesh);
     std::cout << timer.time() << ' '
               << view._nodes.byte_size() + view._leaves.byte_size() + view._vertices.byte_size() +
                      view._faces.byte_size() + view._normals.byte_size()

@@ -19,7 +19,7 @@ void bench::workload(const Arguments& arguments) {
     const Side our_build = [&] {
         mesh = {};
         mesh = {vertices, faces};
-        (void)mesh._view();
+        (void)Bacon::detail::Trees::view(mesh);
     };
     const Side their_build = [&] { embree.build(vertices, faces); };
     const Side our_rays = into(ours, [&] { return kernels.distances(mesh, rays); });

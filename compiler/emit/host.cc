@@ -50,7 +50,8 @@ class HostPrinter : public Printer {
     /// Names a memory that no op declares.
     void introduce(MemoryId id) {
         const Memory& memory = kernel.memory(id);
-        const std::string argument = format("argument{}{}", memory.parameter, memory.path);
+        const std::string argument =
+            format(fmt::runtime(memory.path), format("argument{}", memory.parameter));
         if (memory.space == Space::table) {
             if (count_ops(kernel.body, [&](const Op& op) { return op.memory == id; }) == 0) return;
             line("static const unsigned char {}[] = {};", name(id), contents(id));

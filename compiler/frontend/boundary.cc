@@ -27,7 +27,7 @@ void fill(Places& places, const Place& target, const ir::Memory& source) {
         ir::Memory inner = source;
         // The host's Mesh and Bvh hide their parts, which have no names that a user would know.
         if (type.is_library_container())
-            inner.path += "._view()";
+            inner.path = "::Bacon::detail::Trees::view(" + inner.path + ")";
         else
             inner.name += "." + member.name;
         inner.path += "." + member.name;
@@ -39,7 +39,8 @@ void fill(Places& places, const Place& target, const ir::Memory& source) {
 
 Place receive_parameter(Places& places, int index, const Member& parameter, bool is_const) {
     const DataType& type = *parameter.type;
-    const ir::Memory source{.name = parameter.name, .parameter = index, .is_const = is_const};
+    const ir::Memory source{
+        .name = parameter.name, .parameter = index, .path = "{}", .is_const = is_const};
     if (type.kind == Kind::container) return argument(places, type, source);
     Place variable = places.variable(type, parameter.name);
     fill(places, variable, source);

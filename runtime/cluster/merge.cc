@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t least_round_bytes = 1 << 20; // Small enough to stay in a cache.
 constexpr std::size_t most_round_bytes = 32 << 20;
+constexpr std::size_t round_bytes_per_rank = 128 << 10;
 constexpr std::size_t line_bytes = 64;
 /// Ranks whose elements alternate send the same lines. Past this many copies, merging is given up.
 constexpr std::size_t most_copies = 16;
@@ -16,7 +17,7 @@ constexpr std::size_t most_copies = 16;
 /// A whole number of `unit`s. Each round has a latency that grows with the ranks.
 std::size_t round_bytes(const Ranks& ranks, std::size_t unit) {
     const std::size_t wanted =
-        std::clamp<std::size_t>(ranks.size << 17, least_round_bytes, most_round_bytes);
+        std::clamp(ranks.size * round_bytes_per_rank, least_round_bytes, most_round_bytes);
     return std::max(unit, wanted / unit * unit);
 }
 

@@ -2,8 +2,7 @@
 
 #include <CL/cl_ext.h>
 
-namespace Bacon {
-inline namespace BACON_ABI {
+namespace Bacon::inline BACON_ABI {
 
 Error::Error(const std::string& text, std::int64_t data)
     : message(text + " (data = " + std::to_string(data) + ")") {}
@@ -29,5 +28,4 @@ const char* detail::status_name(int status) {
     }
 }
 
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI

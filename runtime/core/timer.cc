@@ -2,8 +2,7 @@
 
 #include <chrono>
 
-namespace Bacon {
-inline namespace BACON_ABI {
+namespace Bacon::inline BACON_ABI {
 namespace {
 
 template <class Clock>
@@ -17,5 +16,4 @@ void Timer::reset() { start = seconds_on<std::chrono::steady_clock>(); }
 double Timer::time() const { return seconds_on<std::chrono::steady_clock>() - start; }
 double time_nowf() { return seconds_on<std::chrono::system_clock>(); }
 
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI

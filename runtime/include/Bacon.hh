@@ -7,14 +7,3 @@
 #include <Bacon/Image.hh>
 #include <Bacon/Kernel.hh>
 #include <Bacon/Timer.hh>
-
-// Hosts written for the 2012 Bacon use these without including them.
-#include <cassert>
-#include <fstream>
-#include <iostream>
-#include <sstream>
-#include <stdio.h>
-#include <stdlib.h>
-
-using std::cout; // NOLINT(misc-unused-using-decls)
-using std::endl; // NOLINT(misc-unused-using-decls)

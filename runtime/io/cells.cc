@@ -1,12 +1,10 @@
 #include "io/cells.hh"
 
-#include "io/files.hh"
+#include "io/lines.hh"
 
 #include <new>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 CellSplitter::CellSplitter() {
     csv_init(&parser, CSV_REPALL_NL);
@@ -60,6 +58,4 @@ bool CellSplitter::add_line(std::string_view line, char separator) {
     return finished;
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -8,9 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// Splits a table's lines into cells, without their quotes and surrounding spaces.
 class CellSplitter {
@@ -38,6 +36,4 @@ class CellSplitter {
     bool finished = true;
 };
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

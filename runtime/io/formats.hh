@@ -6,9 +6,7 @@
 #include <iosfwd>
 #include <string>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 // For arrays of scalars or vectors.
 void read_npy(const TypeInfo& type, void* array, const std::string& path);
@@ -39,6 +37,4 @@ void write_json(const TypeInfo& type, const void* object, std::ostream& out);
 /// Sets an enum from the name of one of its enumerators.
 void parse_enumerator(std::string_view name, const TypeInfo& type, void* into);
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,6 +1,6 @@
 // Picks the format for a file and a type.
-#include "io/files.hh"
 #include "io/formats.hh"
+#include "io/lines.hh"
 #include "io/numbers.hh"
 
 #include <Bacon/IO.hh>
@@ -8,9 +8,7 @@
 #include <algorithm>
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 using Kind = TypeInfo::Kind;
@@ -119,6 +117,4 @@ void print_value(const TypeInfo& type, const void* object, std::ostream& out) {
     });
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,5 +1,5 @@
-#include "io/files.hh"
 #include "io/picture.hh"
+#include "io/problem.hh"
 
 // These need <cstdio> first, and this order.
 #include <jpeglib.h>
@@ -8,9 +8,7 @@
 
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr int quality = 92;
@@ -136,6 +134,4 @@ void encode_jpeg(const Picture& picture, std::ostream& out) {
     });
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

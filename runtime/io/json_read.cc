@@ -1,7 +1,7 @@
 // Fills an object from JSON, guided by the description of its type.
-#include "io/files.hh"
 #include "io/formats.hh"
 #include "io/json_tree.hh"
+#include "io/lines.hh"
 #include "io/numbers.hh"
 
 #include <Bacon/IO.hh>
@@ -9,9 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 using Json = JsonValue::Kind;
@@ -127,7 +125,7 @@ class Reader {
 
     void read_array(const JsonValue& value, const TypeInfo& type, std::byte* array) {
         expect(value.kind == Json::list, "a list, or the path of a file", value);
-        Extents extents{};
+        ArrayExtents extents{};
         const JsonValue* first = &value;
         for (int i = 0; i < type.rank && !first->members.empty(); ++i) {
             extents[i] = static_cast<int>(first->members.size());
@@ -184,6 +182,4 @@ void read_json(const TypeInfo& type, void* object, const std::string& path) {
     Reader(path).read_document(parse_json(InputFile(path).read_rest()), type, object);
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

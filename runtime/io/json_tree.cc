@@ -1,14 +1,12 @@
 #include "io/json_tree.hh"
 
-#include "io/files.hh"
+#include "io/lines.hh"
 
 #include <nlohmann/json.hpp>
 
 #include <istream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 using Json = nlohmann::json;
@@ -117,6 +115,4 @@ JsonValue parse_json(std::string_view text) {
     return builder.take_result();
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

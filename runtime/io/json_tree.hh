@@ -7,9 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// A JSON value that knows its line, and keeps a number's digits until its type is known.
 struct JsonValue {
@@ -24,6 +22,4 @@ struct JsonValue {
 /// Allows comments. Throws a `Problem` with a line.
 [[nodiscard]] JsonValue parse_json(std::string_view text);
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,13 +1,11 @@
-#include "io/files.hh"
 #include "io/formats.hh"
 #include "io/numbers.hh"
+#include "io/problem.hh"
 
 #include <ostream>
 #include <utility>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 using Kind = TypeInfo::Kind;
@@ -24,7 +22,7 @@ class Writer {
         case Kind::structure: return write_fields(type, object);
         case Kind::c_array: return write_lists({&type.length, 1}, *type.element, object);
         case Kind::array: {
-            const Extents extents = type.extents(object);
+            const ArrayExtents extents = type.extents(object);
             return write_lists(std::span(extents).first(type.rank), *type.element,
                                type.elements(object));
         }
@@ -106,6 +104,4 @@ void write_json(const TypeInfo& type, const void* object, std::ostream& out) {
     out << '\n';
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,5 +1,5 @@
 // PPM and PGM, in binary (P6, P5) or as text (P3, P2).
-#include "io/files.hh"
+#include "io/lines.hh"
 #include "io/numbers.hh"
 #include "io/picture.hh"
 
@@ -7,9 +7,7 @@
 #include <cstring>
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 Problem cut_short() { return {"the file is cut short"}; }
@@ -87,6 +85,4 @@ void encode_netpbm(const Picture& picture, std::ostream& out) {
               static_cast<std::streamsize>(picture.rows * picture.row_bytes()));
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -9,9 +9,7 @@
 #include <cstring>
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
@@ -200,6 +198,4 @@ void write_npy(const TypeInfo& type, const void* array, std::ostream& out) {
                   static_cast<std::streamsize>(run * numbers.number_bytes));
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

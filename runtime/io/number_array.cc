@@ -1,20 +1,18 @@
 #include "io/number_array.hh"
 
-#include "io/files.hh"
+#include "io/problem.hh"
 
 #include <algorithm>
 #include <climits>
 #include <cstring>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr std::uint64_t most_numbers = 1ULL << 40;
 constexpr std::size_t numbers_per_block = 1 << 18;
 
-Extents extents_for(const TypeInfo& type, Dimensions dimensions) {
+ArrayExtents extents_for(const TypeInfo& type, Dimensions dimensions) {
     const std::string found = describe(dimensions);
     const std::size_t width = type.element->width;
     const std::size_t rank = type.rank;
@@ -29,7 +27,7 @@ Extents extents_for(const TypeInfo& type, Dimensions dimensions) {
         throw Problem{"holds " + found + " numbers, but " + type.name + " takes " +
                       names[rank - 1] + (width > 1 ? " x " + std::to_string(width) : "")};
     }
-    Extents extents{};
+    ArrayExtents extents{};
     std::copy_n(dimensions.begin(), rank, extents.begin());
     return extents;
 }
@@ -56,7 +54,7 @@ std::uint64_t count_of(const Dimensions& dimensions) {
     return static_cast<std::uint64_t>(count);
 }
 
-NumberLayout::NumberLayout(const TypeInfo& array_type, const Extents& extents)
+NumberLayout::NumberLayout(const TypeInfo& array_type, const ArrayExtents& extents)
     : scalar(array_type.element->scalar), number_bytes(bytes_of(scalar)),
       width(array_type.element->width),
       dimensions(extents.begin(), extents.begin() + array_type.rank) {
@@ -70,7 +68,7 @@ NumbersToSave::NumbersToSave(const TypeInfo& array_type, const void* array)
 NumbersToLoad::NumbersToLoad(const TypeInfo& array_type, void* array, const Dimensions& dimensions)
     : NumbersToLoad(array_type, array, extents_for(array_type, dimensions)) {}
 
-NumbersToLoad::NumbersToLoad(const TypeInfo& array_type, void* array, const Extents& extents)
+NumbersToLoad::NumbersToLoad(const TypeInfo& array_type, void* array, const ArrayExtents& extents)
     : NumberLayout(array_type, extents) {
     try {
         data = array_type.resize(array, extents);
@@ -100,6 +98,4 @@ void NumberList::move_to(const NumbersToLoad& numbers) {
     }
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

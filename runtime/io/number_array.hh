@@ -6,9 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// Slowest first. The components of a vector are one more dimension.
 using Dimensions = std::vector<std::uint64_t>;
@@ -21,7 +19,7 @@ using Dimensions = std::vector<std::uint64_t>;
 
 class NumberLayout {
   public:
-    explicit NumberLayout(const TypeInfo& array_type, const Extents& extents);
+    explicit NumberLayout(const TypeInfo& array_type, const ArrayExtents& extents);
 
     [[nodiscard]] bool is_padded() const { return width == 3; }
     /// Of the `index`-th number, in bytes.
@@ -55,7 +53,7 @@ struct NumbersToLoad : NumberLayout {
     std::byte* data;
 
   private:
-    NumbersToLoad(const TypeInfo& array_type, void* array, const Extents& extents);
+    NumbersToLoad(const TypeInfo& array_type, void* array, const ArrayExtents& extents);
 };
 
 /// Collects numbers whose count is not known, or not to be trusted, before they are read.
@@ -75,6 +73,4 @@ class NumberList {
     std::uint64_t count = 0;
 };
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

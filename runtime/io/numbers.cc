@@ -1,6 +1,6 @@
 #include "io/numbers.hh"
 
-#include "io/files.hh"
+#include "io/problem.hh"
 
 #include <fast_float/fast_float.h>
 
@@ -10,9 +10,7 @@
 #include <limits>
 #include <numeric>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 static_assert(std::numeric_limits<AnyNumber>::digits >= 64);
@@ -168,6 +166,4 @@ void narrow(std::span<const AnyNumber> from, Scalar scalar, std::byte* into) {
     });
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -7,9 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// Holds every value of every `Scalar` exactly.
 using AnyNumber = long double;
@@ -36,6 +34,4 @@ void widen(Scalar scalar, const std::byte* from, std::span<AnyNumber> into);
 /// Throws a `Problem` for a value that `scalar` cannot hold. Rounding to a float is not one.
 void narrow(std::span<const AnyNumber> from, Scalar scalar, std::byte* into);
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,17 +1,15 @@
 // Converts between a picture's samples and an array's pixels.
 #include "io/picture.hh"
 
-#include "io/files.hh"
 #include "io/formats.hh"
+#include "io/lines.hh"
 #include "io/number_array.hh"
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr std::int64_t most_pixels = 1 << 30;
@@ -125,6 +123,4 @@ void write_pgm(const TypeInfo& type, const void* array, std::ostream& out) {
     encode_netpbm(picture_of(type, array, 1), out);
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

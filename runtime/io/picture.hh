@@ -9,9 +9,7 @@
 #include <memory>
 #include <string_view>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 struct Picture {
     Picture(std::int64_t rows, std::int64_t cols, int channels, unsigned white = 255);
@@ -47,6 +45,4 @@ template <class Calls>
     return true;
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,15 +1,13 @@
 // CSV and TSV. Rows of words above the numbers are headings; from then on, every cell counts.
 #include "io/cells.hh"
-#include "io/files.hh"
 #include "io/formats.hh"
+#include "io/lines.hh"
 #include "io/number_array.hh"
 
 #include <algorithm>
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 using Cells = std::vector<std::string_view>;
@@ -209,6 +207,4 @@ void write_tsv(const TypeInfo& type, const void* array, std::ostream& out) {
     write_table(type, array, out, '\t');
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

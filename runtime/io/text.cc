@@ -1,13 +1,11 @@
 // The text format: the extents, and then the values, with any blanks between.
-#include "io/files.hh"
 #include "io/formats.hh"
+#include "io/lines.hh"
 #include "io/number_array.hh"
 
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 class Words {
@@ -86,6 +84,4 @@ void write_text(const TypeInfo& type, const void* array, std::ostream& out) {
     }
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -4,9 +4,7 @@
 
 #include <limits>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// x, y, z and a spare, in one SIMD register.
 using Point = float __attribute__((vector_size(16)));
@@ -52,6 +50,4 @@ struct Bounds {
     }
 };
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -3,8 +3,7 @@
 #include <cmath>
 #include <optional>
 
-namespace Bacon {
-inline namespace BACON_ABI {
+namespace Bacon::inline BACON_ABI {
 namespace {
 
 using detail::Surface;
@@ -68,16 +67,16 @@ const Array<float3> Mesh::vertices() const { return state->surface.vertices; }
 const Array<int3> Mesh::faces() const { return state->surface.faces; }
 std::vector<std::string> Mesh::material_names() const { return state->surface.material_names; }
 
-const detail::MeshView& Mesh::_view() const {
-    const std::lock_guard lock(state->building);
-    if (!state->view) {
-        check(state->surface); // A copy of the handle from `faces()` could have changed them.
-        state->view = detail::build_view(state->surface);
+const detail::MeshView& detail::Trees::view(const Mesh& mesh) {
+    Mesh::State& state = *mesh.state;
+    const std::lock_guard lock(state.building);
+    if (!state.view) {
+        check(state.surface); // A copy of the handle from `faces()` could have changed them.
+        state.view = build_view(state.surface);
     }
-    return *state->view;
+    return *state.view;
 }
 
 const Surface& Surface::of(const Mesh& mesh) { return mesh.state->surface; }
 
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI

@@ -11,8 +11,7 @@
 #include <istream>
 #include <map>
 
-namespace Bacon {
-inline namespace BACON_ABI {
+namespace Bacon::inline BACON_ABI {
 namespace detail {
 namespace {
 
@@ -168,5 +167,4 @@ void read_obj(const TypeInfo&, void* mesh, const std::string& path) {
 
 Mesh Mesh::load(const std::string& path) { return Bacon::load<Mesh>(path); }
 
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI

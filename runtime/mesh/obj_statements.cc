@@ -6,9 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// Statements that add nothing to a surface of polygons.
@@ -100,6 +98,4 @@ ObjStatements::int_type ObjStatements::underflow() {
     return traits_type::to_int_type(statement.front());
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

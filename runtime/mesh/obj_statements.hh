@@ -1,12 +1,10 @@
 #pragma once
 
-#include "io/files.hh"
+#include "io/lines.hh"
 
 #include <streambuf>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// Feeds tinyobjloader the statements that make a surface, one at a time, so that `lines` is always
 /// at the one being read. Checks each first: the loader reads a missing or misspelt number as 0.
@@ -27,6 +25,4 @@ class ObjStatements : public std::streambuf {
     std::optional<Problem> stranger;
 };
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

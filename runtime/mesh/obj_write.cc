@@ -6,8 +6,7 @@
 
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
+namespace Bacon::inline BACON_ABI {
 namespace detail {
 namespace {
 
@@ -64,5 +63,4 @@ void write_obj(const TypeInfo&, const void* mesh, std::ostream& out) {
 
 void Mesh::save(const std::string& path) const { Bacon::save(*this, path); }
 
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI

@@ -7,9 +7,7 @@
 #include <future>
 #include <thread>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// Runs both, at once if a thread can be had.
 template <class First, class Second>
@@ -42,6 +40,4 @@ void for_each_index(std::size_t count, const Work& work) {
     for_each_index(0, count, piece_size(count, 1), work);
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

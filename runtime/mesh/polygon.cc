@@ -1,14 +1,12 @@
 // Cuts ears off a polygon, in the coordinate plane where it looks largest.
 #include "mesh/polygon.hh"
 
-#include "io/files.hh"
+#include "io/problem.hh"
 
 #include <algorithm>
 #include <cmath>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr int most_concave_corners = 10000;
@@ -101,6 +99,4 @@ std::vector<int3> triangulate(std::span<const float3> corners) {
     return Outline(corners).triangles();
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr int most_bins = 16;
@@ -124,6 +122,4 @@ std::size_t split_evenly(const Group& group) {
     return middle;
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

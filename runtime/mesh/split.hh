@@ -5,9 +5,7 @@
 
 #include <span>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// As many boxes, or triangles, as a kernel tests at once.
 inline constexpr int tree_width = 8;
@@ -48,6 +46,4 @@ struct Group {
 [[nodiscard]] std::size_t split_cheaply(const Group& group);
 [[nodiscard]] std::size_t split_evenly(const Group& group);
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

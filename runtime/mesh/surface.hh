@@ -2,9 +2,7 @@
 
 #include <Bacon/Mesh.hh>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// All that a mesh is made from. An array that the source did not give is empty.
 struct Surface {
@@ -24,6 +22,4 @@ struct Surface {
 /// Builds the tree, and vertex normals if there are none.
 [[nodiscard]] MeshView build_view(const Surface& surface);
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

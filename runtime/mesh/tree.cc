@@ -7,9 +7,7 @@
 #include <bit>
 #include <cmath>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr int forks_per_level = std::countr_zero(unsigned{tree_width});
@@ -149,6 +147,4 @@ Array<TreeNode> build_shape_tree(const Array<float3>& corners) {
     return Array<TreeNode>(nodes);
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

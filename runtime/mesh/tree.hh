@@ -6,9 +6,7 @@
 
 #include <vector>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// The most nodes on a way down from the root. A kernel's stack is sized by it.
 inline constexpr int deepest_tree = 18;
@@ -22,6 +20,4 @@ struct Tree {
 /// many cores build it.
 [[nodiscard]] Tree build_tree(std::span<Item> items);
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -6,9 +6,7 @@
 #include <array>
 #include <cmath>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 class Triangles {
@@ -143,6 +141,4 @@ MeshView build_view(const Surface& surface) {
     return view;
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

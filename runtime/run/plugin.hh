@@ -5,9 +5,7 @@
 
 #include <dlfcn.h>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 
 /// The kernels of a shared object that `bacon` has built. It finds the runtime in the program that
 /// loads it, and stays loaded.
@@ -20,6 +18,4 @@ namespace detail {
     return table;
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

@@ -102,6 +102,25 @@ TEST_F(OnACluster, AScatterKeepsEveryWrite) {
     }
 }
 
+TEST_F(OnACluster, TwoArraysAreUpdatedInPlace) {
+    auto picture = randomised(Array2D<uchar3>(403, 301));
+    auto marks = randomised(Array2D<short>(301, 403));
+    auto expected_picture = picture.clone();
+    auto expected_marks = marks.clone();
+    for (int step = 0; step < 2; ++step) {
+        shared.fade(picture, marks);
+        Shared().fade(expected_picture, expected_marks);
+    }
+    EXPECT_TRUE(picture == expected_picture);
+    EXPECT_TRUE(marks == expected_marks);
+}
+
+TEST_F(OnACluster, ATreeMayHaveBeenBuiltOnOneRankOnly) {
+    const Bvh<Sphere> balls(Array<Sphere>(2, {{{3, 0, 0}, 1}, {{0, 0, 0}, 1}}));
+    if (rank == 0) Shared().first_balls(balls);
+    EXPECT_EQ(values_of(shared.first_balls(balls)), (Ints{1, 0}));
+}
+
 TEST_F(OnACluster, AListIsInSerialOrder) {
     for (const int count : {0, 2, 100'000}) {
         std::vector<int2> expected;

@@ -8,11 +8,11 @@
 namespace fuzz {
 namespace {
 
-using Bacon::detail::Extents;
+using Bacon::detail::ArrayExtents;
 using Bacon::detail::Scalar;
 
 std::size_t element_count(const TypeInfo& type, const void* array) {
-    const Extents extents = type.extents(array);
+    const ArrayExtents extents = type.extents(array);
     std::size_t count = 1;
     for (int dimension = 0; dimension < type.rank; ++dimension) count *= extents.at(dimension);
     return count;
@@ -71,7 +71,7 @@ bool equal(const TypeInfo& type, void* expected, void* found) {
     return same;
 }
 
-std::string indices_of(std::size_t position, const Extents& extents, int rank) {
+std::string indices_of(std::size_t position, const ArrayExtents& extents, int rank) {
     if (rank == 1) return std::to_string(position);
     const std::size_t length = extents.at(rank - 1);
     return indices_of(position / length, extents, rank - 1) + ", " +
@@ -101,7 +101,7 @@ void Filler::fill(const TypeInfo& type, void* object, const std::string& word) {
     const auto draw = [this]<class T>(T& value) { value = next<T>(); };
     if (word == "?") return for_each_scalar(type, object, draw);
 
-    Extents numbers{};
+    ArrayExtents numbers{};
     std::istringstream text(word);
     for (int& number : numbers) (text >> number).ignore();
     if (type.kind != TypeInfo::Kind::array) {
@@ -120,7 +120,7 @@ std::string difference(const TypeInfo& type, void* expected, void* found) {
         if (equal(type, expected, found)) return "";
         return " is" + text_of(type, found) + ", not" + text_of(type, expected);
     }
-    const Extents extents = type.extents(expected);
+    const ArrayExtents extents = type.extents(expected);
     const std::size_t count = element_count(type, expected);
     if (type.extents(found) != extents)
         return " has " + std::to_string(element_count(type, found)) + " elements, not " +

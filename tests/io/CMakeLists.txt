@@ -11,4 +11,5 @@ set(uninstrumented -I${runtime} -I${runtime}/include $<TARGET_FILE:bacon_runtime
 file(GLOB readers CONFIGURE_DEPENDS ${runtime}/io/*.cc ${runtime}/mesh/*.cc)
 bacon_fuzzer(files ${readers} ${uninstrumented})
 bacon_fuzzer(arguments ${runtime}/run/arguments.cc ${runtime}/io/io.cc ${runtime}/io/files.cc
-             ${runtime}/io/numbers.cc ${runtime}/io/json_read.cc ${uninstrumented})
+             ${runtime}/io/lines.cc ${runtime}/io/problem.cc ${runtime}/io/numbers.cc
+             ${runtime}/io/json_read.cc ${uninstrumented})

@@ -42,7 +42,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const std::shared_ptr<void> object = reading->type.make();
         detail::load_file(reading->type, object.get(), path);
         if (reading->type.kind == detail::TypeInfo::Kind::mesh)
-            (void)static_cast<const Mesh*>(object.get())->_view();
+            (void)detail::Trees::view(*static_cast<const Mesh*>(object.get()));
     } catch (const Error&) { // A refusal is a right answer.
     }
     std::filesystem::remove(path);

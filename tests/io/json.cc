@@ -63,7 +63,7 @@ TEST_F(Json, FillsFieldsByNameAndKeepsInitialisers) {
     EXPECT_EQ(scene.balls.get(0).centre, (float3{1, 2, 0.1F}));
     EXPECT_EQ(scene.balls.get(0).radius, 1);
     EXPECT_FALSE(scene.balls.get(1).visible);
-    EXPECT_EQ(scene.dust._view()._shapes.get(0).radius, 1);
+    EXPECT_EQ(detail::Trees::view(scene.dust)._shapes.get(0).radius, 1);
     EXPECT_EQ(scene.grid, Array2D<int>(2, 3, {1, 2, 3, 4, 5, 6}));
     EXPECT_EQ(scene.window[1][0], 3);
 }

@@ -98,7 +98,8 @@ TEST(Mesh, OddMeshesGiveAMissOrTheRightHit) {
     copies.fill({0, 1, 2});
     const Mesh pile(one_triangle, copies);
     EXPECT_EQ(closest(pile, downward).t, 2);
-    EXPECT_EQ(pile._view()._leaves.size(), 1U); // So a ray costs what it would with one.
+    EXPECT_EQ(detail::Trees::view(pile)._leaves.size(),
+              1U); // So a ray costs what it would with one.
     EXPECT_EQ(kernels.check_mesh(pile, Array<Ray>(1, {downward}), 0, INFINITY), 1'000'000);
 }
 

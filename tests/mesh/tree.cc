@@ -67,8 +67,8 @@ TEST(Tree, HoldsEachTriangleOnce) {
 
         const Mesh mesh(vertices, faces);
         std::vector<int> visits(count);
-        walk(mesh._view()._nodes, [&](int index, const Holds& holds) {
-            const detail::EightTriangles leaf = mesh._view()._leaves.get(index);
+        walk(detail::Trees::view(mesh)._nodes, [&](int index, const Holds& holds) {
+            const detail::EightTriangles leaf = detail::Trees::view(mesh)._leaves.get(index);
             for (int place = 0; place < 8 && leaf.indices[place] >= 0; ++place) {
                 const int face = leaf.indices[place];
                 ++visits.at(face);

@@ -10,7 +10,7 @@
 namespace runner {
 namespace {
 
-using Bacon::detail::Extents;
+using Bacon::detail::ArrayExtents;
 using Bacon::detail::Scalar;
 using Bacon::detail::TypeInfo;
 using Kind = TypeInfo::Kind;
@@ -69,8 +69,8 @@ Literal scalar_literal(const TypeInfo& type, void* object, int component) {
     });
 }
 
-Extents extents_of(const Literal& literal, const TypeInfo& type) {
-    Extents extents{};
+ArrayExtents extents_of(const Literal& literal, const TypeInfo& type) {
+    ArrayExtents extents{};
     const Literal* row = &literal;
     for (int axis = 0; axis < type.rank; ++axis) {
         if (literal.word == "empty") {
@@ -105,7 +105,7 @@ Literal rows_literal(const TypeInfo& element, std::span<const int> extents, std:
 }
 
 Literal array_literal(const TypeInfo& type, const void* array) {
-    const Extents all = type.extents(array);
+    const ArrayExtents all = type.extents(array);
     const auto extents = std::span(all).first(type.rank);
     if (std::ranges::count(extents, 0) == 0) {
         auto* next = const_cast<std::byte*>(type.elements(array));
@@ -136,7 +136,7 @@ void store(const Literal& literal, const TypeInfo& type, void* object) {
     require(type.kind != Kind::mesh, literal, type);
     if (is_scalar(type)) return store_scalar(literal, type, object, 0);
     if (type.kind == Kind::array) {
-        const Extents extents = extents_of(literal, type);
+        const ArrayExtents extents = extents_of(literal, type);
         std::byte* next = type.resize(object, extents);
         if (literal.word != "empty")
             store_rows(literal, type, std::span(extents).first(type.rank), next);

@@ -20,7 +20,7 @@ target_include_directories(opencv_test SYSTEM PRIVATE "${OPENCV_INCLUDE}")
 bacon_test(opencl_test SOURCES opencl_test.cc LIBRARIES kernels_by_hand OpenCL::OpenCL)
 bacon_test(runtime_test SOURCES ${tests} LIBRARIES kernels_by_hand runtime_insides)
 
-add_executable(old_host old_host.cc)
+add_executable(old_host old_host.cc old_array_host.cc)
 set_target_properties(old_host PROPERTIES CXX_STANDARD 17)
 target_link_libraries(old_host PRIVATE kernels_by_hand)
 add_test(NAME old_host COMMAND old_host)

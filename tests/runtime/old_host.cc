@@ -8,7 +8,10 @@ using namespace Bacon;
 
 int min = 1;
 int rank = 2;
+int v1 = 3;
 struct vector {}; // Ambiguous if namespace std were exported.
+
+bool works_with_one_header();
 
 namespace {
 
@@ -54,8 +57,9 @@ void check_types() {
     uint64_t* plain = wide.ptr();
     Image2D<cl_uchar> image(2, 3);
     Array2D deduced = image.clone();
-    REQUIRE(*plain == 0 && width(image) == 3 && deduced.rows() == rank);
-    static_assert(std::is_base_of_v<Array<cl_int>, Image3D<cl_int>>);
+    REQUIRE(*plain == 0 && width(image) == v1 && deduced.rows() == rank);
+    static_assert(std::is_base_of_v<Array<cl_int>, Array3D<cl_int>>);
+    static_assert(std::is_base_of_v<Array3D<cl_int>, Image3D<cl_int>>);
     assert(sizeof(vector) == 1);
     REQUIRE(std::ofstream().good() && std::stringstream("x").get() == 'x' && atoi("1") == min);
 }
@@ -86,6 +90,7 @@ void check_clocks() {
 int main() {
     outermost.result = by_hand::scale(made_before_main, 5);
     check_types();
+    REQUIRE(works_with_one_header());
     check_errors();
     check_clocks();
     outermost.kernels.show_timing = true;

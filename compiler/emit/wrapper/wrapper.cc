@@ -154,9 +154,11 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
         const Declaration& declaration = module.declarations[type.declaration];
         if (is_runtime_class(declaration)) {
             if (declaration.arguments.empty()) return text;
-            return fmt::format("    {}._build([this](const auto& shapes, auto& corners) "
-                               "{{ {}{}(shapes, corners); }});\n",
-                               object, measuring_prefix, type.declaration);
+            // On a new object: ranks of a cluster may differ in which trees they have built.
+            return fmt::format(
+                "    ::Bacon::detail::Trees::build({}, [](const auto& shapes, auto& corners) "
+                "{{ ::{}().{}{}(shapes, corners); }});\n",
+                object, class_name, measuring_prefix, type.declaration);
         }
         if (!declaration.holds_containers) return text;
         for (const ir::Field& field : declaration.fields) {

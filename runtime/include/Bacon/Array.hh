@@ -3,6 +3,7 @@
 
 #include <Bacon/Error.hh>
 #include <Bacon/detail/ArrayBase.hh>
+#include <Bacon/detail/Legacy.hh>
 #include <Bacon/detail/Text.hh>
 #include <Bacon/detail/Vector.hh>
 
@@ -72,7 +73,10 @@ class Array : public detail::ArrayBase {
 
     [[nodiscard]] cl::Buffer data() const; ///< Defined by <Bacon/OpenCL.hh>.
 
-  protected:
+  private:
+    friend Array2D<T>;
+    friend Array3D<T>;
+
     template <class Derived>
     static Derived borrowing(T* memory, detail::Indices extents) {
         Derived array;

@@ -22,7 +22,7 @@ class Image2D : public Array2D<T> {
     [[nodiscard]] static Image2D view(T* memory, detail::Extent rows, detail::Extent cols) {
         return Array2D<T>::view(memory, rows, cols);
     }
-    [[nodiscard]] Image2D clone() const { return this->cloned(*this); }
+    [[nodiscard]] Image2D clone() const { return Array2D<T>::clone(); }
 
     // Defined by <Bacon/OpenCL.hh>.
     [[nodiscard]] cl::ImageFormat image_format() const;
@@ -40,7 +40,7 @@ class Image3D : public Array3D<T> {
                                       detail::Extent cols) {
         return Array3D<T>::view(memory, deep, rows, cols);
     }
-    [[nodiscard]] Image3D clone() const { return this->cloned(*this); }
+    [[nodiscard]] Image3D clone() const { return Array3D<T>::clone(); }
 
     // Defined by <Bacon/OpenCL.hh>.
     [[nodiscard]] cl::ImageFormat image_format() const;

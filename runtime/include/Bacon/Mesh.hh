@@ -14,7 +14,8 @@ namespace Bacon {
 inline namespace BACON_ABI {
 namespace detail {
 struct Surface;
-}
+struct Trees;
+} // namespace detail
 
 /// Indexed triangles. Their fronts are where their corners run anticlockwise.
 class Mesh {
@@ -36,11 +37,9 @@ class Mesh {
     /// What a kernel's `material(hit)` counts: the names after `usemtl`, as they first appear.
     [[nodiscard]] std::vector<std::string> material_names() const;
 
-    /// For generated code.
-    [[nodiscard]] const detail::MeshView& _view() const;
-
   private:
     friend detail::Surface;
+    friend detail::Trees;
     explicit Mesh(const detail::Surface& surface);
 
     struct State;
@@ -56,21 +55,9 @@ class Bvh {
     Bvh(const Bvh&) = default;
     Bvh& operator=(const Bvh&) = default;
 
-    /// For generated code: `measure(shapes, corners)` gives each shape's two corners.
-    template <class Measure>
-    void _build(Measure measure) const {
-        const std::lock_guard<std::mutex> lock(state->building);
-        detail::BvhView<T>& view = state->view;
-        if (view._nodes.size() > 0) return;
-        Array<float3> corners(2 * view._shapes.size());
-        measure(std::as_const(view._shapes), corners);
-        view.size = view._shapes.cols();
-        view._nodes = detail::build_shape_tree(corners);
-    }
-    [[nodiscard]] const detail::BvhView<T>& _view() const { return state->view; }
-
   private:
     friend detail::Description<Bvh>;
+    friend detail::Trees;
 
     struct State {
         std::mutex building;
@@ -80,6 +67,29 @@ class Bvh {
 };
 
 namespace detail {
+
+/// How generated code gets at what a kernel walks.
+struct Trees {
+    /// Builds the tree, if no earlier call has.
+    [[nodiscard]] static const MeshView& view(const Mesh& mesh);
+
+    /// `measure(shapes, corners)` gives each shape's two corners.
+    template <class T, class Measure>
+    static void build(const Bvh<T>& bvh, Measure measure) {
+        const std::lock_guard<std::mutex> lock(bvh.state->building);
+        BvhView<T>& view = bvh.state->view;
+        if (view._nodes.size() > 0) return;
+        Array<float3> corners(2 * view._shapes.size());
+        measure(std::as_const(view._shapes), corners);
+        view.size = view._shapes.cols();
+        view._nodes = build_shape_tree(corners);
+    }
+
+    template <class T>
+    [[nodiscard]] static const BvhView<T>& view(const Bvh<T>& bvh) {
+        return bvh.state->view;
+    }
+};
 
 template <>
 struct Description<Mesh> {
@@ -101,7 +111,7 @@ struct Description<Bvh<T>> {
         type.rank = 1;
         type.extents = [](const void* bvh) { return Shapes::extents(shapes_of(bvh)); };
         type.elements = [](const void* bvh) { return Shapes::elements(shapes_of(bvh)); };
-        type.resize = [](void* bvh, const Extents& extents) {
+        type.resize = [](void* bvh, const ArrayExtents& extents) {
             *static_cast<Bvh<T>*>(bvh) = Bvh<T>();
             return Shapes::resize(shapes_of(bvh), extents);
         };

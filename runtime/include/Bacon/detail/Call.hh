@@ -23,7 +23,7 @@ struct Site {
 };
 
 struct FaultSite {
-    enum Kind { index, pointer, division, user };
+    enum Kind { index, pointer, division, user, extent };
     Kind kind;
     Site site;
     const char* text; ///< The name of the array or pointer (which may be empty), or the message.
@@ -75,8 +75,8 @@ class Buffer {
 /// A list arrives as three: its records, an `int` capacity, and two zeroed `uint`s.
 ///
 /// A record is a `long`, the instance's place in serial order, followed by the element, padded to a
-/// multiple of 8 bytes. A push takes its slot with `atomic_inc` on the first `uint`, fills it if
-/// the capacity allows, and sets the second `uint` if its slot is INT_MAX.
+/// multiple of 8 bytes. Pushes claim slots in batches, with `atomic_add` on the first `uint`. They
+/// fill them if the capacity allows, and set the second `uint` if the count passes INT_MAX.
 struct Argument {
     template <class T>
     Argument(const T& scalar) : scalar(&scalar), bytes(sizeof scalar) {}

@@ -33,7 +33,7 @@ constexpr Scalar scalar_of() {
 }
 
 /// Slowest first; an array uses as many as its rank.
-using Extents = std::array<int, 3>;
+using ArrayExtents = std::array<int, 3>;
 
 struct TypeInfo {
     enum class Kind { number, enumeration, structure, c_array, array, mesh };
@@ -61,10 +61,10 @@ struct TypeInfo {
     const TypeInfo* element = nullptr; ///< Of an array or a C array.
     int length = 0;                    ///< Of a C array.
     int rank = 0;                      ///< Of an array, as are the functions below.
-    Extents (*extents)(const void* array) = nullptr;
+    ArrayExtents (*extents)(const void* array) = nullptr;
     const std::byte* (*elements)(const void* array) = nullptr;
     /// Gives the array new elements, with their default initialisers, and returns them.
-    std::byte* (*resize)(void* array, const Extents& extents) = nullptr;
+    std::byte* (*resize)(void* array, const ArrayExtents& extents) = nullptr;
 };
 
 // What follows is instantiated for each type and field, and takes most of the time to compile a
@@ -172,7 +172,7 @@ struct ArrayDescription {
     using T = typename A::value_type;
     static constexpr int rank = rank_of<A>;
 
-    static Extents extents(const void* erased) {
+    static ArrayExtents extents(const void* erased) {
         const A& array = *static_cast<const A*>(erased);
         if constexpr (rank == 3) return {array.deep(), array.rows(), array.cols()};
         if constexpr (rank == 2) return {array.rows(), array.cols(), 0};
@@ -183,7 +183,7 @@ struct ArrayDescription {
         return reinterpret_cast<const std::byte*>(static_cast<const A*>(array)->ptr());
     }
 
-    static std::byte* resize(void* erased, const Extents& extents) {
+    static std::byte* resize(void* erased, const ArrayExtents& extents) {
         A& array = *static_cast<A*>(erased);
         if constexpr (rank == 3) array = A(extents[0], extents[1], extents[2]);
         if constexpr (rank == 2) array = A(extents[0], extents[1]);
