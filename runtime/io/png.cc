@@ -1,14 +1,12 @@
-#include "io/files.hh"
 #include "io/picture.hh"
+#include "io/problem.hh"
 
 #include <png.h>
 
 #include <cstring>
 #include <ostream>
 
-namespace Bacon {
-inline namespace BACON_ABI {
-namespace detail {
+namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// libpng's state for reading or writing one file.
@@ -18,9 +16,13 @@ class Codec {
 
     explicit Codec(Direction direction) : direction(direction) {
         const auto create = direction == reading ? png_create_read_struct : png_create_write_struct;
-        png = create(PNG_LIBPNG_VER_STRING, this, leave, [](png_structp, const char*) {});
-        info = png_create_info_struct(png);
-        if (png) png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+        // A failure here leaves `info` null.
+        (void)completes(escape, [&] {
+            png = create(PNG_LIBPNG_VER_STRING, this, leave, [](png_structp, const char*) {});
+            if (!png) return;
+            png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+            info = png_create_info_struct(png);
+        });
     }
     ~Codec() {
         if (direction == reading)
@@ -73,6 +75,8 @@ Picture decode_png(std::string_view file) {
     png_infop info = codec.info;
     codec.run([&] {
         png_set_read_fn(png, &file, take_bytes);
+        // Keeps only what makes pixels: compressed comments can unpack to gigabytes.
+        png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
         png_read_info(png, info);
     });
     const std::int64_t rows = png_get_image_height(png, info);
@@ -111,6 +115,4 @@ void encode_png(const Picture& picture, std::ostream& out) {
     });
 }
 
-} // namespace detail
-} // namespace BACON_ABI
-} // namespace Bacon
+} // namespace Bacon::inline BACON_ABI::detail

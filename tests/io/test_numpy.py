@@ -1,6 +1,7 @@
 """Exchanges files with NumPy, and reads PNG files that are put together here."""
 
 import io
+import resource
 import struct
 import subprocess
 import sys
@@ -127,6 +128,12 @@ class Exchange(unittest.TestCase):
     def test_a_png_that_claims_terabytes(self) -> None:
         self.assert_refused("past the limit", "Array2D<float>",
                             png(10**6, 10**6, 8, 6, b""), ".png")
+
+    def test_a_png_whose_comments_unpack_to_a_gigabyte(self) -> None:
+        comments = (b"zTXtComment\0\0" + zlib.compress(b"x" * 7_000_000),) * 150
+        loaded = convert("Array2D<float>", png(1, 1, 8, 0, b"\0\xff", comments), ".png")
+        self.assertEqual(loaded.tolist(), [[1]])
+        self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 300_000)
 
 
 unittest.main()
