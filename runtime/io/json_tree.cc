@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cstring>
 #include <istream>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -31,16 +33,28 @@ class Source : public std::streambuf {
         return lines;
     }
 
+    /// The word that holds the last byte read.
+    [[nodiscard]] std::string_view word() const {
+        const auto is_edge = [](char c) { return is_blank(c) || std::strchr(",:[]{}", c); };
+        const char* first = gptr() - (gptr() > eback());
+        while (first > eback() && !is_edge(first[-1])) --first;
+        const char* end = egptr();
+        return {first, std::find_if(first, end, is_edge)};
+    }
+
   private:
     const char* counted_to;
     std::int64_t lines = 1;
 };
 
 /// The parser's words, without its error number and its own idea of the place.
-std::string cause_of(const Json::exception& error) {
+std::string cause_of(const Json::exception& error, std::string_view word) {
     std::string_view text = error.what();
     const std::size_t dash = text.find(" - ");
     text.remove_prefix(dash != text.npos ? dash + 3 : text.find("] ") + 2);
+    if (word == "NaN" || word.ends_with("Infinity")) // As Python writes them.
+        return "not valid JSON: write " + excerpt(word) + R"( as a string: "nan", "inf" or "-inf")";
+    if (text.starts_with("invalid literal")) return "not valid JSON: unexpected " + excerpt(word);
     return "not valid JSON: " + std::string(text.substr(0, 160));
 }
 
@@ -74,7 +88,7 @@ class TreeBuilder final : public Json::json_sax_t {
     bool end_object() override { return close(); }
     bool end_array() override { return close(); }
     bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
-        throw Problem{cause_of(error), source.line()};
+        throw Problem{cause_of(error, source.word()), source.line()};
     }
 
     JsonValue take_result() { return std::move(document.members.at(0)); }

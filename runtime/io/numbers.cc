@@ -4,6 +4,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -55,6 +56,18 @@ Problem does_not_fit(std::string_view text, Scalar scalar) {
     return {excerpt(text) + " does not fit in type " + name_of(scalar)};
 }
 
+/// Also says why, where the text looks like a number to a person.
+Problem not_a_number(std::string_view text) {
+    std::string cause = excerpt(text) + " is not a number";
+    const auto is_mark = [](char c) { return c == ',' || c == '.'; };
+    if (text.find_first_not_of("+-0123456789,.") == text.npos &&
+        std::ranges::count_if(text, is_mark) > 1)
+        cause += "; leave out any thousands separators";
+    else if (std::ranges::any_of(text, [](unsigned char byte) { return byte > 127; }))
+        cause += "; it has a character that is not ASCII";
+    return {cause};
+}
+
 std::string_view without_plus(std::string_view text) {
     return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
 }
@@ -70,7 +83,7 @@ bool read_real(std::string_view text, Real& number) {
 template <class Real>
 Real parse_real(std::string_view text, Scalar scalar) {
     Real number = 0;
-    if (!read_real(text, number)) throw Problem{excerpt(text) + " is not a number"};
+    if (!read_real(text, number)) throw not_a_number(text);
     if (std::isinf(number) && text.find_first_of("0123456789") != std::string_view::npos)
         throw does_not_fit(text, scalar);
     return number;

@@ -19,11 +19,11 @@ bool has_letters(std::string_view text) {
     return std::any_of(text.begin(), text.end(), is_letter);
 }
 
-/// Whether the comma of a number could be there for its thousands, as in 1,234.
+/// Whether the one mark in a number could be there for its thousands, as in 1,234 or 1.234.
 bool may_group_thousands(std::string_view number) {
-    if (!is_digit(number.front())) number.remove_prefix(1);
-    const std::size_t comma = number.find(',');
-    return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number.front() != '0' &&
+    if (number.front() == '-' || number.front() == '+') number.remove_prefix(1);
+    const std::size_t mark = number.find_first_of(",.");
+    return mark >= 1 && mark <= 3 && number.size() == mark + 4 && number.front() != '0' &&
            !has_letters(number);
 }
 
@@ -47,7 +47,7 @@ class TableReader {
         if (splitter.is_inside_quotes()) throw Problem{"a quote is never closed", row_line};
         if (suspect) throw Problem(*suspect);
         if (rows == 0 && !headings.empty()) throw Problem{"holds no row of numbers"};
-        check_decimal_commas();
+        check_decimal_marks();
     }
 
     NumberList numbers;
@@ -145,21 +145,28 @@ class TableReader {
             commas_are_decimal |= separator == ';' || !may_group_thousands(cell);
             return numbers.parse_and_add(*number);
         }
-        if (!point.line && cell.find('.') != cell.npos) point = {row_line, std::string(cell)};
         numbers.parse_and_add(cell);
+        if (points_are_decimal || cell.find('.') == cell.npos) return;
+        if (!point.line) point = {row_line, std::string(cell)};
+        // Semicolons come from the countries that write a thousand as 1.000.
+        points_are_decimal = separator != ';' || !may_group_thousands(cell);
     }
 
-    void check_decimal_commas() const {
-        if (!comma.line) return;
-        if (point.line)
+    void check_decimal_marks() const {
+        if (comma.line && point.line)
             throw Problem{excerpt(comma.cell) + " has a comma but " + excerpt(point.cell) +
                               " on line " + std::to_string(point.line) +
                               " has a point; save the numbers without thousands separators",
                           comma.line};
-        if (!commas_are_decimal)
+        if (comma.line && !commas_are_decimal)
             throw Problem{"the comma in " + excerpt(comma.cell) +
                               " may mark decimals or thousands; use a decimal point, or no mark",
                           comma.line};
+        if (point.line && !points_are_decimal)
+            throw Problem{
+                "the point in " + excerpt(point.cell) +
+                    " may mark decimals or thousands; put commas between the cells, or use no mark",
+                point.line};
     }
 
     bool is_tsv;
@@ -172,6 +179,7 @@ class TableReader {
     std::optional<Problem> suspect; ///< What to report if no header follows.
     Example comma, point;
     bool commas_are_decimal = false;
+    bool points_are_decimal = false;
 };
 
 void write_table(const TypeInfo& type, const void* array, std::ostream& out, char separator) {

@@ -97,6 +97,10 @@ TEST_F(Json, NamesTheLineThePlaceAndTheCause) {
         {R"({"mesh": "no.obj"})", "s.json:1: mesh: no.obj: cannot open: No such file or directory"},
         {R"({"grid": "s.json"})", "s.json:1: grid: s.json:1: expected a list, not an object"},
         {"{\n\"sun\": {},\n}", "s.json:3: not valid JSON: unexpected '}'; expected string literal"},
+        {R"({"sun": {"radius": -Infinity}})",
+         R"(s.json:1: not valid JSON: write '-Infinity' as a string: "nan", "inf" or "-inf")"},
+        {R"({"sun": {"visible": tru, "radius": 1}})", "s.json:1: not valid JSON: unexpected 'tru'"},
+        {"{'sun': {}}", "s.json:1: not valid JSON: unexpected ''sun''"},
         {std::string(100000, '['), "s.json:1: nested past the limit of 256 levels"},
     };
     for (const auto& [text, message] : cases) EXPECT_EQ(refusal<Scene>("s.json", text), message);

@@ -27,6 +27,7 @@ TEST_F(Tables, ReadsThemAsPeopleSaveThem) {
              "Exported,2024-05-01\n\"first\nname\",y,z\n1.5,2000,-3\n4,0.125,6\n",
              "x,y,z\n,m,\n1.5,2000,-3\n4,0.125,6\n",
              "sep=;\nx;y;z\n1.5;2000;-3\n4;0.125;6\n",
+             "1.500;2000;-3\n4;0.125;6\n",
              "# x y z\n1.5,2000,-3\n4,0.125,6\n",
          })
         EXPECT_EQ(load<Table>(file("t.CSV", text)), clean) << text;
@@ -48,6 +49,12 @@ TEST_F(Tables, NamesTheLineAndTheCause) {
                           "decimal point, or no mark"},
         {"1.234;5\n6;7,5\n", "t.csv:2: '7,5' has a comma but '1.234' on line 1 has a point; save "
                              "the numbers without thousands separators"},
+        {"5;2.000\n-1.500;7\n", "t.csv:1: the point in '2.000' may mark decimals or thousands; put "
+                                "commas between the cells, or use no mark"},
+        {"1.234,5;6\n",
+         "t.csv:1: column 1: '1.234,5' is not a number; leave out any thousands separators"},
+        {"1,\u22123\n",
+         "t.csv:1: column 2: '\u22123' is not a number; it has a character that is not ASCII"},
         {"x,y\n", "t.csv: holds no row of numbers"},
         {"", "t.csv: the file is empty"},
         {"\xFF\xFE"

@@ -27,7 +27,7 @@ add_test(NAME old_host COMMAND old_host)
 bacon_test_environment(old_host)
 
 # Once more with the transfers that a GPU needs.
-set(transfer_tests Transfers.*:Call.*:View.*:Aliasing.*:Fault.*:List.*:Threads.*:Fork.*)
+set(transfer_tests Transfers.*:Call.*:View.*:Aliasing.*:Fault.*:List.*:Threads.*:Fork.*:Driver.Gets*)
 add_test(NAME runtime_test/transfers COMMAND runtime_test --gtest_filter=${transfer_tests})
 add_test(NAME opencl_test/transfers COMMAND opencl_test --gtest_filter=OpenCL.Runs*)
 add_test(NAME old_host/transfers COMMAND old_host)
