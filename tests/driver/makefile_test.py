@@ -79,6 +79,18 @@ class Makefile(Workspace):
         self.assertEqual(done.returncode, 0)
         self.assertIn("Old.bc is gone", done.stderr)
 
+    def test_a_windows_file_whose_failure_nobody_catches(self) -> None:
+        source = kernel("x + STEP; assert(x < 0, \"too large\", -4)", before="#define STEP \\\n3")
+        self.write("Step.bc", "\ufeff" + source.replace("\n", "\r\n"))
+        self.write("main.cc", """#include "gen/Step.hh"
+            int main(int count, char**) {
+                return Step().apply(Bacon::Array<int>(1, {count - 2})).get(0) != 2;
+            }""")
+        self.shell("bacon Step.bc")
+        self.assertEqual(self.build_and_run(), "")
+        died = self.attempt("ulimit -c 0; exec ./main fail")
+        self.assertRegex(died.stderr, r"^terminate called .*\n.*too large \(data = -4\)")
+
     def test_setup_stays_exact_under_any_flags(self) -> None:
         self.write("Exact.bc", """
             kernel float residue(float a, float b, float c) {
