@@ -17,17 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool can_name_class(const std::string& name) {
-    return frontend::cxx_can_carry(name) && name != "Bacon" && name != "std";
-}
-
 /// Each class is named after its file, and all share one folder.
 void check_class_names(const std::vector<Compilation>& compilations) {
     std::map<std::string, std::string> source_of;
     for (const Compilation& compilation : compilations) {
         const std::string& name = compilation.module.name;
         const std::string& source = compilation.files_read.front();
-        if (!can_name_class(name)) {
+        if (!frontend::cxx_can_name_global_class(name)) {
             throw std::runtime_error(fmt::format("{}: the class is named after the file, but C++ "
                                                  "cannot name a class '{}'; rename the file",
                                                  source, name));

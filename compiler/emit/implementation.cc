@@ -41,7 +41,7 @@ bool is_long_atomic(const Kernel& kernel, const Op& op) {
 }
 
 std::string fault_table(const Kernel& kernel, const std::vector<std::string>& files) {
-    static constexpr std::array kinds{"index", "pointer", "division", "user"};
+    static constexpr std::array kinds{"index", "pointer", "division", "user", "extent"};
     std::string rows;
     for (const Fault& fault : kernel.faults) {
         rows += format("    {{FaultSite::{}, {}, {}, {}}},\n", kinds[static_cast<int>(fault.kind)],

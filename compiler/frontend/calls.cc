@@ -10,8 +10,6 @@ namespace {
 using namespace clang;
 using ir::Opcode;
 
-constexpr int deepest_call = 256;
-
 std::optional<Opcode> opcode_named(std::string_view name) {
     for (int i = 0; i <= static_cast<int>(Opcode::sign_bits); ++i)
         if (const auto code = static_cast<Opcode>(i); name == ir::name_of(code)) return code;
@@ -127,8 +125,8 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
     const std::string name = call.callee.getNameAsString();
     if (!call.callee.hasBody(callee.function)) refuse(Message::never_defined, name);
     callee.depth = frame->depth + 1;
-    if (callee.depth > deepest_call) {
-        diagnostics.report(builder.where, Message::calls_too_deep, deepest_call);
+    if (callee.depth > limits::call_depth) {
+        diagnostics.report(builder.where, Message::calls_too_deep, limits::call_depth);
         throw TooLarge{};
     }
     for (const ParmVarDecl* parameter : callee.function->parameters())
@@ -216,7 +214,7 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
         push(call);
     } else if (mark.name == "barrier") {
         need_body("a barrier");
-        for (const Expr* flags : call.arguments) lower(*flags);
+        lower(*call.arguments.front());
         builder.append({.code = Opcode::barrier});
     } else if (mark.name == "assert") {
         places.insist(value(*call.arguments[0]),
@@ -227,6 +225,8 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
         print(call);
     } else if (mark.name == "kernel") {
         refuse(Message::kernel_called, call.callee.getNameAsString());
+    } else if (mark.name == "condition") {
+        refuse(Message::vector_as_condition, type_of(*call.object).spelling);
     } else if (mark.name == "list_as_array") {
         refuse(Message::list_stored);
     } else {

@@ -18,8 +18,21 @@ constexpr std::string_view keywords =
     " volatile wchar_t while xor xor_eq ";
 
 constexpr std::string_view macros =
-    " BIG_ENDIAN BUFSIZ BYTE_ORDER EDOM EOF ERANGE EXIT_FAILURE EXIT_SUCCESS INFINITY INT_MAX"
-    " INT_MIN LITTLE_ENDIAN NAN NULL RAND_MAX assert errno linux offsetof unix ";
+    " BIG_ENDIAN BUFSIZ BYTE_ORDER EDOM EOF ERANGE EXIT_FAILURE EXIT_SUCCESS HUGE_VAL INFINITY"
+    " INT_MAX INT_MIN LITTLE_ENDIAN MAXFLOAT NAN NULL RAND_MAX SEEK_CUR SEEK_END SEEK_SET SIZE_MAX"
+    " SNAN alloca assert errno linux offsetof unix ";
+
+/// Types that <Bacon.hh> brings into the global scope.
+constexpr std::string_view global_types =
+    " FILE cl cl_char cl_double cl_float cl_int cl_long cl_short cl_uchar cl_uint cl_ulong "
+    "cl_ushort"
+    " clock_t div_t double_t drand48_data fd_mask fd_set float_t id_t itimerspec key_t lconv mode_t"
+    " off_t random_data sched_param size_t time_t timer_t timespec timeval timex tm u_char u_int"
+    " u_long u_short uint ulong ushort va_list ";
+
+bool is_among(std::string_view words, std::string_view name) {
+    return words.find(" " + std::string(name) + " ") != std::string_view::npos;
+}
 
 bool is_identifier(std::string_view name) {
     // Bytes above ASCII are parts of letters that the lexer has accepted.
@@ -31,9 +44,15 @@ bool is_identifier(std::string_view name) {
 } // namespace
 
 bool cxx_can_carry(std::string_view name) {
-    const std::string word = " " + std::string(name) + " ";
-    return is_identifier(name) && keywords.find(word) == std::string_view::npos &&
-           macros.find(word) == std::string_view::npos;
+    return is_identifier(name) && !is_among(keywords, name) && !is_among(macros, name);
+}
+
+bool cxx_can_name_type(std::string_view name) {
+    return cxx_can_carry(name) && name != "Bacon" && name != "std";
+}
+
+bool cxx_can_name_global_class(std::string_view name) {
+    return cxx_can_name_type(name) && !is_among(global_types, name);
 }
 
 } // namespace bacon::frontend

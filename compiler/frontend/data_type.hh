@@ -41,6 +41,7 @@ struct DataType {
     int rank = 0;                      ///< Of a container.
     bool image = false;
     std::vector<Member> members;
+    int fields = 0; ///< At any depth. An array has those of one element.
 
     /// Of a struct or an enum: its name, origin and enumerators.
     std::optional<ir::Declaration> declaration;

@@ -3,6 +3,7 @@
 #include "frontend/host_interface.hh"
 #include "frontend/lowering.hh"
 #include "frontend/rules.hh"
+#include "syntax/watchdog.hh"
 
 #include <filesystem>
 
@@ -55,6 +56,7 @@ class ModuleBuilder {
     }
 
     void add(const clang::FunctionDecl& function, const std::string& name, Location where) {
+        program.watchdog.start_task(where);
         ir::Kernel& kernel = module.kernels.emplace_back();
         kernel.name = name;
         kernel.where = where;
@@ -68,7 +70,6 @@ class ModuleBuilder {
                 .lower_kernel(function, parameters);
         } catch (const Refusal&) {
             // The error has been reported, and the next kernel may have others.
-        } catch (const TooLarge&) {
         }
     }
 
@@ -86,8 +87,12 @@ Translation translate(const std::string& path, const Options& options, Diagnosti
     ir::Module module{.name = std::filesystem::path(path).stem()};
     syntax::parse(path, options, diagnostics, [&](const syntax::Program& program) {
         check_rules(program, diagnostics);
-        if (!diagnostics.has_errors())
+        if (diagnostics.has_errors()) return;
+        try {
             ModuleBuilder(program, options.checks, diagnostics, module).add_kernels();
+        } catch (const TooLarge&) {
+            // The other kernels may well take as long to give the same error.
+        }
     });
     for (const SourceFile& file : diagnostics.files()) module.files.push_back(file.name);
     Translation translation{.files_read = module.files};

@@ -1,6 +1,5 @@
 #include "frontend/host_interface.hh"
 
-#include "frontend/cxx_names.hh"
 #include "frontend/refusal.hh"
 
 #include <algorithm>
@@ -28,8 +27,9 @@ ir::Signature HostInterface::signature(const std::vector<Member>& parameters,
     return signature;
 }
 
-void HostInterface::check_name(const std::string& name, Location where) {
-    if (!cxx_can_carry(name)) diagnostics.report(where, Message::name_not_for_host, name);
+void HostInterface::check_name(const std::string& name, Location where,
+                               bool (*is_possible)(std::string_view)) {
+    if (!is_possible(name)) diagnostics.report(where, Message::name_not_for_host, name);
 }
 
 ir::Field HostInterface::field(const Member& member, Location fallback) {
@@ -67,8 +67,9 @@ int HostInterface::declare(const DataType& type, Location where) {
     declaration.holds_containers = type.holds(Kind::container);
     declaration.bytes = type.bytes;
     declaration.alignment = type.alignment;
-    check_name(declaration.name, where);
-    for (const std::string& name : declaration.namespaces) check_name(name, where);
+    check_name(declaration.name, where, cxx_can_name_type);
+    for (const std::string& name : declaration.namespaces)
+        check_name(name, where, cxx_can_name_type);
     for (const ir::Enumerator& enumerator : declaration.enumerators)
         check_name(enumerator.name, where);
     for (const DataType* argument : type.arguments)

@@ -1,6 +1,7 @@
 // Works out what a C++ host sees of the kernels, and refuses what cannot cross to it.
 #pragma once
 
+#include "frontend/cxx_names.hh"
 #include "frontend/data_type.hh"
 #include "messages/diagnostics.hh"
 
@@ -14,7 +15,8 @@ class HostInterface {
     /// Adds the declarations that the signature needs. `where` is the kernel's name.
     [[nodiscard]] ir::Signature signature(const std::vector<Member>& parameters,
                                           const DataType& result, Location where);
-    void check_name(const std::string& name, Location where);
+    void check_name(const std::string& name, Location where,
+                    bool (*is_possible)(std::string_view) = cxx_can_carry);
     /// The structs and enums, in the order of their declarations.
     [[nodiscard]] const std::vector<const DataType*>& declared() const { return types; }
 

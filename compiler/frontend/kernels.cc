@@ -1,18 +1,13 @@
 // A kernel's own shape: parameters, SETUP, the launch of BODY, the `$` variables and the result.
 #include "frontend/boundary.hh"
 #include "frontend/lowering.hh"
+#include "ir/walk.hh"
 
 #include <clang/AST/ASTContext.h>
 
 namespace bacon::frontend {
-namespace {
 
 using namespace clang;
-
-/// OpenCL compilers stop at 256 brackets, and the passes add some.
-constexpr int deepest_region = 200;
-
-} // namespace
 
 const Expr& as_written(const Expr& expression) {
     const Expr* inner = expression.IgnoreImplicitAsWritten()->IgnoreParens();
@@ -44,6 +39,7 @@ void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Memb
     if (has_refused) return;
     kernel.body.ops.insert(kernel.body.ops.begin(), prologue.begin(), prologue.end());
     check_nesting(kernel.body, 0);
+    if (ir::size_of(kernel.body) > limits::nodes) give_up_on_size();
     if (names_double) return;
     for (const auto& [where, as_float] : double_literals)
         diagnostics.report(where, Message::accidental_double, as_float);
@@ -92,10 +88,9 @@ void Lowering::lower_sections(Statements statements) {
 /// The entries of `@range` or `@group`, for each of the three axes.
 ir::Values Lowering::sizes_in(const Stmt& statement, const std::string& what) {
     const llvm::SaveAndRestore where(builder.where, located(statement.getBeginLoc()));
-    Values sizes;
-    for (const Expr* entry :
-         llvm::cast<CallExpr>(llvm::cast<Expr>(statement).IgnoreImplicit())->arguments())
-        sizes.insert(sizes.begin(), places.narrowed_size(value(*entry), "an entry of " + what));
+    const Call call = parts_of(*llvm::cast<CallExpr>(llvm::cast<Expr>(statement).IgnoreImplicit()));
+    Values sizes = places.narrowed_extents(each_value(call.arguments), what);
+    std::ranges::reverse(sizes);
     sizes.resize(3, builder.integer(1));
     return sizes;
 }
@@ -211,10 +206,17 @@ void Lowering::need_body(const std::string& what) {
     if (!launch) refuse(Message::belongs_in_body, what);
 }
 
+void Lowering::give_up_on_size() {
+    diagnostics.report(builder.kernel.where, Message::kernel_too_large, builder.kernel.name,
+                       limits::nodes);
+    throw TooLarge{};
+}
+
 void Lowering::check_nesting(const ir::Region& region, int depth) {
     for (const ir::Op& op : region.ops) {
-        if (depth == deepest_region && !op.regions.empty())
-            frontend::refuse(diagnostics, op.where, Message::nested_too_deeply, deepest_region);
+        if (depth == limits::region_depth && !op.regions.empty())
+            frontend::refuse(diagnostics, op.where, Message::nested_too_deeply,
+                             limits::region_depth);
         for (const ir::Region& inner : op.regions) check_nesting(inner, depth + 1);
     }
 }

@@ -2,6 +2,7 @@
 // which the passes promote. Any node that it does not list is refused.
 #pragma once
 
+#include "frontend/limits.hh"
 #include "frontend/places.hh"
 #include "frontend/types.hh"
 
@@ -36,7 +37,7 @@ struct Call {
     llvm::ArrayRef<const clang::Expr*> arguments;
 };
 
-/// Thrown, after an error, when there is no point in going on with the kernel.
+/// Thrown, after an error, when there is no point in going on.
 struct TooLarge {};
 
 [[nodiscard]] Call parts_of(const clang::CallExpr& call);
@@ -110,6 +111,7 @@ class Lowering {
     void give_result(const Place& source);
     [[nodiscard]] Value position(const clang::NamedDecl& variable, syntax::Mark mark);
     void need_body(const std::string& what);
+    [[noreturn]] void give_up_on_size();
     void check_nesting(const ir::Region& region, int depth);
 
     // statements.cc
@@ -166,6 +168,11 @@ class Lowering {
     [[nodiscard]] Operand cast(const clang::CastExpr& cast, Use use);
     void check_pointer_cast(clang::QualType from, clang::QualType to);
     [[nodiscard]] Value size_of(const clang::UnaryExprOrTypeTraitExpr& query);
+    [[nodiscard]] Operand property(const clang::PseudoObjectExpr& access);
+    void note_type(clang::QualType spelt);
+    void note_double_arithmetic(const Expr& operation);
+
+    // operators.cc
     [[nodiscard]] Operand unary(const clang::UnaryOperator& operation);
     [[nodiscard]] Operand increment(const clang::UnaryOperator& operation);
     [[nodiscard]] Operand binary(const clang::BinaryOperator& operation, Use use);
@@ -176,10 +183,8 @@ class Lowering {
                                             const Values& left, const Values& right);
     [[nodiscard]] int stride_of(clang::QualType pointer);
     [[nodiscard]] Operand conditional(const clang::ConditionalOperator& choice, Use use);
-    [[nodiscard]] Operand property(const clang::PseudoObjectExpr& access);
-
-    void note_type(clang::QualType spelt);
-    void note_double_arithmetic(const Expr& operation);
+    [[nodiscard]] Value choose_components(const clang::ConditionalOperator& choice,
+                                          const Expr& mask);
 
     // calls.cc
     [[nodiscard]] Operand lower_call(const clang::CallExpr& expression, Use use);

@@ -67,9 +67,9 @@ void Lowering::declare(const VarDecl& variable) {
     if (const CXXConstructExpr* allocation = allocation_of(variable)) {
         Values extents;
         for (unsigned i = 1; i < allocation->getNumArgs(); ++i)
-            extents.push_back(
-                places.narrowed_size(value(*allocation->getArg(i)), "an extent of " + name));
-        frame->variables[&variable] = places.variable(type, name, space, extents);
+            extents.push_back(value(*allocation->getArg(i)));
+        frame->variables[&variable] =
+            places.variable(type, name, space, places.narrowed_extents(extents, name));
         return;
     }
     if (type.kind == Kind::array && initialiser && variable.getType().isConstant(program.ast)) {
@@ -105,7 +105,7 @@ ir::Values Lowering::lengths_of(QualType type, const std::string& name) {
     Values lengths;
     while (const VariableArrayType* array = program.ast.getAsVariableArrayType(type)) {
         const Value length = value(*array->getSizeExpr()->IgnoreImpCasts());
-        lengths.push_back(places.narrowed_size(length, "the length of " + name));
+        lengths.push_back(places.narrowed_extents({length}, name).front());
         type = array->getElementType();
     }
     return lengths;

@@ -12,8 +12,9 @@ using ir::Value;
 using ir::Values;
 using Kind = DataType::Kind;
 
-/// Longer arrays are copied by a loop.
+/// An array that is longer, or has more bytes, is copied by a loop.
 constexpr int longest_unrolled_copy = 16;
+constexpr int largest_unrolled_copy = 4096;
 
 /// What `load` and `store` move, and where each piece lies.
 std::vector<std::pair<int, ir::Type>> pieces_of(const DataType& type) {
@@ -201,7 +202,6 @@ Values Places::load(const Place& place) {
 }
 
 void Places::store(const Place& place, const Values& values) {
-
     const auto pieces = pieces_of(*place.type);
     for (std::size_t i = 0; i < pieces.size(); ++i) write(place, pieces[i].first, values[i]);
 }
@@ -216,7 +216,8 @@ void Places::copy(const Place& to, const Place& from) {
     const auto copy_element = [&](Value index) {
         copy(element_unchecked(target, index), element_unchecked(source, index));
     };
-    if (type.length > longest_unrolled_copy) {
+    if (type.length > longest_unrolled_copy ||
+        (type.length > 0 && type.bytes > largest_unrolled_copy)) {
         builder.count(builder.integer(0), length_of(to), builder.integer(1), copy_element);
     } else {
         for (int i = 0; i < type.length; ++i) copy_element(builder.integer(i));
@@ -350,16 +351,26 @@ void Places::check_divisor(Value divisor) {
     (void)require(nonzero, [&] { builder.fault({ir::Fault::Kind::division, {}, builder.where}); });
 }
 
-Value Places::narrowed_size(Value size, const std::string& what) {
-    const ir::Type type = builder.type(size);
-    if (type.scalar_bytes() < 4 || type == Scalar::i32) return builder.convert(size, Scalar::i32);
-    const Value wide = builder.convert(size, Scalar::i64);
-    insist(builder.apply(Opcode::less_equal, {wide, builder.integer(INT_MAX, Scalar::i64)}), [&] {
-        builder.fault({ir::Fault::Kind::user, what + " does not fit in an int", builder.where},
-                      {wide});
+Values Places::narrowed_extents(Values extents, const std::string& name) {
+    const Values given = extents;
+    const auto wide = [&](Value extent) { return builder.convert(extent, Scalar::i64); };
+    Value all_fit;
+    for (Value& extent : extents) {
+        if (const ir::Type type = builder.type(extent);
+            type.scalar_bytes() == 8 || type == Scalar::u32) {
+            const Value most = builder.integer(INT_MAX, Scalar::i64);
+            extent = builder.maximum(wide(extent), builder.integer(INT_MIN, Scalar::i64));
+            all_fit = both(all_fit, builder.apply(Opcode::less_equal, {extent, most}));
+        }
+        extent = builder.convert(extent, Scalar::i32);
+    }
+    if (!all_fit) return extents;
+    insist(all_fit, [&] {
+        Values shown;
+        for (const Value extent : given) shown.push_back(wide(extent));
+        builder.fault({ir::Fault::Kind::extent, name, builder.where}, shown);
     });
-    return builder.convert(builder.maximum(wide, builder.integer(INT_MIN, Scalar::i64)),
-                           Scalar::i32);
+    return extents;
 }
 
 } // namespace bacon::frontend

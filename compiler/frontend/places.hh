@@ -80,8 +80,8 @@ class Places {
     [[nodiscard]] Place pointee(const ir::Values& pointer, const DataType& type, std::string name);
 
     void check_divisor(ir::Value divisor);
-    /// An extent or an entry of a range, as an `int`. One that is too large is a fault.
-    [[nodiscard]] ir::Value narrowed_size(ir::Value size, const std::string& what);
+    /// The extents of an array or a range, as `int`s. One that is too large is a fault.
+    [[nodiscard]] ir::Values narrowed_extents(ir::Values extents, const std::string& name);
     /// The converse of `fail`: goes on only if `condition` holds, whatever `--checks` says.
     void insist(ir::Value condition, const std::function<void()>& fault);
 

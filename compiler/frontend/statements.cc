@@ -102,7 +102,7 @@ void Lowering::dispatch_statement(const Stmt& s) {
     } else if (isa<SwitchCase>(s)) {
         refuse(Message::case_inside_statement);
     } else if (!isa<NullStmt>(s)) {
-        refuse(Message::unsupported, "this kind of statement");
+        refuse(Message::unsupported, isa<LabelStmt>(s) ? "a label" : "this kind of statement");
     }
 }
 

@@ -1,5 +1,6 @@
 #include "frontend/types.hh"
 
+#include "frontend/limits.hh"
 #include "frontend/refusal.hh"
 
 #include <clang/AST/ASTContext.h>
@@ -11,9 +12,6 @@ namespace {
 
 using Kind = DataType::Kind;
 using llvm::dyn_cast;
-
-/// Offsets inside an object are `int`s.
-constexpr std::int64_t most_bytes = 1 << 30;
 
 std::int64_t round_up(std::int64_t bytes, int alignment) {
     return (bytes + alignment - 1) / alignment * alignment;
@@ -67,14 +65,19 @@ void flatten(const clang::APValue& value, const DataType& type,
     }
 }
 
+} // namespace
+
 /// `excused` is a reason that Clang may give why the value is not strictly a constant.
-Default evaluate(const clang::ASTContext& ast, const clang::Expr& value, const DataType& type,
-                 unsigned excused) {
+Default Types::evaluate(const clang::Expr& value, const DataType& type, unsigned excused) const {
     llvm::SmallVector<clang::PartialDiagnosticAt, 4> reasons;
     clang::Expr::EvalResult result;
     result.Diag = &reasons;
-    if (!type.is_plain() || value.isValueDependent() || !value.EvaluateAsRValue(result, ast) ||
-        result.HasSideEffects || result.HasUndefinedBehavior ||
+    if (type.bytes > limits::constant_bytes)
+        refuse(diagnostics, program.location_of(value.getExprLoc()), Message::constant_too_large,
+               limits::constant_bytes >> 20);
+    if (!type.is_plain() || value.isValueDependent() ||
+        !value.EvaluateAsRValue(result, program.ast) || result.HasSideEffects ||
+        result.HasUndefinedBehavior ||
         (!reasons.empty() && reasons.front().second.getDiagID() != excused))
         return std::nullopt;
     std::vector<ir::Constant> scalars;
@@ -82,15 +85,13 @@ Default evaluate(const clang::ASTContext& ast, const clang::Expr& value, const D
     return scalars;
 }
 
-} // namespace
-
 Default Types::constant(const clang::Expr& value, const DataType& type) const {
-    return evaluate(program.ast, value, type, 0);
+    return evaluate(value, type, 0);
 }
 
 Default Types::host_default(const clang::Expr* value, const DataType& type) const {
     if (!value) return std::vector<ir::Constant>{};
-    return evaluate(program.ast, *value, type, clang::diag::note_constexpr_ltor_non_constexpr);
+    return evaluate(*value, type, clang::diag::note_constexpr_ltor_non_constexpr);
 }
 
 const DataType& Types::of(clang::QualType type, Location where) {
@@ -125,13 +126,16 @@ const DataType& Types::element(clang::QualType type, Location where) {
 }
 
 DataType Types::array(const clang::ArrayType& array, Location where) {
-    DataType type{.kind = Kind::array, .element = &element(array.getElementType(), where)};
+    DataType type{.kind = Kind::array, .element = &of(array.getElementType(), where)};
+    if (type.element->any(&DataType::is_handle))
+        refuse(diagnostics, where, Message::element_not_plain, type.element->spelling);
     type.alignment = type.element->alignment;
+    type.fields = type.element->fields;
     type.spelling = type.element->spelling + "[]";
     type.length = DataType::run_time_length;
     if (const auto* fixed = dyn_cast<clang::ConstantArrayType>(&array)) {
-        const std::uint64_t length = fixed->getSize().getLimitedValue(most_bytes + 1);
-        if (length * type.element->bytes > most_bytes)
+        const std::uint64_t length = fixed->getSize().getLimitedValue(limits::object_bytes + 1);
+        if (length * type.element->bytes > limits::object_bytes)
             refuse(diagnostics, where, Message::type_too_large, type.spelling);
         type.length = static_cast<int>(length);
         type.bytes = type.length * type.element->bytes;
@@ -205,7 +209,11 @@ void Types::lay_out(DataType& type, const clang::CXXRecordDecl& declaration, Loc
         member.initial = host_default(field->getInClassInitializer(), *member.type);
         member.offset = static_cast<int>(round_up(end, member.type->alignment));
         end = std::int64_t{member.offset} + member.type->bytes;
-        if (end > most_bytes) refuse(diagnostics, blamed, Message::type_too_large, type.spelling);
+        if (end > limits::object_bytes)
+            refuse(diagnostics, blamed, Message::type_too_large, type.spelling);
+        type.fields += 1 + member.type->fields;
+        if (type.fields > limits::fields)
+            refuse(diagnostics, blamed, Message::too_many_fields, type.spelling, limits::fields);
         type.alignment = std::max(type.alignment, member.type->alignment);
         type.members.push_back(std::move(member));
     }

@@ -34,6 +34,8 @@ class Types {
     [[nodiscard]] Default host_default(const clang::Expr* value, const DataType& type) const;
 
   private:
+    [[nodiscard]] Default evaluate(const clang::Expr& value, const DataType& type,
+                                   unsigned excused) const;
     [[nodiscard]] DataType describe(clang::QualType type, Location where);
     [[nodiscard]] DataType array(const clang::ArrayType& array, Location where);
     [[nodiscard]] DataType enumeration(const clang::EnumDecl& declaration, Location where);

@@ -186,7 +186,7 @@ void Builder::exit(Label label, Values results) {
 
 void Builder::fault(Fault fault, Values operands) {
     if (fault.where.line == 0) fault.where = where;
-    fault.rank = static_cast<int>(operands.size()) / 2;
+    fault.rank = static_cast<int>(operands.size()) / (fault.kind == Fault::Kind::index ? 2 : 1);
     kernel.faults.push_back(std::move(fault));
     append({.code = Opcode::fault,
             .operands = std::move(operands),

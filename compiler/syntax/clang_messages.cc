@@ -155,8 +155,9 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
     }
     if (said.id == diag::err_typecheck_assign_const && contains(said.text, "'operator[]<"))
         return say(Message::const_element);
-    if (said.id == diag::err_typecheck_bool_condition && is_vector(name))
-        return say(Message::vector_as_condition, name);
+    if (said.id == diag::err_ovl_no_oper && contains(said.text, "subscript") &&
+        name.find_first_of("[*") != std::string::npos)
+        return say(Message::c_array_indices);
     if (said.id == diag::err_ovl_no_viable_function_in_call && pending.size() > 1 &&
         pending[1].where.line == 0 && name.starts_with("atom"))
         return say(Message::atomic_operands, name);

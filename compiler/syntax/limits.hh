@@ -16,4 +16,8 @@ constexpr int statement_tokens = 20'000;
 
 constexpr int instantiations = 50'000; ///< Of templates, ours among them.
 
+/// Processor time for checking a file, and then for lowering each kernel.
+constexpr int seconds = 3;
+constexpr int tokens_per_extra_second = 100'000;
+
 } // namespace bacon::syntax::limits

@@ -4,6 +4,7 @@
 #include "big_stack.hh"
 #include "syntax/clang_messages.hh"
 #include "syntax/limits.hh"
+#include "syntax/watchdog.hh"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
@@ -97,9 +98,9 @@ void find_kernels(const clang::DeclContext& scope, Program& program) {
     }
 }
 
-Program program_in(clang::Sema& sema, const SourceMap& map) {
+Program program_in(clang::Sema& sema, const SourceMap& map, Watchdog& watchdog) {
     clang::ASTContext& ast = sema.getASTContext();
-    Program program{ast, map};
+    Program program{ast, map, watchdog};
     program.complete = [&sema](const clang::CXXRecordDecl& record) {
         if (!sema.isCompleteType(record.getLocation(), clang::QualType(record.getTypeForDecl(), 0)))
             return;
@@ -132,6 +133,7 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
     messages.flush();
     if (diagnostics.has_errors()) return;
 
+    Watchdog watchdog(diagnostics.files());
     const auto locate = [&](int source) { return map.location_of(reader.place_of(source)); };
     const std::optional<Rewritten> rewritten = rewrite(*sources, {diagnostics, locate});
     if (!rewritten) return;
@@ -142,10 +144,13 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
     };
 
     reader.feed(rewritten->tokens);
+    clang.getPreprocessor().setTokenWatcher([&](const clang::Token& token) {
+        watchdog.reach_token(map.location_of(token.getLocation()));
+    });
     check(clang, map, diagnostics);
     messages.flush();
     clang.getDiagnostics().setSuppressAllDiagnostics(true);
-    if (!diagnostics.has_errors()) use(program_in(clang.getSema(), map));
+    if (!diagnostics.has_errors()) use(program_in(clang.getSema(), map, watchdog));
 }
 
 } // namespace
@@ -168,6 +173,10 @@ Mark mark_of(const clang::Decl& declaration) {
 
 void parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
            const std::function<void(const Program&)>& use) {
+    std::set_new_handler(exit_for_lack_of_memory);
+    llvm::remove_bad_alloc_error_handler();
+    llvm::install_bad_alloc_error_handler(
+        [](void*, const char*, bool) { exit_for_lack_of_memory(); });
     run_on_big_stack([&] {
         ClangMessages messages(diagnostics);
         auto clang = std::make_unique<clang::CompilerInstance>();

@@ -18,12 +18,14 @@ class SourceLocation;
 namespace bacon::syntax {
 
 class SourceMap;
+class Watchdog;
 
 enum class Origin { main_file, included_file, library, prelude };
 
 struct Program {
     clang::ASTContext& ast;
     const SourceMap& sources;
+    Watchdog& watchdog;
     std::vector<const clang::FunctionDecl*> kernels; ///< In source order.
     /// Everything at the top level of the user's files, in source order. Namespaces are not opened.
     std::vector<const clang::Decl*> declarations;

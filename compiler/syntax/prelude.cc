@@ -93,6 +93,20 @@ std::string conversion(std::string_view name) {
 
 } // namespace
 
+std::string constant_macros() {
+    // In `#if`, a name that is left after expansion counts as 0.
+    constexpr std::pair<const char*, const char*> macros[]{
+#define WHOLE(type, name, value) {#name, "(" #name " + " #value ")"},
+#define OTHER(type, name, value) {#name, #name},
+#define REAL(name, digits) {#name, #name}, {#name "_F", #name "_F"},
+#include "grammar/constants.def"
+    };
+    std::string text;
+    for (const auto& [name, body] : macros)
+        text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, body);
+    return text;
+}
+
 std::string prelude_for(const Tokens& user, const Tokens& library) {
     std::set<std::string_view> members;
     std::set<std::string_view> others;

@@ -14,6 +14,10 @@ struct EmbeddedFile {
 
 [[nodiscard]] std::span<const EmbeddedFile> embedded_files();
 
+/// Defines each constant as a macro, for `#if` and `#ifdef`. An expansion holds the constant's own
+/// name, which is all that should be kept of it anywhere else.
+[[nodiscard]] std::string constant_macros();
+
 /// Source that includes the prelude, with the swizzles and conversions that the tokens name.
 /// There are far too many of those to declare them all.
 [[nodiscard]] std::string prelude_for(const Tokens& user, const Tokens& library);

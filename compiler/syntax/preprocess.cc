@@ -5,6 +5,7 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/HeaderSearch.h>
+#include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -24,6 +25,30 @@ clang::tok::TokenKind punctuator(std::string_view text) {
     };
     return kinds.at(text);
 }
+
+/// Takes the pragmas that the preprocessor itself does not know.
+class OtherPragmas : public clang::PragmaHandler {
+  public:
+    OtherPragmas(const SourceMap& map, Diagnostics& diagnostics)
+        : map(map), diagnostics(diagnostics) {}
+
+    void HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer introducer,
+                      clang::Token& word) override {
+        if (word.is(clang::tok::eod)) return;
+        std::string name = preprocessor.getSpelling(word);
+        if (name == "OPENCL" || name == "STDC") {
+            preprocessor.LexUnexpandedToken(word);
+            name += " " + preprocessor.getSpelling(word);
+        }
+        // The passes choose what to unroll, and what a kernel uses is enabled for it.
+        if (name == "unroll" || name == "nounroll" || name == "OPENCL EXTENSION") return;
+        diagnostics.report(map.location_of(introducer.Loc), Message::ignored_pragma, name);
+    }
+
+  private:
+    const SourceMap& map;
+    Diagnostics& diagnostics;
+};
 
 } // namespace
 
@@ -82,6 +107,13 @@ class Reader::Watcher : public clang::PPCallbacks {
             stop(token.getLocation(), Message::too_much_expansion, limits::expansion_work);
     }
 
+    /// Clang evaluates the condition of an `#if` by recursion.
+    void measure_condition(const clang::Token& token, bool is_in_one) {
+        condition_tokens = is_in_one ? condition_tokens + 1 : 0;
+        if (condition_tokens > limits::statement_tokens)
+            stop(token.getLocation(), Message::statement_too_long, limits::statement_tokens);
+    }
+
     template <class Argument>
     [[noreturn]] void stop(clang::SourceLocation place, Message message, const Argument& argument) {
         diagnostics.report(map.location_of(place), message, argument);
@@ -129,6 +161,7 @@ class Reader::Watcher : public clang::PPCallbacks {
     std::map<const clang::FileEntry*, int> numbers;
     std::size_t bytes = 0;
     std::size_t work = 0;
+    int condition_tokens = 0;
 };
 
 Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics)
@@ -137,6 +170,7 @@ Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& d
     auto owned = std::make_unique<Watcher>(map, diagnostics);
     watcher = owned.get();
     preprocessor.addPPCallbacks(std::move(owned));
+    preprocessor.AddPragmaHandler(new OtherPragmas(map, diagnostics)); // It takes ownership.
 }
 
 Reader::~Reader() = default;
@@ -147,19 +181,16 @@ std::optional<Sources> Reader::read(const std::string& path) {
         diagnostics.report({}, Message::unreadable_source, path, toString(entry.takeError()));
         return std::nullopt;
     }
-    clang::SourceManager& manager = preprocessor.getSourceManager();
-    manager.setMainFileID(manager.createFileID(llvm::MemoryBuffer::getMemBuffer(separators)));
-    // Coming after the predefined macros, the user's file needs a separator before it too.
-    preprocessor.setPredefines(preprocessor.getPredefines() + "\n;\n");
-    preprocessor.EnterMainSourceFile();
-    clang::Token token;
-    do preprocessor.Lex(token);
-    while (token.isNot(clang::tok::semi));
+    predefine();
     preprocessor.setPreprocessToken(true);
-    preprocessor.setTokenWatcher([this](const clang::Token& seen) { watcher->spend(seen); });
+    preprocessor.setTokenWatcher([this](const clang::Token& seen) {
+        watcher->spend(seen);
+        watcher->measure_condition(seen, preprocessor.isParsingIfOrElifDirective());
+    });
 
     // Clang takes it that a file which includes others has been looked up as a header.
     preprocessor.getHeaderSearchInfo().getFileInfo(*entry);
+    clang::SourceManager& manager = preprocessor.getSourceManager();
     Sources sources;
     const clang::SourceLocation start = manager.getLocForStartOfFile(manager.getMainFileID());
     sources.user = read_file(manager.createFileID(*entry, start, clang::SrcMgr::C_User));
@@ -172,6 +203,28 @@ std::optional<Sources> Reader::read(const std::string& path) {
     sources.library = read_apart(includes);
     sources.prelude = read_apart(prelude_for(sources.user, sources.library));
     return sources;
+}
+
+void Reader::predefine() {
+    clang::SourceManager& manager = preprocessor.getSourceManager();
+    manager.setMainFileID(manager.createFileID(llvm::MemoryBuffer::getMemBuffer(separators)));
+    constants_offset = preprocessor.getPredefines().size();
+    // Coming after the predefined macros, the user's file needs a separator before it too.
+    preprocessor.setPredefines(preprocessor.getPredefines() + constant_macros() + ";\n");
+    preprocessor.EnterMainSourceFile();
+    clang::Token token;
+    do preprocessor.Lex(token);
+    while (token.isNot(clang::tok::semi));
+    for (const auto& [name, state] : preprocessor.macros()) {
+        clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
+        if (macro != nullptr && is_in_constant_macro(macro->getDefinitionLoc()))
+            macro->setIsAllowRedefinitionsWithoutWarning(true);
+    }
+}
+
+bool Reader::is_in_constant_macro(clang::SourceLocation place) const {
+    const auto [file, offset] = preprocessor.getSourceManager().getDecomposedSpellingLoc(place);
+    return file == preprocessor.getPredefinesFileID() && offset >= constants_offset;
 }
 
 Tokens Reader::read_apart(const std::string& text) {
@@ -193,6 +246,8 @@ Tokens Reader::read_file(clang::FileID file) {
         preprocessor.Lex(token);
         if (token.is(clang::tok::eof) || manager.isWrittenInMainFile(token.getLocation())) break;
         if (token.isAnnotation()) continue;
+        if (token.isNot(clang::tok::identifier) && is_in_constant_macro(token.getLocation()))
+            continue;
         if (token.is(clang::tok::unknown)) join_directive(token);
         if (token.is(clang::tok::unknown)) continue;
         if (tokens.list.size() == limits::tokens)
@@ -261,7 +316,7 @@ void Reader::feed(const std::vector<Token>& tokens) {
     for (const Token& token : tokens) fed.push_back(make(token));
     fed.push_back(fed.back());
     fed.back().setKind(clang::tok::eof);
-    preprocessor.EnterTokenStream(fed, /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+    preprocessor.EnterTokenStream(fed, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
 }
 
 clang::SourceLocation Reader::place_of(int source) const {

@@ -68,6 +68,8 @@ class Reader {
   private:
     class Watcher;
 
+    void predefine();
+    [[nodiscard]] bool is_in_constant_macro(clang::SourceLocation place) const;
     [[nodiscard]] Tokens read_file(clang::FileID file);
     [[nodiscard]] Tokens read_apart(const std::string& text);
     void join_directive(clang::Token& at);
@@ -77,7 +79,8 @@ class Reader {
     clang::Preprocessor& preprocessor;
     SourceMap& map;
     Diagnostics& diagnostics;
-    Watcher* watcher; ///< The preprocessor owns it.
+    Watcher* watcher;                 ///< The preprocessor owns it.
+    std::size_t constants_offset = 0; ///< Of `constant_macros`, among the predefined ones.
     std::vector<clang::Token> originals;
     std::vector<clang::Token> fed;
     std::unique_ptr<clang::IdentifierTable> names_apart;

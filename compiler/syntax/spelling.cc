@@ -6,7 +6,7 @@ namespace {
 const Words mixing_builtins{
 #define BUILTIN(name, arity, domain, source) #name,
 #include "grammar/builtins.def"
-    "select"};
+    "select", "fast_distance", "half_divide", "half_powr", "native_divide", "native_powr"};
 
 /// Clang cannot work these out while it checks the program.
 const Words computed_builtins{

@@ -12,6 +12,10 @@ std::string cause(const FaultSite& fault, std::span<const std::int64_t> values) 
     if (fault.kind == FaultSite::division) return "division by zero";
     if (fault.kind == FaultSite::pointer)
         return (name.empty() ? "a pointer" : "pointer " + name) + " reaches outside its array";
+    if (fault.kind == FaultSite::extent) {
+        const Extents extents(values.first(fault.rank), 1);
+        return name + extents.text() + ' ' + extents.flaw();
+    }
     return "index " + bracketed(values.first(fault.rank)) + " is outside " +
            (name.empty() ? "array" : name) + bracketed(values.subspan(fault.rank, fault.rank));
 }

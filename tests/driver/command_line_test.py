@@ -61,7 +61,7 @@ class CommandLine(Workspace):
         self.assertEqual(self.shell("bacon --check Foo.bc; ls"), "Foo.bc\n")
 
     def test_names_that_no_class_can_have(self) -> None:
-        for name in ["my-kernel", "2d", "class", "std"]:
+        for name in ["my-kernel", "2d", "class", "std", "tm", "FILE"]:
             self.write(f"{name}.bc", kernel())
             self.refused(f"bacon {name}.bc", f"cannot name a class '{name}'")
         self.write("other/Foo.bc", kernel())

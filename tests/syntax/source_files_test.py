@@ -88,11 +88,14 @@ class SourceFiles(unittest.TestCase):
         self.refuses(kernel("a[0] = " + "- " * 200_000 + "1;"), "K.bc:2:", "20000 tokens")
         self.refuses(kernel("if (a[0]) {} else " * 50_000 + ";"), "K.bc:2:", "20000 tokens")
         self.refuses(kernel("a[0] = " + "(" * 50_000), "K.bc:2:", "256 deep")
+        self.refuses("#if " + "(" * 2_000_000, "K.bc:1:", "20000 tokens")
         self.refuses('#include "K.bc"\n' * 2, "K.bc:1:", "include itself")
 
     def test_just_inside_the_limits(self) -> None:
         self.accepts(kernel("a[0] = " + "- " * 19_000 + "a[1];"))
         self.accepts(kernel("a[0] = " + "(" * 250 + "1" + ")" * 250 + ";"))
+        nested = "struct S { int t[16][16][16][16][16]; };"
+        self.accepts(nested + kernel("S s, copy = s; a[0] = copy.t[a[1]][0][0][0][0];"))
         self.accepts("constexpr int table[] = {" + "1, " * 50_000 + "};" + kernel("table[a[0]];"))
 
     def test_size_limits(self) -> None:
@@ -109,6 +112,21 @@ class SourceFiles(unittest.TestCase):
         tree = "template <long N> struct T { T<2 * N> a; T<2 * N + 1> b; };\n"
         leaf = "template <long N> requires(N > 1L << 40) struct T<N> {};\n"
         self.refuses(tree + leaf + kernel("T<1> t;"), "K.bc:1:", "50000 times")
+
+    def test_inlining_limit(self) -> None:  # Message::kernel_too_large
+        twice = "".join(f"int f{n + 1}(int x) {{ return f{n}(f{n}(x)); }} " for n in range(40))
+        kernels = "".join(kernel("a[0] = f40(1);").replace(" k(", f" k{n}(") for n in range(99))
+        self.refuses(f"int f0(int x) {{ return x; }} {twice}\n{kernels}", "K.bc:2:", "500000")
+
+    def test_what_no_other_limit_catches(self) -> None:  # Message::too_slow
+        aliases = "".join(f"using T{n + 1} = Pair<T{n}, T{n}>; " for n in range(40))
+        start = f"template <class, class> struct Pair {{}}; using T0 = int; {aliases}\n"
+        self.refuses(start + kernel("a[0] = T40();"), "K.bc:3:", "3 seconds")
+        self.refuses(kernel("int sparse[] = {[2000000000] = 1};"), "bacon:", "out of memory")
+
+    def test_pragma_once(self) -> None:
+        (self.folder / "part.bch").write_text("#pragma once\nint f() { return 1; }\n")
+        self.accepts('#include "part.bch"\n#include "./part.bch"\n' + kernel("a[0] = f();"))
 
     def test_errors_are_capped(self) -> None:  # Message::too_many_errors
         result = self.check(kernel("".join(f"a[0] = unknown_{n};\n" for n in range(5000))))

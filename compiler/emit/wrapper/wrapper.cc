@@ -143,13 +143,6 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
     /// Statements that build every `Bvh<T>` inside `object`, if no earlier call has.
     std::string tree_builds(const HostType& type, const std::string& object) const {
         std::string text;
-        if (type.kind == HostType::Kind::c_array) {
-            const std::string element = fmt::format("element{}", object.size());
-            text = tree_builds(type.element.front(), element);
-            if (text.empty()) return text;
-            return fmt::format("    for (const auto& {} : {}) {{\n{}    }}\n", element, object,
-                               text);
-        }
         if (type.kind != HostType::Kind::declared) return text;
         const Declaration& declaration = module.declarations[type.declaration];
         if (is_runtime_class(declaration)) {

@@ -1,0 +1,37 @@
+// The limit behind all the others. C++ has endless ways to make a short text exponential work, and
+// Clang cannot be interrupted, so past this limit the process ends. Nothing has been written yet.
+#pragma once
+
+#include "messages/diagnostics.hh"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace bacon::syntax {
+
+class Watchdog {
+  public:
+    /// `files` must not change while it lives.
+    explicit Watchdog(const std::vector<SourceFile>& files);
+
+    /// Allows the whole time limit afresh, for work on what is at `where`.
+    void start_task(Location where);
+    /// Allows a little more, for one token.
+    void reach_token(Location where);
+
+  private:
+    void watch(const std::stop_token& stop);
+
+    const std::vector<SourceFile>& files;
+    std::mutex mutex;
+    std::condition_variable_any sleeper;
+    Location place;
+    double deadline; ///< In seconds of processor time.
+    std::jthread thread;
+};
+
+/// For when an allocation fails, from which Clang cannot recover.
+[[noreturn]] void exit_for_lack_of_memory();
+
+} // namespace bacon::syntax
