@@ -73,7 +73,7 @@ class Verifier {
             require(target != targets.end() && target->second == types_of(op.operands), op,
                     "it must match the results of a construct around it");
         }
-        if (!op.regions.empty()) check_regions(op);
+        if (!flaw && !op.regions.empty()) check_regions(op);
     }
 
     void check_arithmetic(const Op& op) {

@@ -30,6 +30,7 @@ TEST(Verify, FindsABreachOfEachRule) {
         {"%2: int = convert int4(1)\n exit ^0", "the widths differ"},
         {"%2: int = add %0, long(5)\n exit ^0", "the types differ"},
         {"%2: int = load @a#0 int(0), %0 rank=1\n exit ^0", "address is incomplete"},
+        {"reduce ^1 @a#0 int(0) rank=2 {\n exit ^1\n}\n exit ^0", "address is incomplete"},
         {"%2: int = load @a#0 float(0)\n exit ^0", "the offset is no integer"},
         {"push @a#0 int(0), %0\n exit ^0", "each scalar needs an offset"},
         {"branch ^1 %1 {\n exit ^1\n}\n exit ^0", "wrong number of regions"},
