@@ -53,6 +53,7 @@ struct Call::State {
         return array;
     }
 
+    WaitableChildren children;
     std::list<ArrayBuffer> arrays;
     std::list<ListBuffer> lists;
     Stream stream; ///< After the buffers, so that it waits before they are freed.

@@ -6,13 +6,25 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <mutex>
 #include <pthread.h>
+#include <sys/wait.h>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 std::atomic<bool> forked{false};
 std::atomic<bool> exiting{false};
+
+struct {
+    std::mutex mutex;
+    int users = 0;
+    struct sigaction hosts_action {};
+} children;
+
+bool discards_children(const struct sigaction& action) {
+    return action.sa_handler == SIG_IGN || (action.sa_flags & SA_NOCLDWAIT) != 0;
+}
 
 void note_exit() {
     if (exiting.exchange(true) || forked) return;
@@ -48,6 +60,27 @@ DriverSetUp::~DriverSetUp() {
     sigaltstack(&signal_stack, nullptr);
     pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     watch_for_exit();
+}
+
+WaitableChildren::WaitableChildren() {
+    if (forked) return;
+    const std::lock_guard lock(children.mutex);
+    if (children.users++ > 0) return;
+    sigaction(SIGCHLD, nullptr, &children.hosts_action);
+    if (!discards_children(children.hosts_action)) return;
+    struct sigaction keeping = children.hosts_action;
+    if (keeping.sa_handler == SIG_IGN) keeping.sa_handler = SIG_DFL;
+    keeping.sa_flags &= ~SA_NOCLDWAIT;
+    sigaction(SIGCHLD, &keeping, nullptr);
+}
+
+WaitableChildren::~WaitableChildren() {
+    if (forked) return;
+    const std::lock_guard lock(children.mutex);
+    if (--children.users > 0 || !discards_children(children.hosts_action)) return;
+    sigaction(SIGCHLD, &children.hosts_action, nullptr);
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
 }
 
 void watch_for_exit() { std::atexit(note_exit); }

@@ -23,6 +23,16 @@ class DriverSetUp {
     stack_t signal_stack{};
 };
 
+/// PoCL runs a linker during a call, and aborts if it cannot wait for it. So while any of these
+/// lives, a host that ignores SIGCHLD keeps its dead children; they are collected afterwards.
+class WaitableChildren {
+  public:
+    WaitableChildren();
+    ~WaitableChildren();
+    WaitableChildren(const WaitableChildren&) = delete;
+    WaitableChildren& operator=(const WaitableChildren&) = delete;
+};
+
 /// Notes the end of `main` before any static object that the driver has made so far is destroyed.
 /// A driver makes more as it compiles, so this is called again after each program's first run.
 void watch_for_exit();

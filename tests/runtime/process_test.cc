@@ -55,6 +55,24 @@ void leaves_signals_to_the_host() {
 
 TEST(Signals, DoNotReachTheDriversThreads) { EXPECT_IN_NEW_PROCESS(leaves_signals_to_the_host); }
 
+void ignores_its_children() {
+    const Setting from_source("BACON_CACHE_DIR", "/dev/null");
+    const Setting linked_again("POCL_KERNEL_CACHE", "0");
+    std::signal(SIGCHLD, SIG_IGN);
+    {
+        const Call another(Kernel(), scale_info);
+        const pid_t child = fork();
+        if (child == 0) _exit(0);
+        siginfo_t death{};
+        EXPECT_EQ(waitid(P_PID, child, &death, WEXITED | WNOWAIT), 0);
+        expect_a_call_works();
+    }
+    EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a zombie is left";
+    EXPECT_EQ(std::signal(SIGCHLD, SIG_DFL), SIG_IGN);
+}
+
+TEST(Signals, OfChildrenMayBeIgnored) { EXPECT_IN_NEW_PROCESS(ignores_its_children); }
+
 template <class Check>
 void expect_in_forked_child(Check check) {
     const pid_t child = fork();
