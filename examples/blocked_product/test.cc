@@ -3,6 +3,12 @@
 
 #include <gtest/gtest.h>
 
+// A `const` parameter is passed like any other.
+using Matrix = Bacon::Array2D<cl_float>;
+static_assert(
+    std::is_same_v<decltype(&BlockedProduct::multiply),
+                   Matrix (BlockedProduct::*)(const Matrix&, const Matrix&, cl_int) const>);
+
 TEST(BlockedProduct, EqualsThePlainOneWhetherOrNotTilesFit) {
     for (const int tile : {2, 8}) {
         for (const int size : {1, 16, 37}) {

@@ -14,6 +14,11 @@ static std::vector<int> elements(const Bacon::Array<int>& array) {
     return {array.begin(), array.end()};
 }
 
+static_assert(std::is_same_v<decltype(&Calls::mark),
+                             void (Calls::*)(Bacon::Array<cl_int>&, cl_int, cl_long) const>);
+static_assert(
+    std::is_same_v<decltype(&Calls::fill), void (Calls::*)(Bacon::Image2D<cl_ulong>&) const>);
+
 TEST(Calls, AnArrayPassedTwiceIsReadAsItWas) {
     for (const int width : {4, 17, 33, 100'000}) {
         Array2D<int> v(1, width);
