@@ -54,7 +54,9 @@ Operand Lowering::lower(const Expr& expression, Use use) {
         return known->second;
     const llvm::SaveAndRestore where(builder.where, located(expression.getExprLoc()));
     const llvm::SaveAndRestore depth(expression_depth, expression_depth + 1);
-    if (++nodes > limits::nodes || expression_depth > limits::expression_depth) give_up_on_size();
+    if (++nodes > limits::nodes) give_up_on_size();
+    if (expression_depth > limits::expression_depth)
+        refuse(Message::statement_too_long, limits::expression_depth);
     const Expr* inner = wrapped(expression);
     return inner ? lower(*inner, use) : dispatch(expression, use);
 }

@@ -112,11 +112,16 @@ class SourceFiles(unittest.TestCase):
         tree = "template <long N> struct T { T<2 * N> a; T<2 * N + 1> b; };\n"
         leaf = "template <long N> requires(N > 1L << 40) struct T<N> {};\n"
         self.refuses(tree + leaf + kernel("T<1> t;"), "K.bc:1:", "50000 times")
+        chain = "template <int N> struct T { T<N + 1> next; };\n"
+        self.refuses(chain + kernel("T<0> t;"), "K.bc:1:", "1024")
 
     def test_inlining_limit(self) -> None:  # Message::kernel_too_large
         twice = "".join(f"int f{n + 1}(int x) {{ return f{n}(f{n}(x)); }} " for n in range(40))
         kernels = "".join(kernel("a[0] = f40(1);").replace(" k(", f" k{n}(") for n in range(99))
         self.refuses(f"int f0(int x) {{ return x; }} {twice}\n{kernels}", "K.bc:2:", "500000")
+        signs = "- " * 16_000
+        inner = f"int f(int x) {{ return {signs}x; }}\n"
+        self.refuses(inner + kernel(f"a[0] = {signs}f(1);"), "K.bc:1:", "30000")
 
     def test_what_no_other_limit_catches(self) -> None:  # Message::too_slow
         aliases = "".join(f"using T{n + 1} = Pair<T{n}, T{n}>; " for n in range(40))
@@ -132,6 +137,7 @@ class SourceFiles(unittest.TestCase):
         result = self.check(kernel("".join(f"a[0] = unknown_{n};\n" for n in range(5000))))
         self.assertEqual(result.stderr.count("K.bc:"), 20)
         self.assertIn("more than 20 errors", result.stderr.splitlines()[-1])
+        self.assertEqual(self.check("#pragma unknown\n" * 50).stderr.count("warning: "), 20)
 
 
 if __name__ == "__main__":
