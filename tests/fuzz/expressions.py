@@ -90,8 +90,11 @@ class Expressions:
     def choice(self, type: Type) -> Node:
         inner = self.deeper
         if type.element in (INT, FLOAT) and self.draft.chance(0.5):
-            return node(type, "select(#, #, # # #)", inner.of(type), inner.of(type), inner.of(type),
-                        self.draft.pick(*COMPARISONS), inner.of(type))
+            mask = node(None, "# # #", inner.of(type), self.draft.pick(*COMPARISONS),
+                        inner.of(type))
+            if self.draft.chance(0.5):
+                return node(type, "(# ? # : #)", mask, inner.of(type), inner.of(type))
+            return node(type, "select(#, #, #)", inner.of(type), inner.of(type), mask)
         return node(type, "(# ? # : #)", inner.condition(), inner.of(type), inner.of(type))
 
     def converted(self, type: Type) -> Node:

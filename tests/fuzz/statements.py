@@ -100,6 +100,9 @@ class Statements:
         first = self.draft.pick(*targets)
         second = self.draft.pick(*[each for each in targets if each.type == first.type])
         addresses = values.place(first), values.place(second)
+        if self.draft.chance(0.25):
+            self.scope.variables.append(Variable(f"(*{name}[# & 1])", first.type))
+            return line("#* #[2] = {&#, &#};", first.type, name, *addresses)
         condition = values.condition()
         self.scope.variables.append(Variable(f"(*{name})", first.type))
         return line("#* # = # ? &# : &#;", first.type, name, condition, *addresses)
