@@ -264,6 +264,8 @@ void Reader::join_directive(clang::Token& at) {
     const std::string spelling = preprocessor.getSpelling(at);
     if (spelling.find_first_of("\"'") != std::string::npos)
         return diagnostics.report(where, Message::unclosed_quote);
+    if (const int byte = spelling.front() & 0xFF; byte < ' ' || byte == 0x7F)
+        return diagnostics.report(where, Message::stray_character, fmt::format("<U+{:04X}>", byte));
     if (spelling != "@" || preprocessor.LookAhead(0).getIdentifierInfo() == nullptr)
         return diagnostics.report(where, Message::stray_character, spelling);
     clang::Token word;

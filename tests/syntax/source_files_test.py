@@ -69,6 +69,7 @@ class SourceFiles(unittest.TestCase):
     def test_characters(self) -> None:
         # Message::stray_character, Message::unclosed_quote, Message::unknown_directive
         self.refuses(kernel("a[0] = `1;"), "K.bc:2:8:", "stray '`'")
+        self.refuses(kernel("") + "\x1a", "K.bc:4:1:", "stray '<U+001A>'")
         self.refuses(kernel('fail("oh);'), "K.bc:2:6:", "not closed")
         self.refuses(kernel("@Reduce a[0] += 1;"), "K.bc:2:1:", "unknown directive '@Reduce'")
 
