@@ -28,6 +28,13 @@ const char* symbol_of(Opcode code) {
 
 Type unsigned_like(Type type) { return type.with(integer_of(type.scalar_bytes(), false)); }
 
+/// OpenCL C promises only ASCII names. The runtime spells this one in the same way.
+std::string entry_point(std::string name) {
+    std::ranges::replace_if(
+        name, [](unsigned char byte) { return byte > 127; }, '_');
+    return "bacon_" + name;
+}
+
 class OpenClPrinter : public Printer {
   public:
     OpenClPrinter(const passes::Program& program, int variant,
@@ -50,7 +57,7 @@ class OpenClPrinter : public Printer {
             text += format("#define {} (({})BACON_CONSTANT_{})\n", name(value),
                            type_name(type(value)), i);
         }
-        text += format("kernel void bacon_{}({}) {{\n", kernel.name, parameters());
+        text += format("kernel void {}({}) {{\n", entry_point(kernel.name), parameters());
         walk(kernel.body, [&](const Op& op) {
             if (op.code == Opcode::declare && kernel.memory(op.memory).space == Space::local) {
                 line("local uchar {}[{}] ALIGNED;", name(op.memory), size_in_bytes(op));

@@ -18,6 +18,7 @@ constexpr int instantiations = 50'000; ///< Of templates, ours among them.
 
 /// Processor time for checking a file, and then for lowering each kernel.
 constexpr int seconds = 3;
-constexpr int tokens_per_extra_second = 100'000;
+/// Real sources that take long are long, and must pass on a machine that is many times slower.
+constexpr int tokens_per_extra_second = 5'000;
 
 } // namespace bacon::syntax::limits

@@ -22,29 +22,30 @@ double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_P
 } // namespace
 
 Watchdog::Watchdog(const std::vector<SourceFile>& files)
-    : files(files), deadline(processor_seconds() + limits::seconds),
+    : files(files), allowance(limits::seconds), start(processor_seconds()),
       thread([this](const std::stop_token& stop) { watch(stop); }) {}
 
 void Watchdog::start_task(Location where) {
     const std::lock_guard lock(mutex);
     place = where;
-    deadline = processor_seconds() + limits::seconds;
+    start = processor_seconds();
 }
 
 void Watchdog::reach_token(Location where) {
+    if (where.line == 0) return;
     const std::lock_guard lock(mutex);
-    if (where.line > 0) place = where;
-    deadline += 1.0 / limits::tokens_per_extra_second;
+    place = where;
+    allowance += 1.0 / limits::tokens_per_extra_second;
 }
 
 void Watchdog::watch(const std::stop_token& stop) {
     std::unique_lock lock(mutex);
-    while (processor_seconds() < deadline)
+    while (processor_seconds() < start + allowance)
         if (sleeper.wait_for(lock, stop, nap, [&] { return stop.stop_requested(); })) return;
 
     Diagnostics own; // The other thread may be in the middle of a report.
     for (const SourceFile& file : files) own.add_file(file);
-    own.report(place, Message::too_slow, limits::seconds);
+    own.report(place, Message::too_slow, static_cast<int>(allowance));
     exit_with(own.render().c_str());
 }
 

@@ -17,7 +17,7 @@ class Watchdog {
 
     /// Allows the whole time limit afresh, for work on what is at `where`.
     void start_task(Location where);
-    /// Allows a little more, for one token.
+    /// Allows a little more, now and in later tasks, if the token is the user's.
     void reach_token(Location where);
 
   private:
@@ -27,7 +27,8 @@ class Watchdog {
     std::mutex mutex;
     std::condition_variable_any sleeper;
     Location place;
-    double deadline; ///< In seconds of processor time.
+    double allowance; ///< In seconds of processor time, as is `start`.
+    double start;
     std::jthread thread;
 };
 

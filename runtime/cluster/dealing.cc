@@ -28,8 +28,8 @@ size_t __bacon_group(__bacon_Deal deal, uint axis) {
 
 } // namespace
 
-std::string with_deal(const KernelInfo& info, std::string program) {
-    const std::string head = " bacon_" + std::string(info.name) + '(';
+std::string with_deal(const std::string& entry_point, std::string program) {
+    const std::string head = ' ' + entry_point + '(';
     if (const std::size_t place = program.find(head); place != std::string::npos)
         program.insert(place + head.size(), "__bacon_Deal __bacon_deal, ");
     return preface + program;

@@ -18,6 +18,14 @@ const char* source_for(const KernelInfo& info, int lanes) {
     return info.sources[lanes == 16 ? 3 : lanes / 4];
 }
 
+/// The compiler keeps it to ASCII.
+std::string entry_point(const KernelInfo& info) {
+    std::string name = std::string("bacon_") + info.name;
+    std::ranges::replace_if(
+        name, [](unsigned char byte) { return byte > 127; }, '_');
+    return name;
+}
+
 std::uint64_t identity_of(const KernelInfo& info) {
     static std::atomic<std::uint64_t> last{0};
     std::uint64_t identity = info.identity;
@@ -132,11 +140,11 @@ std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& dev
 
 void Program::build(const KernelInfo& info, const Device& device, const Recipe& recipe) {
     require_features(info, device);
-    const std::string name = std::string("bacon_") + info.name;
+    const std::string name = entry_point(info);
     const std::string options = standard_options(device) +
                                 " -DBACON_LANES=" + std::to_string(recipe.lanes) + recipe.options;
     std::string source = std::string(info.prelude) + source_for(info, recipe.lanes);
-    if (recipe.takes_deal) source = with_deal(info, source);
+    if (recipe.takes_deal) source = with_deal(name, source);
     const CacheEntry entry({device.fingerprint, options, source});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
