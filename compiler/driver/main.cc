@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
 namespace bacon::driver {
 namespace {
 
@@ -39,6 +41,8 @@ bool obey(const Request& request) {
 
 int main(int count, char** words) {
     using namespace bacon::driver;
+    std::signal(SIGCHLD,
+                SIG_DFL); // If our parent ignores it, we could not wait for the C++ compiler.
     try {
         const Request request = parse_command_line({words + 1, words + count});
         bool succeeded = false;

@@ -85,7 +85,10 @@ HELPER Floats sine_past(Floats x, Floats turns, Floats rounded) {
     const Floats z = r * r;
     const Floats p =
         MAD(MAD(MAD(z, 2.60387088e-06f, -0.000198087813f), z, 0.00833305569f), z, -0.166666592f);
-    return AS_FLOATS(AS_INTS(MAD(p * z, r, r)) ^ (AS_INTS(rounded) << 31));
+    // The polynomial falls just short of 1 at its peak, but cos(0) must be exact.
+    const Ints one = (AS_INTS(r) & INT_MIN) | as_int(1.0f);
+    const Ints sine = fabs(z - 2.4674011f) < 7e-4f ? one : AS_INTS(MAD(p * z, r, r));
+    return AS_FLOATS(sine ^ (AS_INTS(rounded) << 31));
 }
 
 SHIELDED(far_sin, sin, float)

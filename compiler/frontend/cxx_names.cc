@@ -22,6 +22,13 @@ constexpr std::string_view macros =
     " INT_MAX INT_MIN LITTLE_ENDIAN MAXFLOAT NAN NULL RAND_MAX SEEK_CUR SEEK_END SEEK_SET SIZE_MAX"
     " SNAN alloca assert errno linux offsetof unix ";
 
+/// Also macros. These are the ones that a user might think of.
+constexpr std::string_view error_numbers =
+    " E2BIG EACCES EAGAIN EBADF EBUSY ECHILD EEXIST EFAULT EFBIG EILSEQ EINTR EINVAL EIO EISDIR "
+    "ELOOP"
+    " EMFILE ENFILE ENODATA ENODEV ENOENT ENOMEM ENOSPC ENOSYS ENOTDIR EOVERFLOW EPERM EPIPE ETIME"
+    " ETIMEDOUT ";
+
 /// Types that <Bacon.hh> brings into the global scope.
 constexpr std::string_view global_types =
     " FILE cl cl_char cl_double cl_float cl_int cl_long cl_short cl_uchar cl_uint cl_ulong "
@@ -44,7 +51,8 @@ bool is_identifier(std::string_view name) {
 } // namespace
 
 bool cxx_can_carry(std::string_view name) {
-    return is_identifier(name) && !is_among(keywords, name) && !is_among(macros, name);
+    return is_identifier(name) && !is_among(keywords, name) && !is_among(macros, name) &&
+           !is_among(error_numbers, name);
 }
 
 bool cxx_can_name_type(std::string_view name) {

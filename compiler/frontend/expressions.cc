@@ -193,7 +193,13 @@ ir::Value Lowering::size_of(const UnaryExprOrTypeTraitExpr& query) {
                             ? Place{.type = &type_of(query.getArgumentType()),
                                     .extents = lengths_of(query.getArgumentType(), "the array")}
                             : place(*query.getArgumentExpr());
-    return builder.convert(places.bytes_of(array), Scalar::u64);
+    // Our pointers are larger than those that every other `sizeof` counts.
+    const QualType unit = program.ast.getBaseElementType(query.getTypeOfArgument());
+    const Value units =
+        builder.divide(places.bytes_of(array), builder.integer(type_of(unit).bytes));
+    return builder.multiply(
+        builder.convert(units, Scalar::u64),
+        builder.integer(program.ast.getTypeSizeInChars(unit).getQuantity(), Scalar::u64));
 }
 
 /// A swizzle, which Clang has spelt out as calls on operands that are evaluated once.
@@ -206,7 +212,10 @@ Operand Lowering::property(const PseudoObjectExpr& access) {
             const bool is_target = writes && step == access.getSemanticExpr(0);
             if (is_target && !shared->isLValue() && !shared->getType()->isPointerType())
                 refuse(Message::swizzle_of_temporary);
-            operand = lower(*shared->getSourceExpr(), {.needs_identity = is_target});
+            const Expr& source = *shared->getSourceExpr();
+            operand = !is_target && source.isLValue()
+                          ? Operand(place(source, {}))
+                          : lower(source, {.needs_identity = is_target});
             frame->stand_ins[shared] = operand;
         } else {
             operand = lower(*step);

@@ -353,7 +353,11 @@ void Places::check_divisor(Value divisor) {
 
 Values Places::narrowed_extents(Values extents, const std::string& name) {
     const Values given = extents;
-    const auto wide = [&](Value extent) { return builder.convert(extent, Scalar::i64); };
+    const auto wide = [&](Value extent) {
+        if (builder.type(extent) == Scalar::u64)
+            extent = builder.minimum(extent, builder.integer(INT64_MAX, Scalar::u64));
+        return builder.convert(extent, Scalar::i64);
+    };
     Value all_fit;
     for (Value& extent : extents) {
         if (const ir::Type type = builder.type(extent);

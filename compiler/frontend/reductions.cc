@@ -1,5 +1,7 @@
 // `@reduce`: takes the statement apart into a target, an operand and a way to combine two values.
 #include "frontend/lowering.hh"
+#include "ir/walk.hh"
+#include "syntax/clang_messages.hh"
 
 #include <clang/AST/ASTContext.h>
 
@@ -62,6 +64,27 @@ auto each_scalar(std::function<ir::Value(ir::Value, ir::Value)> combine) {
         std::ranges::transform(old, fresh, std::back_inserter(combined), combine);
         return combined;
     };
+}
+
+/// With its scopes and its template arguments.
+std::string full_name(const FunctionDecl& function) {
+    std::string name;
+    llvm::raw_string_ostream out(name);
+    function.getNameForDiagnostic(out, function.getASTContext().getPrintingPolicy(), true);
+    return syntax::in_users_words(name);
+}
+
+/// Whether the region could also run on the host, apart from any instance.
+bool stands_alone(const ir::Kernel& kernel, const ir::Region& region) {
+    std::set<ir::MemoryId> own;
+    const auto reaches_out = [&](const ir::Op& op) {
+        if (op.code == Opcode::declare) own.insert(op.memory);
+        return op.code == Opcode::axis || op.code == Opcode::barrier || op.code == Opcode::atomic ||
+               op.code == Opcode::reduce ||
+               (op.memory && !own.contains(op.memory) &&
+                kernel.memory(op.memory).space != ir::Space::table);
+    };
+    return ir::count_ops(region, reaches_out) == 0 && ir::free_values(kernel, region).empty();
 }
 
 bool holds_every(ir::Type wide, ir::Type narrow) {
@@ -191,21 +214,21 @@ void Lowering::reduce_by_function(const Expr& target, const CallExpr& call, cons
                    type.spelling);
 
     const Values scalars = places.load_scalars(place(operand, {}));
-    const std::string name = call.getDirectCallee()->getNameAsString() + "()";
-    append_reduce(total, scalars, name, [&](const Values& before, const Values& fresh) {
-        const llvm::SaveAndRestore stand_ins(frame->stand_ins);
-        const auto stand_in = [&](const Expr& expression, const Values& given) {
-            Place variable = places.variable(type);
-            places.store_scalars(variable, given);
-            frame->stand_ins[&expression] = variable;
-            return variable;
-        };
-        const Place first = stand_in(old, before);
-        stand_in(operand, fresh);
-        if (!works_in_place) return places.load_scalars(place(call, {}));
-        lower(call);
-        return places.load_scalars(first);
-    });
+    append_reduce(total, scalars, full_name(*call.getDirectCallee()) + "()",
+                  [&](const Values& before, const Values& fresh) {
+                      const llvm::SaveAndRestore stand_ins(frame->stand_ins);
+                      const auto stand_in = [&](const Expr& expression, const Values& given) {
+                          Place variable = places.variable(type);
+                          places.store_scalars(variable, given);
+                          frame->stand_ins[&expression] = variable;
+                          return variable;
+                      };
+                      const Place first = stand_in(old, before);
+                      stand_in(operand, fresh);
+                      if (!works_in_place) return places.load_scalars(place(call, {}));
+                      lower(call);
+                      return places.load_scalars(first);
+                  });
 }
 
 void Lowering::append_reduce(const Place& target, const Values& scalars, std::string name,
@@ -229,6 +252,9 @@ void Lowering::append_reduce(const Place& target, const Values& scalars, std::st
         region.ops.insert(region.ops.begin(), prologue.begin(), prologue.end());
         region.parameters = old;
         region.parameters.insert(region.parameters.end(), fresh.begin(), fresh.end());
+        if (!stands_alone(builder.kernel, region))
+            refuse(Message::unsupported, "a function for @reduce that depends on more than its two "
+                                         "arguments, or has a barrier or an atomic,");
         op.regions.push_back(std::move(region));
         builder.append(std::move(op));
         return Values{};

@@ -36,6 +36,38 @@ std::optional<std::string> atomic_for(const Partial& partial) {
     return name->second;
 }
 
+/// Whether two functions do the same. Their names would not tell: overloads and templates share
+/// one.
+bool are_alike(const Kernel& kernel, const Op& first, const Op& second) {
+    std::vector<const Op*> others;
+    walk(second.regions.front(), [&](const Op& op) { others.push_back(&op); });
+    Substitution values;
+    std::map<Label, Label> labels{{first.label, second.label}};
+    bool alike = size_of(first.regions.front()) == std::ssize(others);
+    const auto pair_up = [&](const Values& own, const Values& other) {
+        alike = alike && std::ranges::equal(own, other, [&](Value a, Value b) {
+                    values[a] = b;
+                    return kernel.type(a) == kernel.type(b);
+                });
+    };
+    pair_up(first.regions.front().parameters, second.regions.front().parameters);
+    auto next = others.begin();
+    walk(first.regions.front(), [&](const Op& op) {
+        if (!alike) return;
+        const Op& other = **next++;
+        Values operands = op.operands;
+        for (Value& operand : operands) operand = substituted(values, operand);
+        alike = std::tie(op.code, operands, op.memory, op.rank, op.number, op.text) ==
+                    std::tie(other.code, other.operands, other.memory, other.rank, other.number,
+                             other.text) &&
+                labels.try_emplace(op.label, other.label).first->second == other.label;
+        pair_up(op.results, other.results);
+        if (alike && op.code == Opcode::loop)
+            pair_up(op.regions.front().parameters, other.regions.front().parameters);
+    });
+    return alike;
+}
+
 class Lowering : public Rewriter {
   public:
     Lowering(Kernel& kernel, Plan& plan, Context& context)
@@ -52,7 +84,7 @@ class Lowering : public Rewriter {
   private:
     /// What statements must have in common to share copies.
     struct Target {
-        std::string function;
+        const Op* statement = nullptr; ///< The first of them, while the targets are enrolled.
         std::vector<Type> types;
         bool slots_are_elements = false; ///< If not, a slot starts at every scalar.
         std::vector<analysis::Linear> indices;
@@ -69,7 +101,7 @@ class Lowering : public Rewriter {
                             .offsets = op.offsets,
                             .owned = analysis::all_axes,
                             .where = op.where};
-        Target target{op.text, reduction.partial.types(), offset && op.rank == memory.rank};
+        Target target{&op, reduction.partial.types(), offset && op.rank == memory.rank};
         reduction.slot_bytes = target.slots_are_elements ? memory.element_bytes : 8;
         for (std::size_t i = 0; i < op.offsets.size(); ++i) {
             if (target.slots_are_elements) {
@@ -98,7 +130,7 @@ class Lowering : public Rewriter {
                                const Target& target) const {
         return plan.reductions[at].target == reduction.target &&
                plan.reductions[at].offsets == reduction.offsets &&
-               targets[at].function == target.function && targets[at].types == target.types &&
+               are_alike(kernel, *targets[at].statement, *target.statement) &&
                targets[at].slots_are_elements == target.slots_are_elements;
     }
 

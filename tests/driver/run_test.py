@@ -92,6 +92,10 @@ class Run(Workspace):
         self.refused("bacon run One.bc a=data.txt >/dev/full", "standard output")
         self.refused("CXX=false bacon run One.bc a=data.txt", "CXX must name")
 
+    def test_a_parent_may_ignore_its_children(self) -> None:
+        command = "trap '' CHLD; BACON_CACHE_DIR=/dev/null exec bacon run One.bc a=data.txt"
+        self.assertEqual(self.shell(command), "3\n100 50 25 \n")
+
     def test_the_cache_saves_compiling_and_is_never_trusted(self) -> None:
         self.write("cxx", '#!/bin/sh\necho >>compiled; exec c++ "$@"\n')
         self.shell("chmod +x cxx")

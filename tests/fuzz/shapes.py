@@ -19,7 +19,7 @@ def compute_in_setup(draft: Draft) -> None:
     """Variables that the host works out, and that an instance may read or overwrite."""
     scope = Scope(list(draft.scope.variables), list(draft.scope.arrays))
     statements = Statements(draft, scope, 0)
-    draft.setup += [draft.pick(statements.declaration, statements.private_array)()
+    draft.setup += [statements.declaration() if draft.chance(0.5) else statements.private_array()
                     for _ in range(draft.pick(1, 2))]
     draft.scope.variables += scope.writable()
     draft.setup.append(line("{\nuint trace = 1;\n#}",

@@ -53,4 +53,20 @@ TEST(Maths, StaysWithinOpenClsBounds) {
     }
 }
 
+TEST(Maths, IsExactWhereARotationOrAScaleMustBe) {
+    const auto quarter = static_cast<float>(M_PI / 2);
+    const Bacon::Array<float> x(7, {0, -0.0F, 1, quarter, -quarter, 2 * quarter, 4 * quarter});
+    const auto results = Maths().evaluate(x, Bacon::Array<float>(7));
+    for (const int zero : {0, 1}) {
+        EXPECT_EQ(results.get(0, zero), 1);
+        EXPECT_EQ(results.get(3, zero), 1);
+    }
+    EXPECT_EQ(results.get(1, 2), 0);
+    EXPECT_EQ(results.get(2, 3), 1);
+    EXPECT_EQ(results.get(2, 4), -1);
+    EXPECT_EQ(results.get(3, 5), -1);
+    EXPECT_EQ(results.get(3, 6), 1);
+    for (int i = 0; i < 7; ++i) EXPECT_EQ(results.get(4, i), 1);
+}
+
 } // namespace

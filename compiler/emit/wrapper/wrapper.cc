@@ -114,11 +114,15 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
     std::string method_declaration(const ir::Kernel& kernel) const {
         std::vector<std::string> parameters;
         parameters.reserve(kernel.signature.parameters.size());
+        std::string initialiser;
         for (const ir::Field& parameter : kernel.signature.parameters) {
+            // The default of an empty struct has no scalars to show for itself.
+            initialiser = parameter.initial.empty() && !initialiser.empty()
+                              ? " = {}"
+                              : types.initialiser(parameter);
             // The underscore keeps the name clear of C++'s keywords and of the host's macros.
             parameters.push_back(fmt::format("{} {}{}{}", parameter_type(parameter), parameter.name,
-                                             parameter.name.empty() ? "" : "_",
-                                             types.initialiser(parameter)));
+                                             parameter.name.empty() ? "" : "_", initialiser));
         }
         return fmt::format("    {} {}({}) const;\n", types.spelling(kernel.signature.result),
                            kernel.name, fmt::join(parameters, ", "));
