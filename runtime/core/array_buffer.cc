@@ -22,6 +22,7 @@ ArrayBuffer::ArrayBuffer(Stream& stream, const char* name, const ArrayBase& arra
     : stream(stream), name(name), extents(extents_of(array, rank)),
       is_written(access != Access::read), shared(Handles::storage(array)), storage(shared) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
+    if (shared && is_written) shared->finish_copy();
     if (!shared)
         storage = allocate(Contents::zero);
     else if (shared->is_borrowed())

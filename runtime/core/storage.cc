@@ -23,11 +23,31 @@ std::shared_ptr<Storage> Storage::borrow(void* memory, std::size_t bytes) {
     return storage;
 }
 
+std::shared_ptr<Storage> Storage::lazy_copy(std::shared_ptr<Storage> original) {
+    auto storage = std::make_shared<Storage>();
+    storage->bytes = original->bytes;
+    storage->host = original->to_host(Access::read);
+    storage->current = on_both; // So that a handle asks before it writes.
+    storage->original = std::move(original);
+    return storage;
+}
+
+void Storage::finish_copy() {
+    if (!original) return;
+    const std::lock_guard lock(mutex);
+    if (!reads_original()) return;
+    block = Block(bytes);
+    if (!block) throw Error("a copy needs " + std::to_string(bytes) + " bytes: out of memory");
+    host = static_cast<char*>(std::memcpy(block.host(), host, bytes));
+    current = on_host;
+}
+
 bool Storage::overlaps(const Storage& other) const {
     return std::less()(host, other.host + other.bytes) && std::less()(other.host, host + bytes);
 }
 
 char* Storage::to_host(Access access) {
+    if (access != Access::read) finish_copy();
     const std::lock_guard lock(mutex);
     if (current == neither) zero_host();
     if (current == on_device) download(the_device(), CL_TRUE);
@@ -37,7 +57,9 @@ char* Storage::to_host(Access access) {
 }
 
 cl_mem Storage::to_device(const Device& device, Access access) {
+    if (access != Access::read) finish_copy();
     const std::lock_guard lock(mutex);
+    if (reads_original()) return original->to_device(device, access);
     if (current == neither && device.shares_memory) {
         zero_host();
         current = on_host;

@@ -18,6 +18,11 @@ class Storage : public HostSide {
     /// Null if the memory cannot be had. `bytes` is not zero.
     [[nodiscard]] static std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents);
     [[nodiscard]] static std::shared_ptr<Storage> borrow(void* memory, std::size_t bytes);
+    /// A copy that reads `original` until it is first written. `original` must never change.
+    [[nodiscard]] static std::shared_ptr<Storage> lazy_copy(std::shared_ptr<Storage> original);
+
+    /// Gives a lazy copy bytes of its own. Does nothing to any other storage.
+    void finish_copy();
 
     [[nodiscard]] std::size_t size() const { return bytes; }
     [[nodiscard]] bool is_borrowed() const { return borrowed; }
@@ -38,6 +43,7 @@ class Storage : public HostSide {
     void distrust(Current side);
 
   private:
+    [[nodiscard]] bool reads_original() const { return original && !block; }
     void download(const Device& device, cl_bool blocking);
     void zero_host();
     cl_mem buffer(const Device& device);
@@ -46,7 +52,8 @@ class Storage : public HostSide {
     std::size_t bytes = 0;
     bool borrowed = false;
     Block block;
-    OwnedBuffer borrowing_buffer; ///< Stands on borrowed memory, so it is never pooled.
+    std::shared_ptr<Storage> original; ///< Of a lazy copy.
+    OwnedBuffer borrowing_buffer;      ///< Stands on borrowed memory, so it is never pooled.
     bool has_been_on_device = false;
 };
 

@@ -1,3 +1,4 @@
+#include "core/storage.hh"
 #include "mesh/surface.hh"
 
 #include <cmath>
@@ -26,6 +27,15 @@ Surface surface_of(const Array<float3>& vertices, const Array<int3>& faces) {
     surface.vertices = vertices;
     surface.faces = faces;
     return surface;
+}
+
+/// Not a clone, since hosts write `mesh.vertices().get(i)` in loops, and keep `vertices().ptr()`.
+template <class T>
+Array<T> lazy_copy_of(const Array<T>& array) {
+    Array<T> copy;
+    if (const auto storage = detail::Handles::storage(array))
+        detail::Handles::attach(copy, detail::Storage::lazy_copy(storage), {1, 1, array.cols()});
+    return copy;
 }
 
 void check(const Surface& surface) {
@@ -63,17 +73,14 @@ Mesh::Mesh(const Surface& surface) : state(std::make_shared<State>()) {
     state->surface = surface;
 }
 
-const Array<float3> Mesh::vertices() const { return state->surface.vertices; }
-const Array<int3> Mesh::faces() const { return state->surface.faces; }
+const Array<float3> Mesh::vertices() const { return lazy_copy_of(state->surface.vertices); }
+const Array<int3> Mesh::faces() const { return lazy_copy_of(state->surface.faces); }
 std::vector<std::string> Mesh::material_names() const { return state->surface.material_names; }
 
 const detail::MeshView& detail::Trees::view(const Mesh& mesh) {
     Mesh::State& state = *mesh.state;
     const std::lock_guard lock(state.building);
-    if (!state.view) {
-        check(state.surface); // A copy of the handle from `faces()` could have changed them.
-        state.view = build_view(state.surface);
-    }
+    if (!state.view) state.view = build_view(state.surface);
     return *state.view;
 }
 

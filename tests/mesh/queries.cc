@@ -151,6 +151,16 @@ TEST(Mesh, WithoutNormalsASphereIsStillSmooth) {
     }
 }
 
+TEST(Mesh, AKernelWritesOnlyACopyOfItsVertices) {
+    const Array<float3> corners({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}});
+    const Mesh mesh(corners, Array<int3>(1, {{0, 1, 2}}));
+    Array<float3> moved = mesh.vertices();
+    for (int round = 0; round < 2; ++round)
+        EXPECT_EQ(kernels.lift(mesh, mesh.vertices(), moved), 1);
+    EXPECT_EQ(moved.get(1), (float3{1, 0, 1}));
+    EXPECT_EQ(mesh.vertices(), corners);
+}
+
 TEST(Bvh, AgreesWithTestingEveryShape) {
     std::mt19937 random(1);
     std::uniform_real_distribution<float> place(-1, 1), size(0, 0.15);

@@ -124,3 +124,17 @@ TEST(Mesh, CopiesItsArrays) {
     vertices.set(0, {1, 1, 1});
     EXPECT_EQ(mesh.vertices().get(0), float3{});
 }
+
+TEST(Mesh, HandsOutCopiesThatCostNothingToRead) {
+    const Mesh mesh(Array<float3>(3), Array<int3>(1));
+    Array<float3> vertices = mesh.vertices();
+    const Array<float3> same = vertices;
+    EXPECT_EQ(same.ptr(), mesh.vertices().ptr());
+
+    vertices.set(0, {1, 1, 1});
+    Array<int3>(mesh.faces()).fill({9, 9, 9});
+    EXPECT_EQ(same.get(0), (float3{1, 1, 1}));
+    EXPECT_EQ(mesh.vertices(), Array<float3>(3));
+    EXPECT_EQ(mesh.faces(), Array<int3>(1));
+    EXPECT_EQ(Mesh().vertices().size(), 0U);
+}

@@ -31,7 +31,7 @@ class Mesh {
     [[nodiscard]] static Mesh load(const std::string& path);
     void save(const std::string& path) const;
 
-    /// These are the mesh's own elements: `clone()` them to make changes.
+    /// Copies, which cost nothing until they are written. Writing leaves the mesh as it is.
     [[nodiscard]] const Array<float3> vertices() const;
     [[nodiscard]] const Array<int3> faces() const;
     /// What a kernel's `material(hit)` counts: the names after `usemtl`, as they first appear.
