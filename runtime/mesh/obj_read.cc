@@ -8,6 +8,7 @@
 #include <tiny_obj_loader.h>
 
 #include <algorithm>
+#include <climits>
 #include <istream>
 #include <map>
 
@@ -15,13 +16,8 @@ namespace Bacon::inline BACON_ABI {
 namespace detail {
 namespace {
 
-/// An index from the file as one from 0, or -1 for none. Negative ones count back from the latest.
-int resolve(int index, std::size_t so_far, const char* role) {
-    if (index >= 0) return index - 1;
-    if (-std::int64_t{index} > static_cast<std::int64_t>(so_far))
-        throw Problem{std::string("a face uses ") + role + " " + std::to_string(index) +
-                      ", but only " + std::to_string(so_far) + " come before it"};
-    return static_cast<int>(so_far + index);
+bool is_before_first(int index, std::size_t so_far) {
+    return -std::int64_t{index} > static_cast<std::int64_t>(so_far);
 }
 
 /// One of the three indices of every face's corners, and of every triangle's.
@@ -29,8 +25,22 @@ class Indices {
   public:
     explicit Indices(const char* role) : role(role) {}
 
+    /// Takes an index as the file has it: 0 is none, and a negative one counts back.
     void add_corner(int index, std::size_t so_far) {
-        corners.push_back(resolve(index, so_far, role));
+        if (is_before_first(index, so_far))
+            throw Problem{std::string("a face uses ") + role + " " + std::to_string(index) +
+                          ", but only " + std::to_string(so_far) + " come before it"};
+        corners.push_back(index >= 0 ? index - 1 : static_cast<int>(so_far + index));
+    }
+
+    /// Gives `replacement` to the corners whose index is `count` or more, if there are any.
+    bool replace_missing(std::size_t count, int replacement) {
+        const auto is_missing = [&](int index) {
+            return index >= static_cast<std::int64_t>(count);
+        };
+        const bool any_missing = std::ranges::any_of(corners, is_missing);
+        std::ranges::replace_if(corners, is_missing, replacement);
+        return any_missing;
     }
 
     [[nodiscard]] std::span<const int> of_face(std::size_t first, int size,
@@ -64,7 +74,6 @@ class ObjReader {
   public:
     explicit ObjReader(const std::string& path) : lines(path) {
         if (lines.is_empty_file()) throw Problem{"the file is empty"};
-        ObjStatements statements(lines);
         std::istream in(&statements);
         in.exceptions(std::ios::badbit); // Or the stream would swallow a `Problem`.
         lines.blaming([&] { tinyobj::LoadObjWithCallback(in, callbacks(), this); });
@@ -75,8 +84,12 @@ class ObjReader {
 
     /// A face may use a vertex that comes after it, so faces are cut up only now.
     Surface surface() {
+        if (normal_indices.replace_missing(normals.size(), static_cast<int>(normals.size())))
+            normals.push_back({});
+        if (uvs.empty()) uv_indices.replace_missing(0, -1);
+
         std::size_t first = 0;
-        std::vector<int> materials;
+        std::vector<int> materials, groups;
         for (const Face& face : faces) {
             try {
                 cut_up(first, face.size);
@@ -86,10 +99,12 @@ class ObjReader {
             first += face.size;
             if (!material_names.empty())
                 materials.insert(materials.end(), face.size - 2, face.material);
+            if (statements.smoothing_group() != Surface::smoothing_unstated)
+                groups.insert(groups.end(), face.size - 2, face.smoothing_group);
         }
         return {Array<float3>(vertices), vertex_indices.array(), Array<float3>(normals),
                 normal_indices.array(),  Array<float2>(uvs),     uv_indices.array(),
-                Array<int>(materials),   material_names};
+                Array<int>(materials),   material_names,         Array<int>(groups)};
     }
 
   private:
@@ -97,6 +112,7 @@ class ObjReader {
         std::int64_t line;
         int size;
         int material;
+        int smoothing_group;
     };
 
     static ObjReader& of(void* self) { return *static_cast<ObjReader*>(self); }
@@ -124,10 +140,12 @@ class ObjReader {
     void add_face(std::span<const tinyobj::index_t> corners) {
         for (const tinyobj::index_t& corner : corners) {
             vertex_indices.add_corner(corner.vertex_index, vertices.size());
-            normal_indices.add_corner(corner.normal_index, normals.size());
+            const bool is_lost = is_before_first(corner.normal_index, normals.size());
+            normal_indices.add_corner(is_lost ? INT_MAX : corner.normal_index, normals.size());
             uv_indices.add_corner(corner.texcoord_index, uvs.size());
         }
-        faces.push_back({lines.number(), static_cast<int>(corners.size()), material});
+        faces.push_back({lines.number(), static_cast<int>(corners.size()), material,
+                         statements.smoothing_group()});
     }
 
     void use_material(const std::string& name) {
@@ -148,6 +166,7 @@ class ObjReader {
     }
 
     Lines lines;
+    ObjStatements statements{lines};
     std::vector<float3> vertices, normals;
     std::vector<float2> uvs;
     std::vector<Face> faces;

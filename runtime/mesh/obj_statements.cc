@@ -10,7 +10,7 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// Statements that add nothing to a surface of polygons.
-constexpr std::string_view ignored[] = {"", "g", "l", "mtllib", "o", "p", "s", "vp"};
+constexpr std::string_view ignored[] = {"", "g", "l", "mtllib", "o", "p", "vp"};
 
 void check_coordinates(std::string_view words, const std::string& role, int least) {
     int count = 0;
@@ -24,14 +24,39 @@ void check_coordinates(std::string_view words, const std::string& role, int leas
                       std::to_string(count)};
 }
 
-/// `v`, `v/t`, `v//n` or `v/t/n`.
+/// Exporters leave NaN or infinity where they divided by zero, which Windows spells `-1.#IND`.
+bool has_failed_number(std::string_view words) {
+    for (std::string_view word; !(word = take_word(words)).empty();) {
+        if (word.find(".#") != word.npos) return true;
+        if (!is_number(word)) return false;
+        double number = 0;
+        parse_number(word, Scalar::f64, &number);
+        if (!std::isfinite(static_cast<float>(number))) return true;
+    }
+    return false;
+}
+
+/// A material's name may hold a #, as in `Material #25`, and so may a failed number.
+std::string_view without_comment(std::string_view line) {
+    if (line.starts_with("usemtl")) return line;
+    std::size_t mark = line.find('#');
+    const auto is_in_number = [&] {
+        const std::string_view name = line.substr(mark + 1);
+        return line.substr(0, mark).ends_with("1.") &&
+               (name.starts_with("IN") || name.starts_with("QNAN") || name.starts_with("SNAN"));
+    };
+    while (mark != line.npos && is_in_number()) mark = line.find('#', mark + 1);
+    return line.substr(0, mark);
+}
+
+/// `v`, `v/t`, `v//n` or `v/t/n`. Some exporters write 0 for a `t` or an `n` that they lack.
 void check_corner(std::string_view corner) {
     const char* next = corner.data();
     const char* end = next + corner.size();
     for (int part = 0; part < 3; ++part) {
         int index = 0;
-        const char* stop = std::from_chars(next, end, index).ptr;
-        if (index == 0 && (part == 0 || stop != next)) break;
+        const auto [stop, error] = std::from_chars(next, end, index);
+        if (error == std::errc::result_out_of_range || (index == 0 && part == 0)) break;
         if (stop == end) return;
         if (*stop != '/') break;
         next = stop + 1;
@@ -57,10 +82,7 @@ void blank_trailing_slashes(std::string& face) {
 bool ObjStatements::read_statement() {
     statement.clear();
     while (const auto line = lines.next()) {
-        // A material's name may hold a #, as in `Material #25`.
-        const bool names_material = line->starts_with("usemtl");
-        for (const char c : names_material ? *line : line->substr(0, line->find('#')))
-            statement += is_blank(c) ? ' ' : c;
+        for (const char c : without_comment(*line)) statement += is_blank(c) ? ' ' : c;
         statement.erase(statement.find_last_not_of(' ') + 1);
         if (!statement.ends_with('\\')) return true;
         statement.back() = ' ';
@@ -76,7 +98,13 @@ bool ObjStatements::keep_statement() {
     } else if (keyword == "vt") {
         check_coordinates(words, "a texture coordinate", 1);
     } else if (keyword == "vn") {
-        check_coordinates(words, "a normal", 3);
+        if (has_failed_number(words))
+            statement = "vn 0 0 0";
+        else
+            check_coordinates(words, "a normal", 3);
+    } else if (keyword == "s") {
+        enter_group(take_word(words));
+        return false;
     } else if (keyword == "f") {
         check_face(words);
         blank_trailing_slashes(statement);
@@ -87,6 +115,14 @@ bool ObjStatements::keep_statement() {
         return false;
     }
     return true;
+}
+
+void ObjStatements::enter_group(std::string_view name) {
+    constexpr std::string_view off[] = {"0", "off", "Off", "OFF", "null"};
+    if (std::ranges::count(off, name) > 0)
+        group = Surface::no_smoothing;
+    else if (!name.empty())
+        group = group_numbers.emplace(name, group_numbers.size() + 1).first->second;
 }
 
 ObjStatements::int_type ObjStatements::underflow() {

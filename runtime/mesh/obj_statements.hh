@@ -1,7 +1,9 @@
 #pragma once
 
 #include "io/lines.hh"
+#include "mesh/surface.hh"
 
+#include <map>
 #include <streambuf>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -14,15 +16,20 @@ class ObjStatements : public std::streambuf {
 
     /// The first statement that is no part of OBJ, if there was one.
     [[nodiscard]] const std::optional<Problem>& first_stranger() const { return stranger; }
+    /// That of the latest `s`, which the loader has no callback for.
+    [[nodiscard]] int smoothing_group() const { return group; }
 
   private:
     int_type underflow() override;
     bool read_statement();
     bool keep_statement();
+    void enter_group(std::string_view name);
 
     Lines& lines;
     std::string statement;
     std::optional<Problem> stranger;
+    std::map<std::string, int> group_numbers;
+    int group = Surface::smoothing_unstated;
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

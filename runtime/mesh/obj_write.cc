@@ -50,7 +50,12 @@ void write_obj(const TypeInfo&, const void* mesh, std::ostream& out) {
     // Naming each material in order first keeps their numbers, even those that no face uses.
     for (const std::string& name : surface.material_names) out << "usemtl " << name << '\n';
     int material = static_cast<int>(surface.material_names.size()) - 1;
+    int group = Surface::smoothing_unstated;
     for (std::size_t face = 0; face < surface.faces.size(); ++face) {
+        if (surface.smoothing_groups.size() > 0 && surface.smoothing_groups.ptr()[face] != group) {
+            group = surface.smoothing_groups.ptr()[face];
+            out << "s " << (group == Surface::no_smoothing ? "off" : std::to_string(group)) << '\n';
+        }
         if (surface.materials.size() > 0 && surface.materials.ptr()[face] != material) {
             material = surface.materials.ptr()[face];
             out << "usemtl" << (material < 0 ? "" : " " + surface.material_names[material]) << '\n';

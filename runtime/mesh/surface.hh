@@ -8,18 +8,20 @@ namespace Bacon::inline BACON_ABI::detail {
 struct Surface {
     Array<float3> vertices;
     Array<int3> faces;
-    Array<float3> normals;
+    Array<float3> normals;      ///< Zero where the source gave nothing usable.
     Array<int3> normal_indices; ///< For each face; -1 where it has none. So are the others.
     Array<float2> uvs;
     Array<int3> uv_indices;
     Array<int> materials;
     std::vector<std::string> material_names;
+    Array<int> smoothing_groups; ///< For each face: a number from 1, or one of these two.
+    static constexpr int no_smoothing = 0, smoothing_unstated = -1;
 
     [[nodiscard]] static const Surface& of(const Mesh& mesh);
     [[nodiscard]] Mesh as_mesh() const { return Mesh(*this); }
 };
 
-/// Builds the tree, and vertex normals if there are none.
+/// Builds the tree, and the normals that are missing.
 [[nodiscard]] MeshView build_view(const Surface& surface);
 
 } // namespace Bacon::inline BACON_ABI::detail

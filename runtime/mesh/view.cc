@@ -1,4 +1,5 @@
 // Turns a surface into what kernels walk.
+#include "mesh/normals.hh"
 #include "mesh/parallel.hh"
 #include "mesh/surface.hh"
 #include "mesh/tree.hh"
@@ -84,35 +85,6 @@ void add_tree(MeshView& view, const Surface& surface) {
     for_each_index(tree.leaves.size(), [&](int i) { triangles.fill(leaves[i], tree.leaves[i]); });
 }
 
-float squared_length(Point v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
-
-/// By Nelson Max's weights, which are exact for vertices on a sphere.
-Array<float3> smooth_normals(const Surface& surface, float mesh_size) {
-    Array<float3> normals(surface.vertices.size());
-    float3* sums = normals.ptr();
-    const float3* vertices = surface.vertices.ptr();
-    const float scale = 1 / mesh_size; // Fourth powers of lengths must not overflow.
-    for (const int3& face : surface.faces) {
-        const Point a = point_of(vertices[face.x]), b = point_of(vertices[face.y]),
-                    c = point_of(vertices[face.z]);
-        const Point u = (b - a) * scale, v = (c - a) * scale;
-        const float3 normal{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2],
-                            u[0] * v[1] - u[1] * v[0]};
-        const float3 opposite{squared_length(v - u), squared_length(v), squared_length(u)};
-        const float weight = 1 / (opposite.x * opposite.y * opposite.z);
-        if (!std::isfinite(weight)) continue;
-        for (int which = 0; which < 3; ++which)
-            sums[face[which]] += normal * (opposite[which] * weight);
-    }
-    return normals;
-}
-
-float3 unit_or_zero(const float3& v) {
-    const double x = v.x, y = v.y, z = v.z;
-    const auto scale = static_cast<float>(1 / std::sqrt(x * x + y * y + z * z));
-    return std::isnormal(scale) ? v * scale : float3{};
-}
-
 void add_shading(MeshView& view, const Surface& surface) {
     const Triangles triangles(surface);
     Bounds bounds = view.size > 0 ? Bounds::empty() : Bounds{};
@@ -120,11 +92,7 @@ void add_shading(MeshView& view, const Surface& surface) {
     view._low = {bounds.low[0], bounds.low[1], bounds.low[2]};
     view._high = {bounds.high[0], bounds.high[1], bounds.high[2]};
 
-    const bool has_normals = surface.normal_indices.size() > 0;
-    view._normals = has_normals ? surface.normals.clone()
-                                : smooth_normals(surface, bounds.size()[bounds.longest_axis()]);
-    for (float3& normal : view._normals) normal = unit_or_zero(normal);
-    view._normal_indices = has_normals ? surface.normal_indices : surface.faces;
+    add_normals(view, surface, bounds.size()[bounds.longest_axis()]);
     view._vertices = surface.vertices;
     view._faces = surface.faces;
     view._uvs = surface.uvs;

@@ -23,6 +23,20 @@ std::vector<double> areas(const Mesh& mesh) {
     return result;
 }
 
+/// Two triangles at a right angle, which share their first corner.
+const std::string fold = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n";
+const std::string floor_face = "f 1 2 3\n", wall_face = "f 1 3 4\n";
+
+/// In tenths, at a triangle's first corner, as kernels see it. Zero where the triangle is flat.
+float3 first_normal(const Mesh& mesh, int face) {
+    const detail::MeshView& view = detail::Trees::view(mesh);
+    const int index = view._normal_indices.get(face).x;
+    const float3 normal = index < 0 ? float3{} : view._normals.get(index);
+    return {std::round(10 * normal.x), std::round(10 * normal.y), std::round(10 * normal.z)};
+}
+
+constexpr float3 flat{}, up{0, 0, 10}, sideways{10, 0, 0}, between{7, 0, 7};
+
 } // namespace
 
 TEST_F(Obj, ReadsEveryExportersDialect) {
@@ -36,6 +50,7 @@ TEST_F(Obj, ReadsEveryExportersDialect) {
                  "g\ns off\nl 1 2\np 1\nusemtl red\nf 1 2 3 4\n",
              square + "vt 0.5\nf 1/1 2/1 3/1 # first\nf 1// \\\n3// 4//\n",
              "f 1 2 3 4\n" + square,
+             square + "f 1/1/1 2/2/2 3/0/0 4//-1\n",
          }) {
         const Mesh mesh = Mesh::load(file("m.OBJ", text));
         EXPECT_EQ(mesh.vertices(), vertices) << text;
@@ -47,7 +62,7 @@ TEST_F(Obj, NamesTheLineAndTheCause) {
     const std::pair<const char*, const char*> cases[] = {
         {"f 1 2 9\nf 1 2 3", "a face uses vertex 9, but the file has only 4"},
         {"f 1 2 -5", "a face uses vertex -5, but only 4 come before it"},
-        {"f 1//1 2//1 3//1", "a face uses normal 1, but the file has only 0"},
+        {"vn 0 1", "a normal needs 3 numbers, not 2"},
         {"f", "a face needs 3 vertices or more, not 0"},
         {"f 0 1 2", "'0' is not a face's corner; its indices count from 1, or back from -1"},
         {"f 1 2 4294967299",
@@ -59,6 +74,45 @@ TEST_F(Obj, NamesTheLineAndTheCause) {
     };
     for (const auto& [line, cause] : cases)
         EXPECT_EQ(refusal<Mesh>("m.obj", square + line), "m.obj:5: " + std::string(cause));
+}
+
+TEST_F(Obj, FacesAreSmoothOnlyWithinTheirGroup) {
+    const std::tuple<std::string, std::string, float3, float3> cases[] = {
+        {"", "", between, between},
+        {"s 1\n", "", between, between},
+        {"s 7\n", "s off\ns 7\n", between, between},
+        {"s off\n", "", flat, flat},
+        {"s 0\n", "s 1\n", flat, sideways},
+        {"s 1\n", "s 2\n", up, sideways},
+        {"", "s off\n", up, flat},
+    };
+    for (const auto& [first, second, on_floor, on_wall] : cases) {
+        const Mesh mesh = Mesh::load(
+            file("m.obj", std::string(fold).append(first + floor_face).append(second + wall_face)));
+        for (const Mesh& each : {mesh, round_trip(mesh, "copy.obj")}) {
+            EXPECT_EQ(first_normal(each, 0), on_floor) << first << second;
+            EXPECT_EQ(first_normal(each, 1), on_wall) << first << second;
+        }
+    }
+}
+
+TEST_F(Obj, UnusableNormalsAreComputed) {
+    const std::pair<const char*, float3> cases[] = {
+        {"f 1//1 2//2 3//3\n", between},
+        {"vn nan nan nan\nvn 0 1 0\nf 1//1 2//2 3//2\n", between},
+        {"vn -1.#IND00 -1.#IND00 1.#QNAN0\nvn 0 1 0\nf 1//1 2//2 3//2\n", between},
+        {"vn -nan(ind) 0 inf\nf 1//1 2//1 3//1\n", between},
+        {"vn 0 0 0\nvn 0 1 0\nf 1//1 2//2 3//2\n", between},
+        {"vn 0 1 0\nf 1//9 2//1 3//-9\n", between},
+        {"vn 0 1 0\ns off\nf 1//9 2//1 3//1\n", flat},
+        {"vn 0 1 0\ns 1\nf 1 2 3\nf 2//1 3//1 3//1\n", between},
+        {"vn 0 1 0\ns off\nf 1//1 2//1 3//1\n", {0, 10, 0}},
+    };
+    for (const auto& [text, normal] : cases) {
+        const Mesh mesh = Mesh::load(file("m.obj", (fold + text).append(wall_face)));
+        EXPECT_EQ(first_normal(mesh, 0), normal) << text;
+        EXPECT_EQ(first_normal(round_trip(mesh, "copy.obj"), 0), normal) << text;
+    }
 }
 
 // A triangle outside the polygon would have to be made up for by one that winds backwards.
