@@ -1,3 +1,4 @@
+#include "io/orientation.hh"
 #include "io/picture.hh"
 #include "io/problem.hh"
 
@@ -12,6 +13,7 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr int quality = 92;
+constexpr int exif_marker = JPEG_APP0 + 1;
 
 /// libjpeg's state for reading or writing one file.
 template <class State>
@@ -84,6 +86,15 @@ struct Destination : jpeg_destination_mgr {
     JOCTET buffer[4096]{};
 };
 
+Orientation orientation_of(const jpeg_decompress_struct& state) {
+    constexpr std::string_view signature("Exif\0\0", 6); // XMP uses the same marker.
+    for (jpeg_saved_marker_ptr marker = state.marker_list; marker; marker = marker->next) {
+        const std::string_view bytes(reinterpret_cast<char*>(marker->data), marker->data_length);
+        if (bytes.starts_with(signature)) return exif_orientation(bytes.substr(signature.size()));
+    }
+    return {};
+}
+
 } // namespace
 
 Picture decode_jpeg(std::string_view file) {
@@ -92,11 +103,13 @@ Picture decode_jpeg(std::string_view file) {
     codec.run([&] {
         jpeg_create_decompress(&state);
         jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(file.data()), file.size());
+        jpeg_save_markers(&state, exif_marker, 0xFFFF);
         jpeg_read_header(&state, TRUE);
     });
     if (state.out_color_space != JCS_GRAYSCALE && state.out_color_space != JCS_RGB)
         throw Problem{"this JPEG is neither grey nor RGB; it may be CMYK, for print"};
 
+    const Orientation orientation = orientation_of(state);
     Picture picture(state.image_height, state.image_width, state.num_components);
     codec.run([&] {
         jpeg_start_decompress(&state);
@@ -106,7 +119,7 @@ Picture decode_jpeg(std::string_view file) {
         }
         jpeg_finish_decompress(&state);
     });
-    return picture;
+    return upright(std::move(picture), orientation);
 }
 
 void encode_jpeg(const Picture& picture, std::ostream& out) {

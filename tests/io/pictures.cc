@@ -16,6 +16,28 @@ Array2D<uchar3> gradient() {
     return picture;
 }
 
+/// An EXIF segment whose second tag is the orientation.
+std::string exif(int orientation, bool is_big_endian) {
+    std::string tiff = is_big_endian ? "MM" : "II";
+    const auto add = [&](unsigned number, int bytes) {
+        for (int i = 0; i < bytes; ++i)
+            tiff += static_cast<char>(number >> 8 * (is_big_endian ? bytes - 1 - i : i));
+    };
+    add(42, 2), add(8, 4), add(2, 2);
+    add(0x0100, 2), add(3, 2), add(1, 4), add(6, 2), add(0, 2);
+    add(0x0112, 2), add(3, 2), add(1, 4), add(orientation, 2), add(0, 2);
+    add(0, 4);
+    return "\xFF\xE1\0"s + static_cast<char>(tiff.size() + 8) + "Exif\0\0"s + tiff;
+}
+
+/// Clockwise from the top left.
+template <class Pixel>
+auto corners_of(const Array2D<Pixel>& picture) {
+    const int bottom = picture.rows() - 1, right = picture.cols() - 1;
+    return std::array{picture.get(0, 0), picture.get(0, right), picture.get(bottom, right),
+                      picture.get(bottom, 0)};
+}
+
 } // namespace
 
 TEST_F(Pictures, LosslessFormatsKeepEveryByte) {
@@ -37,6 +59,31 @@ TEST_F(Pictures, JpegIsClose) {
     for (std::size_t i = 0; i < loaded.size(); ++i)
         for (int channel = 0; channel < 3; ++channel)
             ASSERT_NEAR(loaded.get(i)[channel], original.get(i)[channel], 4);
+}
+
+TEST_F(Pictures, JpegLoadsUpright) {
+    // For each value of the tag, the stored corners that a viewer shows.
+    const std::array<int, 4> shown[] = {{0, 1, 2, 3}, {0, 1, 2, 3}, {1, 0, 3, 2}, {2, 3, 0, 1},
+                                        {3, 2, 1, 0}, {0, 3, 2, 1}, {3, 0, 1, 2}, {2, 1, 0, 3},
+                                        {1, 2, 3, 0}, {0, 1, 2, 3}};
+    save(gradient(), "colour.jpg");
+    save(load<Array2D<uchar>>("colour.jpg"), "grey.jpg");
+    for (const char* name : {"colour.jpg", "grey.jpg"}) {
+        const auto stored = corners_of(load<Array2D<uchar3>>(name));
+        for (int tag = 0; tag <= 9; ++tag) {
+            for (const bool is_big_endian : {false, true}) {
+                const std::string segments = "\xFF\xE1\0\6http"s + exif(tag, is_big_endian);
+                const auto picture =
+                    load<Array2D<uchar3>>(file("p.jpg", contents(name).insert(2, segments)));
+                EXPECT_EQ(picture.rows(), tag >= 5 && tag <= 8 ? 64 : 48) << tag;
+                for (int i = 0; i < 4; ++i)
+                    EXPECT_EQ(corners_of(picture)[i], stored[shown[tag][i]]) << tag;
+            }
+        }
+    }
+    const std::string damaged = "\xFF\xE1\0\x10"s + "Exif\0\0MM\0*\xFF\xFF\xFF\xFF"s;
+    EXPECT_EQ(load<Array2D<uchar>>(file("p.jpg", contents("grey.jpg").insert(2, damaged))).rows(),
+              48);
 }
 
 TEST_F(Pictures, SavingClampsAndRoundsWithoutGamma) {
