@@ -34,6 +34,10 @@ void CellSplitter::split_plain(std::string_view line, char separator) {
     }
 }
 
+void CellSplitter::split_words(std::string_view line) {
+    for (std::string_view word; !(word = take_word(line)).empty();) row.push_back(word);
+}
+
 void CellSplitter::split_quoted(std::string_view line, char separator) {
     if (finished) {
         text.clear();
@@ -47,13 +51,29 @@ void CellSplitter::split_quoted(std::string_view line, char separator) {
         row.push_back(trimmed({text.data() + start, ends[i] - start}));
 }
 
+char separator_of(std::string_view line, char otherwise) {
+    bool is_quoted = false, has_tab = false, pads_commas = false;
+    char previous = '\t';
+    for (const char c : line) {
+        const bool starts_cell = previous == ',' || previous == '\t' || previous == '"';
+        if (c == '"' && (is_quoted || starts_cell)) is_quoted = !is_quoted;
+        if (c == ';' && !is_quoted) return ';';
+        if (c == '\t' && !is_quoted) (previous == ',' ? pads_commas : has_tab) = true;
+        if (c != ' ') previous = c;
+    }
+    return has_tab && !pads_commas ? '\t' : otherwise;
+}
+
 bool CellSplitter::add_line(std::string_view line, char separator) {
     row.clear();
     // libcsv copies byte by byte, which would double the time for a table of plain numbers.
-    if (finished && line.find('"') == line.npos)
-        split_plain(line, separator);
-    else
+    if (!finished || line.find('"') != line.npos)
         split_quoted(line, separator);
+    else if (separator == ' ')
+        split_words(line);
+    else
+        split_plain(line, separator);
+    padded_size = row.size();
     while (!row.empty() && row.back().empty()) row.pop_back();
     return finished;
 }

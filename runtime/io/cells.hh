@@ -10,6 +10,11 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
+using Cells = std::vector<std::string_view>;
+
+/// A number can hold a comma but no semicolon or tab, so those two say more, outside quotes.
+[[nodiscard]] char separator_of(std::string_view line, char otherwise);
+
 /// Splits a table's lines into cells, without their quotes and surrounding spaces.
 class CellSplitter {
   public:
@@ -18,21 +23,25 @@ class CellSplitter {
     CellSplitter(const CellSplitter&) = delete;
     CellSplitter& operator=(const CellSplitter&) = delete;
 
-    /// False if the row goes on in the next line, inside quotes.
+    /// False if the row goes on in the next line, inside quotes. A space separates as any blanks.
     [[nodiscard]] bool add_line(std::string_view line, char separator);
     /// Those of the finished row, up to its last that is not empty.
-    [[nodiscard]] const std::vector<std::string_view>& cells() const { return row; }
+    [[nodiscard]] const Cells& cells() const { return row; }
+    /// Counts the empty cells at the end too.
+    [[nodiscard]] std::size_t padded_width() const { return padded_size; }
     [[nodiscard]] bool is_inside_quotes() const { return !finished; }
 
   private:
     void split_plain(std::string_view line, char separator);
+    void split_words(std::string_view line);
     void split_quoted(std::string_view line, char separator);
     void feed(std::string_view bytes);
 
     csv_parser parser{};
     std::string text; ///< The row's cells, end to end.
     std::vector<std::size_t> ends;
-    std::vector<std::string_view> row;
+    Cells row;
+    std::size_t padded_size = 0;
     bool finished = true;
 };
 

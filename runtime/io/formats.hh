@@ -13,6 +13,8 @@ void read_npy(const TypeInfo& type, void* array, const std::string& path);
 void write_npy(const TypeInfo& type, const void* array, std::ostream& out);
 void read_text(const TypeInfo& type, void* array, const std::string& path);
 void write_text(const TypeInfo& type, const void* array, std::ostream& out);
+/// As `write_text`, but to six digits, for people to read.
+void print_text(const TypeInfo& type, const void* array, std::ostream& out);
 
 // For those of one or two dimensions.
 void read_table(const TypeInfo& type, void* array, const std::string& path);

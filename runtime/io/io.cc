@@ -113,7 +113,7 @@ void print_value(const TypeInfo& type, const void* object, std::ostream& out) {
     blaming("the result", [&] {
         if (type.kind == Kind::number)
             return print_number(type, static_cast<const std::byte*>(object), out);
-        (is_numbers(type) ? write_text : write_json)(type, object, out);
+        (is_numbers(type) ? print_text : write_json)(type, object, out);
     });
 }
 

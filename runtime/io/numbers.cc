@@ -56,18 +56,6 @@ Problem does_not_fit(std::string_view text, Scalar scalar) {
     return {excerpt(text) + " does not fit in type " + name_of(scalar)};
 }
 
-/// Also says why, where the text looks like a number to a person.
-Problem not_a_number(std::string_view text) {
-    std::string cause = excerpt(text) + " is not a number";
-    const auto is_mark = [](char c) { return c == ',' || c == '.'; };
-    if (text.find_first_not_of("+-0123456789,.") == text.npos &&
-        std::ranges::count_if(text, is_mark) > 1)
-        cause += "; leave out any thousands separators";
-    else if (std::ranges::any_of(text, [](unsigned char byte) { return byte > 127; }))
-        cause += "; it has a character that is not ASCII";
-    return {cause};
-}
-
 std::string_view without_plus(std::string_view text) {
     return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
 }
@@ -146,6 +134,17 @@ AnyNumber value_of(const TypeInfo::Enumerator& enumerator, const TypeInfo& type)
 bool is_number(std::string_view text) {
     double ignored = 0;
     return read_real(text, ignored);
+}
+
+Problem not_a_number(std::string_view text) {
+    std::string cause = excerpt(text) + " is not a number";
+    const auto is_mark = [](char c) { return c == ',' || c == '.'; };
+    if (text.find_first_not_of("+-0123456789,.") == text.npos &&
+        std::ranges::count_if(text, is_mark) > 1)
+        cause += "; leave out any thousands separators";
+    else if (std::ranges::any_of(text, [](unsigned char byte) { return byte > 127; }))
+        cause += "; it has a character that is not ASCII";
+    return {cause};
 }
 
 void parse_number(std::string_view text, Scalar scalar, void* into) {

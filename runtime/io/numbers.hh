@@ -1,6 +1,8 @@
 // Numbers whose type is known only at run time. Nothing here depends on the locale.
 #pragma once
 
+#include "io/problem.hh"
+
 #include <Bacon/detail/TypeInfo.hh>
 
 #include <span>
@@ -22,6 +24,9 @@ enum class Digits { exact, six };
 
 /// Whether `text` is a decimal number, `nan` or `inf`, with nothing around it.
 [[nodiscard]] bool is_number(std::string_view text);
+
+/// Also says why, where the text looks like a number to a person.
+[[nodiscard]] Problem not_a_number(std::string_view text);
 
 /// Throws a `Problem` if `text` is no number, or one that `scalar` cannot hold.
 void parse_number(std::string_view text, Scalar scalar, void* into);

@@ -1,4 +1,5 @@
-bacon_test(io_test SOURCES json.cc obj.cc pictures.cc saving.cc tables.cc LIBRARIES Bacon::Bacon)
+bacon_test(io_test SOURCES headings.cc json.cc obj.cc pictures.cc saving.cc tables.cc
+           LIBRARIES Bacon::Bacon)
 
 add_executable(convert convert.cc)
 target_link_libraries(convert PRIVATE Bacon::Bacon)

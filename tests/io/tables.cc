@@ -28,6 +28,9 @@ TEST_F(Tables, ReadsThemAsPeopleSaveThem) {
              "x,y,z\n,m,\n1.5,2000,-3\n4,0.125,6\n",
              "sep=;\nx;y;z\n1.5;2000;-3\n4;0.125;6\n",
              "1.500;2000;-3\n4;0.125;6\n",
+             "1.5 2000 -3\n  4  0.125  6\n",
+             "x y z\n1.5D+00 2.0D+03 -3.0D+00\n4 1.25d-01 6\n",
+             "1.5,2000,-3\n\"\"\n\"\",\"\",\"\"\n4,0.125,6\n",
              "# x y z\n1.5,2000,-3\n4,0.125,6\n",
          })
         EXPECT_EQ(load<Table>(file("t.CSV", text)), clean) << text;
@@ -39,9 +42,14 @@ TEST_F(Tables, NamesTheLineAndTheCause) {
         {"x,y,z\n1,2\n", "t.csv:2: has 2 columns, but the header above has 3"},
         {"1,2\r\n\r\n3,four\r\n", "t.csv:3: column 2: 'four' is not a number"},
         {"1,two\n3,4\n", "t.csv:1: column 2: 'two' is not a number"},
-        {"x,y\nn/a,2\n3,4\n", "t.csv:2: 'n/a' is not a number"},
-        {"x\nn/a\n3\n", "t.csv:2: 'n/a' is not a number, and the table has a header already"},
-        {"1 2 3\n4 5 6\n", "t.csv:1: column 1: '1 2 3' is not a number"},
+        {"x,y\nn/a,2\n3,4\n", "t.csv:2: column 1: 'n/a' is not a number"},
+        {"x\nlost\n3\n",
+         "t.csv:2: column 1: 'lost' is not a number, and the table has a header already"},
+        {"1 234\n56 789.5\n", "t.csv:1: the space in '1 234' may separate cells or thousands; put "
+                              "commas between cells, or use no mark"},
+        {"x\n1\n\"\"\n3\n", "t.csv:3: column 1: the cell is empty"},
+        {"x\n\"\"\n3\n", "t.csv:2: column 1: the cell is empty"},
+        {"x,y,z\n\n1,2,\n", "t.csv:3: has 2 columns, but the header above has 3"},
         {"1,,3\n", "t.csv:1: column 2: the cell is empty"},
         {"1,1e39\n", "t.csv:1: column 2: '1e39' does not fit in type float"},
         {"1,2\n3,\"4\n", "t.csv:2: a quote is never closed"},
@@ -82,7 +90,7 @@ TEST_F(Tables, FloatsKeepTheirBits) {
         if (std::isnan(number)) number = std::copysign(random() % 2 ? INFINITY : NAN, number);
     }
     floats.set(0, -0.0F);
-    for (const char* name : {"t.csv", "t.tsv", "t.npy"}) {
+    for (const char* name : {"t.csv", "t.tsv", "t.txt", "t.npy"}) {
         const Table loaded = round_trip(floats, name);
         ASSERT_EQ(loaded.size(), floats.size());
         EXPECT_EQ(
@@ -90,6 +98,17 @@ TEST_F(Tables, FloatsKeepTheirBits) {
             0)
             << name;
     }
+}
+
+TEST_F(Tables, DoublesKeepTheirBits) {
+    using Limits = std::numeric_limits<double>;
+    const Array<double> doubles(
+        {1.0 / 3, 0.1 + 0.2, Limits::max(), -Limits::min(), Limits::denorm_min()});
+    for (const char* name : {"t.csv", "t.txt"}) EXPECT_EQ(round_trip(doubles, name), doubles);
+    Array<double> streamed;
+    std::ifstream saved("t.txt");
+    streamed.read(&saved);
+    EXPECT_EQ(streamed, doubles);
 }
 
 TEST_F(Tables, VectorsAreColumns) {
@@ -119,8 +138,8 @@ TEST_F(Tables, EmptyArraysComeBack) {
     }
 }
 
-TEST_F(Tables, TextIsWhatAnArrayWrites) {
-    const Array3D<float3> cube(2, 1, 2, {{1, 2, 3}, {0.1F, 1e9F, 1.0F / 3}, {7, 8, 9}, {0, 0, -1}});
+TEST_F(Tables, TextIsLaidOutAsAnArrayWritesIt) {
+    const Array3D<float3> cube(2, 1, 2, {{1, 2, 3}, {0.1F, 1e9F, 0.25F}, {7, 8, 9}, {0, 0, -1}});
     std::ostringstream written;
     cube.write(&written);
     EXPECT_EQ(round_trip(cube, "t.txt").get(1, 0, 0), (float3{7, 8, 9}));
@@ -131,17 +150,37 @@ TEST_F(Tables, TextMustMatchItsExtents) {
     EXPECT_EQ(load<Table>(file("t.txt", "\xEF\xBB\xBF"
                                         "1 2\r\n\r\n3\t4")),
               Table(1, 2, {3, 4}));
-    const std::pair<const char*, const char*> cases[] = {
-        {"2 2\n1 2\n3\n", "t.txt:3: ends after 3 numbers of the 2 x 2 that its extents promise"},
-        {"1 2\n1 2\n3\n", "t.txt:3: has more numbers than the 1 x 2 that its extents promise"},
+    const std::string promise = " that its extents promise; if it has no extents, name it .csv";
+    const std::pair<const char*, std::string> cases[] = {
+        {"3 2\n1 2\n3 4\n", "t.txt:3: ends after 4 numbers of the 3 x 2" + promise},
+        {"Title\n2 2\n1 2\n3 4\n", "t.txt:2: this may be the extents or a row; put extents on the "
+                                   "first line, or name the file .csv"},
+        {"2 2\n1 2\n3\n", "t.txt:3: ends after 3 numbers of the 2 x 2" + promise},
+        {"1 2\n1 2\n3\n", "t.txt:3: has more numbers than the 1 x 2" + promise},
         {"1 2\n1 x\n", "t.txt:2: 'x' is not a number"},
-        {"0.5 1\n",
-         "t.txt:1: the text format starts with 2 extents for Array2D<float>, but '0.5' is not one"},
-        {"1000000 1000000\n1\n",
-         "t.txt:2: ends after 1 number of the 1000000 x 1000000 that its extents promise"},
+        {"", "t.txt: the text format starts with 2 extents for Array2D<float>, but the file ends"},
+        {"1000000 1000000\n1\n", "t.txt:2: ends after 1 number of the 1000000 x 1000000" + promise},
         {"3000000000 1\n", "t.txt:1: an extent of 3000000000 is past the limit of 2147483647"},
     };
     for (const auto& [text, message] : cases) EXPECT_EQ(refusal<Table>("t.txt", text), message);
+}
+
+TEST_F(Tables, TextWithNoExtentsIsATable) {
+    const std::pair<const char*, Table> cases[] = {
+        {"1.000e+00 2.000e+00\n3.000e+00 4.000e+00\n", {2, 2, {1, 2, 3, 4}}},
+        {"# x y\n1.5 2\n3 4\n", {2, 2, {1.5, 2, 3, 4}}},
+        {"x\ty\r\n1,5\t2\r\n3\t4\r\n", {2, 2, {1.5, 2, 3, 4}}},
+        {"100 200 300\n400 500 600\n", {2, 3, {100, 200, 300, 400, 500, 600}}},
+        {"1.0\n1.0\n7.0\n", {3, 1, {1, 1, 7}}},
+        // These do have extents.
+        {"1 2\n3 4 \n", {1, 2, {3, 4}}},
+        {"1.0 3.0\n4.0 5.0 6.0\n", {1, 3, {4, 5, 6}}},
+        {"2 2 1\n2 3 4\n", {2, 2, {1, 2, 3, 4}}},
+    };
+    for (const auto& [text, table] : cases)
+        EXPECT_EQ(load<Table>(file("t.txt", text)), table) << text;
+    EXPECT_EQ(load<Array<int>>(file("t.txt", "2.0e+00\n5.0e+00\n7.0e+00\n")),
+              Array<int>({2, 5, 7}));
 }
 
 TEST_F(Tables, LinesMayStraddleWhatIsReadAtOnce) {
