@@ -180,6 +180,28 @@ TEST(Vector, ComputesByComponent) {
     EXPECT_EQ((uchar2{200, 7} + 100) % 100, (uchar2{44, 7}));
 }
 
+template <class V>
+void expect_every_component_to_count(int width) {
+    V counts{};
+    for (int i = 0; i < width; ++i) counts[i] = i + 1;
+    V result = 100 - -counts * counts / counts + (counts - 1) * 0;
+    result += result[0]; // The operand is a part of what changes.
+    for (int i = 0; i < width; ++i) {
+        EXPECT_EQ(result[i], 202 + i);
+        V other = counts;
+        other[i] = 0;
+        EXPECT_TRUE(other != counts && !(other == counts));
+    }
+}
+
+TEST(Vector, ComputesInEveryWidth) {
+    expect_every_component_to_count<long2>(2);
+    expect_every_component_to_count<double3>(3);
+    expect_every_component_to_count<int4>(4);
+    expect_every_component_to_count<float8>(8);
+    expect_every_component_to_count<short16>(16);
+}
+
 template <class A>
 std::string text_of(const A& array) {
     std::ostringstream out;

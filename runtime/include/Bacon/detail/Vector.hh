@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 // <CL/cl_platform.h> declares the same types, so the two may be included together.
 using cl_char = std::int8_t;
@@ -55,65 +56,88 @@ struct Components<Vector<T, N>> {
     static T& at(Vector<T, N>& value, int i) { return value[i]; }
 };
 
-template <class T, int N>
-Vector<T, N> splat(T value) {
-    Vector<T, N> result{};
-    for (int i = 0; i < N; ++i) result[i] = value;
-    return result;
-}
-
 template <class T>
 using Undeduced = typename Components<T>::Scalar;
 
+// At -O2, GCC leaves a loop over components rolled and its vector in memory. So each operation is
+// spelt out for every index, and inlined however long that makes it.
+#define BACON_INLINE [[gnu::always_inline]] inline
+
+template <int N>
+using Places = std::make_integer_sequence<int, N>;
+
+/// A scalar stands for a vector that has it in every place.
+template <int index, class T>
+BACON_INLINE T component(const T& scalar) {
+    return scalar;
+}
+
+template <int index, class T, int N>
+BACON_INLINE T component(const Vector<T, N>& vector) {
+    return vector[index];
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define BACON_OPERATOR(op, assign)                                                                 \
-    template <class T, int N>                                                                      \
-    Vector<T, N> operator op(Vector<T, N> a, const Vector<T, N>& b) {                              \
-        for (int i = 0; i < N; ++i) a[i] = static_cast<T>(a[i] op b[i]);                           \
-        return a;                                                                                  \
+#define BACON_OPERATOR(op, assign, each)                                                           \
+    template <class T, class A, class B, int... index>                                             \
+    BACON_INLINE Vector<T, sizeof...(index)> each(const A& a, const B& b,                          \
+                                                  std::integer_sequence<int, index...>) {          \
+        return {static_cast<T>(component<index>(a) op component<index>(b))...};                    \
     }                                                                                              \
     template <class T, int N>                                                                      \
-    Vector<T, N> operator op(const Vector<T, N>& a, Undeduced<T> b) {                              \
-        return a op splat<T, N>(b);                                                                \
+    BACON_INLINE Vector<T, N> operator op(const Vector<T, N>& a, const Vector<T, N>& b) {          \
+        return each<T>(a, b, Places<N>());                                                         \
     }                                                                                              \
     template <class T, int N>                                                                      \
-    Vector<T, N> operator op(Undeduced<T> a, const Vector<T, N>& b) {                              \
-        return splat<T, N>(a) op b;                                                                \
+    BACON_INLINE Vector<T, N> operator op(const Vector<T, N>& a, Undeduced<T> b) {                 \
+        return each<T>(a, b, Places<N>());                                                         \
+    }                                                                                              \
+    template <class T, int N>                                                                      \
+    BACON_INLINE Vector<T, N> operator op(Undeduced<T> a, const Vector<T, N>& b) {                 \
+        return each<T>(a, b, Places<N>());                                                         \
     }                                                                                              \
     template <class T, int N, class Operand = Vector<T, N>>                                        \
-    Vector<T, N>& operator assign(Vector<T, N>& a, const Operand& b) {                             \
+    BACON_INLINE Vector<T, N>& operator assign(Vector<T, N>& a, const Operand& b) {                \
         return a = a op b;                                                                         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-BACON_OPERATOR(+, +=)
-BACON_OPERATOR(-, -=)
-BACON_OPERATOR(*, *=)
-BACON_OPERATOR(/, /=)
-BACON_OPERATOR(%, %=)
+BACON_OPERATOR(+, +=, add_each)
+BACON_OPERATOR(-, -=, subtract_each)
+BACON_OPERATOR(*, *=, multiply_each)
+BACON_OPERATOR(/, /=, divide_each)
+BACON_OPERATOR(%, %=, remainder_of_each)
 #undef BACON_OPERATOR
 
+template <class T, int N, int... index>
+BACON_INLINE Vector<T, N> negate_each(const Vector<T, N>& a, std::integer_sequence<int, index...>) {
+    return {static_cast<T>(-a[index])...};
+}
+
+template <class V, int... index>
+BACON_INLINE bool each_is_equal(const V& a, const V& b, std::integer_sequence<int, index...>) {
+    return ((a[index] == b[index]) && ...);
+}
+
 template <class T, int N>
-Vector<T, N> operator+(const Vector<T, N>& a) {
+BACON_INLINE Vector<T, N> operator+(const Vector<T, N>& a) {
     return a;
 }
 
 template <class T, int N>
-Vector<T, N> operator-(Vector<T, N> a) {
-    for (int i = 0; i < N; ++i) a[i] = static_cast<T>(-a[i]);
-    return a;
+BACON_INLINE Vector<T, N> operator-(const Vector<T, N>& a) {
+    return negate_each(a, Places<N>());
 }
 
 template <class T, int N>
-bool operator==(const Vector<T, N>& a, const Vector<T, N>& b) {
-    for (int i = 0; i < N; ++i)
-        if (a[i] != b[i]) return false;
-    return true;
+BACON_INLINE bool operator==(const Vector<T, N>& a, const Vector<T, N>& b) {
+    return each_is_equal(a, b, Places<N>());
 }
 
 template <class T, int N>
-bool operator!=(const Vector<T, N>& a, const Vector<T, N>& b) {
+BACON_INLINE bool operator!=(const Vector<T, N>& a, const Vector<T, N>& b) {
     return !(a == b);
 }
+#undef BACON_INLINE
 
 } // namespace detail
 
