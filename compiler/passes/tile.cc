@@ -231,21 +231,35 @@ class WorkItem : public Builder {
         for (const auto& [list, batch] : place.batches) batch.flush(*this);
     }
 
-    /// The group's block holds at most one tile of the fast box.
+    /// The group's block holds at most one tile of the fast box. A device whose groups are too
+    /// small gets a block's work-items in several, which cannot share and so run the general body.
     void run_group() {
         const Schedule& schedule = plan.schedule;
-        for (int axis = 0; axis < plan.rank; ++axis)
-            index[axis] = ask("get_group_id", schedule.dimension_of(axis, variant));
-        const std::pair<Box, Box> boxes = own_boxes();
+        std::array<Value, 3> members;
+        Value is_whole = boolean(true);
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            const int dimension = schedule.dimension_of(axis, variant);
+            const Value wanted = integer(schedule.group[axis]);
+            const Value size = ask("get_local_size", dimension);
+            const Value first = multiply(ask("get_group_id", dimension), size);
+            index[axis] = divide(first, wanted);
+            members[axis] =
+                add(apply(Opcode::remainder, {first, wanted}), ask("get_local_id", dimension));
+            is_whole = both(is_whole, equal(size, wanted));
+        }
+        std::pair<Box, Box> boxes = own_boxes();
+        for (int axis = 0; axis < plan.rank; ++axis) {
+            Value& end = boxes.second.end[axis];
+            end = select(is_whole, end, boxes.second.begin[axis]);
+        }
         when(is_occupied(boxes.second),
              [&] { nest(layout, [&] { run_group_tile(boxes.second); }); });
         count(integer(0), integer(2 * plan.rank), integer(1), [&](Value side) {
             Box border = border_of(boxes.first, boxes.second, side);
             border.step = schedule.group;
             for (int axis = 0; axis < plan.rank; ++axis) {
-                const Value member = ask("get_local_id", schedule.dimension_of(axis, variant));
                 Value& begin = border.begin[axis];
-                begin = add(begin, minimum(member, subtract(border.end[axis], begin)));
+                begin = add(begin, minimum(members[axis], subtract(border.end[axis], begin)));
             }
             nest({}, [&] { Sweep(*this, plan, plan.general, {}, border, false, {}).run(); });
         });

@@ -209,7 +209,6 @@ Shape Grid::shape(bool is_packing) const {
         tiling->needs_one_rank || uses_atomics ? Spread::on_one_rank : Spread::across_ranks;
     shape.fixed_group = tiling->work == Tiling::instance_in_group;
     if (tiling->work == Tiling::tile_in_group) {
-        shape.fixed_group = true;
         for (int axis = 0; axis < 3; ++axis) {
             shape.local[tiling->dimension[axis]] = tiling->group[axis];
             shape.global[tiling->dimension[axis]] = cuts[axis].blocks() * tiling->group[axis];
