@@ -1,7 +1,8 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
 
 add_executable(bacon
-  command_line.cc compile.cc files.cc generate.cc installation.cc main.cc plugin.cc run.cc)
+  command_line.cc compile.cc files.cc generate.cc installation.cc interrupts.cc main.cc plugin.cc
+  run.cc)
 add_executable(Bacon::compiler ALIAS bacon)
 target_link_libraries(bacon PRIVATE bacon_frontend bacon_emit bacon_wrapper Boost::program_options)
 bacon_embed(bacon help.txt)

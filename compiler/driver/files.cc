@@ -1,6 +1,8 @@
 #include "driver/files.hh"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -29,10 +31,11 @@ void stage(const OutputFile& file, std::list<Removal>& staged) {
     if (error) throw cannot_write(file.path, error.message());
 
     staged.emplace_back(fmt::format("{}.{}-{}", target.string(), getpid(), staged.size()));
-    std::ofstream stream(staged.back().path, std::ios::binary);
-    stream << file.contents;
-    stream.close();
-    if (!stream) throw cannot_write(file.path, std::strerror(errno));
+    const int draft =
+        open(staged.back().path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+    int cause = draft < 0 ? errno : write_in_full(draft, file.contents);
+    if (draft >= 0 && close(draft) != 0 && cause == 0) cause = errno;
+    if (cause != 0) throw cannot_write(file.path, std::strerror(cause));
 }
 
 } // namespace
@@ -43,6 +46,15 @@ std::optional<std::string> read_file(const fs::path& path) {
     std::ostringstream contents;
     contents << stream.rdbuf();
     return std::move(contents).str();
+}
+
+int write_in_full(int file, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = write(file, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) return errno;
+        if (written > 0) bytes.remove_prefix(written);
+    }
+    return 0;
 }
 
 void write_all_or_none(const std::vector<OutputFile>& files) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "driver/interrupts.hh"
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -19,8 +21,12 @@ struct OutputFile {
 /// replaced in one step, and none is newer than those after it.
 void write_all_or_none(const std::vector<OutputFile>& files);
 
-/// Removes a file or a folder on leaving the scope.
+/// Goes on after a short write, to learn its cause. Gives an `errno`, or 0.
+[[nodiscard]] int write_in_full(int file, std::string_view bytes);
+
+/// Removes a file or a folder on leaving the scope, which an interrupt waits for.
 struct Removal {
+    HeldInterrupts held;
     std::filesystem::path path;
 
     explicit Removal(std::filesystem::path path) : path(std::move(path)) {}

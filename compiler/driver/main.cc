@@ -43,11 +43,14 @@ int main(int count, char** words) {
     using namespace bacon::driver;
     std::signal(SIGCHLD,
                 SIG_DFL); // If our parent ignores it, we could not wait for the C++ compiler.
+    std::signal(SIGXFSZ, SIG_IGN); // A write past `ulimit -f` then fails, as on a full disk.
     try {
         const Request request = parse_command_line({words + 1, words + count});
         bool succeeded = false;
         bacon::run_on_big_stack([&] { succeeded = obey(request); });
-        if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+        if (std::fflush(stdout) != 0)
+            throw std::system_error(errno, std::generic_category(),
+                                    "cannot write to standard output");
         return succeeded ? 0 : 1;
     } catch (const std::exception& error) {
         fmt::print(stderr, "bacon: error: {}\n", error.what());

@@ -5,7 +5,10 @@
 #include "emit/quote.hh"
 #include "emit/wrapper/makefile.hh"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <cstdlib>
@@ -18,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uintmax_t most_cached_bytes = 200 << 20;
+constexpr off_t ample_bytes = 16 << 20;
 constexpr std::size_t digest_length = 32;
 
 std::string environment(const char* name, const std::string& otherwise = "") {
@@ -57,16 +61,33 @@ std::string headers_text() {
     return text;
 }
 
+/// For after a compiler has failed, and has removed its own files.
+void require_room_in(const fs::path& folder) {
+    const int trial = open((folder / "trial").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IWUSR);
+    const int error = trial < 0 ? errno : posix_fallocate(trial, 0, ample_bytes);
+    if (trial >= 0) close(trial);
+    if (error != ENOSPC && error != EDQUOT && error != EFBIG) return;
+    throw std::system_error(error, std::generic_category(),
+                            "there is no room to compile the kernel's wrapper in " +
+                                folder.parent_path().string() + " (TMPDIR)");
+}
+
 std::string compile(const std::string& command, const std::string& source) {
-    std::string name = fs::temp_directory_path() / "bacon-XXXXXX";
-    if (!mkdtemp(name.data())) throw std::system_error(errno, std::generic_category(), name);
+    const HeldInterrupts held;
+    const fs::path parent = environment("TMPDIR", "/tmp");
+    std::string name = parent / "bacon-XXXXXX";
+    if (!mkdtemp(name.data())) {
+        throw std::system_error(errno, std::generic_category(),
+                                "cannot make a folder in " + parent.string() + " (TMPDIR)");
+    }
     const Removal folder(name);
     write_all_or_none({{folder.path / "plugin.cc", source}});
-    const std::string line =
-        fmt::format("{0} -o {1}/plugin.so {1}/plugin.cc >&2", command, emit::shell_word(name));
-    if (std::system(line.c_str()) == 0) {
+    // The compiler's own temporary files go there too, since it may be stopped.
+    if (run_interruptibly(fmt::format("export TMPDIR={1}; {0} -o {1}/plugin.so {1}/plugin.cc >&2",
+                                      command, emit::shell_word(name)))) {
         if (auto bytes = read_file(folder.path / "plugin.so")) return *bytes;
     }
+    require_room_in(folder.path);
     throw std::runtime_error(
         fmt::format("'{}' did not compile the kernel's wrapper; CXX must name a C++17 compiler",
                     environment("CXX", "c++")));

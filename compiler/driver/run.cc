@@ -1,6 +1,7 @@
 #include "driver/run.hh"
 
 #include "driver/compile.hh"
+#include "driver/files.hh"
 #include "driver/installation.hh"
 #include "driver/plugin.hh"
 #include "emit/wrapper/wrapper.hh"
@@ -25,8 +26,9 @@ namespace {
 /// A path at which the helper finds `bytes`, and which leaves nothing to clean up.
 std::string in_memory(const std::string& bytes) {
     const int file = memfd_create("bacon-plugin", 0);
-    if (file < 0 || write(file, bytes.data(), bytes.size()) != std::ssize(bytes)) {
-        throw std::system_error(errno, std::generic_category(), "cannot hand over the kernel");
+    if (const int error = file < 0 ? errno : write_in_full(file, bytes)) {
+        throw std::system_error(error, std::generic_category(),
+                                "cannot write the compiled kernel to a file in memory");
     }
     return "/proc/self/fd/" + std::to_string(file);
 }

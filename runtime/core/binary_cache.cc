@@ -1,11 +1,10 @@
 #include "core/binary_cache.hh"
 
 #include "core/digest.hh"
+#include "core/draft.hh"
 #include "core/environment.hh"
 
 #include <algorithm>
-#include <cstdio>
-#include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <unistd.h>
@@ -28,7 +27,7 @@ fs::path cache_folder() {
     return {};
 }
 
-/// An entry, or the temporary file of one. Whatever else is in the folder is left alone.
+/// An entry, or the draft of one. Whatever else is in the folder is left alone.
 bool is_ours(const std::string& name) {
     return name.find_first_not_of("0123456789abcdef") == digest_length &&
            name.compare(digest_length, suffix.size(), suffix) == 0;
@@ -55,16 +54,15 @@ void trim(const fs::path& folder, std::uint64_t limit) {
     }
 }
 
-/// By way of a temporary file, so that no reader sees half of it.
-bool replace_file(const std::string& path, std::string_view contents) {
-    std::string temporary = path + ".XXXXXX";
-    const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
-    if (descriptor < 0) return false;
-    const bool written =
-        write(descriptor, contents.data(), contents.size()) == std::ssize(contents);
-    if (close(descriptor) == 0 && written && std::rename(temporary.c_str(), path.c_str()) == 0)
-        return true;
-    std::remove(temporary.c_str());
+/// By way of a draft, so that no reader sees half of it.
+bool replace_entry(const std::string& path, std::string_view contents) try {
+    Draft draft(path + '.', S_IRUSR | S_IWUSR);
+    std::ofstream out(draft.path(), Draft::open_mode);
+    out << contents;
+    out.close();
+    if (out) draft.rename_to(path);
+    return out.good();
+} catch (const std::system_error&) {
     return false;
 }
 
@@ -99,7 +97,7 @@ void CacheEntry::store(const std::function<std::string()>& binary, std::uint64_t
     fs::create_directories(folder, error);
     if (error || access(folder.c_str(), W_OK) != 0) return;
     const std::string bytes = binary();
-    if (!bytes.empty() && replace_file(file, header(bytes) + bytes)) trim(folder, limit);
+    if (!bytes.empty() && replace_entry(file, header(bytes) + bytes)) trim(folder, limit);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -1,5 +1,7 @@
 #include "io/files.hh"
 
+#include "core/draft.hh"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,7 +9,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <random>
 #include <system_error>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -19,25 +20,12 @@ Problem cannot(const std::string& action, int error = errno) {
     return {"cannot " + action + ": " + std::generic_category().message(error)};
 }
 
-void write_directly(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-    std::ofstream out(path, std::ios::binary);
+void write_through(std::ofstream out, const std::function<void(std::ostream&)>& write) {
     if (!out) throw cannot("write");
     write(out);
     out.close();
     if (!out) throw cannot("write");
 }
-
-/// A name beside a target, so that renaming is atomic. Whatever is left under it is removed.
-struct Draft {
-    explicit Draft(const fs::path& target)
-        : path(target.parent_path() / (".bacon-" + std::to_string(getpid()) + "-" +
-                                       std::to_string(std::random_device()()))) {}
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-    ~Draft() { unlink(path.c_str()); }
-
-    fs::path path;
-};
 
 } // namespace
 
@@ -79,21 +67,22 @@ void require_writable(const std::string& path) {
     if (errno != ENOENT || access(folder.c_str(), W_OK) != 0) throw cannot("write");
 }
 
-void replace_file(const std::string& path, const std::function<void(std::ostream&)>& write) {
+void replace_file(const std::string& path, const std::function<void(std::ostream&)>& write) try {
     require_writable(path);
     struct stat old {};
     const bool exists = stat(path.c_str(), &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) return write_directly(path, write);
+    if (exists && !S_ISREG(old.st_mode))
+        return write_through(std::ofstream(path, std::ios::binary), write);
 
-    std::error_code error;
-    const fs::path target = exists ? fs::canonical(path, error) : fs::path(path);
-    if (error) throw cannot("write", error.value());
-    const Draft draft(target);
-    write_directly(draft.path, [&](std::ostream& out) {
-        if (exists) chmod(draft.path.c_str(), old.st_mode & ACCESSPERMS);
+    const fs::path target = exists ? fs::canonical(path) : fs::path(path);
+    Draft draft(target.parent_path() / ".bacon-", DEFFILEMODE);
+    write_through(std::ofstream(draft.path(), Draft::open_mode), [&](std::ostream& out) {
+        if (exists) chmod(draft.path().c_str(), old.st_mode & ACCESSPERMS);
         write(out);
     });
-    if (std::rename(draft.path.c_str(), target.c_str()) != 0) throw cannot("write");
+    draft.rename_to(target);
+} catch (const std::system_error& error) {
+    throw cannot("write", error.code().value());
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

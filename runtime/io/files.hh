@@ -35,7 +35,7 @@ class InputFile {
 
 void require_writable(const std::string& path);
 
-/// Gives `path` what `write` writes. If that fails, the old file is as it was.
+/// Gives `path` what `write` writes. If that fails or is interrupted, the old file is as it was.
 void replace_file(const std::string& path, const std::function<void(std::ostream&)>& write);
 
 } // namespace Bacon::inline BACON_ABI::detail

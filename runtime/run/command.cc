@@ -9,6 +9,7 @@
 #include <iostream>
 #include <optional>
 #include <sstream>
+#include <system_error>
 
 namespace Bacon::run {
 namespace {
@@ -94,7 +95,9 @@ void execute(const Command& command, const Kernel& like, bool reports) {
         if (field && outputs.size() > 1) std::cout << field->name << ":\n";
         detail::print_value(*type, value, std::cout);
     }
-    if (!std::cout.flush()) throw Error("cannot write to standard output");
+    if (!std::cout.flush())
+        throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+    if (std::ferror(stdout)) throw Error("cannot write the lines of printf to standard output");
 }
 
 int complain(const std::exception& error) {
