@@ -1,7 +1,9 @@
 #include "emit/implementation.hh"
 
 #include "emit/host.hh"
+#include "emit/needs.hh"
 #include "emit/opencl.hh"
+#include "emit/print_formats.hh"
 #include "emit/quote.hh"
 #include "messages/diagnostics.hh"
 
@@ -21,23 +23,6 @@ std::string constant_text(const std::string& name, const std::string& text) {
     for (int tries = 0; text.find(')' + fence + '"') != std::string::npos; ++tries)
         fence = format("opencl{}", tries);
     return format("const char {0}[] = R\"{1}({2}){1}\";\n", name, fence, text);
-}
-
-int count_in_body(const Program& program,
-                  const std::function<bool(const Kernel&, const Op&)>& test) {
-    if (!program.plan) return 0;
-    const Kernel& simt = *program.variants[0];
-    return count_ops(simt.body, [&](const Op& op) { return test(simt, op); });
-}
-
-bool uses_double(const Kernel& kernel, const Op& op) {
-    const auto is_double = [&](Value value) { return kernel.type(value).scalar == Scalar::f64; };
-    return std::ranges::any_of(op.operands, is_double) ||
-           std::ranges::any_of(op.results, is_double);
-}
-
-bool is_long_atomic(const Kernel& kernel, const Op& op) {
-    return op.code == Opcode::atomic && kernel.type(op.result()).scalar_bytes() == 8;
 }
 
 std::string fault_table(const Kernel& kernel, const std::vector<std::string>& files) {
@@ -87,12 +72,14 @@ class Implementer {
         const std::string sources = add_sources(program);
         made.preamble += fault_table(program.host, module.files);
         if (program.plan) made.preamble += tiling_table(*program.plan);
-        const auto prints = [](const Kernel&, const Op& op) { return op.code == Opcode::print; };
-        made.preamble +=
-            format("const KernelInfo info{{{}, prelude, {{{}}}, faults, {}, {}, {}, {}}};\n}}\n",
-                   emit::quoted(program.host.name), sources, program.rank,
-                   count_in_body(program, uses_double) > 0,
-                   count_in_body(program, is_long_atomic) > 0, count_in_body(program, prints) > 0);
+        const PrintFormats formats(program);
+        made.preamble += formats.table();
+        made.preamble += format("const KernelInfo info{{{}, prelude, {{{}}}, faults, {}, {}, {}, "
+                                "{}, {}, {}, {}}};\n}}\n",
+                                emit::quoted(program.host.name), sources, program.rank,
+                                uses_double(program), uses_long_atomics(program), !formats.empty(),
+                                formats.empty() ? "nullptr" : "formats",
+                                exactness_of(program, options), tables_of(program, module.files));
         made.bodies.push_back(
             print_host(program, "bacon_tables::" + tables, module.files, options));
     }

@@ -1,8 +1,8 @@
 // A vector of bools is a vector of `int`s that are 0 or -1. Capitals are macros of prelude.cl.
 #include "emit/opencl.hh"
 
+#include "emit/print_formats.hh"
 #include "emit/printer.hh"
-#include "emit/quote.hh"
 
 #include <bit>
 #include <cmath>
@@ -41,7 +41,7 @@ class OpenClPrinter : public Printer {
                   const std::vector<std::string>& files)
         : Printer(*program.variants[variant], files), program(program),
           lanes(program.plan->schedule.vectorises ? passes::variant_lanes[variant] : 1),
-          packs(program.plan->packs(variant)) {}
+          packs(program.plan->packs(variant)), formats(program) {}
 
     std::string print() {
         std::set<MemoryId> tables;
@@ -71,7 +71,8 @@ class OpenClPrinter : public Printer {
   private:
     [[nodiscard]] std::string parameters() const {
         const std::set<MemoryId> written = written_memories(kernel.body);
-        std::string all = "global Fault* fault, int phase";
+        std::string all = format("global Fault* fault, {}int phase",
+                                 formats.empty() ? "" : "global uint* printed, ");
         for (const MemoryId buffer : buffers_of(program)) {
             all += format(",\n    global {}uchar* restrict {}",
                           written.contains(buffer) ? "" : "const ", name(buffer));
@@ -318,6 +319,13 @@ class OpenClPrinter : public Printer {
         }
     }
 
+    void record_print(const Op& op) {
+        std::string words;
+        for (const Value value : op.operands)
+            words += format(", PRINT{}({})", type(value).scalar_bytes(), bare(value));
+        line("PRINT({}, {}){};", formats.index_of(op), argument_words(kernel, op), words);
+    }
+
     /// There is room for one element even with an extent of zero, which C would refuse.
     [[nodiscard]] std::string size_in_bytes(const Op& declaration) const {
         std::string size =
@@ -331,9 +339,7 @@ class OpenClPrinter : public Printer {
         switch (op.code) {
         case Opcode::store: return store(op);
         case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
-        case Opcode::print:
-            return line("printf({}{}{});", emit::quoted(op.text), op.operands.empty() ? "" : ", ",
-                        list(op.operands));
+        case Opcode::print: return record_print(op);
         case Opcode::declare:
             if (op.proved) return;
             if (kernel.memory(op.memory).space == Space::local)
@@ -346,6 +352,7 @@ class OpenClPrinter : public Printer {
     const passes::Program& program;
     int lanes;
     bool packs;
+    PrintFormats formats;
 };
 
 } // namespace

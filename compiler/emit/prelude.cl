@@ -158,3 +158,18 @@ HELPER int claim_slots(int capacity, global uint* counters, uint count) {
     if (first + count > INT_MAX) counters[1] = 1;
     return first <= (uint)capacity && count <= capacity - first ? (int)first : -1;
 }
+
+// The host formats what is printed. `PrintFormat`, in the same header, describes the records.
+#define PRINT(format, words)                                                                       \
+    for (uint at = claim_words(printed, 1 + words); at != 0; at = 0) printed[at] = format
+#define PRINT4(value) printed[++at] = as_uint(value)
+#define PRINT8(value) PRINT4((uint)as_ulong(value)), PRINT4((uint)(as_ulong(value) >> 32))
+
+// Gives 0 if there is no room.
+HELPER uint claim_words(global uint* printed, uint count) {
+    const uint capacity = printed[0], first = atomic_add(&printed[1], count);
+    if (first + count <= capacity) return 2 + first;
+    if (first < capacity) printed[2 + first] = UINT_MAX;
+    atomic_min(&printed[1], capacity + 1); // So that it never wraps round.
+    return 0;
+}

@@ -55,7 +55,7 @@ class Printer {
     void add(const Conversion& conversion, const Printable& argument) {
         const auto* text = std::get_if<std::string>(&argument);
         if (text && conversion.letter == 's') {
-            for (const char c : fmt::sprintf(conversion.layout + 's', *text))
+            for (const char c : fmt::sprintf(conversion.layout + 's', text->c_str()))
                 op.text.append(c == '%' ? 2 : 1, c);
             return;
         }
@@ -84,8 +84,8 @@ class Printer {
                 value = builder.convert(
                     value, ir::integer_of(conversion.length == "h" ? 2 : 1, is_signed));
             value = builder.convert(value, ir::integer_of(bytes, is_signed));
-            if (bytes == 8) op.text += 'l';
         }
+        if (builder.type(value).scalar_bytes() == 8) op.text += 'l';
         op.text += conversion.letter;
         op.operands.push_back(value);
     }

@@ -39,8 +39,7 @@ void read_features(Device& device) {
     device.has_double = has("cl_khr_fp64");
     device.has_long_atomics =
         has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics");
-    device.rounds_correctly = property<cl_device_fp_config>(device.id, CL_DEVICE_SINGLE_FP_CONFIG) &
-                              CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    device.float_abilities = property<cl_device_fp_config>(device.id, CL_DEVICE_SINGLE_FP_CONFIG);
     const auto width = property<cl_uint>(device.id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
     device.lanes = width >= 16 ? 16 : width >= 8 ? 8 : 4;
     device.compute_units = property<cl_uint>(device.id, CL_DEVICE_MAX_COMPUTE_UNITS);
@@ -58,6 +57,7 @@ void read_limits(Device& device) {
     device.max_buffer_bytes = property<cl_ulong>(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     device.global_bytes = property<cl_ulong>(device.id, CL_DEVICE_GLOBAL_MEM_SIZE);
     device.local_bytes = property<cl_ulong>(device.id, CL_DEVICE_LOCAL_MEM_SIZE);
+    device.constant_bytes = property<cl_ulong>(device.id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     device.private_bytes = private_limit(device.is_cpu);
 }
 
@@ -70,6 +70,7 @@ Device open(const Candidate& chosen) {
                          '\n' + query_text(clGetDeviceInfo, device.id, CL_DEVICE_VERSION) + '\n' +
                          query_text(clGetDeviceInfo, device.id, CL_DRIVER_VERSION);
     device.is_cpu = chosen.summary.kind == "cpu";
+    device.is_pocl = chosen.summary.platform == "Portable Computing Language";
     // The variable lets tests take a GPU's path through the runtime on a machine without one.
     device.shares_memory = device.is_cpu && environment("BACON_TRANSFERS") != "copy";
     read_features(device);

@@ -17,10 +17,11 @@ struct Device {
     std::string name;
     std::string fingerprint; ///< All that decides whether a saved binary fits.
     bool is_cpu = false;
+    bool is_pocl = false;
     bool shares_memory = false; ///< Whether its buffers are the host's memory, used in place.
     bool has_double = false;
     bool has_long_atomics = false;
-    bool rounds_correctly = false; ///< Whether it can, in float division and square roots.
+    cl_device_fp_config float_abilities = 0;
     int lanes = 0;
     int compute_units = 0;
 
@@ -30,6 +31,7 @@ struct Device {
     std::uint64_t max_buffer_bytes = 0;
     std::uint64_t global_bytes = 0;
     std::uint64_t local_bytes = 0;
+    std::uint64_t constant_bytes = 0;
     std::uint64_t private_bytes = 0; ///< Of a whole group on a CPU; elsewhere of one work-item.
 };
 

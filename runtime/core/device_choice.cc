@@ -70,7 +70,7 @@ std::optional<DeviceSummary> summary_of(cl_platform_id platform, cl_device_id id
     return DeviceSummary{query_text(clGetDeviceInfo, id, CL_DEVICE_NAME),
                          query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME), kind_of(id),
                          false};
-} catch (const DriverError&) {
+} catch (const Error&) {
     return std::nullopt;
 }
 

@@ -4,9 +4,6 @@
 
 namespace Bacon::inline BACON_ABI {
 
-Error::Error(const std::string& text, std::int64_t data)
-    : message(text + " (data = " + std::to_string(data) + ")") {}
-
 Error detail::located(Error error, std::string where) {
     error.place = std::move(where);
     return error;

@@ -2,6 +2,8 @@
 
 #include "core/extents.hh"
 
+#include <cstdio>
+
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
@@ -34,6 +36,10 @@ std::string instance(const FaultRecord& record, int rank) {
 Error kernel_error(const KernelInfo& info, const std::string& text, Site site) {
     const std::string message = "in " + (info.name + (": " + text));
     return site.file ? located(place(site) + ": " + message, place(site)) : message;
+}
+
+void warn(const KernelInfo& info, const std::string& text) {
+    std::fprintf(stderr, "bacon: warning: in %s: %s\n", info.name, text.c_str());
 }
 
 Error fault_error(const KernelInfo& info, const FaultRecord& record, bool in_instance) {

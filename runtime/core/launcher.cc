@@ -1,12 +1,11 @@
 #include "core/launcher.hh"
 
 #include "core/limits.hh"
+#include "core/refusal.hh"
 
 #include <Bacon/Timer.hh>
 
 #include <algorithm>
-#include <cstdio>
-#include <iostream>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
@@ -48,10 +47,6 @@ void Launcher::launch(Shape shape, std::span<const Argument> arguments) {
 
 void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
                    const Checkpoint* before) {
-    if (info.prints) {
-        std::cout.flush();
-        std::fflush(stdout);
-    }
     if (std::ranges::none_of(arguments, list_in))
         enqueue(launch, arguments);
     else if (before)
@@ -59,6 +54,9 @@ void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
     else
         run_until_lists_fit(launch, arguments,
                             Checkpoint(arguments, Checkpoint::Of::arrays_read_and_written));
+    if (!info.prints) return;
+    stream.wait();
+    stream.print_buffer().print();
 }
 
 void Launcher::finish() {
@@ -87,6 +85,7 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
     const Device& device = the_device();
     std::uint64_t array_bytes = 0;
     std::uint64_t argument_bytes = sizeof(cl_mem) + (recipe.takes_deal ? sizeof(Deal) : 0);
+    if (info.prints) argument_bytes += sizeof(cl_mem);
     for (const Argument& argument : arguments) {
         argument_bytes += argument.buffer ? sizeof(cl_mem) : argument.bytes;
         if (list_in(argument)) argument_bytes += sizeof(cl_int) + sizeof(cl_mem);
@@ -107,9 +106,10 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
 void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments) {
     const Device& device = stream.begin();
     std::vector<DeviceArgument> values;
-    values.reserve(arguments.size() + 2);
+    values.reserve(arguments.size() + 3);
     if (launch.deal) values.emplace_back(&*launch.deal, sizeof(Deal));
     values.emplace_back(stream.fault_buffer());
+    if (info.prints) values.emplace_back(stream.print_buffer().emptied());
     for (const Argument& argument : arguments) {
         if (!argument.buffer)
             values.emplace_back(argument.scalar, argument.bytes);
@@ -120,12 +120,15 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
     }
     cl_event event = nullptr;
     const cl_int status = program->enqueue(device, launch, values, event);
-    // Some drivers run larger groups than they promise to, so this limit is named only afterwards.
-    if (status != CL_SUCCESS)
+    // Some drivers run more than they promise to, so these limits are named only afterwards.
+    if (status != CL_SUCCESS) {
         require_within(info, device, "@group has", volume(launch.local), "instances",
                        program->max_group_size());
+        require_tables_fit(info, device);
+    }
     check(status);
     stream.watch(OwnedEvent(event));
+    if (info.prints) stream.print_buffer().request_length();
     has_launched = true;
 }
 

@@ -8,18 +8,19 @@
 #include <CL/cl.h>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace Bacon::inline BACON_ABI::detail {
 
-class DriverError : public Error {
-  public:
-    explicit DriverError(cl_int status)
-        : Error(std::string("OpenCL Error: ") + status_name(status)), status(status) {}
-    cl_int status;
-};
+inline constexpr std::string_view driver_error_heading = "OpenCL Error: ";
+
+/// Not of a derived class, whose name would show if it were not caught.
+[[nodiscard]] inline Error driver_error(cl_int status) {
+    return std::string(driver_error_heading) + status_name(status);
+}
 
 inline void check(cl_int status) {
-    if (status != CL_SUCCESS) throw DriverError(status);
+    if (status != CL_SUCCESS) throw driver_error(status);
 }
 
 template <auto release>

@@ -2,9 +2,12 @@
 
 #include "cluster/dealing.hh"
 #include "core/block.hh"
+#include "core/driver_folder.hh"
 #include "core/environment.hh"
+#include "core/exactness.hh"
 #include "core/fault.hh"
 #include "core/limits.hh"
+#include "core/refusal.hh"
 
 #include <algorithm>
 #include <tuple>
@@ -64,7 +67,8 @@ class Programs {
 
 std::string standard_options(const Device& device) {
     std::string options = "-w -cl-std=CL1.2";
-    if (device.rounds_correctly) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    if (device.float_abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        options += " -cl-fp32-correctly-rounded-divide-sqrt";
     if (device.is_cpu) options += " -DBACON_CPU";
     return options;
 }
@@ -86,16 +90,10 @@ OwnedProgram from_binary(const std::string& binary, const Device& device,
 
 OwnedProgram from_source(const KernelInfo& info, const char* source, const Device& device,
                          const std::string& options) {
+    if (const auto lack = lack_of_room_to_compile(device, source)) throw kernel_error(info, *lack);
     OwnedProgram program(create(clCreateProgramWithSource, device.context, 1, &source, nullptr));
     const cl_int status = compile(program.get(), device, options);
-    if (status == CL_BUILD_PROGRAM_FAILURE)
-        throw kernel_error(
-            info,
-            "the driver of " + device.name +
-                " refused the OpenCL that Bacon generated. This is a bug in Bacon, not in "
-                "your kernel; please report it with this log:\n" +
-                query_text(clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG));
-    check(status);
+    if (status != CL_SUCCESS) explain_refusal(info, device, program.get(), status);
     return program;
 }
 
@@ -140,6 +138,7 @@ std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& dev
 
 void Program::build(const KernelInfo& info, const Device& device, const Recipe& recipe) {
     require_features(info, device);
+    warn_if_inexact(info, device);
     const std::string name = entry_point(info);
     const std::string options = standard_options(device) +
                                 " -DBACON_LANES=" + std::to_string(recipe.lanes) + recipe.options;
@@ -148,6 +147,8 @@ void Program::build(const KernelInfo& info, const Device& device, const Recipe& 
     const CacheEntry entry({device.fingerprint, options, source});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
+        if (const auto lack = lack_of_room_to_load(device, *binary))
+            throw kernel_error(info, *lack);
         program = from_binary(*binary, device, options);
         if (program) built.reset(clCreateKernel(program.get(), name.c_str(), nullptr));
     }

@@ -115,7 +115,7 @@ cl_mem Storage::buffer(const Device& device) {
     }
     // Borrowed memory takes a block only for its pooled buffer, and never touches its pages.
     if (!block) block = Block(bytes);
-    if (!block) throw DriverError(CL_OUT_OF_HOST_MEMORY);
+    if (!block) throw driver_error(CL_OUT_OF_HOST_MEMORY);
     return block.buffer(device);
 }
 

@@ -82,6 +82,15 @@ cl_mem Stream::fault_buffer() {
     return faults.get();
 }
 
+PrintBuffer& Stream::print_buffer() { return printed ? *printed : printed.emplace(info, begin()); }
+
+Error Stream::attributed_error(const Error& error) const {
+    const std::string text = error.what();
+    if (!error.where().empty() || !text.starts_with(driver_error_heading)) return error;
+    return "OpenCL Error (kernel " + std::string(info.name) +
+           "): " + text.substr(driver_error_heading.size());
+}
+
 void Stream::wait() {
     if (!is_busy) return;
     for (const Use& use : uses)
@@ -90,12 +99,12 @@ void Stream::wait() {
     if (faults)
         check(clEnqueueReadBuffer(device->queue, faults.get(), CL_TRUE, 0, sizeof record, &record,
                                   0, nullptr, nullptr));
-    if (!faults || info.prints) check(clFinish(device->queue));
+    if (!faults) check(clFinish(device->queue));
     // A later command need not fail because a launch was cut short: only its event is sure to tell.
     for (const OwnedEvent& launch : launches) {
         const auto status =
             query<cl_int>(clGetEventInfo, launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
-        if (status < 0) throw DriverError(status);
+        if (status < 0) throw driver_error(status);
     }
     launches.clear();
     for (const Use& use : uses)

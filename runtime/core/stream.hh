@@ -1,8 +1,10 @@
 // What one call has queued on the device, and the single wait for all of it.
 #pragma once
 
+#include "core/print_buffer.hh"
 #include "core/storage.hh"
 
+#include <optional>
 #include <vector>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -33,6 +35,9 @@ class Stream {
     /// As of the last wait.
     [[nodiscard]] const FaultRecord& fault() const { return record; }
 
+    /// Where a launch records what it prints.
+    [[nodiscard]] PrintBuffer& print_buffer();
+
     void wait();
 
     /// Runs `action`, putting the kernel's name to any failure of the driver.
@@ -40,9 +45,8 @@ class Stream {
     decltype(auto) attributed(Action action) {
         try {
             return action();
-        } catch (const DriverError& error) {
-            throw Error("OpenCL Error (kernel " + std::string(info.name) +
-                        "): " + status_name(error.status));
+        } catch (const Error& error) {
+            throw attributed_error(error);
         }
     }
 
@@ -51,6 +55,7 @@ class Stream {
         std::shared_ptr<Storage> storage;
         bool is_wanted = false;
     };
+    [[nodiscard]] Error attributed_error(const Error& error) const;
     Use& use_of(const std::shared_ptr<Storage>& storage);
 
     const Device* device = nullptr;
@@ -59,6 +64,7 @@ class Stream {
     std::vector<OwnedEvent> launches;
     OwnedBuffer faults;
     FaultRecord record{};
+    std::optional<PrintBuffer> printed;
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -19,6 +19,9 @@ target_include_directories(opencv_test SYSTEM PRIVATE "${OPENCV_INCLUDE}")
 
 bacon_test(opencl_test SOURCES opencl_test.cc LIBRARIES kernels_by_hand OpenCL::OpenCL)
 bacon_test(runtime_test SOURCES ${tests} LIBRARIES kernels_by_hand runtime_insides)
+bacon_test(generated_test SOURCES modest_device_test.cc printing_test.cc
+           KERNELS Demanding.bc Printing.bc OPTIONS --exact LIBRARIES runtime_insides
+           ENVIRONMENT BACON_TRANSFERS=copy)
 
 add_executable(old_host old_host.cc old_array_host.cc)
 set_target_properties(old_host PROPERTIES CXX_STANDARD 17)

@@ -4,6 +4,7 @@
 #include "core/binary_cache.hh"
 #include "core/block.hh"
 #include "core/device_choice.hh"
+#include "core/draft.hh"
 
 #include <Bacon/detail/Ranks.hh>
 
@@ -12,6 +13,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <thread>
 
 using namespace Bacon;
 using namespace Bacon::detail;
@@ -195,6 +197,59 @@ void fills_the_disk() {
 }
 
 TEST(FullDisk, LeavesNothingInTheCache) { EXPECT_IN_NEW_PROCESS(fills_the_disk); }
+
+void leaves_the_driver_no_room() {
+    const std::filesystem::path folder =
+        testing::TempDir() + "bacon_cramped_" + std::to_string(getpid());
+    const Setting only_pocl("OCL_ICD_VENDORS", "libpocl.so.2");
+    const Setting ours("BACON_CACHE_DIR", folder / "bacon");
+    const Setting drivers("POCL_CACHE_DIR", folder / "pocl");
+    const auto outcome_with_room = [](rlim_t bytes) {
+        rlimit limit{};
+        getrlimit(RLIMIT_FSIZE, &limit);
+        limit.rlim_cur = std::min(bytes, limit.rlim_max);
+        setrlimit(RLIMIT_FSIZE, &limit);
+        return error_of([] { probe(plain_kernel("probe", PROBE("4"))); });
+    };
+    const std::string lack = "no room to write in " + (folder / "pocl: File too large").string();
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, lack, outcome_with_room(0));
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, lack, outcome_with_room(100'000));
+    EXPECT_EQ(outcome_with_room(RLIM_INFINITY), "no error");
+    EXPECT_EQ(outcome_with_room(0), "no error") << "both caches are warm";
+    std::filesystem::remove_all(folder / "pocl");
+    std::filesystem::create_directory(folder / "pocl");
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, lack, outcome_with_room(0));
+    std::filesystem::remove_all(folder);
+}
+
+TEST(FullDisk, IsNamedBeforeTheDriverMeetsIt) { EXPECT_IN_NEW_PROCESS(leaves_the_driver_no_room); }
+
+void keeps_handlers_around_a_draft() {
+    const auto count = [](int) { signals_caught = signals_caught + 1; };
+    std::signal(SIGINT, +count);
+    std::signal(SIGTERM, SIG_DFL);
+    {
+        const Draft draft(testing::TempDir() + "bacon_draft_", S_IRWXU);
+        std::raise(SIGINT);
+        EXPECT_EQ(signals_caught, 1);
+        const pid_t child = fork();
+        if (child == 0) std::raise(SIGTERM);
+        waitpid(child, nullptr, 0);
+        EXPECT_TRUE(std::filesystem::exists(draft.path()));
+    }
+    EXPECT_EQ(std::signal(SIGINT, SIG_DFL), +count);
+    EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
+}
+
+TEST(Signals, ThatDoNotEndItsWriterLeaveADraft) {
+    EXPECT_IN_NEW_PROCESS(keeps_handlers_around_a_draft);
+}
+
+TEST(Error, ThatIsNotCaughtShowsItsPlainName) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_DEATH(std::thread([] { (void)counting(1).get(1); }).join(), "'Bacon::Error'");
+    EXPECT_DEATH(std::thread([] { check(CL_INVALID_VALUE); }).join(), "'Bacon::Error'");
+}
 
 void runs_out_of_address_space() {
     if (!the_device().shares_memory) return;

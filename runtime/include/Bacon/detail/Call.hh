@@ -37,6 +37,26 @@ struct FaultRecord {
     std::int64_t values[6];   ///< Indices and straight after them extents, or the user's data.
 };
 
+/// One `printf` of BODY. Each conversion takes 4 bytes, or 8 if it has an `l`.
+///
+/// A kernel that prints takes a buffer of `uint`s after its fault record: how many words follow the
+/// first two, how many of those are claimed, and then records. A record is the index of its format,
+/// and the arguments. Where one does not fit, an index of all ones ends them.
+struct PrintFormat {
+    const char* text;
+    int argument_words;
+};
+
+/// The `constexpr` tables that a kernel keeps in the device's constant memory.
+struct Tables {
+    std::uint64_t bytes = 0;
+    const char* largest = "";
+    Site use{}; ///< Of the largest.
+};
+
+/// What `--exact` needs of a device's `float`s in one kernel. Each includes the one before.
+enum class Exactness { none, arithmetic, division };
+
 /// One kernel of a .bc file, as static data. Each variant is a program of its own: the prelude and
 /// then one of `sources`, whose only OpenCL kernel begins `void bacon_<name>(`. No other function
 /// may call `get_global_id` or its kin, which a cluster redefines.
@@ -50,6 +70,9 @@ struct KernelInfo {
     bool uses_double;
     bool uses_long_atomics;
     bool prints;
+    const PrintFormat* formats = nullptr;
+    Exactness exactness = Exactness::none;
+    Tables tables{};
     /// The runtime's key for this kernel's programs: an address may be reused after `dlclose`.
     mutable std::atomic<std::uint64_t> identity{0};
 };
