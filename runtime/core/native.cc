@@ -1,14 +1,26 @@
 #include <Bacon/detail/Native.hh>
 
+#include "core/division_trap.hh"
+#include "core/driver_folder.hh"
 #include "core/storage.hh"
 
 #include <fstream>
 #include <sstream>
 
 namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+/// The device, for a host that is about to run OpenCL of its own on it.
+const Device& hosts_device() {
+    const Device& device = the_device();
+    let_kernels_divide_by_zero();
+    return device;
+}
+
+} // namespace
 
 NativeDevice native_device() {
-    const Device& device = the_device();
+    const Device& device = hosts_device();
     return {device.id, device.context, device.queue};
 }
 
@@ -16,7 +28,7 @@ cl_mem native_buffer(const ArrayBase& array) {
     const auto storage = Handles::storage(array);
     if (!storage) return nullptr;
     require_not_exiting();
-    const Device& device = the_device();
+    const Device& device = hosts_device();
     cl_mem buffer = storage->to_device(device, Access::read_write);
     check(clFinish(device.queue));
     return buffer;
@@ -34,7 +46,9 @@ cl_program build_program_file(const std::string& path) {
         throw Error(path + ": cannot be read, or is empty");
     const std::string source = contents.str();
     const char* text = source.c_str();
-    const Device& device = the_device();
+    const Device& device = hosts_device();
+    if (const auto lack = lack_of_room_to_compile(device, source))
+        throw Error(path + ": does not build: " + *lack);
     OwnedProgram program(create(clCreateProgramWithSource, device.context, 1, &text, nullptr));
     const cl_int status = clBuildProgram(program.get(), 1, &device.id, "", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE)

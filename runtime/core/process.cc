@@ -1,6 +1,7 @@
 #include "core/process.hh"
 
 #include "core/device.hh"
+#include "core/division_trap.hh"
 
 #include <Bacon/Error.hh>
 
@@ -54,12 +55,18 @@ DriverSetUp::~DriverSetUp() {
     for (std::size_t number = 1; number < handlers.size(); ++number) {
         struct sigaction now {};
         sigaction(static_cast<int>(number), nullptr, &now);
-        if (now.sa_handler != handlers[number].sa_handler)
-            sigaction(static_cast<int>(number), &handlers[number], nullptr);
+        if (now.sa_handler == handlers[number].sa_handler) continue;
+        if (number == SIGFPE) keep_drivers_division_handler(now);
+        sigaction(static_cast<int>(number), &handlers[number], nullptr);
     }
     sigaltstack(&signal_stack, nullptr);
     pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     watch_for_exit();
+}
+
+bool is_mask_of_a_drivers_thread(const sigset_t& mask) {
+    return sigismember(&mask, SIGURG) && sigismember(&mask, SIGRTMAX) &&
+           !sigismember(&mask, SIGPROF);
 }
 
 WaitableChildren::WaitableChildren() {

@@ -23,6 +23,9 @@ class DriverSetUp {
     stack_t signal_stack{};
 };
 
+/// A thread that began during a set-up blocks signals that a host's would block only with the rest.
+[[nodiscard]] bool is_mask_of_a_drivers_thread(const sigset_t& mask);
+
 /// PoCL runs a linker during a call, and aborts if it cannot wait for it. So while any of these
 /// lives, a host that ignores SIGCHLD keeps its dead children; they are collected afterwards.
 class WaitableChildren {

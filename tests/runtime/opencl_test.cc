@@ -2,6 +2,8 @@
 
 #include "support.hh"
 
+#include <csignal>
+
 using namespace Bacon;
 
 namespace {
@@ -34,6 +36,42 @@ TEST(OpenCL, RunsTheUsersOwnKernelsOnOurArrays) {
     EXPECT_EQ(values_of(array), (Ints{1, 2, 3}));
     EXPECT_EQ(Array<int>().data().get(), nullptr);
 }
+
+void divide_by_zero_in_a_kernel() {
+    cl::Kernel divide(
+        program_of("kernel void divide(global int* a) { a[0] = 7 / a[0]; a[1] = 5; }"), "divide");
+    const Array<int> numbers(2);
+    divide.setArg(0, numbers.data());
+    Context::get_instance()->queue.enqueueNDRangeKernel(divide, cl::NullRange, 1, 1);
+    EXPECT_EQ(numbers.get(1), 5);
+}
+
+void divide_by_zero_on_the_callers_thread() {
+    const Setting serial("POCL_DEVICES", "basic");
+    divide_by_zero_in_a_kernel();
+}
+
+TEST(OpenCL, LetsTheUsersKernelsDivideByZero) {
+    divide_by_zero_in_a_kernel();
+    EXPECT_IN_NEW_PROCESS(divide_by_zero_on_the_callers_thread);
+}
+
+#ifdef __x86_64__ // Not every processor traps.
+void divide_by_zero_on_the_host(void (*handler)(int)) {
+    std::signal(SIGFPE, handler);
+    divide_by_zero_in_a_kernel();
+    std::cerr << "the kernel has ended";
+    const volatile int zero = 0;
+    std::_Exit(100 / zero);
+}
+
+TEST(OpenCL, LeavesTheHostsDivisionByZeroToTheHost) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(divide_by_zero_on_the_host(SIG_DFL), testing::KilledBySignal(SIGFPE), "has ended");
+    EXPECT_EXIT(divide_by_zero_on_the_host([](int) { std::_Exit(42); }),
+                testing::ExitedWithCode(42), "has ended");
+}
+#endif
 
 TEST(OpenCL, ReportsAFileThatIsMissingOrWrong) {
     EXPECT_ERROR_WITH((void)Context::load_opencl_program("absent.cl"), "absent.cl: cannot be read");
