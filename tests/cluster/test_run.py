@@ -23,7 +23,8 @@ HOST = """
 #include <csignal>
 
 int main(int count, char** words) {
-    MPI_Init(&count, &words);
+    int threading = 0;
+    MPI_Init_thread(&count, &words, MPI_THREAD_FUNNELED, &threading);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     Bacon::Cluster cluster(MPI_COMM_WORLD);
