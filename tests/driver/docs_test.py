@@ -1,10 +1,15 @@
-"""Compiles and runs what a page of the manual shows. docs/testing.md has the rules."""
+"""docs_test.py PAGE [--of-release FOLDER]
+
+Compiles and runs what a page of the manual shows. docs/testing.md has the rules. A page of an
+earlier release uses that release's examples, and may draw warnings that it does not show.
+"""
 
 import re
 import shlex
 import sys
 import textwrap
 import unittest
+from dataclasses import dataclass
 from pathlib import Path
 
 from workspace import SOURCE, Workspace
@@ -14,36 +19,63 @@ BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 INCLUDE = re.compile(r"^#include.*\n", re.MULTILINE)
+QUOTE = r"(?:.*\n[ \t]*\^\n)?"
+WARNING = re.compile(rf"^\S+: warning: .*\n{QUOTE}(?:\S+: note: .*\n{QUOTE})*", re.MULTILINE)
+
+
+@dataclass
+class Block:
+    line: int
+    language: str
+    name: str | None
+    code: str
+
+
+def blocks_of(page: str) -> list[Block]:
+    """Those that are checked or saved."""
+    blocks = []
+    for match in BLOCK.finditer(page):
+        shown = textwrap.dedent(match["code"])
+        heading = re.match(r"(?://|#) ([\w/]+\.\w+)\n", shown)
+        if heading or match["language"] in ("c", "cpp", "console"):
+            code = match["frame"].replace("...", f"\n{shown}") if match["frame"] else shown
+            line = page.count("\n", 0, match.start("code")) + 1
+            blocks.append(Block(line, match["language"], heading[1] if heading else None, code))
+    return blocks
 
 
 class Page(Workspace):
+    path: Path
+    release: Path | None = None
+
     def test_blocks(self) -> None:
-        text = Path(sys.argv[1]).read_text()
-        for block in BLOCK.finditer(text):
-            with self.subTest(line=text.count("\n", 0, block.start("code")) + 1):
-                shown = textwrap.dedent(block["code"])
-                code = (block["frame"] or "...").replace("...", f"\n{shown}")
-                heading = re.match(r"(?://|#) ([\w/]+\.\w+)\n", shown)
-                name = heading[1] if heading else None
-                if name:
-                    self.write(name, code if block["frame"] else shown)
-                if block["language"] == "c":
-                    self.check_kernels(name, code)
-                elif block["language"] == "cpp":
-                    self.check_host(code)
-                elif block["language"] == "console":
-                    self.check_session(shown)
+        for block in blocks_of(self.path.read_text()):
+            with self.subTest(line=block.line):
+                if block.name:
+                    self.write(block.name, block.code)
+                if block.language == "c":
+                    self.check_kernels(block.name, block.code)
+                elif block.language == "cpp":
+                    self.check_host(block.code)
+                elif block.language == "console":
+                    self.check_session(block.code)
+
+    def without_new_warnings(self, printed: str, expected: str = "") -> str:
+        if not self.release:
+            return printed
+        return WARNING.sub(lambda w: w[0] if w[0].splitlines()[0] in expected else "", printed)
 
     def check_kernels(self, name: str | None, code: str) -> None:
         if not name or not name.endswith(".bc"):
             name = "Shown.bc"
             self.write(name, code)
-        self.assertEqual(self.shell(f"bacon --verify -o .shown/gen {name} 2>&1 || true"), "")
+        printed = self.shell(f"bacon --verify -o .shown/gen {name} 2>&1")
+        self.assertEqual(self.without_new_warnings(printed), "")
 
     def check_host(self, code: str) -> None:
         for name in re.findall(r'#include "gen/(\w+)\.hh"', code):
             if not (self.folder / f".shown/gen/{name}.hh").exists():
-                example = next(SOURCE.glob(f"examples/*/{name}.bc"))
+                example = next((self.release or SOURCE).glob(f"examples/*/{name}.bc"))
                 self.shell(f"bacon -o .shown/gen {shlex.quote(str(example))}")
         if "main(" not in code:
             includes = "".join(INCLUDE.findall(code))
@@ -57,9 +89,13 @@ class Page(Workspace):
             done = self.attempt(f"exec 2>&1; {command}")
             self.assertEqual(done.returncode != 0, "error:" in expected, done.stdout)
             pattern = ".*".join(re.escape(part.strip()) for part in expected.split("..."))
-            printed = re.sub(r" +$", "", done.stdout, flags=re.MULTILINE).strip()
+            printed = self.without_new_warnings(done.stdout, expected)
+            printed = re.sub(r" +$", "", printed, flags=re.MULTILINE).strip()
             self.assertRegex(printed + "\n", re.compile(f"^{pattern}\n$", re.DOTALL), command)
 
 
 if __name__ == "__main__":
+    Page.path = Path(sys.argv[1])
+    if sys.argv[2:3] == ["--of-release"]:
+        Page.release = Path(sys.argv[3])
     unittest.main(argv=sys.argv[:1])

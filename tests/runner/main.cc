@@ -33,10 +33,10 @@ bool is_message(std::string_view line, const ExpectedMessage& expected) {
 }
 
 /// Echoed source lines hold the tests' own `// error:` comments.
-bool is_error_or_warning(std::string_view line) {
+bool has_severity(std::string_view line, const std::string& severity) {
     const std::string_view after_place = line.substr(std::min(line.find(": "), line.size()));
     return !line.starts_with(' ') && !contains(line.substr(0, line.find(": ")), " ") &&
-           (after_place.starts_with(": error: ") || after_place.starts_with(": warning: "));
+           after_place.starts_with(": " + severity + ": ");
 }
 
 void select_variant(const std::string& variant) {
@@ -53,8 +53,9 @@ void select_variant(const std::string& variant) {
 
 class Test {
   public:
-    Test(const fs::path& file, fs::path scratch)
-        : file(file), scratch(std::move(scratch)), expected(read_expectations(file)) {}
+    Test(const fs::path& file, fs::path scratch, bool allows_new_warnings)
+        : file(file), scratch(std::move(scratch)), expected(read_expectations(file)),
+          allows_new_warnings(allows_new_warnings) {}
 
     bool passes() {
         if (expected.cases.empty() && expected.messages.empty() && expected.searches.empty()) {
@@ -114,7 +115,9 @@ class Test {
             }
         }
         for (const std::string& line : unmatched) {
-            if (is_error_or_warning(line)) fail(1, "unexpected: " + line);
+            if (has_severity(line, "error") ||
+                (has_severity(line, "warning") && !allows_new_warnings))
+                fail(1, "unexpected: " + line);
         }
         const bool should_compile =
             std::ranges::count(expected.messages, "error", &ExpectedMessage::severity) == 0;
@@ -156,6 +159,7 @@ class Test {
     fs::path file;
     fs::path scratch;
     Expectations expected;
+    bool allows_new_warnings;
     bool failed = false;
 };
 
@@ -171,8 +175,10 @@ void set_defaults() {
 } // namespace runner
 
 int main(int count, char** words) {
-    if (count < 2) {
-        std::cerr << "Usage: language_test FILE.bc...\n";
+    const bool allows_new_warnings = count > 1 && std::string(words[1]) == "--allow-new-warnings";
+    const int first = allows_new_warnings ? 2 : 1;
+    if (count <= first) {
+        std::cerr << "Usage: language_test [--allow-new-warnings] FILE.bc...\n";
         return 1;
     }
     runner::set_defaults();
@@ -180,15 +186,16 @@ int main(int count, char** words) {
     if (!mkdtemp(scratch.data())) return 1;
 
     int failures = 0;
-    for (int index = 1; index < count; ++index) {
+    for (int index = first; index < count; ++index) {
         try {
-            failures += !runner::Test(words[index], scratch + "/" + std::to_string(index)).passes();
+            const std::string folder = scratch + "/" + std::to_string(index);
+            failures += !runner::Test(words[index], folder, allows_new_warnings).passes();
         } catch (const std::exception& error) {
             std::cout << words[index] << ": FAILED: " << error.what() << std::endl;
             ++failures;
         }
     }
     std::filesystem::remove_all(scratch);
-    std::cout << count - 1 - failures << " passed, " << failures << " failed\n";
+    std::cout << count - first - failures << " passed, " << failures << " failed\n";
     return failures == 0 ? 0 : 1;
 }
