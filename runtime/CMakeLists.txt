@@ -11,7 +11,7 @@ target_include_directories(bacon_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(bacon_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads)
+target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 
 file(GLOB core_sources CONFIGURE_DEPENDS core/*.cc cluster/*.cc)
 target_sources(bacon_runtime PRIVATE ${core_sources})

@@ -1,6 +1,7 @@
 #include "driver/interrupts.hh"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,13 +87,18 @@ HeldInterrupts::~HeldInterrupts() {
 
 bool run_interruptibly(std::string command) {
     const HeldInterrupts held;
+    prctl(PR_SET_CHILD_SUBREAPER, 1); // So that the shell's children can be waited for too.
     const pid_t child = start_shell(command);
     child_group = child;
     if (held_signal != 0) kill(-child, SIGTERM);
     int status = -1;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
+    // Until they have all ended, they may still make and remove files.
+    while (held_signal != 0 && (waitpid(-child, nullptr, 0) > 0 || errno == EINTR)) {
+    }
     child_group = 0;
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
     return status == 0;
 }
 

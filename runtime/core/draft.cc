@@ -60,7 +60,7 @@ Draft::Draft(const std::string& prefix, mode_t permissions)
         pthread_atfork(nullptr, nullptr, forget_drafts_in_child);
     const DraftsLock lock;
     if (!newest_draft) swap_handlers(SIG_DFL, remove_all_and_end);
-    const int file = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+    const int file = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     if (file < 0) {
         const int error = errno;
         if (!newest_draft) swap_handlers(remove_all_and_end, SIG_DFL);

@@ -15,6 +15,15 @@ kernel Array2D<float> big() {
   BODY:  @range [all.rows, all.cols]; all[$row, $col] = 0.37f * $col; return all;
 }
 """
+# Its child outlives it, and makes a file as it ends.
+SLOW_COMPILER = """#!/bin/sh
+(
+    trap 'sleep 0.1; mkdir -p "$TMPDIR/late"; exit' TERM
+    touch "$TMPDIR/started"
+    while true; do sleep 0.05; done
+) 2>/dev/null &
+wait
+"""
 
 
 class Mishaps(Workspace):
@@ -38,7 +47,7 @@ class Mishaps(Workspace):
         self.assertEqual(set(self.folder.rglob("*")), before)
 
     def test_an_interrupt_stops_the_compiler_and_removes_its_files(self) -> None:
-        self.write("cxx", '#!/bin/sh\ntouch "$TMPDIR/started"; sleep 1000\n')
+        self.write("cxx", SLOW_COMPILER)
         os.chmod(self.folder / "cxx", 0o755)
         self.environment["CXX"] = "./cxx"
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
