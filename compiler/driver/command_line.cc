@@ -1,6 +1,10 @@
 #include "driver/command_line.hh"
 
+#include "passes/pass_names.hh"
+
 #include <boost/program_options.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -20,6 +24,12 @@ Checks checks_named(const std::string& name) {
         throw std::runtime_error("--checks is report, skip or off, not '" + name + "'");
     }
     return static_cast<Checks>(mode - check_modes.begin());
+}
+
+void check_pass_name(const std::string& name) {
+    if (std::ranges::count(passes::pass_names, name) > 0) return;
+    throw std::runtime_error(fmt::format("--print-after: no pass is named '{}'; the passes are {}",
+                                         name, fmt::join(passes::pass_names, ", ")));
 }
 
 po::options_description options_of(Request& request) {
@@ -46,7 +56,7 @@ po::options_description options_of(Request& request) {
     add("explain", po::bool_switch(&request.explain));
     add("oracle", po::bool_switch(&options.oracle));
     add("verify", po::bool_switch(&options.verify));
-    add("print-after", po::value(&options.print_after));
+    add("print-after", po::value(&options.print_after)->notifier(check_pass_name));
     add("disable", po::value<std::vector<std::string>>()->notifier(disable));
     if (request.action == Action::run) {
         add("time", po::bool_switch(&request.time));

@@ -2,6 +2,7 @@
 #include "analysis/slice.hh"
 #include "messages/diagnostics.hh"
 #include "passes/launch.hh"
+#include "passes/races.hh"
 
 #include <numeric>
 
@@ -11,11 +12,6 @@ using namespace ir;
 using analysis::Axes;
 
 namespace {
-
-bool is_same_place(const Op& a, const Op& b) {
-    return a.memory == b.memory && a.rank == b.rank &&
-           std::equal(a.operands.begin(), a.operands.begin() + 1 + a.rank, b.operands.begin());
-}
 
 /// Whether two indices differ in every pair of instances, as `2 * i` and `2 * j + 1` do.
 bool never_meet(const analysis::Linear& a, const analysis::Linear& b) {
@@ -46,7 +42,6 @@ class Linter {
             }
             check_target(op);
         });
-        if (contains(body, Opcode::barrier)) check_barriers(body);
     }
 
   private:
@@ -115,12 +110,21 @@ class Linter {
         return crowded;
     }
 
+    /// Under `--checks=skip` a load stands alone in a branch, which gives its value.
+    [[nodiscard]] const Op* load_that_gives(Value value) const {
+        if (const Op* check = strides.definitions.of(value, Opcode::branch)) {
+            const Values& given = check->regions.front().ops.back().operands;
+            if (check->results.size() == 1 && given.size() == 1) value = given.front();
+        }
+        return strides.definitions.of(value, Opcode::load);
+    }
+
     /// The loads from its own memory that go into a stored value.
     [[nodiscard]] std::vector<const Op*> loads_behind(const Op& store) const {
         std::vector<const Op*> loads;
         for (const Value source :
              analysis::sources_of(kernel, strides.definitions, data_of(store)).opaque) {
-            const Op* load = strides.definitions.of(source, Opcode::load);
+            const Op* load = load_that_gives(source);
             if (load != nullptr && load->memory == store.memory) loads.push_back(load);
         }
         return loads;
@@ -136,42 +140,11 @@ class Linter {
         }
     }
 
-    /// A loop is gone round twice, but then those inside it only once more.
-    void check_barriers(const Region& region, bool repeats_loops = true) {
-        for (const Op& op : region.ops) {
-            if (op.code == Opcode::barrier) unfenced_loads.clear();
-            if (is_access(op) && kernel.memory(op.memory).space == Space::local) check_local(op);
-            const auto before = unfenced_loads;
-            std::set<const Op*> after;
-            for (const Region& inner : op.regions) {
-                unfenced_loads = before;
-                check_barriers(inner, repeats_loops);
-                if (op.code == Opcode::loop && repeats_loops) check_barriers(inner, false);
-                after.merge(unfenced_loads);
-            }
-            if (!op.regions.empty()) unfenced_loads = std::move(after);
-        }
-    }
-
-    void check_local(const Op& op) {
-        if (op.code == Opcode::load) unfenced_loads.insert(&op);
-        // A tree of sums reads one half of an array as it writes the other.
-        if (op.code != Opcode::store || !loads_behind(op).empty()) return;
-        int line = 0;
-        for (const Op* load : unfenced_loads) {
-            if (load->memory == op.memory && !is_same_place(*load, op)) {
-                line = std::max(line, load->where.line);
-            }
-        }
-        if (line != 0) diagnostics.report(op.where, Message::local_array_race, name_of(op), line);
-    }
-
     const Kernel& kernel;
     const Op& launch;
     const Region& body;
     Diagnostics& diagnostics;
     analysis::Strides strides;
-    std::set<const Op*> unfenced_loads;
 };
 
 } // namespace

@@ -5,6 +5,8 @@
 #include "ir/verify.hh"
 #include "messages/diagnostics.hh"
 #include "passes/launch.hh"
+#include "passes/pass_names.hh"
+#include "passes/races.hh"
 #include "passes/scalar.hh"
 #include "passes/serialise.hh"
 #include "passes/stage.hh"
@@ -91,7 +93,7 @@ class Pipeline {
         split(Split::everything);
     }
 
-    void run(const char* name, const std::function<void(Kernel&)>& pass) {
+    void run(PassName name, const std::function<void(Kernel&)>& pass) {
         pass(kernel);
         check(name);
     }
@@ -121,14 +123,13 @@ class Pipeline {
         run("hoist", hoist);
     }
 
-    void run(const char* name, const std::function<void(Kernel&, Plan&, Context&)>& pass,
-             Plan& plan) {
+    void run(PassName name, const std::function<void(Kernel&, Plan&, Context&)>& pass, Plan& plan) {
         pass(kernel, plan, context);
         as_kernel(kernel, plan.fast ? *plan.fast : plan.general, plan.label, [&] { check(name); });
     }
 
-    void check(const char* pass) {
-        const bool prints = context.options.print_after == pass;
+    void check(PassName pass) {
+        const bool prints = context.options.print_after == pass.text;
         if (!prints && !context.options.verify) return;
         // What a body takes from the host counts as its parameters.
         const std::set<Value> free = free_values(kernel, kernel.body);
@@ -137,7 +138,7 @@ class Pipeline {
         const auto flaw = find_flaw(kernel);
         kernel.body.parameters.clear();
         if (!flaw) return;
-        context.diagnostics.report(kernel.where, Message::broken_ir, pass, *flaw);
+        context.diagnostics.report(kernel.where, Message::broken_ir, pass.text, *flaw);
         throw Stop{};
     }
 
@@ -199,7 +200,9 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
         program.rank = launch->rank;
         stop_if_refused(context, [&] { lint(program.host, *launch, context); });
 
+        Kernel simplified = program.host;
         compile_launch(program, context);
+        warn_of_races(simplified, context.diagnostics); // Only a kernel that can run can race.
     }
     if (!context.options.oracle) return program;
     if (program.plan && !program.plan->group.empty()) {

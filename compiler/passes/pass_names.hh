@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+
+namespace bacon::passes {
+
+/// What `--print-after` takes, in the order of first running. docs/architecture.md describes them.
+constexpr auto pass_names = std::to_array<std::string_view>(
+    {"lower",  "scalarise", "prune",   "promote",    "fold",       "hoist",    "pointers",
+     "unroll", "privatise", "zeroing", "atomics",    "reductions", "capture",  "specialise",
+     "relax",  "interior",  "prove",   "accumulate", "choose",     "operands", "stage",
+     "grid",   "combine",   "isolate", "refill",     "mask",       "jam",      "widen",
+     "tile",   "addresses", "guard",   "serialise"});
+
+/// One of `pass_names`. Any other text does not compile.
+struct PassName {
+    consteval PassName(const char* name) : text(name) {
+        if (std::ranges::count(pass_names, text) == 0) throw std::logic_error("not in pass_names");
+    }
+
+    std::string_view text;
+};
+
+} // namespace bacon::passes
