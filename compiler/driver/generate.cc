@@ -4,11 +4,13 @@
 #include "driver/files.hh"
 #include "driver/installation.hh"
 #include "driver/plugin.hh"
+#include "emit/wrapper/hidden_class.hh"
 #include "emit/wrapper/makefile.hh"
 #include "emit/wrapper/wrapper.hh"
 #include "frontend/cxx_names.hh"
+#include "messages/diagnostics.hh"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -27,6 +29,11 @@ void check_class_names(const std::vector<Compilation>& compilations) {
             throw std::runtime_error(fmt::format("{}: the class is named after the file, but C++ "
                                                  "cannot name a class '{}'; rename the file",
                                                  source, name));
+        }
+        if (const auto header = emit::header_that_hides(name)) {
+            Diagnostics diagnostics;
+            diagnostics.report({}, Message::class_is_hidden, source, name, header->name);
+            fmt::print(stderr, "{}", diagnostics.render());
         }
         const auto [earlier, is_new] = source_of.emplace(name, source);
         if (!is_new && !fs::equivalent(earlier->second, source)) {

@@ -31,11 +31,15 @@ constexpr std::string_view error_numbers =
 
 /// Types that <Bacon.hh> brings into the global scope.
 constexpr std::string_view global_types =
-    " FILE cl cl_char cl_double cl_float cl_int cl_long cl_short cl_uchar cl_uint cl_ulong "
-    "cl_ushort"
-    " clock_t div_t double_t drand48_data fd_mask fd_set float_t id_t itimerspec key_t lconv mode_t"
-    " off_t random_data sched_param size_t time_t timer_t timespec timeval timex tm u_char u_int"
-    " u_long u_short uint ulong ushort va_list ";
+    " FILE blkcnt64_t blkcnt_t blksize_t caddr_t cl cl_char cl_double cl_float cl_int cl_long"
+    " cl_short cl_uchar cl_uint cl_ulong cl_ushort clock_t clockid_t comparison_fn_t cpu_set_t"
+    " daddr_t dev_t div_t double_t drand48_data error_t fd_mask fd_set float_t fpos64_t fpos_t"
+    " fsblkcnt_t fsfilcnt_t fsid_t gid_t id_t ino64_t ino_t int16_t int32_t int64_t int8_t"
+    " intmax_t intptr_t itimerspec key_t lconv ldiv_t lldiv_t locale_t loff_t max_align_t"
+    " mbstate_t mode_t nlink_t off64_t off_t pid_t pthread_t ptrdiff_t quad_t random_data"
+    " register_t sched_param sigset_t size_t ssize_t suseconds_t time_t timer_t timespec timeval"
+    " timex tm u_char u_int u_long u_quad_t u_short uid_t uint uint16_t uint32_t uint64_t uint8_t"
+    " uintmax_t uintptr_t ulong useconds_t ushort va_list wctrans_t wctype_t wint_t ";
 
 bool is_among(std::string_view words, std::string_view name) {
     return words.find(" " + std::string(name) + " ") != std::string_view::npos;

@@ -34,6 +34,7 @@ class CommandLine(Workspace):
     def test_bad_words(self) -> None:
         self.refused("bacon --exac Foo.bc", "'--exac'")
         self.refused("bacon --checks=never Foo.bc", "report, skip or off, not 'never'")
+        self.refused("bacon --print-after=flod Foo.bc", "no pass is named 'flod'", "fold, hoist")
         self.refused("bacon Foo.bc -o", "'-o'")
         self.refused("bacon --time Foo.bc", "'--time'")
         self.refused("bacon --ccflags Foo.bc", "unexpected 'Foo.bc'")
@@ -61,11 +62,33 @@ class CommandLine(Workspace):
         self.assertEqual(self.shell("bacon --check Foo.bc; ls"), "Foo.bc\n")
 
     def test_names_that_no_class_can_have(self) -> None:
-        for name in ["my-kernel", "2d", "class", "std", "tm", "FILE"]:
+        for name in ["my-kernel", "2d", "class", "std", "tm", "FILE", "pid_t"]:
             self.write(f"{name}.bc", kernel())
             self.refused(f"bacon {name}.bc", f"cannot name a class '{name}'")
         self.write("other/Foo.bc", kernel())
         self.refused("bacon Foo.bc other/Foo.bc", "would both make the class 'Foo'")
+
+    def test_names_that_the_c_library_hides(self) -> None:  # Message::class_is_hidden
+        for name in ["random", "time", "gamma", "sqrtf", "pipe", "optind"]:
+            self.write(f"{name}.bc", kernel(name="gamma" if name == "gamma" else "apply"))
+            done = self.attempt(f"bacon {name}.bc")
+            self.assertEqual(done.returncode, 0)
+            self.assertRegex(done.stderr, f"warning: {name}.bc: .* write 'class {name}'")
+        self.write("host.cc", """
+            #include "gen/gamma.cc"
+            #include "gen/pipe.hh"
+            #include "gen/random.hh"
+            #include "gen/time.hh"
+            #include <random>
+            long use(Bacon::Array<int> a) {
+                random plain;
+                class random elaborated;
+                time clock;
+                pipe().apply(clock.apply(elaborated.apply(plain.apply(a))));
+                return random() + ::random() + std::time(nullptr) + time(nullptr);
+            }
+        """)
+        self.shell("g++ -std=c++17 -Wall -Werror -fsyntax-only `bacon --ccflags` host.cc")
 
     def test_includes_defines_and_the_depfile(self) -> None:
         self.write("my lib/gain#1.bch", "constexpr int gain = GAIN;\n")

@@ -1,5 +1,5 @@
 find_library(BACON_XXHASH xxhash REQUIRED)
-add_library(bacon_wrapper STATIC host_types.cc makefile.cc wrapper.cc)
+add_library(bacon_wrapper STATIC hidden_class.cc host_types.cc makefile.cc wrapper.cc)
 target_link_libraries(bacon_wrapper PUBLIC bacon_ir ${BACON_XXHASH})
 
 set(version_header "${PROJECT_SOURCE_DIR}/runtime/include/Bacon/detail/Version.hh")

@@ -4,6 +4,7 @@
 #include "emit/wrapper/wrapper.hh"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <stdexcept>
 

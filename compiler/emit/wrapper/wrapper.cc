@@ -1,9 +1,11 @@
 #include "emit/wrapper/wrapper.hh"
 
 #include "emit/quote.hh"
+#include "emit/wrapper/hidden_class.hh"
 #include "emit/wrapper/host_types.hh"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -34,6 +36,23 @@ std::string real_class_name(const ir::Module& module, const std::string& name) {
     return clashes ? name + "_kernels" : name;
 }
 
+/// A macro would also rename a field or an enumerator, and the `stdout` inside other macros.
+bool can_be_macro(const ir::Module& module, const std::string& name) {
+    const auto has_namesake = [&](const Declaration& declaration) {
+        return std::ranges::count(declaration.fields, name, &ir::Field::name) > 0 ||
+               std::ranges::count(declaration.enumerators, name, &ir::Enumerator::name) > 0;
+    };
+    return !name.starts_with("std") && std::ranges::none_of(module.declarations, has_namesake);
+}
+
+/// Foo.cc wants the class without the macro, and includes more of the C library than Foo.hh does.
+std::string own_include(const ir::Module& module) {
+    const std::string line = fmt::format("#include \"{}.hh\"\n", module.name);
+    const std::optional<CHeader> header = header_that_hides(module.name);
+    if (!header || !can_be_macro(module, module.name)) return line;
+    return fmt::format("#include {}\n\n{}#undef {}\n", header->name, line, module.name);
+}
+
 class Writer {
   public:
     Writer(const ir::Module& module, const std::string& name)
@@ -51,9 +70,9 @@ class Writer {
 
 static_assert(BACON_ABI_VERSION == {}, "Another version of bacon wrote this file: run bacon again.");
 
-{}{})",
+{}{}{})",
                            uses_meshes ? "#include <Bacon/Mesh.hh>\n" : "", RUNTIME_ABI_VERSION,
-                           types.definitions(), class_definition());
+                           types.definitions(), class_definition(), public_spelling());
     }
 
     std::string methods(const Implementation& implementation) const {
@@ -93,13 +112,20 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
             taken.insert(kernel.name);
             (is_public(kernel) ? open : hidden) += method_declaration(kernel);
         }
-        std::string text = fmt::format(
+        return fmt::format(
             "class {} : public Bacon::Kernel {{\n  public:\n    using Bacon::Kernel::Kernel;\n"
             "{}\n{}{}{}}};\n",
             class_name, types.aliases(taken), open, hidden.empty() ? "" : "\n  private:\n", hidden);
-        if (class_name != public_name)
-            text += fmt::format("using {} = {};\n", public_name, class_name);
-        return text;
+    }
+
+    /// What lets the host spell the class as its file is named.
+    std::string public_spelling() const {
+        const std::string alias = class_name == public_name
+                                      ? ""
+                                      : fmt::format("using {} = {};\n", public_name, class_name);
+        const std::optional<CHeader> header = header_that_hides(public_name);
+        if (!header || !can_be_macro(module, public_name)) return alias;
+        return reveal_class(public_name, class_name, *header, alias);
     }
 
     std::string parameter_type(const ir::Field& parameter) const {
@@ -154,7 +180,7 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
             // On a new object: ranks of a cluster may differ in which trees they have built.
             return fmt::format(
                 "    ::Bacon::detail::Trees::build({}, [](const auto& shapes, auto& corners) "
-                "{{ ::{}().{}{}(shapes, corners); }});\n",
+                "{{ class ::{} fresh; fresh.{}{}(shapes, corners); }});\n",
                 object, class_name, measuring_prefix, type.declaration);
         }
         if (!declaration.holds_containers) return text;
@@ -219,7 +245,7 @@ Wrapper wrap(const ir::Module& module, const Implementation& implementation) {
         // A host's linter has no business with code that its author cannot change.
         .header = fmt::format("//{}// NOLINT{}\n#pragma once\n\n{}// NOLINT{}\n", generated_notice,
                               "BEGIN", writer.interface(), "END"),
-        .source = fmt::format("//{}#include \"{}.hh\"\n\n{}", generated_notice, module.name,
+        .source = fmt::format("//{}{}\n{}", generated_notice, own_include(module),
                               writer.methods(implementation)),
     };
 }
