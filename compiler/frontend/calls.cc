@@ -125,7 +125,7 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
     const std::string name = call.callee.getNameAsString();
     if (!call.callee.hasBody(callee.function)) refuse(Message::never_defined, name);
     callee.depth = frame->depth + 1;
-    if (callee.depth > limits::call_depth) {
+    if (callee.is_users && call_depth == limits::call_depth) {
         diagnostics.report(builder.where, Message::calls_too_deep, limits::call_depth);
         throw TooLarge{};
     }
@@ -135,6 +135,7 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
     if (callee.self && callee.is_users) callee.self->name.clear();
 
     const llvm::SaveAndRestore<Frame*> inside(frame, &callee);
+    const llvm::SaveAndRestore deeper(call_depth, call_depth + (callee.is_users ? 1 : 0));
     note_type(callee.function->getDeclaredReturnType());
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(callee.function)) {
         const Place self = *callee.self;

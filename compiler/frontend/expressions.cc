@@ -53,11 +53,14 @@ Operand Lowering::lower(const Expr& expression, Use use) {
     if (const auto known = frame->stand_ins.find(&expression); known != frame->stand_ins.end())
         return known->second;
     const llvm::SaveAndRestore where(builder.where, located(expression.getExprLoc()));
-    const llvm::SaveAndRestore depth(expression_depth, expression_depth + 1);
-    if (++nodes > limits::nodes) give_up_on_size();
-    if (expression_depth > limits::expression_depth)
-        refuse(Message::statement_too_long, limits::expression_depth);
     const Expr* inner = wrapped(expression);
+    // The limits count what the user can count.
+    const bool is_written = !inner && !isa<ImplicitCastExpr>(expression);
+    const bool is_operator = is_written && !expression.children().empty();
+    const llvm::SaveAndRestore depth(expression_depth, expression_depth + (is_operator ? 1 : 0));
+    if (is_written && ++nodes > limits::nodes) give_up_on_size();
+    if (expression_depth > limits::expression_depth)
+        refuse(Message::operators_too_deep, limits::expression_depth);
     return inner ? lower(*inner, use) : dispatch(expression, use);
 }
 

@@ -4,6 +4,7 @@
 #include "ir/walk.hh"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
 
 namespace bacon::frontend {
 
@@ -64,6 +65,7 @@ void Lowering::lower_sections(Statements statements) {
         op.operands.insert(op.operands.end(), made.group.begin(), made.group.end());
         body = body.drop_front();
     }
+    warn_of_missing_axes(body, made.rank);
     made.results = possible_results(body);
     if (made.results.size() > 1)
         made.choice = places.variable(type_of(program.ast.IntTy), "returned", ir::Space::global,
@@ -202,6 +204,33 @@ ir::Value Lowering::position(const NamedDecl& variable, syntax::Mark mark) {
     return mark.name == "group_index" && has_groups ? builder.divide(index, group) : index;
 }
 
+/// A function or a macro may serve ranges of any rank, and so may a kernel that asks for the rank.
+void Lowering::warn_of_missing_axes(Statements body, int rank) {
+    std::vector<const DeclRefExpr*> always_zero;
+    bool asks_for_rank = false;
+    for (const Stmt* statement : body) {
+        walk(*statement, [&](const Stmt& inner) {
+            const auto* name = dyn_cast<DeclRefExpr>(&inner);
+            if (!name) return;
+            const syntax::Mark mark = syntax::mark_of(*name->getDecl());
+            asks_for_rank |= mark.name == "rank";
+            const SourceManager& sources = program.ast.getSourceManager();
+            if (mark.name.ends_with("_index") && mark.detail.front() - '0' >= rank &&
+                !sources.isMacroBodyExpansion(sources.getTopMacroCallerLoc(name->getLocation())))
+                always_zero.push_back(name);
+        });
+    }
+    if (asks_for_rank) return;
+    // Each variable is one mistake, however often it is used.
+    std::set<const Decl*> reported;
+    for (const DeclRefExpr* name : always_zero) {
+        if (!reported.insert(name->getDecl()).second) continue;
+        diagnostics.report(located(name->getLocation()), Message::missing_axis,
+                           name->getDecl()->getNameAsString(), rank == 1 ? "one size" : "two sizes",
+                           rank == 1 ? "" : ", and the one before with $row");
+    }
+}
+
 void Lowering::need_body(const std::string& what) {
     if (!launch) refuse(Message::belongs_in_body, what);
 }
@@ -214,10 +243,16 @@ void Lowering::give_up_on_size() {
 
 void Lowering::check_nesting(const ir::Region& region, int depth) {
     for (const ir::Op& op : region.ops) {
+        // A block that is left only at its end, as the turn of most loops is, will be dissolved.
+        const auto leaves = [&](const ir::Op& inner) { return ir::exits_to(inner, op.label); };
+        const bool dissolves =
+            op.code == ir::Opcode::block &&
+            ir::count_ops(op, leaves) == (leaves(op.regions[0].ops.back()) ? 1 : 0);
         if (depth == limits::region_depth && !op.regions.empty())
             frontend::refuse(diagnostics, op.where, Message::nested_too_deeply,
-                             limits::region_depth);
-        for (const ir::Region& inner : op.regions) check_nesting(inner, depth + 1);
+                             limits::statement_depth);
+        for (const ir::Region& inner : op.regions)
+            check_nesting(inner, depth + (dissolves ? 0 : 1));
     }
 }
 

@@ -5,10 +5,11 @@
 
 namespace bacon::frontend::limits {
 
-constexpr int call_depth = 256;
+constexpr int call_depth = 256; ///< Of the user's functions.
 constexpr int expression_depth = 30'000;
-/// OpenCL compilers stop at 256 brackets, and the passes add some.
-constexpr int region_depth = 200;
+constexpr int statement_depth = 200;
+/// Checks and built-ins add levels. OpenCL compilers stop at 256 brackets, and the passes add some.
+constexpr int region_depth = statement_depth + 10;
 /// Of the AST, as often as each is inlined; and of the IR that is made from them.
 constexpr int nodes = 500'000;
 

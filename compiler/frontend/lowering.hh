@@ -110,6 +110,7 @@ class Lowering {
     void return_from_kernel(const clang::ReturnStmt& statement);
     void give_result(const Place& source);
     [[nodiscard]] Value position(const clang::NamedDecl& variable, syntax::Mark mark);
+    void warn_of_missing_axes(Statements body, int rank);
     void need_body(const std::string& what);
     [[noreturn]] void give_up_on_size();
     void check_nesting(const ir::Region& region, int depth);
@@ -227,6 +228,8 @@ class Lowering {
     bool has_refused = false;       ///< If so, some variables may be missing.
     int nodes = 0;
     int expression_depth = 0;
+    int statement_depth = 0;
+    int call_depth = 0;
 
     std::map<const clang::VarDecl*, Operand> constants;
     std::vector<ir::Op> prologue; ///< Computes the file's constants that Clang cannot.

@@ -1,9 +1,12 @@
 #include "frontend/rules.hh"
 
+#include "frontend/unsigned_abs.hh"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <map>
 
@@ -30,7 +33,7 @@ std::vector<const Stmt*> parts_of(const Stmt& statement) {
 class Rules {
   public:
     Rules(const syntax::Program& program, Diagnostics& diagnostics)
-        : program(program), diagnostics(diagnostics) {}
+        : program(program), diagnostics(diagnostics), unsigned_abs(program, diagnostics) {}
 
     void check(const Decl& declaration) {
         if (declaration.isImplicit()) return;
@@ -121,6 +124,8 @@ class Rules {
         if (visit == Visit::under_way) report(call, Message::recursion, function.getNameAsString());
         if (visit != Visit::not_yet) return;
         visit = Visit::under_way;
+        const llvm::SaveAndRestore<bool> whose(
+            in_users_code, program.origin_of(definition->getLocation()) < syntax::Origin::library);
         if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
             for (const CXXCtorInitializer* part : constructor->inits())
                 check(*part->getInit(), call);
@@ -137,6 +142,8 @@ class Rules {
         if (const auto* line = dyn_cast<DeclStmt>(&statement))
             for (const Decl* declaration : line->decls()) check(*declaration);
         for (const Stmt* part : parts_of(statement)) check(*part, call);
+        if (const auto* expression = dyn_cast<Expr>(&statement); expression && in_users_code)
+            unsigned_abs.check(*expression);
 
         const FunctionDecl* callee = nullptr;
         if (const auto* made = dyn_cast<CXXConstructExpr>(&statement))
@@ -149,7 +156,9 @@ class Rules {
 
     const syntax::Program& program;
     Diagnostics& diagnostics;
+    UnsignedAbs unsigned_abs;
     std::map<const FunctionDecl*, Visit> visits;
+    bool in_users_code = true;
 };
 
 } // namespace

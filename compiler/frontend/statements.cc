@@ -21,6 +21,11 @@ bool is_long_chain(const IfStmt* link) {
     return link != nullptr;
 }
 
+bool is_branch_or_loop(const Stmt& statement) {
+    if (const auto* choice = dyn_cast<IfStmt>(&statement)) return !choice->isConstexpr();
+    return isa<SwitchStmt, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement);
+}
+
 /// The labels of a `switch` that stand together, and the statements up to the next ones.
 struct Section {
     std::vector<const SwitchCase*> labels;
@@ -59,7 +64,11 @@ void Lowering::lower_statements(Statements statements) {
 void Lowering::lower_statement(const Stmt* statement) {
     if (!statement) return;
     const llvm::SaveAndRestore where(builder.where, located(statement->getBeginLoc()));
+    const bool nests = frame->is_users && is_branch_or_loop(*statement);
+    const llvm::SaveAndRestore depth(statement_depth, statement_depth + (nests ? 1 : 0));
     try {
+        if (statement_depth > limits::statement_depth)
+            refuse(Message::nested_too_deeply, limits::statement_depth);
         dispatch_statement(*statement);
     } catch (const Refusal&) {
         // The IR will be thrown away, but the next statement may have an error of its own.

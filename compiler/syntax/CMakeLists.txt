@@ -26,7 +26,7 @@ target_include_directories(bacon_rewriting SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY
 target_link_libraries(bacon_rewriting PUBLIC bacon_messages)
 
 add_library(bacon_syntax STATIC
-  clang_messages.cc parse.cc prelude.cc preprocess.cc watchdog.cc
+  clang_messages.cc expansion_cost.cc parse.cc prelude.cc preprocess.cc watchdog.cc
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 target_include_directories(bacon_syntax PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang PRIVATE bacon_rewriting)

@@ -1,6 +1,7 @@
 #include "syntax/clang_messages.hh"
 
 #include <clang/AST/DeclCXX.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -93,6 +94,9 @@ void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
         flush();
     else if (pending.empty())
         return;
+    if (diagnostic.getID() == diag::warn_pp_undef_identifier)
+        return reader->check_name_in_condition(*diagnostic.getArgIdentifier(0),
+                                               diagnostic.getLocation());
     // Clang's own cap only stops its work; ours has the message.
     if (diagnostic.getID() == diag::fatal_too_many_errors) return;
     // The rewriting has refused these.
@@ -105,7 +109,7 @@ void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
 
     // To Clang these are warnings, since it would give up on a kernel that drew an error.
     const std::string_view group =
-        clang::DiagnosticIDs::getWarningOptionForDiag(diagnostic.getID());
+        diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID());
     const bool is_about_return = group.starts_with("return-") || group == "address-of-temporary";
     pending.back().is_error = level >= clang::DiagnosticsEngine::Error || is_about_return;
     if (is_about_return && kernel_exits.contains(diagnostic.getLocation())) pending.clear();

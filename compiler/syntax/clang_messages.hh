@@ -20,6 +20,7 @@ class ClangMessages : public clang::DiagnosticConsumer {
     void flush();
 
     const SourceMap* map = nullptr; ///< Without it, messages have no place.
+    Reader* reader = nullptr;
     std::set<clang::SourceLocation> kernel_exits;
     /// How many entries the bracket at a place holds.
     std::function<int(clang::SourceLocation)> count_entries;

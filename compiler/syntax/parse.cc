@@ -8,6 +8,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
@@ -27,12 +28,21 @@ constexpr const char* flags[]{
     // Most of Clang's warnings are about what Bacon defines and C++ does not.
     "-Wno-everything", "-Wreturn-type", "-Wreturn-mismatch", "-Wreturn-stack-address",
     "-Waddress-of-temporary", "-Wunused-comparison", "-Wempty-body", "-Wmacro-redefined",
-    "-W#warnings"};
+    "-W#warnings", "-Wundef"};
+
+void send_diagnostics(clang::CompilerInstance& clang, ClangMessages& messages) {
+#if CLANG_VERSION_MAJOR >= 20
+    clang.createDiagnostics(*llvm::vfs::getRealFileSystem(), &messages, /*ShouldOwnClient=*/false);
+#else
+    clang.createDiagnostics(&messages, /*ShouldOwnClient=*/false);
+#endif
+}
 
 void configure(clang::CompilerInstance& clang, const Options& options, ClangMessages& messages) {
-    clang::DiagnosticsEngine for_flags(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
-                                       &messages, /*ShouldOwnClient=*/false);
-    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags, for_flags);
+    clang::CompilerInstance for_flags;
+    send_diagnostics(for_flags, messages);
+    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags,
+                                              for_flags.getDiagnostics());
     clang.getDiagnosticOpts().ErrorLimit = 2 * Diagnostics::limit;
     clang.getDiagnosticOpts().TemplateBacktraceLimit = 0;
     clang.getHeaderSearchOpts().AddPath(library_folder, clang::frontend::Angled, false, true);
@@ -41,7 +51,7 @@ void configure(clang::CompilerInstance& clang, const Options& options, ClangMess
     for (const std::string& define : options.defines)
         clang.getPreprocessorOpts().addMacroDef(define);
 
-    clang.createDiagnostics(&messages, /*ShouldOwnClient=*/false);
+    send_diagnostics(clang, messages);
     clang.createTarget();
     clang.createSourceManager(*clang.createFileManager(make_file_system()));
     clang.createPreprocessor(clang::TU_Complete);
@@ -58,7 +68,10 @@ class InstantiationCounter : public clang::TemplateInstantiationCallback {
 
     void atTemplateBegin(const clang::Sema& sema,
                          const clang::Sema::CodeSynthesisContext& context) override {
-        if (context.Kind != context.TemplateInstantiation || ++count != limits::instantiations)
+        if (context.Kind != context.TemplateInstantiation ||
+            map.origin_of(context.Entity->getLocation()) >= Origin::library ||
+            !instances.insert(context.Entity).second ||
+            instances.size() != limits::instantiations + 1)
             return;
         diagnostics.report(map.location_of(context.PointOfInstantiation),
                            Message::too_many_instantiations, limits::instantiations);
@@ -72,7 +85,7 @@ class InstantiationCounter : public clang::TemplateInstantiationCallback {
   private:
     const SourceMap& map;
     Diagnostics& diagnostics;
-    int count = 0;
+    std::set<const clang::Decl*> instances;
 };
 
 /// The parser is made only now, so that no pragma of its own has reached the tokens.
@@ -128,12 +141,14 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
                 Diagnostics& diagnostics, const std::function<void(const Program&)>& use) {
     SourceMap map(clang.getSourceManager());
     messages.map = &map;
-    Reader reader(clang.getPreprocessor(), map, diagnostics);
+    Watchdog watchdog(diagnostics.files());
+    Reader reader(clang.getPreprocessor(), map, diagnostics, watchdog);
+    messages.reader = &reader;
     std::optional<Sources> sources = reader.read(path);
     messages.flush();
     if (diagnostics.has_errors()) return;
 
-    Watchdog watchdog(diagnostics.files());
+    watchdog.finish_reading();
     const auto locate = [&](int source) { return map.location_of(reader.place_of(source)); };
     const std::optional<Rewritten> rewritten = rewrite(*sources, {diagnostics, locate});
     if (!rewritten) return;

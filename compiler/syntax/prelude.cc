@@ -1,6 +1,7 @@
 #include "syntax/prelude.hh"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -105,6 +106,16 @@ std::string constant_macros() {
     for (const auto& [name, body] : macros)
         text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, body);
     return text;
+}
+
+bool is_floating_constant(std::string_view name) {
+    static const std::set<std::string_view> names{
+#define WHOLE(type, name, value)
+#define OTHER(type, name, value) std::is_floating_point_v<type> ? #name : "",
+#define REAL(name, digits) #name, #name "_F",
+#include "grammar/constants.def"
+    };
+    return names.contains(name);
 }
 
 std::string prelude_for(const Tokens& user, const Tokens& library) {

@@ -17,6 +17,7 @@ struct EmbeddedFile {
 /// Defines each constant as a macro, for `#if` and `#ifdef`. An expansion holds the constant's own
 /// name, which is all that should be kept of it anywhere else.
 [[nodiscard]] std::string constant_macros();
+[[nodiscard]] bool is_floating_constant(std::string_view name);
 
 /// Source that includes the prelude, with the swizzles and conversions that the tokens name.
 /// There are far too many of those to declare them all.

@@ -1,7 +1,9 @@
 #include "syntax/preprocess.hh"
 
+#include "syntax/expansion_cost.hh"
 #include "syntax/limits.hh"
 #include "syntax/prelude.hh"
+#include "syntax/watchdog.hh"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/HeaderSearch.h>
@@ -74,7 +76,9 @@ Location SourceMap::location_of(clang::SourceLocation place) const {
     const auto file = files.find(id);
     if (file == files.end() || file->second.origin == Origin::library) return {};
     const int line = static_cast<int>(manager.getLineNumber(id, offset));
-    const int column = static_cast<int>(manager.getColumnNumber(id, offset));
+    // On a last line with no line break, Clang's own way to the column reads back to its start.
+    const int column =
+        static_cast<int>(offset - manager.getFileOffset(manager.translateLineCol(id, line, 1))) + 1;
     return {file->second.number, line, column - (line == 1 ? file->second.mark_bytes : 0)};
 }
 
@@ -86,7 +90,9 @@ Origin SourceMap::origin_of(clang::SourceLocation place) const {
 /// Notes each file that is entered, and holds the preprocessor to the limits.
 class Reader::Watcher : public clang::PPCallbacks {
   public:
-    Watcher(SourceMap& map, Diagnostics& diagnostics) : map(map), diagnostics(diagnostics) {}
+    Watcher(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics,
+            Watchdog& watchdog)
+        : preprocessor(preprocessor), map(map), diagnostics(diagnostics), watchdog(watchdog) {}
 
     void FileChanged(clang::SourceLocation place, FileChangeReason reason,
                      clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*left*/) override {
@@ -95,21 +101,21 @@ class Reader::Watcher : public clang::PPCallbacks {
         if (const auto entry = map.manager.getFileEntryRefForID(id)) enter(id, entry->getName());
     }
 
-    void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*macro*/,
-                      clang::SourceRange /*range*/, const clang::MacroArgs* /*args*/) override {
+    void MacroExpands(const clang::Token& name, const clang::MacroDefinition& macro,
+                      clang::SourceRange /*range*/, const clang::MacroArgs* arguments) override {
+        if (name.getLocation().isFileID()) watchdog.reach(map.location_of(name.getLocation()));
         spend(name);
+        const std::size_t steps = steps_to_expand(*macro.getMacroInfo(), arguments, preprocessor);
+        check_steps(steps_expanding += steps, name.getLocation());
     }
 
     void spend(const clang::Token& token) {
-        constexpr unsigned bytes_per_step = 16;
-        work += 1 + (token.isAnnotation() ? 0 : token.getLength() / bytes_per_step);
-        if (work > limits::expansion_work)
-            stop(token.getLocation(), Message::too_much_expansion, limits::expansion_work);
+        check_steps(steps_reading += steps_to_read(token), token.getLocation());
     }
 
     /// Clang evaluates the condition of an `#if` by recursion.
     void measure_condition(const clang::Token& token, bool is_in_one) {
-        condition_tokens = is_in_one ? condition_tokens + 1 : 0;
+        condition_tokens = is_in_one && token.isNot(clang::tok::eod) ? condition_tokens + 1 : 0;
         if (condition_tokens > limits::statement_tokens)
             stop(token.getLocation(), Message::statement_too_long, limits::statement_tokens);
     }
@@ -123,6 +129,12 @@ class Reader::Watcher : public clang::PPCallbacks {
     std::set<std::string> library_files; ///< Those that the user asked for.
 
   private:
+    void check_steps(std::size_t steps, clang::SourceLocation place) {
+        if (steps > limits::expansion_work ||
+            map.manager.getNextLocalOffset() > limits::numbered_bytes)
+            stop(place, Message::too_much_expansion, limits::expansion_work);
+    }
+
     void enter(clang::FileID id, std::string_view name) {
         if (name.starts_with(prelude_folder)) return;
         if (name.starts_with(library_folder)) {
@@ -136,7 +148,10 @@ class Reader::Watcher : public clang::PPCallbacks {
         const int mark_bytes = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
         text.remove_prefix(mark_bytes);
         const auto [known, is_new] = numbers.try_emplace(map.manager.getFileEntryForID(id));
-        if (is_new) known->second = diagnostics.add_file({std::string(name), std::string(text)});
+        if (is_new) {
+            const auto paused = watchdog.pause();
+            known->second = diagnostics.add_file({std::string(name), std::string(text)});
+        }
         const bool is_main = is_new && numbers.size() == 1;
         map.files[id] = {is_main ? Origin::main_file : Origin::included_file, known->second,
                          mark_bytes};
@@ -144,30 +159,36 @@ class Reader::Watcher : public clang::PPCallbacks {
 
     void check(clang::FileID id, std::string_view name, std::string_view text) {
         const clang::SourceLocation include = map.manager.getIncludeLoc(id);
-        constexpr std::size_t bytes_per_entry = 256; // Even an empty file takes time.
-        bytes += text.size() + bytes_per_entry;
+        constexpr std::size_t steps_per_entry = 32; // Even an empty file takes time.
+        check_steps(steps_reading += steps_per_entry, include);
+        bytes += text.size();
         if (bytes > limits::source_bytes)
             stop(include, Message::source_too_large, limits::source_bytes >> 20);
         if (text.find('\0') != std::string_view::npos) stop(include, Message::not_text, name);
-        int depth = 0;
+        int depth = -1; // The user's own file is entered as an include too.
         for (auto place = include; place.isValid(); ++depth)
             place = map.manager.getIncludeLoc(map.manager.getFileID(place));
         if (depth > limits::include_depth)
             stop(include, Message::includes_too_deep, limits::include_depth);
     }
 
+    clang::Preprocessor& preprocessor;
     SourceMap& map;
     Diagnostics& diagnostics;
+    Watchdog& watchdog;
     std::map<const clang::FileEntry*, int> numbers;
     std::size_t bytes = 0;
-    std::size_t work = 0;
+    // Each has the whole limit, since most tokens that are made are then read.
+    std::size_t steps_reading = 0;
+    std::size_t steps_expanding = 0;
     int condition_tokens = 0;
 };
 
-Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics)
+Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics,
+               Watchdog& watchdog)
     : preprocessor(preprocessor), map(map), diagnostics(diagnostics),
       names_apart(std::make_unique<clang::IdentifierTable>()) {
-    auto owned = std::make_unique<Watcher>(map, diagnostics);
+    auto owned = std::make_unique<Watcher>(preprocessor, map, diagnostics, watchdog);
     watcher = owned.get();
     preprocessor.addPPCallbacks(std::move(owned));
     preprocessor.AddPragmaHandler(new OtherPragmas(map, diagnostics)); // It takes ownership.
@@ -227,6 +248,17 @@ bool Reader::is_in_constant_macro(clang::SourceLocation place) const {
     return file == preprocessor.getPredefinesFileID() && offset >= constants_offset;
 }
 
+void Reader::check_name_in_condition(const clang::IdentifierInfo& name,
+                                     clang::SourceLocation place) {
+    const std::string_view text = name.getName();
+    const Location where = map.location_of(place);
+    if (is_in_constant_macro(place)) {
+        if (is_floating_constant(text)) diagnostics.report(where, Message::float_in_if, text);
+    } else if (users_constants.contains(text)) {
+        diagnostics.report(where, Message::constant_in_if, text);
+    }
+}
+
 Tokens Reader::read_apart(const std::string& text) {
     std::string source;
     for (const auto& [name, state] : preprocessor.macros())
@@ -254,6 +286,9 @@ Tokens Reader::read_file(clang::FileID file) {
             watcher->stop(token.getLocation(), Message::too_many_tokens, limits::tokens);
         tokens.list.push_back(describe(token));
         originals.push_back(token);
+        if (const int last = tokens.size() - 1;
+            token.is(clang::tok::equal) && tokens[last - 3].is("const", "constexpr"))
+            users_constants.insert(tokens[last - 1].text);
     }
     return tokens;
 }

@@ -10,6 +10,7 @@
 #include <memory>
 
 namespace clang {
+class IdentifierInfo;
 class IdentifierTable;
 class Preprocessor;
 class SourceManager;
@@ -51,7 +52,8 @@ struct OverLimit {};
 
 class Reader {
   public:
-    Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics);
+    Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& diagnostics,
+           Watchdog& watchdog);
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     ~Reader();
@@ -64,6 +66,9 @@ class Reader {
     void feed(const std::vector<Token>& tokens);
 
     [[nodiscard]] clang::SourceLocation place_of(int source) const;
+
+    /// Warns if a name that `#if` has taken as 0 has a value outside the preprocessor.
+    void check_name_in_condition(const clang::IdentifierInfo& name, clang::SourceLocation place);
 
   private:
     class Watcher;
@@ -81,6 +86,7 @@ class Reader {
     Diagnostics& diagnostics;
     Watcher* watcher;                 ///< The preprocessor owns it.
     std::size_t constants_offset = 0; ///< Of `constant_macros`, among the predefined ones.
+    std::set<std::string_view> users_constants; ///< Those declared so far.
     std::vector<clang::Token> originals;
     std::vector<clang::Token> fed;
     std::unique_ptr<clang::IdentifierTable> names_apart;

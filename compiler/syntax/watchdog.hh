@@ -1,5 +1,5 @@
-// The limit behind all the others. C++ has endless ways to make a short text exponential work, and
-// Clang cannot be interrupted, so past this limit the process ends. Nothing has been written yet.
+// The limits behind all the others. C++ has endless ways to make a short text exponential work, and
+// Clang cannot be interrupted, so past these limits the process ends. Nothing has been written yet.
 #pragma once
 
 #include "messages/diagnostics.hh"
@@ -12,9 +12,13 @@ namespace bacon::syntax {
 
 class Watchdog {
   public:
-    /// `files` must not change while it lives.
+    /// `files` may change only during a `pause`.
     explicit Watchdog(const std::vector<SourceFile>& files);
 
+    [[nodiscard]] std::unique_lock<std::mutex> pause() { return std::unique_lock(mutex); }
+    /// Ends the time for reading, and starts that for checking.
+    void finish_reading();
+    void reach(Location where);
     /// Allows the whole time limit afresh, for work on what is at `where`.
     void start_task(Location where);
     /// Allows a little more, now and in later tasks, if the token is the user's.
@@ -29,6 +33,7 @@ class Watchdog {
     Location place;
     double allowance; ///< In seconds of processor time, as is `start`.
     double start;
+    std::size_t first_resident_bytes;
     std::jthread thread;
 };
 
