@@ -3,11 +3,22 @@
 set(BACON_CLANG_VERSION "" CACHE STRING "Major version of Clang's libraries; empty for the first found")
 set(versions ${BACON_CLANG_VERSION})
 if(NOT versions)
-  set(versions 15 16 17 18 19)
+  foreach(version RANGE 15 30)
+    list(APPEND versions ${version})
+  endforeach()
 endif()
 
+# Outside Debian, the program often has no version in its name.
+function(bacon_is_llvm_config_of_version result program)
+  execute_process(COMMAND "${program}" --version OUTPUT_VARIABLE full_version ERROR_QUIET)
+  if(NOT full_version MATCHES "^${version}\\.")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 foreach(version IN LISTS versions)
-  find_program(LLVM_CONFIG_${version} llvm-config-${version})
+  find_program(LLVM_CONFIG_${version} NAMES llvm-config-${version} llvm-config
+               VALIDATOR bacon_is_llvm_config_of_version)
   if(LLVM_CONFIG_${version})
     execute_process(COMMAND ${LLVM_CONFIG_${version}} --includedir --libdir
                     OUTPUT_VARIABLE folders OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -23,5 +34,9 @@ foreach(version IN LISTS versions)
     endif()
   endif()
 endforeach()
-message(FATAL_ERROR "Bacon needs Clang's libraries, one of the versions ${versions}. "
+set(wanted "${BACON_CLANG_VERSION}")
+if(NOT wanted)
+  set(wanted "15 or later")
+endif()
+message(FATAL_ERROR "Bacon needs the libraries of Clang ${wanted}. "
                     "On Debian 12: apt-get install libclang-15-dev libclang-cpp15-dev llvm-15-dev")

@@ -3,7 +3,7 @@
 #include "driver/installation.hh"
 #include "driver/run.hh"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

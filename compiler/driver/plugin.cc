@@ -6,7 +6,7 @@
 #include "emit/wrapper/makefile.hh"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>

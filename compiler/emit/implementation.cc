@@ -8,6 +8,7 @@
 #include "messages/diagnostics.hh"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace bacon::emit {
 

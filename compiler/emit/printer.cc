@@ -3,6 +3,7 @@
 #include "emit/quote.hh"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <unordered_set>
 

@@ -2,7 +2,7 @@
 
 #include "ir/walk.hh"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace bacon::emit {
 

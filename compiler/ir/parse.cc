@@ -1,6 +1,6 @@
 #include "ir/text.hh"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -3,7 +3,7 @@
 
 #include "messages/location.hh"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <string>
