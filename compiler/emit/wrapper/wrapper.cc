@@ -47,7 +47,7 @@ bool can_be_macro(const ir::Module& module, const std::string& name) {
 
 /// Foo.cc wants the class without the macro, and includes more of the C library than Foo.hh does.
 std::string own_include(const ir::Module& module) {
-    const std::string line = fmt::format("#include \"{}.hh\"\n", module.name);
+    std::string line = fmt::format("#include \"{}.hh\"\n", module.name);
     const std::optional<CHeader> header = header_that_hides(module.name);
     if (!header || !can_be_macro(module, module.name)) return line;
     return fmt::format("#include {}\n\n{}#undef {}\n", header->name, line, module.name);
@@ -120,9 +120,9 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
 
     /// What lets the host spell the class as its file is named.
     std::string public_spelling() const {
-        const std::string alias = class_name == public_name
-                                      ? ""
-                                      : fmt::format("using {} = {};\n", public_name, class_name);
+        std::string alias = class_name == public_name
+                                ? ""
+                                : fmt::format("using {} = {};\n", public_name, class_name);
         const std::optional<CHeader> header = header_that_hides(public_name);
         if (!header || !can_be_macro(module, public_name)) return alias;
         return reveal_class(public_name, class_name, *header, alias);
