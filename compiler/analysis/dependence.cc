@@ -6,8 +6,8 @@ namespace bacon::analysis {
 
 using namespace ir;
 
-Dependence::Dependence(const Kernel& kernel, const Region& region, Values group)
-    : kernel(kernel), group(std::move(group)), values(kernel.value_count()) {
+Dependence::Dependence(const Kernel& kernel, const Region& region)
+    : kernel(kernel), values(kernel.value_count()) {
     while (std::exchange(changed, false)) visit(region);
 }
 
@@ -47,17 +47,6 @@ Axes Dependence::source(const Op& op) const {
     return is_own || op.code == Opcode::atomic || op.code == Opcode::per_lane ? all_axes : 0;
 }
 
-bool Dependence::is_same_for_group(const Op& op) {
-    if (group.empty()) return false;
-    if (op.code == Opcode::axis) {
-        group_sizes[op.result()] = group[op.number];
-        return kernel.integer(group[op.number]) == 1;
-    }
-    if (op.code != Opcode::divide) return false;
-    const auto size = group_sizes.find(op.operands[0]);
-    return size != group_sizes.end() && size->second == op.operands[1];
-}
-
 void Dependence::visit(const Region& region) {
     for (const Op& op : region.ops) {
         if (op.code == Opcode::exit) {
@@ -70,7 +59,7 @@ void Dependence::visit(const Region& region) {
             enclosing.push_back(&op);
             for (const Region& inner : op.regions) visit(inner);
             enclosing.pop_back();
-        } else if (op.code != Opcode::any && !is_same_for_group(op)) {
+        } else if (op.code != Opcode::any) {
             // A mask only says who listens: it does not change the value that a load finds.
             const Axes axes = of(op.operands) | source(op);
             for (const Value result : op.results) values[result.index] |= axes;

@@ -14,8 +14,7 @@ constexpr Axes all_axes = 7;
 /// The sources are `axis` and `lane` ops, and whatever one instance keeps to itself.
 class Dependence {
   public:
-    /// Given a group's sizes, it asks what differs inside one group.
-    Dependence(const ir::Kernel& kernel, const ir::Region& region, ir::Values group = {});
+    Dependence(const ir::Kernel& kernel, const ir::Region& region);
 
     [[nodiscard]] Axes of(ir::Value value) const;
     [[nodiscard]] Axes of(const ir::Values& values) const;
@@ -28,13 +27,10 @@ class Dependence {
     void visit(const ir::Region& region);
     void visit_exit(const ir::Op& exit);
     [[nodiscard]] Axes source(const ir::Op& op) const;
-    [[nodiscard]] bool is_same_for_group(const ir::Op& op);
     void raise(Axes& axes, Axes more);
     void raise(const ir::Values& targets, const ir::Values& sources, Axes more);
 
     const ir::Kernel& kernel;
-    ir::Values group;
-    std::unordered_map<ir::Value, ir::Value> group_sizes; ///< Of the axis that a value is.
     std::vector<Axes> values;
     std::unordered_map<ir::Label, Axes> divergences;
     std::vector<const ir::Op*> enclosing;

@@ -134,4 +134,14 @@ std::optional<std::int64_t> trip_count(const Kernel& kernel, const CountedLoop& 
     return std::max<std::int64_t>(0, (span + step - 1) / step);
 }
 
+bool may_be_endless(const Kernel& kernel, const Op& op) {
+    if (op.code != Opcode::loop || op.regions.front().ops.back().code != Opcode::repeat)
+        return false;
+    const auto loop = counted(kernel, op);
+    if (!loop) return true;
+    // Any other counter may wrap around before it passes its limit.
+    const bool meets_limit = std::abs(loop->step) == 1 && loop->test != CountedLoop::Test::up_to;
+    return !meets_limit && !trip_count(kernel, *loop);
+}
+
 } // namespace bacon::analysis

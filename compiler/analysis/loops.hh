@@ -25,6 +25,9 @@ struct CountedLoop {
 [[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Kernel& kernel,
                                                      const CountedLoop& loop);
 
+/// Whether the op is a loop that is not sure to end.
+[[nodiscard]] bool may_be_endless(const ir::Kernel& kernel, const ir::Op& op);
+
 /// Whether some exit inside the construct leads out of it.
 [[nodiscard]] bool is_escaped(const ir::Op& construct);
 

@@ -1,6 +1,7 @@
 // Host code is written in <Bacon/detail/Host.hh>, with `host` for its namespace.
 #include "emit/host.hh"
 
+#include "analysis/loops.hh"
 #include "emit/opencl.hh"
 #include "emit/printer.hh"
 #include "emit/quote.hh"
@@ -86,6 +87,11 @@ class HostPrinter : public Printer {
         return format("{}({})", type_name(type), constant.integer());
     }
 
+    [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& op) const override {
+        if (op.code == Opcode::launch) return {"oracle.run_members([&] ", ");"};
+        return {analysis::may_be_endless(kernel, op) ? "for (;; host::go_on()) " : "for (;;) ", ""};
+    }
+
     [[nodiscard]] std::string expression(const Op& op) override {
         const std::string result = type_name(type(op.result()));
         switch (op.code) {
@@ -97,9 +103,12 @@ class HostPrinter : public Printer {
         case Opcode::select:
             return format("{} ? {} : {}", use(op.operands[0]), use(op.operands[1]),
                           use(op.operands[2]));
+        case Opcode::multiply_add:
+            return format("{} * {} + {}", use(op.operands[0]), use(op.operands[1]),
+                          use(op.operands[2]));
         case Opcode::extent: return format("{}.extent({})", name(op.memory), op.number);
         case Opcode::runtime:
-            return op.memory ? format("{}.{}()", name(op.memory), op.text)
+            return op.memory ? format("{}.{}({})", name(op.memory), op.text, list(op.operands))
                              : format("{}({})", op.text, list(op.operands));
         case Opcode::load: {
             std::string value = format("host::load<{}>({})", result, pointer(op, "read"));

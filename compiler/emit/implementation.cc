@@ -62,9 +62,11 @@ class Implementer {
     Implementer(const Module& module, const Options& options) : module(module), options(options) {
         const std::string prelude = options.oracle ? "\n" : opencl_prelude(options);
         made.opencl = prelude;
-        made.preamble = "#include <Bacon/detail/Host.hh>\n\nnamespace {\nnamespace bacon_tables {\n"
-                        "using namespace ::Bacon::detail;\n[[maybe_unused]] " +
-                        constant_text("prelude", prelude);
+        made.preamble = "#include <Bacon/detail/Host.hh>\n";
+        if (options.oracle) made.preamble += "#include <Bacon/detail/Oracle.hh>\n";
+        made.preamble += "\nnamespace {\nnamespace bacon_tables {\n"
+                         "using namespace ::Bacon::detail;\n[[maybe_unused]] " +
+                         constant_text("prelude", prelude);
     }
 
     void add(const Program& program) {
@@ -75,12 +77,13 @@ class Implementer {
         if (program.plan) made.preamble += tiling_table(*program.plan);
         const PrintFormats formats(program);
         made.preamble += formats.table();
-        made.preamble += format("const KernelInfo info{{{}, prelude, {{{}}}, faults, {}, {}, {}, "
-                                "{}, {}, {}, {}}};\n}}\n",
-                                emit::quoted(program.host.name), sources, program.rank,
-                                uses_double(program), uses_long_atomics(program), !formats.empty(),
-                                formats.empty() ? "nullptr" : "formats",
-                                exactness_of(program, options), tables_of(program, module.files));
+        made.preamble +=
+            format("const KernelInfo info{{{}, prelude, {{{}}}, faults, {}, {}, {}, "
+                   "{}, {}, {}, {}, {}}};\n}}\n",
+                   emit::quoted(program.host.name), sources, program.rank, uses_double(program),
+                   uses_long_atomics(program), !formats.empty(),
+                   formats.empty() ? "nullptr" : "formats", exactness_of(program, options),
+                   tables_of(program, module.files), program.plan && !program.plan->group.empty());
         made.bodies.push_back(
             print_host(program, "bacon_tables::" + tables, module.files, options));
     }
@@ -100,7 +103,7 @@ class Implementer {
         std::vector<std::string> names;
         for (int variant = 0; variant < 4 && program.plan; ++variant) {
             if (!program.variants[variant]) {
-                names.push_back(program.plan->group.empty() ? names.back() : "nullptr");
+                names.push_back(names.back());
                 continue;
             }
             const int lanes = passes::variant_lanes[variant];

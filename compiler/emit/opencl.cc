@@ -41,13 +41,15 @@ class OpenClPrinter : public Printer {
                   const std::vector<std::string>& files)
         : Printer(*program.variants[variant], files), program(program),
           lanes(program.plan->schedule.vectorises ? passes::variant_lanes[variant] : 1),
-          packs(program.plan->packs(variant)), formats(program) {}
+          packs(program.plan->packs(variant)), formats(program),
+          is_member(program.plan->work_of(variant) == passes::Work::instance_in_group) {}
 
     std::string print() {
         std::set<MemoryId> tables;
         walk(kernel.body, [&](const Op& op) {
             if (op.memory && kernel.memory(op.memory).space == Space::table)
                 tables.insert(op.memory);
+            if (is_access(op) && op.rank == 0) note_width(op);
         });
         for (const MemoryId table : tables) {
             text += format("constant uchar {}[] ALIGNED = {};\n", name(table), contents(table));
@@ -69,13 +71,23 @@ class OpenClPrinter : public Printer {
     }
 
   private:
+    /// LLVM loses stores to an array that some load is wider than, even a load that is never made.
+    void note_width(const Op& access) {
+        const Type accessed = accessed_type(kernel, access);
+        if (!accessed.is_vector()) return;
+        int& room = room_after[access.memory];
+        room = std::max(room, accessed.width * accessed.scalar_bytes());
+    }
+
     [[nodiscard]] std::string parameters() const {
         const std::set<MemoryId> written = written_memories(kernel.body);
         std::string all = format("global Fault* fault, {}int phase",
                                  formats.empty() ? "" : "global uint* printed, ");
         for (const MemoryId buffer : buffers_of(program)) {
-            all += format(",\n    global {}uchar* restrict {}",
-                          written.contains(buffer) ? "" : "const ", name(buffer));
+            // Across a barrier, another work-item may have written it.
+            const bool is_shared = written.contains(buffer) && is_member;
+            all += format(",\n    global {}uchar* {}{}", written.contains(buffer) ? "" : "const ",
+                          is_shared ? "" : "restrict ", name(buffer));
             if (kernel.memory(buffer).space == Space::list)
                 all += format(", LIST({})", name(buffer));
         }
@@ -84,6 +96,10 @@ class OpenClPrinter : public Printer {
                           type(scalar).is_bool() ? "uchar" : type_name(type(scalar)), name(scalar));
         }
         return all;
+    }
+
+    [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& loop) const override {
+        return {loop.text == "unroll" ? "UNROLLED for (;;) " : "for (;;) ", ""};
     }
 
     [[nodiscard]] bool limits_nesting() const override { return true; }
@@ -344,7 +360,9 @@ class OpenClPrinter : public Printer {
             if (op.proved) return;
             if (kernel.memory(op.memory).space == Space::local)
                 return line("CLEAR_LOCAL({});", name(op.memory));
-            return line("uchar {}[{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op));
+            return line("uchar {}[{}{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op),
+                        room_after.contains(op.memory) ? format(" + {}", room_after.at(op.memory))
+                                                       : "");
         default: return line("{}({});", op.text, list(op.operands));
         }
     }
@@ -353,6 +371,8 @@ class OpenClPrinter : public Printer {
     int lanes;
     bool packs;
     PrintFormats formats;
+    bool is_member;
+    std::map<MemoryId, int> room_after; ///< The bytes that a variable has beyond its own.
 };
 
 } // namespace

@@ -20,7 +20,17 @@
 #define AT_LEAST_ONE(n) ((n) > 0 ? (n) : 1)
 // PoCL's functions turn a NaN or an infinity that its compiler can see into undefined behaviour.
 #define UNSEEN_ZERO (phase >> 1)
-#define AT(space, T, at) (*(space T*)(at))
+
+// A pointer to one field of a struct may run on into another, of another type.
+#ifdef __clang__
+#define ALIASING __attribute__((may_alias))
+#else
+#define ALIASING
+#endif
+#define ANY_BYTES(T) typedef T ALIASING any_##T;
+ANY_BYTES(char) ANY_BYTES(uchar) ANY_BYTES(short) ANY_BYTES(ushort) ANY_BYTES(int) ANY_BYTES(uint)
+ANY_BYTES(long) ANY_BYTES(ulong) ANY_BYTES(float) IF_DOUBLE(ANY_BYTES(double))
+#define AT(space, T, at) (*(space any_##T*)(at))
 
 #if defined(BACON_CPU) && defined(__clang__)
 // A CPU driver's library builds these from scalars, and its compiler does not always recover.
@@ -31,8 +41,8 @@
 LOOSE_VECTORS(char) LOOSE_VECTORS(uchar) LOOSE_VECTORS(short) LOOSE_VECTORS(ushort)
 LOOSE_VECTORS(int) LOOSE_VECTORS(uint) LOOSE_VECTORS(long) LOOSE_VECTORS(ulong)
 LOOSE_VECTORS(float) IF_DOUBLE(LOOSE_VECTORS(double))
-#define LOAD(n, space, T, at) AT(space, loose_##T##n, at)
-#define STORE(n, space, T, at, value) AT(space, loose_##T##n, at) = (value)
+#define LOAD(n, space, T, at) (*(space loose_##T##n*)(at))
+#define STORE(n, space, T, at, value) LOAD(n, space, T, at) = (value)
 // Fused where the processor can, and never emulated where it cannot.
 #define MULTIPLY_ADD(T)                                                                            \
     HELPER __attribute__((overloadable)) T multiply_add(T a, T b, T c) {                           \
@@ -104,7 +114,7 @@ HELPER int sign_bits16(int16 mask) {
 #define EACH16(what, with)                                                                         \
     EACH8(what, with), what(8, with), what(9, with), what(a, with), what(b, with), what(c, with),  \
         what(d, with), what(e, with), what(f, with)
-#define ELEMENTS(space, T, at, indices, stride, values) *(space T*)(at + (long)(stride) * indices
+#define ELEMENTS(space, T, at, indices, stride, values) *(space any_##T*)(at + (long)(stride) * indices
 #define VALUES(space, T, at, indices, stride, values) values
 #define ELEMENT(lane, with) ELEMENTS with.s##lane)
 #define PUT_ELEMENT(lane, with) ELEMENT(lane, with) = VALUES with.s##lane
@@ -121,7 +131,7 @@ HELPER int sign_bits16(int16 mask) {
 #define SCATTER_SOME(space, T, at, indices, stride, Index, values, mask)                           \
     FOR_LANES(mask) AT(space, T, at + (long)(stride) * LANE(Index, indices, lane)) = LANE(T, values, lane)
 #define STORE_EACH(space, T, at, values, mask)                                                     \
-    FOR_LANES(mask) ((space T*)(at))[lane] = LANE(T, values, lane)
+    FOR_LANES(mask) ((space any_##T*)(at))[lane] = LANE(T, values, lane)
 
 // A masked store has no branch to mispredict. It is used for scalars of 4 bytes.
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 8 && defined(__AVX2__)

@@ -141,12 +141,13 @@ void Printer::print_value(const Op& op, bool may_inline) {
 
 bool Printer::is_too_deep() const { return limits_nesting() && depth > deepest_nesting; }
 
-void Printer::print_nested(const std::string& head, const Region& region, const Op& owner) {
+void Printer::print_nested(const std::string& head, const Region& region, const Op& owner,
+                           const std::string& tail) {
     line("{}{{", head);
     ++depth;
     print(region, &owner);
     --depth;
-    line("}}");
+    line("}}{}", tail);
 }
 
 void Printer::print_construct(const Op& op) {
@@ -160,9 +161,10 @@ void Printer::print_construct(const Op& op) {
     }
     if (op.code == Opcode::branch) {
         print_branch(op);
-    } else if (op.code == Opcode::loop) {
-        loops.push_back(op.label);
-        print_nested(op.text == "unroll" ? "UNROLLED for (;;) " : "for (;;) ", first, op);
+    } else if (op.code == Opcode::loop || op.code == Opcode::launch) {
+        const auto [head, tail] = frame_of(op);
+        loops.push_back(op.code == Opcode::loop ? op.label : Label{});
+        print_nested(head, first, op, tail);
         loops.pop_back();
     } else if (is_too_deep()) {
         print(first, &op);

@@ -20,6 +20,8 @@ class Printer {
     [[nodiscard]] virtual std::string expression(const ir::Op& op) = 0;
     /// Prints an op that has neither results nor regions, and is not a jump.
     virtual void statement(const ir::Op& op) = 0;
+    /// What goes before the braces of a loop or a launch, and what goes after them.
+    [[nodiscard]] virtual std::pair<std::string, std::string> frame_of(const ir::Op& op) const = 0;
     /// Whether the op's spelling repeats its operands, which then had better be names.
     [[nodiscard]] virtual bool repeats_operands(const ir::Op& /*op*/) const { return false; }
     [[nodiscard]] virtual bool limits_nesting() const { return false; }
@@ -52,7 +54,8 @@ class Printer {
     void print_value(const ir::Op& op, bool may_inline);
     void print_construct(const ir::Op& op);
     void print_branch(const ir::Op& op);
-    void print_nested(const std::string& head, const ir::Region& region, const ir::Op& owner);
+    void print_nested(const std::string& head, const ir::Region& region, const ir::Op& owner,
+                      const std::string& tail = "");
     void print_jump(const ir::Op& op, const ir::Op* owner);
     [[nodiscard]] bool is_too_deep() const;
 

@@ -133,6 +133,10 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
         callee.variables[parameter] =
             bind(*parameter, *call.arguments[parameter->getFunctionScopeIndex()], callee.is_users);
     if (callee.self && callee.is_users) callee.self->name.clear();
+    const OverloadedOperatorKind symbol = call.callee.getOverloadedOperator();
+    callee.is_operator = symbol != OO_None && symbol != OO_Call && symbol != OO_Subscript;
+    callee.expression = callee.is_operator ? frame->expression : expressions.next();
+    if (CXXOperatorCallExpr::isAssignmentOp(symbol)) end_expression();
 
     const llvm::SaveAndRestore<Frame*> inside(frame, &callee);
     const llvm::SaveAndRestore deeper(call_depth, call_depth + (callee.is_users ? 1 : 0));
@@ -144,6 +148,7 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
                 initialise_field(self, *field, *part->getInit());
             else
                 initialise(self, *part->getInit());
+            end_expression();
         }
     }
     return run_body(use);
@@ -247,8 +252,7 @@ ir::Value Lowering::operation(const CallExpr& expression, syntax::Mark mark) {
     if (code == Opcode::reinterpret) return builder.reinterpret(operands[0], type.scalar);
     if (code == Opcode::divide || code == Opcode::remainder) places.check_divisor(operands[1]);
     ir::Op op{.code = *code, .operands = std::move(operands), .text = std::string(mark.detail)};
-    op.unfused = is_unfused_multiply;
-    return builder.emit(std::move(op), type);
+    return is_unfused_multiply ? builder.emit(std::move(op), type) : numbered(std::move(op), type);
 }
 
 ir::Value Lowering::atomic(const Call& call, std::string_view name) {

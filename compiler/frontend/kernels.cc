@@ -39,6 +39,7 @@ void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Memb
     });
     if (has_refused) return;
     kernel.body.ops.insert(kernel.body.ops.begin(), prologue.begin(), prologue.end());
+    expressions.settle(kernel.body);
     check_nesting(kernel.body, 0);
     if (ir::size_of(kernel.body) > limits::nodes) give_up_on_size();
     if (names_double) return;

@@ -2,6 +2,7 @@
 // which the passes promote. Any node that it does not list is refused.
 #pragma once
 
+#include "frontend/expression_numbers.hh"
 #include "frontend/limits.hh"
 #include "frontend/places.hh"
 #include "frontend/types.hh"
@@ -82,6 +83,9 @@ class Lowering {
         std::optional<Place> result;
         bool result_is_pointer = false; ///< A reference whose identity matters.
         int first_memory = 0;           ///< Those from here on end with the call.
+        int expression = 0;             ///< The number of the one that is being lowered.
+        bool is_operator = false;       ///< If so, all of it is part of the caller's expression.
+        std::map<const clang::Decl*, int> initialisers; ///< Of the variables that are named once.
     };
 
     /// What BODY knows of its launch. Sizes have axis 0 first.
@@ -180,6 +184,8 @@ class Lowering {
     [[nodiscard]] Operand compound_assignment(const clang::CompoundAssignOperator& operation);
     [[nodiscard]] Value logical(const clang::BinaryOperator& operation);
     [[nodiscard]] Value arithmetic(const clang::BinaryOperator& operation, Value left, Value right);
+    [[nodiscard]] Value numbered(ir::Op op, ir::Type type);
+    void end_expression();
     [[nodiscard]] Values pointer_arithmetic(const clang::BinaryOperator& operation,
                                             const Values& left, const Values& right);
     [[nodiscard]] int stride_of(clang::QualType pointer);
@@ -222,6 +228,7 @@ class Lowering {
     Diagnostics& diagnostics;
     ir::Builder builder;
     Places places;
+    ExpressionNumbers expressions;
 
     Frame* frame = nullptr;
     const Launch* launch = nullptr; ///< Null in SETUP.

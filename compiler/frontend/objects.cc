@@ -82,7 +82,11 @@ void Lowering::declare(const VarDecl& variable) {
     if (is_shared && !does_nothing(initialiser)) refuse(Message::local_initialised, name);
     const Place& made = frame->variables[&variable] = places.variable(
         type, name, is_shared ? space : ir::Space::variable, lengths_of(variable.getType(), name));
-    if (initialiser) initialise(made, *initialiser);
+    if (!initialiser) return;
+    initialise(made, *initialiser);
+    if (!frame->is_operator && expressions.is_named_once(*frame->function, variable))
+        frame->initialisers[&variable] = frame->expression;
+    end_expression();
 }
 
 /// A scope before a pointer, or before another name for a container, says where the elements are,
@@ -113,6 +117,8 @@ ir::Values Lowering::lengths_of(QualType type, const std::string& name) {
 
 Operand Lowering::named(const DeclRefExpr& reference) {
     const ValueDecl& declaration = *reference.getDecl();
+    if (const auto once = frame->initialisers.extract(&declaration))
+        expressions.join(once.mapped(), frame->expression);
     if (const auto found = frame->variables.find(&declaration); found != frame->variables.end())
         return found->second;
     if (isa<EnumConstantDecl>(declaration)) return known_integer(reference);
@@ -319,6 +325,7 @@ Operand Lowering::assign(Place left, const Expr& right) {
     } else {
         places.copy(*target.place, place(right, {}));
     }
+    end_expression();
     return target;
 }
 

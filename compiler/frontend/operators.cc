@@ -120,6 +120,7 @@ Operand Lowering::compound_assignment(const CompoundAssignOperator& operation) {
             converted(arithmetic(operation, widened, right[0]), builder.type(left[0]))};
     }
     places.store(*target.place, target.values);
+    end_expression();
     return target;
 }
 
@@ -137,9 +138,22 @@ ir::Value Lowering::arithmetic(const BinaryOperator& operation, Value left, Valu
     right = builder.convert(right, type.scalar); // The count of a shift has a type of its own.
     if (kind == BO_Div || kind == BO_Rem) places.check_divisor(right);
     if (kind == BO_GT || kind == BO_GE) std::swap(left, right);
-    const Value result = builder.apply(opcode_of(kind), {left, right});
+    const Value result = numbered({.code = opcode_of(kind), .operands = {left, right}},
+                                  operation.isComparisonOp() ? Scalar::boolean : type);
     if (type == Scalar::f64 && !builder.kernel.constant(result)) note_double_arithmetic(operation);
     return result;
+}
+
+ir::Value Lowering::numbered(ir::Op op, ir::Type type) {
+    if (type.is_float() &&
+        (op.code == Opcode::add || op.code == Opcode::subtract || op.code == Opcode::multiply))
+        op.number = frame->expression;
+    return builder.emit(std::move(op), type);
+}
+
+/// Whether what has been stored can be followed to its next use depends on the function's caller.
+void Lowering::end_expression() {
+    if (!frame->is_operator) frame->expression = expressions.next();
 }
 
 ir::Values Lowering::pointer_arithmetic(const BinaryOperator& operation, const Values& left,

@@ -66,6 +66,7 @@ void Lowering::lower_statement(const Stmt* statement) {
     const llvm::SaveAndRestore where(builder.where, located(statement->getBeginLoc()));
     const bool nests = frame->is_users && is_branch_or_loop(*statement);
     const llvm::SaveAndRestore depth(statement_depth, statement_depth + (nests ? 1 : 0));
+    end_expression();
     try {
         if (statement_depth > limits::statement_depth)
             refuse(Message::nested_too_deeply, limits::statement_depth);

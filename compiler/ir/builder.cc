@@ -104,6 +104,19 @@ void Builder::declare(MemoryId memory, Values extents) {
     append({.code = Opcode::declare, .operands = std::move(extents), .memory = memory});
 }
 
+Value Builder::bytes_of(MemoryId memory, const Values& extents, Scalar as) {
+    Value bytes = integer(kernel.memory(memory).element_bytes, as);
+    for (const Value extent : extents) bytes = multiply(bytes, convert(extent, as));
+    return bytes;
+}
+
+void Builder::clear(const Op& declaration, Scalar unit) {
+    count(integer(0), bytes_of(declaration.memory, declaration.operands, Scalar::i32),
+          integer(Type(unit).scalar_bytes()), [&](Value offset) {
+              store({.memory = declaration.memory, .offset = offset}, zero(unit));
+          });
+}
+
 Value Builder::load(const Address& address, Type type) {
     return emit(make_access(Opcode::load, address), type);
 }

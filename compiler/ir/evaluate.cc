@@ -70,6 +70,13 @@ std::optional<Constant> reinterpreted(Constant from, Type as) {
     return as.is_float() ? Constant{as, from.bits} : Constant::of_integer(as, from.integer());
 }
 
+/// Only where it makes no difference whether the device would have fused them.
+std::optional<Constant> multiplied_and_added(Constant a, Constant b, Constant c) {
+    const double product = Constant::of_real(c.type, a.real() * b.real()).real();
+    if (std::fma(a.real(), b.real(), -product) != 0) return std::nullopt;
+    return Constant::of_real(c.type, product + c.real());
+}
+
 } // namespace
 
 std::optional<Constant> evaluate(const Kernel& kernel, const Op& op, Type result) {
@@ -91,6 +98,7 @@ std::optional<Constant> evaluate(const Kernel& kernel, const Op& op, Type result
     case Opcode::select: return a.bits != 0 ? kernel.constant(op.operands[1]) : b;
     case Opcode::convert: return a.converted(result);
     case Opcode::reinterpret: return reinterpreted(a, result);
+    case Opcode::multiply_add: return multiplied_and_added(a, *kernel.constant(op.operands[1]), b);
     default: break;
     }
     if (result.is_float()) {

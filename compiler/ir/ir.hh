@@ -44,8 +44,8 @@ enum class Space : std::uint8_t {
     list,     ///< A `List`: only declared, pushed to and returned.
 };
 
-/// Bytes, laid out as OpenCL C would. Each byte is always accessed as part of the same scalar type,
-/// but for its sign. A bool is one byte. A 3-vector has room for four, and accesses touch three.
+/// Bytes, laid out as OpenCL C would. A bool is one byte. A 3-vector has room for four, and
+/// accesses touch three.
 struct Memory {
     std::string name; ///< As the user would write it, for messages: `scene.spheres`.
     Space space = Space::variable;
@@ -58,7 +58,8 @@ struct Memory {
     std::string path;
     bool is_const = false; ///< A `const` parameter, for whose value code may be specialised.
 
-    bool is_untyped = false; ///< Also accessed as raw bytes, so lanes cannot be interleaved in it.
+    /// Accessed through a pointer or as raw bytes, and so perhaps not as what its bytes hold.
+    bool is_untyped = false;
     std::vector<std::uint8_t> contents; ///< Of a table.
     Location where;
 };
@@ -97,7 +98,6 @@ struct Op {
     std::string text;
     std::vector<int> offsets; ///< Of `reduce` and `push`: where each scalar goes, in bytes.
     Value mask;               ///< If set, only lanes in which it is true take part.
-    bool unfused = false;     ///< A `multiply` that must be rounded before it is added.
     /// Whether or not it is reached, the access is inside its memory, or the sum does not wrap.
     bool proved = false;
     Location where;

@@ -107,7 +107,6 @@ class Parser {
             expect("]");
         }
         if (accept("mask=")) op.mask = use();
-        op.unfused = accept("unfused");
         op.proved = accept("proved");
     }
 

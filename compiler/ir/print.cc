@@ -68,7 +68,6 @@ class Printer {
         if (!op.text.empty()) text += fmt::format(" {}", fmt::streamed(std::quoted(op.text)));
         if (!op.offsets.empty()) text += fmt::format(" offsets={}", op.offsets);
         if (op.mask) text += " mask=" + use(op.mask);
-        if (op.unfused) text += " unfused";
         if (op.proved) text += " proved";
         for (const Region& region : op.regions) print(region, depth);
         text += "\n";

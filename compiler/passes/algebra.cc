@@ -40,8 +40,7 @@ Value Algebra::emit(Op op, Type result) {
 
 bool Algebra::is_same(const Op& a, const Op& b, Type b_result) const {
     const auto key = [](const Op& op) {
-        return std::tie(op.code, op.operands, op.number, op.memory, op.text, op.mask, op.unfused,
-                        op.proved);
+        return std::tie(op.code, op.operands, op.number, op.memory, op.text, op.mask, op.proved);
     };
     return key(a) == key(b) && type(a.result()) == b_result;
 }

@@ -37,6 +37,7 @@ class Cells {
     }
 
     [[nodiscard]] ir::Value only() const { return get().front(); }
+    [[nodiscard]] ir::MemoryId memory() const { return ids.front(); }
 
   private:
     ir::Builder* builder = nullptr;

@@ -45,20 +45,20 @@ class Chooser {
     }
 
     [[nodiscard]] bool is_narrow(int axis) const {
-        return kernel.integer(plan.sizes[axis]).value_or(8) < 4;
+        return kernel.integer((plan.group.empty() ? plan.sizes : plan.group)[axis]).value_or(8) < 4;
     }
 
     void choose_axes() {
         const Estimate::Cost plain = estimate().of(body);
         schedule.instance_cost = static_cast<std::int64_t>(std::clamp(plain.scalar / 8, 1.0, 1e6));
-        if (const char* obstacle = obstacle_to_lanes()) {
-            return context.note(plan.where, "slow", fmt::format("not vectorised: {}", obstacle));
-        }
+        if (!context.allows("vectorise"))
+            return context.note(plan.where, "slow", "not vectorised: it is switched off");
         double best = plain.scalar;
         const int axes = context.allows("axis") ? plan.rank : 1;
         for (int lane_axis = 0; lane_axis < axes; ++lane_axis) {
             for (int inner_axis = 0; inner_axis < axes; ++inner_axis) {
                 if (is_narrow(lane_axis) || is_narrow(inner_axis)) continue;
+                if (!plan.group.empty() && inner_axis != lane_axis) continue;
                 // Ranges are usually laid out like their arrays, so the last axis wins a near tie.
                 const double bias =
                     (lane_axis == 0 ? 1 : 1.1) * (inner_axis == lane_axis ? 1 : 1.15);
@@ -81,17 +81,6 @@ class Chooser {
         }
         context.note(plan.where, schedule.lane_axis == 0 ? "vectorise" : "axis",
                      fmt::format("lanes run along {}", axis_names[schedule.lane_axis]));
-    }
-
-    [[nodiscard]] const char* obstacle_to_lanes() const {
-        if (!plan.group.empty()) return "instances share local arrays or barriers";
-        if (!context.allows("vectorise")) return "it is switched off";
-        const auto is_untyped = [&](const Op& op) {
-            return op.memory && kernel.memory(op.memory).is_untyped;
-        };
-        if (count_ops(body, is_untyped) > 0)
-            return "BODY changes a large SETUP variable of mixed types";
-        return nullptr;
     }
 
     void explain_accesses() {
@@ -200,7 +189,7 @@ class Chooser {
     }
 
     void limit_blocks() {
-        if (!context.allows("block")) return;
+        if (!context.allows("block") || !plan.group.empty()) return;
         if (schedule.row_axis) {
             schedule.largest_block[*schedule.row_axis] = 48;
             schedule.largest_block[schedule.lane_axis] = 512;
@@ -235,7 +224,7 @@ class Chooser {
             }
             return op.code == Opcode::print || (is_write(op) && op.code != Opcode::store);
         };
-        if (!context.allows("shift")) return;
+        if (!context.allows("shift") || !plan.group.empty()) return;
         if (count_ops(body, shows_repeats) == 0) {
             schedule.edge = Schedule::Edge::shift;
         } else if (schedule.row_axis) {
@@ -252,7 +241,7 @@ class Chooser {
         Estimate model(kernel, plan, own, schedule.lane_axis, schedule.inner_axis);
         static_cast<void>(model.of(region));
         walk(region, [&](Op& op) {
-            if (op.code != Opcode::loop) return;
+            if (op.code != Opcode::loop || contains(op, Opcode::barrier)) return;
             if (model.per_lane_loops.contains(op.label) && context.allows("per_lane")) {
                 op.text = per_lane_mark;
                 context.note(op.where, "per_lane", "this loop runs one lane at a time");

@@ -1,4 +1,5 @@
 #include "passes/launch.hh"
+#include "passes/private_arrays.hh"
 
 namespace bacon::passes {
 
@@ -6,21 +7,24 @@ using namespace ir;
 
 namespace {
 
-void reserve_arrays(Builder& host, const Plan& plan) {
-    std::map<Space, Value> bytes{{Space::variable, host.zero(Scalar::f64)},
-                                 {Space::local, host.zero(Scalar::f64)}};
-    walk(plan.general, [&](const Op& op) {
-        if (op.code != Opcode::declare) return;
-        const Memory& memory = host.kernel.memory(op.memory);
-        // In doubles, absurd extents cannot wrap around to a size that fits.
-        Value size = host.real(memory.element_bytes, Scalar::f64);
-        for (const Value extent : op.operands)
-            size = host.multiply(size, host.convert(extent, Scalar::f64));
-        bytes[memory.space] = host.add(bytes[memory.space], size);
-    });
+void reserve_arrays(Builder& host, const Plan& plan, Value has_two_bodies) {
+    const auto bytes_in = [&](Space space) {
+        return declared_bytes(host, plan.general, space, Scalar::f64);
+    };
+    const Value one_body = bytes_in(Space::variable);
+    const Value own = host.select(has_two_bodies, host.add(one_body, one_body), one_body);
     call(host, "grid.reserve",
-         {host.convert(bytes[Space::variable], Scalar::i64),
-          host.convert(bytes[Space::local], Scalar::i64)});
+         {host.convert(own, Scalar::i64), host.convert(bytes_in(Space::local), Scalar::i64)});
+}
+
+/// Only at run time can a matrix in a flat array be told from a sliding window.
+void limit_panels(Builder& host, const Operand& operand, const Op& load) {
+    Value elements = host.integer(1, Scalar::i64);
+    for (const Value extent : address_of(load).extents)
+        elements = host.multiply(elements, host.convert(extent, Scalar::i64));
+    const analysis::Axes axes =
+        analysis::only(operand.axis) | analysis::only(operand.batch_axis.value_or(operand.axis));
+    call(host, "grid.limit_panels", {host.integer(axes), operand.trips, elements});
 }
 
 void allocate_panels(Builder& host, const Plan& plan, Operand& operand, const Op& load) {
@@ -49,8 +53,13 @@ void cut_range(Kernel& kernel, Plan& plan, Context& /*context*/) {
     Builder host(kernel);
     host.where = plan.where;
     extend(host, plan.before, [&] {
-        reserve_arrays(host, plan);
-        call(host, "grid.cut", {host.boolean(plan.fast.has_value())});
+        const Definitions definitions(plan.usual_body());
+        const Value has_two_bodies = can_hold_two_bodies(host, plan, Scalar::f64);
+        reserve_arrays(host, plan, has_two_bodies);
+        for (const Operand& operand : plan.operands) {
+            if (operand.is_packed) limit_panels(host, operand, *definitions.of(operand.value));
+        }
+        call(host, "grid.cut", {has_two_bodies});
         for (int axis = 0; axis < plan.rank; ++axis) {
             const auto field = [&](const std::string& name) {
                 const Value value = call(host, "grid." + name, {host.integer(axis)}, Scalar::i32);
@@ -62,7 +71,7 @@ void cut_range(Kernel& kernel, Plan& plan, Context& /*context*/) {
         }
         for (Operand& operand : plan.operands) {
             if (operand.is_packed)
-                allocate_panels(host, plan, operand, *Definitions(*plan.fast).of(operand.value));
+                allocate_panels(host, plan, operand, *definitions.of(operand.value));
         }
     });
 }

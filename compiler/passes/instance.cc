@@ -52,8 +52,6 @@ void Instance::open_accumulators(Builder& outer) {
 void Instance::build(Builder& outer, const Place& at) {
     place = at;
     Region instance = rewritten(body);
-    if (!plan.group.empty())
-        as_kernel(kernel, instance, label, [&] { keep_in_step(kernel, plan.group); });
     Substitution positions;
     walk(instance, [&](const Op& op) {
         if (op.code == Opcode::axis) positions[op.result()] = place.position[op.number];

@@ -30,8 +30,14 @@ void lower_reductions(ir::Kernel& kernel, Plan& plan, Context& context);
 /// Ensures: the body touches no variable of the host's, and takes few enough scalars from it.
 void capture(ir::Kernel& kernel, Plan& plan, Context& context);
 
-/// Fuses multiplies with adds, and multiplies out small powers.
-void relax(ir::Kernel& kernel, Plan& plan, Context& context);
+void multiply_out_powers(ir::Kernel& kernel, Plan& plan, Context& context);
+
+/// Spells each position as a group, which `tile` ops give, and a member of it, which `lane` ops do.
+void place_members(ir::Kernel& kernel, Plan& plan, Context& context);
+
+/// Ensures: the body's own control flow is the same for a whole group, and all else is in pieces.
+/// A variable that is declared outside the pieces and used in them is each member's own.
+void cut_at_barriers(ir::Kernel& kernel, Plan& plan, Context& context);
 
 /// Makes the fast body: the general one without its edge tests and clamps.
 void find_interior(ir::Kernel& kernel, Plan& plan, Context& context);
@@ -54,8 +60,8 @@ void cut_range(ir::Kernel& kernel, Plan& plan, Context& context);
 /// Adds the host code that combines each target's copies into it.
 void combine_reductions(ir::Kernel& kernel, Plan& plan, Context& context);
 
-/// The values that the body's program is built for: the sizes of its arrays, and loop bounds that
-/// come from `const` parameters.
+/// The values that the body's program is built for: the sizes of its arrays and its group, and loop
+/// bounds that come from `const` parameters.
 [[nodiscard]] ir::Values specialise(ir::Kernel& kernel, Plan& plan, Context& context);
 
 } // namespace bacon::passes

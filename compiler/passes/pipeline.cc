@@ -36,6 +36,9 @@ class Pipeline {
     void simplify() {
         check("lower");
         run("scalarise", [](Kernel& k) { split_vectors(k, Split::narrow_arithmetic); });
+        run("promote", promote);
+        run("contract",
+            [&](Kernel& k) { contract(k, !context.options.exact && context.allows("fuse")); });
         // Promoting a variable may reveal where a pointer points or how long a loop runs, and
         // knowing either may let more variables be promoted.
         for (int round = 0; round < most_simplifications; ++round) {
@@ -63,7 +66,9 @@ class Pipeline {
             "specialise",
             [&](Kernel&, Plan&, Context&) { specialised = specialise(kernel, plan, context); },
             plan);
-        run("relax", relax, plan);
+        if (!context.options.exact && context.allows("builtins"))
+            run("powers", multiply_out_powers, plan);
+        if (!plan.group.empty()) run("members", place_members, plan);
         as_kernel(kernel, plan.general, plan.label, [&] { tidy(); });
         if (context.allows("prove")) run("interior", find_interior, plan);
         run("prove", prove, plan);
@@ -71,6 +76,7 @@ class Pipeline {
         run("choose", choose, plan);
         run("operands", find_operands, plan);
         run("stage", plan_staging, plan);
+        if (!plan.group.empty()) run("barriers", cut_at_barriers, plan);
         run("grid", cut_range, plan);
         run("combine", combine_reductions, plan);
     }
@@ -80,6 +86,8 @@ class Pipeline {
             as_kernel(kernel, nest, label, [&] { vectorise(layout); });
         });
         check("tile");
+        const int lanes = plan.schedule.vectorises ? variant_lanes[variant] : 1;
+        run("maths", [&](Kernel& k) { compute_maths_in_lanes(k, lanes); });
         run("addresses", flatten_addresses);
         run("guard", guard_arithmetic);
         run("fold", fold);
@@ -174,7 +182,7 @@ void compile_launch(Program& program, Context& context) {
 
     if (context.options.oracle) return;
     std::set<Value> arguments;
-    const int variants = !plan.group.empty() ? 1 : plan.schedule.vectorises ? 4 : 2;
+    const int variants = plan.schedule.vectorises ? 4 : 2;
     for (int variant = 0; variant < variants; ++variant) {
         Kernel& device = program.variants[variant].emplace(kernel);
         Pipeline(device, context).build_variant(plan, variant);
@@ -205,10 +213,6 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
         warn_of_races(simplified, context.diagnostics); // Only a kernel that can run can race.
     }
     if (!context.options.oracle) return program;
-    if (program.plan && !program.plan->group.empty()) {
-        context.diagnostics.report(program.plan->where, Message::oracle_has_no_groups);
-        throw Stop{};
-    }
     Pipeline(oracle, context).make_oracle();
     return Program{.host = std::move(oracle),
                    .read = program.read,

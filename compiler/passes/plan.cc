@@ -4,6 +4,14 @@ namespace bacon::passes {
 
 using namespace ir;
 
+bool uses_groups(const Kernel& kernel, const Region& body) {
+    const auto is_shared = [&](const Op& op) {
+        return op.code == Opcode::barrier ||
+               (is_access(op) && kernel.memory(op.memory).space == Space::local);
+    };
+    return count_ops(body, is_shared) > 0;
+}
+
 Plan open_plan(Kernel& kernel, Op& launch) {
     Plan plan{.label = launch.label,
               .where = launch.where,
@@ -18,12 +26,8 @@ Plan open_plan(Kernel& kernel, Op& launch) {
         call(host, "grid.open", plan.sizes);
         if (!group.empty()) call(host, "grid.group", group);
     });
-    const auto is_shared = [&](const Op& op) {
-        return op.code == Opcode::barrier ||
-               (is_access(op) && kernel.memory(op.memory).space == Space::local);
-    };
     group.resize(3, host.integer(1));
-    if (count_ops(plan.general, is_shared) > 0) plan.group = group;
+    if (uses_groups(kernel, plan.general)) plan.group = group;
     plan.is_packing = kernel.new_value(Scalar::boolean);
     kernel.names[plan.is_packing] = "is_packing";
     return plan;

@@ -93,11 +93,11 @@ struct Cut {
 };
 
 /// What one work-item computes: `Bacon::detail::Tiling::Work`.
-enum class Work { instance, instance_in_group, block, tile_in_group };
+enum class Work { instance, instance_in_group, block, tile_in_group, whole_group };
 
 [[nodiscard]] inline const char* name_of(Work work) {
-    return std::array{"instance", "instance_in_group", "block",
-                      "tile_in_group"}[static_cast<int>(work)];
+    return std::array{"instance", "instance_in_group", "block", "tile_in_group",
+                      "whole_group"}[static_cast<int>(work)];
 }
 
 struct Plan {
@@ -105,7 +105,8 @@ struct Plan {
     Location where;
     int rank = 0;
     ir::Values sizes;
-    ir::Values group; ///< Empty unless instances share local memory or barriers.
+    ir::Values group;  ///< Empty unless instances share local memory or barriers.
+    ir::Value members; ///< Of a group.
 
     ir::Region general;             ///< Right for every instance.
     std::optional<ir::Region> fast; ///< Right inside the box that the host's facts leave.
@@ -120,7 +121,7 @@ struct Plan {
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
 
     [[nodiscard]] Work work_of(int variant) const {
-        if (!group.empty()) return Work::instance_in_group;
+        if (!group.empty()) return variant == 0 ? Work::instance_in_group : Work::whole_group;
         if (variant == 0 && schedule.group != Tile{1, 1, 1}) return Work::tile_in_group;
         return variant == 0 && reductions.empty() ? Work::instance : Work::block;
     }
@@ -132,6 +133,9 @@ struct Plan {
         return *std::ranges::find(reductions, copies, &Reduction::copies);
     }
 };
+
+/// Whether the instances of a body share local memory or barriers.
+[[nodiscard]] bool uses_groups(const ir::Kernel& kernel, const ir::Region& body);
 
 /// Appends what `fill` builds to host code.
 inline void extend(ir::Builder& builder, std::vector<ir::Op>& ops,

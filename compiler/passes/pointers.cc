@@ -145,6 +145,9 @@ class Resolver : public Rewriter {
     Values use_directly(Op op, MemoryId memory) {
         if (op.code == Opcode::byte_size) return {byte_size(memory)};
         op.memory = memory;
+        // A pointer to one field may run on into the next.
+        if (is_access(op) && type(op.operands.front()) == Scalar::i64)
+            kernel.memory(memory).is_untyped = true;
         Substitution fresh;
         op = clone(kernel, std::move(op), fresh);
         Values results = op.results;
@@ -155,11 +158,7 @@ class Resolver : public Rewriter {
     [[nodiscard]] Value byte_size(MemoryId id) {
         const Memory& memory = kernel.memory(id);
         if (memory.space == Space::table) return integer(std::ssize(memory.contents), Scalar::i64);
-        Value bytes = integer(memory.element_bytes, Scalar::i64);
-        for (const Value extent : in_scope.at(id)) {
-            bytes = multiply(bytes, convert(extent, Scalar::i64));
-        }
-        return bytes;
+        return bytes_of(id, in_scope.at(id));
     }
 
     Pointees pointees;

@@ -15,15 +15,14 @@ void copy_for_instance(Builder& builder, Region& body, MemoryId original) {
         op.memory = copy;
         scalars.insert(accessed_type(kernel, op).scalar);
     });
-    kernel.memory(copy).is_untyped = scalars.size() > 1;
+    kernel.memory(copy).is_untyped |= scalars.size() > 1;
     const Type unit = scalars.size() > 1 ? Scalar::u8 : *scalars.begin();
     Values extents;
     walk(kernel.body, [&](const Op& op) {
         if (op.code == Opcode::declare && op.memory == original) extents = op.operands;
     });
     builder.declare(copy, extents);
-    Value bytes = builder.integer(kernel.memory(copy).element_bytes);
-    for (const Value extent : extents) bytes = builder.multiply(bytes, extent);
+    const Value bytes = builder.bytes_of(copy, extents, Scalar::i32);
     builder.count(builder.integer(0), bytes, builder.integer(unit.scalar_bytes()),
                   [&](Value offset) {
                       builder.store({.memory = copy, .offset = offset},

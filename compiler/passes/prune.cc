@@ -1,4 +1,4 @@
-#include "ir/walk.hh"
+#include "analysis/loops.hh"
 #include "passes/scalar.hh"
 
 #include <unordered_set>
@@ -23,10 +23,13 @@ class Pruner {
         });
         index(kernel.body, nowhere);
         for (const int exit : exits[kernel.label]) need(exit);
-        while (!pending.empty()) {
-            const Value value = pending.back();
-            pending.pop_back();
-            trace(value);
+        trace_pending();
+        // Never to end is an effect too.
+        for (int node = 0; node < std::ssize(nodes); ++node) {
+            if (nodes[node].is_needed || !analysis::may_be_endless(kernel, *nodes[node].op))
+                continue;
+            need(node);
+            trace_pending();
         }
         int next = 0;
         sweep(kernel.body, next);
@@ -98,6 +101,14 @@ class Pruner {
             need(exit);
             if (op.code != Opcode::reduce) continue;
             for (const Value combined : nodes[exit].op->operands) need(combined);
+        }
+    }
+
+    void trace_pending() {
+        while (!pending.empty()) {
+            const Value value = pending.back();
+            pending.pop_back();
+            trace(value);
         }
     }
 

@@ -8,6 +8,10 @@ namespace bacon::passes {
 /// Turns variables that are only accessed at constant places into SSA values.
 void promote(ir::Kernel& kernel);
 
+/// Fuses each product with the sums that take it in the same expression of the source.
+/// Requires: nothing has been folded, which would make that depend on a function's callers.
+void contract(ir::Kernel& kernel, bool may_fuse);
+
 /// Simplifies arithmetic and control flow, and computes equal values once. Ends with `prune`.
 void fold(ir::Kernel& kernel);
 

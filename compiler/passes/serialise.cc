@@ -22,7 +22,11 @@ class Serialiser : public Rewriter {
         case Opcode::reduce: return reduce(op);
         case Opcode::push: return push(op);
         case Opcode::fault: return instance ? remember_fault(op) : append(std::move(op));
-        default: return keep(std::move(op));
+        case Opcode::barrier: return void(call(*this, "oracle.wait", {}));
+        default:
+            if (op.code == Opcode::declare && kernel.memory(op.memory).space == Space::local)
+                local_arrays.push_back(op);
+            return keep(std::move(op));
         }
     }
 
@@ -32,18 +36,45 @@ class Serialiser : public Rewriter {
         call(*this, "oracle.open", sizes);
         if (!group.empty()) call(*this, "oracle.group", group);
         instance = launch.label;
-        const std::function<void(int)> loop_over = [&](int axis) {
-            if (axis < 0)
-                return keep({.code = Opcode::block,
-                             .regions = std::move(launch.regions),
-                             .label = instance});
-            count(integer(0), sizes[axis], integer(1), [&](Value index) {
-                position[axis] = index;
-                loop_over(axis - 1);
-            });
-        };
-        loop_over(2);
+        Op body{.code = Opcode::block, .regions = std::move(launch.regions), .label = instance};
+        if (uses_groups(kernel, body.regions.front())) {
+            run_groups(std::move(body), sizes, group);
+        } else {
+            for_each_point(sizes, Values(3, integer(1)), [&] { keep(std::move(body)); });
+        }
         instance = {};
+    }
+
+    void for_each_point(const Values& sizes, const Values& steps, const std::function<void()>& fill,
+                        int axis = 2) {
+        if (axis < 0) return fill();
+        count(integer(0), sizes[axis], steps[axis], [&](Value index) {
+            position[axis] = index;
+            for_each_point(sizes, steps, fill, axis - 1);
+        });
+    }
+
+    /// The runtime gives each member a stack, and switches between them at barriers. So the oracle
+    /// shares nothing with the pass that cuts a body.
+    void run_groups(Op body, const Values& sizes, Values group) {
+        group.resize(3, integer(1));
+        std::set<MemoryId> used;
+        walk(body, [&](const Op& op) { used.insert(op.memory); });
+        for_each_point(sizes, group, [&] {
+            for (const Op& declaration : local_arrays) {
+                if (used.contains(declaration.memory)) clear(declaration, Scalar::u8);
+            }
+            Op members{.code = Opcode::launch, .label = kernel.new_label()};
+            members.regions = {region_of(members.label, [&](Label) {
+                for (int axis = 0; axis < 3; ++axis) {
+                    position[axis] = add(
+                        position[axis], call(*this, "oracle.member", {integer(axis)}, Scalar::i32));
+                }
+                keep(std::move(body));
+                return Values{};
+            })};
+            append(std::move(members));
+        });
     }
 
     void remember_fault(const Op& fault) {
@@ -69,8 +100,11 @@ class Serialiser : public Rewriter {
     }
 
     void push(const Op& op) {
-        const Value end =
-            emit({.code = Opcode::runtime, .memory = op.memory, .text = "append"}, Scalar::i64);
+        const Value end = emit({.code = Opcode::runtime,
+                                .operands = {position[2], position[1], position[0]},
+                                .memory = op.memory,
+                                .text = "append"},
+                               Scalar::i64);
         const Values data = data_of(op);
         for (std::size_t i = 0; i < data.size(); ++i) {
             store(displaced(*this, {.memory = op.memory, .offset = end}, op.offsets[i]), data[i]);
@@ -78,12 +112,18 @@ class Serialiser : public Rewriter {
     }
 
     Label instance;
+    std::vector<Op> local_arrays;
     std::array<Value, 3> position;
 };
 
 } // namespace
 
-void serialise(Kernel& kernel) { Serialiser(kernel).run(kernel.body); }
+void serialise(Kernel& kernel) {
+    Serialiser(kernel).run(kernel.body);
+    for (Memory& memory : kernel.memories) {
+        if (memory.space == Space::local) memory.space = Space::variable;
+    }
+}
 
 Value unshared_atomic(Builder& builder, const Op& atomic) {
     static const std::map<std::string, Opcode> operators{

@@ -41,6 +41,7 @@ Values specialise(Kernel& kernel, Plan& plan, Context& context) {
     const Definitions inside(plan.general);
     Builder host(kernel);
     Substitution on_host;
+    Substitution extents;
     std::set<Value> fixed;
     walk(plan.general, [&](Op& op) {
         if (const auto loop = analysis::counted(kernel, op)) {
@@ -60,8 +61,10 @@ Values specialise(Kernel& kernel, Plan& plan, Context& context) {
                                            kernel.memory(op.memory).name);
                 return;
             }
-            extend(host, plan.before,
-                   [&] { extent = analysis::recompute(host, inside, extent, on_host); });
+            extend(host, plan.before, [&] {
+                const Value given = extent;
+                extent = extents[given] = analysis::recompute(host, inside, given, on_host);
+            });
             fixed.insert(extent);
         }
         plan.before.push_back({.code = Opcode::runtime,
@@ -70,6 +73,16 @@ Values specialise(Kernel& kernel, Plan& plan, Context& context) {
                                .text = "grid.check_extents",
                                .where = op.where});
     });
+    // The device might round an extent otherwise, and then check indices against too large a one.
+    substitute(plan.general, extents);
+    if (!plan.group.empty()) {
+        extend(host, plan.before, [&] {
+            plan.members =
+                host.multiply(host.multiply(plan.group[0], plan.group[1]), plan.group[2]);
+        });
+        fixed.insert({plan.group[0], plan.group[1], plan.group[2], plan.members});
+    }
+    std::erase_if(fixed, [&](Value value) { return kernel.constant(value).has_value(); });
     return {fixed.begin(), fixed.end()};
 }
 

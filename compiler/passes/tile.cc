@@ -1,4 +1,5 @@
 #include "passes/instance.hh"
+#include "passes/private_arrays.hh"
 #include "passes/stage.hh"
 
 namespace bacon::passes {
@@ -110,6 +111,7 @@ class WorkItem : public Builder {
     }
 
     void build() {
+        if (!plan.group.empty()) return run_pieces(*this, plan, variant, layout, vectorise);
         const bool packs = plan.packs(variant);
         if (packs) when(plan.is_packing, [&] { fill_panels(); });
         if (plan.work_of(variant) == Work::tile_in_group) return run_group();
@@ -122,7 +124,7 @@ class WorkItem : public Builder {
             const Value count = is_one_instance ? plan.sizes[axis] : plan.cuts[axis].blocks;
             inside = both(inside, apply(Opcode::in_range, {index[axis], count}));
         }
-        if (variant == 0 && plan.group.empty()) when(invert(inside), [&] { exit(kernel.label); });
+        if (variant == 0) when(invert(inside), [&] { exit(kernel.label); });
         if (is_one_instance) return run_one_instance();
         if (variant != 0 && !plan.schedule.row_axis && contains(plan.general, Opcode::loop))
             shuffle_blocks();
@@ -136,13 +138,7 @@ class WorkItem : public Builder {
     }
 
     void nest(const Layout& shape, const std::function<void()>& fill) {
-        const Label label = kernel.new_label();
-        Region code = region_of(label, [&](Label) {
-            fill();
-            return Values{};
-        });
-        vectorise(code, label, shape);
-        append({.code = Opcode::block, .regions = {std::move(code)}, .label = label});
+        passes::nest(*this, vectorise, shape, fill);
     }
 
     /// A CPU driver deals out long runs of work-items. Multiplying by a prime spreads each run over
@@ -171,7 +167,7 @@ class WorkItem : public Builder {
             nest({}, [&] { Instance(kernel, plan, body, {}).build(*this, {.position = index}); });
             return Values{};
         };
-        Value is_fast = boolean(plan.fast.has_value());
+        Value is_fast = can_hold_two_bodies(*this, plan, Scalar::i64);
         for (int axis = 0; axis < plan.rank && plan.fast; ++axis) {
             const Cut& cut = plan.cuts[axis];
             is_fast = both(is_fast, apply(Opcode::in_range, {subtract(index[axis], cut.low),
@@ -215,11 +211,12 @@ class WorkItem : public Builder {
         });
         if (plan.fast) {
             // A proved load may leave the loops, but holds only if the box is not empty.
-            when(is_occupied(boxes.second), [&] {
-                nest(layout, [&] {
-                    Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run();
-                });
-            });
+            when(both(can_hold_two_bodies(*this, plan, Scalar::i64), is_occupied(boxes.second)),
+                 [&] {
+                     nest(layout, [&] {
+                         Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run();
+                     });
+                 });
         }
         Layout one_vector{.lane_axis = layout.lane_axis, .lanes = layout.lanes};
         one_vector.tile[layout.lane_axis] = layout.lanes;
@@ -309,6 +306,17 @@ class WorkItem : public Builder {
 };
 
 } // namespace
+
+void nest(Builder& builder, const Vectorise& vectorise, const Layout& layout,
+          const std::function<void()>& fill) {
+    const Label label = builder.kernel.new_label();
+    Region code = builder.region_of(label, [&](Label) {
+        fill();
+        return Values{};
+    });
+    vectorise(code, label, layout);
+    builder.append({.code = Opcode::block, .regions = {std::move(code)}, .label = label});
+}
 
 void tile(Kernel& kernel, const Plan& plan, int variant, const Vectorise& vectorise) {
     WorkItem item(kernel, plan, variant, vectorise);

@@ -24,6 +24,14 @@ using Vectorise = std::function<void(ir::Region&, ir::Label, const Layout&)>;
 /// Makes the kernel's body that of a work-item.
 void tile(ir::Kernel& kernel, const Plan& plan, int variant, const Vectorise& vectorise);
 
+/// Appends what `fill` builds about one instance, as code for a whole tile.
+void nest(ir::Builder& builder, const Vectorise& vectorise, const Layout& layout,
+          const std::function<void()>& fill);
+
+/// The work-item of a kernel with barriers: a whole group on a CPU, and one member on a GPU.
+void run_pieces(ir::Builder& builder, const Plan& plan, int variant, const Layout& layout,
+                const Vectorise& vectorise);
+
 /// The code that fills the panels of the operands that are packed along `axis`.
 void pack(ir::Builder& builder, const Plan& plan, const Layout& layout, int axis);
 
@@ -37,10 +45,6 @@ void refill(ir::Kernel& kernel);
 /// Puts each marked loop in a `per_lane` region.
 void isolate(ir::Kernel& kernel);
 
-/// Requires: the body is one instance, in a kernel with barriers.
-/// Ensures: an instance that has ended still reaches each barrier, with no further effect.
-void keep_in_step(ir::Kernel& kernel, const ir::Values& group);
-
 /// Turns control flow that lanes may take apart into masks.
 /// Ensures: an inactive lane has no effect, and nothing that could trap runs when no lane is
 /// active.
@@ -51,6 +55,10 @@ void jam(ir::Kernel& kernel, const Layout& layout);
 
 /// Gives each value that differs between lanes a vector type. Requires: `jam`.
 void widen(ir::Kernel& kernel, const Layout& layout);
+
+/// Ensures: a function whose last bits are the driver's choice is called only on whole vectors of
+/// lanes, and so gives one answer whether or not its argument differs between them.
+void compute_maths_in_lanes(ir::Kernel& kernel, int lanes);
 
 /// Ensures: each access has only a byte offset, or that and one vector of indices.
 void flatten_addresses(ir::Kernel& kernel);

@@ -118,6 +118,11 @@ void WideAccess::access_array(const Op& op) {
     const bool is_dense = stride > 0 && stride % bytes == 0 && stride / bytes <= widest;
     const auto first = is_dense ? at_lane(old, 0) : std::nullopt;
     if (!first) return deliver(op, lane_by_lane(op, as_gather(address)));
+    if (op.code == Opcode::store && op.mask && op.proved &&
+        kernel.memory(op.memory).space == Space::local) {
+        // No other work-item shares it, so inactive lanes may write back what is there.
+        return blend_into(*first, op);
+    }
     const auto dense = [&](Label) {
         if (op.code == Opcode::store) return perform(op, *first, {});
         return Values{load_dense(op, *first, in_memory(op), static_cast<int>(stride / bytes))};
@@ -189,18 +194,40 @@ Values WideAccess::lane_by_lane(const Op& op, Address gather) {
     return perform(op, gather, op.mask);
 }
 
+void WideAccess::widen_variable(const Op& declaration) {
+    const MemoryId id = declaration.memory;
+    std::set<int> sizes;
+    if (kernel.memory(id).is_untyped) {
+        walk(before, [&](const Op& op) {
+            if (is_access(op) && op.memory == id)
+                sizes.insert(accessed_type(kernel, op).scalar_bytes());
+        });
+    }
+    variables[id] = sizes.size() > 1 ? bytes_of(id, declaration.operands, Scalar::i32) : Value{};
+    kernel.memory(id).element_bytes *= layout.lanes;
+}
+
+Value WideAccess::place_in_variable(MemoryId variable, Value offset, Value lane, int scalar_bytes) {
+    if (const Value bytes = variables.at(variable)) return add(offset, multiply(lane, bytes));
+    return add(multiply(offset, integer(layout.lanes)), multiply(lane, integer(scalar_bytes)));
+}
+
 void WideAccess::access_variable(const Op& op) {
-    const Value offset =
-        multiply(convert(byte_offset(*this, address_of(op)), Scalar::i32), integer(layout.lanes));
-    if (type(offset).is_vector()) {
+    const Value offset = convert(byte_offset(*this, address_of(op)), Scalar::i32);
+    if (type(offset).is_vector() || variables.at(op.memory)) {
         const Value own =
-            add(offset, multiply(lane_numbers(), integer(in_memory(op).scalar_bytes())));
+            place_in_variable(op.memory, offset, lane_numbers(), in_memory(op).scalar_bytes());
         return deliver(op, lane_by_lane(op, as_gather({.memory = op.memory, .offset = own})));
     }
-    const Address all{.memory = op.memory, .offset = offset};
+    const Address all{.memory = op.memory, .offset = multiply(offset, integer(layout.lanes))};
     if (op.code == Opcode::load || !op.mask) return deliver(op, perform(op, all, {}));
-    const Value value = convert(op.operands.back(), in_memory(op).scalar);
-    store(all, select(op.mask, value, load(all, in_memory(op))));
+    blend_into(all, op);
+}
+
+void WideAccess::blend_into(const Address& all, const Op& masked_store) {
+    const Type stored = in_memory(masked_store);
+    const Value value = convert(masked_store.operands.back(), stored.scalar);
+    store(all, select(masked_store.mask, value, load(all, stored)));
 }
 
 void WideAccess::access_one_lane(const Op& op, Value lane) {
@@ -212,7 +239,7 @@ void WideAccess::access_one_lane(const Op& op, Value lane) {
         const Value scalar = add(offset, multiply(integer(i), bytes));
         const Address own{.memory = op.memory,
                           .offset =
-                              add(multiply(scalar, integer(layout.lanes)), multiply(lane, bytes))};
+                              place_in_variable(op.memory, scalar, lane, whole.scalar_bytes())};
         if (op.code == Opcode::load) {
             components.push_back(load(own, whole.scalar));
         } else {

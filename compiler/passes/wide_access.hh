@@ -9,7 +9,8 @@ namespace bacon::passes {
 /// The half of `widen` that deals with memory. Its arithmetic mixes scalars and vectors freely.
 ///
 /// A widened access with a scalar address is contiguous. One with a vector as its only index is a
-/// gather or a scatter. A variable holds all lanes, interleaved scalar by scalar.
+/// gather or a scatter. A variable holds all lanes: interleaved scalar by scalar, or one after
+/// another if its bytes may be accessed as scalars of several sizes.
 class WideAccess : public ir::Rewriter {
   public:
     WideAccess(ir::Kernel& kernel, const Layout& layout);
@@ -22,6 +23,9 @@ class WideAccess : public ir::Rewriter {
     [[nodiscard]] ir::Value any_lane(ir::Value lanes);
     /// Replaces `old` and remembers it, since the analysis knows only the old values.
     void widened(ir::Value old, ir::Value vector);
+
+    void widen_variable(const ir::Op& declaration);
+    [[nodiscard]] bool is_widened(ir::MemoryId memory) const { return variables.contains(memory); }
 
     void access_array(const ir::Op& op);
     void access_variable(const ir::Op& op);
@@ -45,9 +49,14 @@ class WideAccess : public ir::Rewriter {
     ir::Values lane_by_lane(const ir::Op& op, ir::Address gather);
     ir::Values perform(const ir::Op& op, const ir::Address& address, ir::Value mask);
     [[nodiscard]] ir::Type in_memory(const ir::Op& op) const;
+    void blend_into(const ir::Address& all, const ir::Op& masked_store);
     void deliver(const ir::Op& op, const ir::Values& loaded);
 
+    [[nodiscard]] ir::Value place_in_variable(ir::MemoryId variable, ir::Value offset,
+                                              ir::Value lane, int scalar_bytes);
+
     ir::Substitution originals;
+    std::map<ir::MemoryId, ir::Value> variables; ///< With a lane's bytes, unless interleaved.
 };
 
 } // namespace bacon::passes

@@ -20,13 +20,9 @@ class Widener : public WideAccess {
         case Opcode::any: return replace(op.result(), any_lane(op.operands.front()));
         case Opcode::per_lane: return run_each_lane(std::move(op));
         case Opcode::runtime: return run_first_lane(std::move(op));
-        case Opcode::declare:
-            interleaved.insert(op.memory);
-            kernel.memory(op.memory).element_bytes *= layout.lanes;
-            return append(std::move(op));
+        case Opcode::declare: widen_variable(op); return append(std::move(op));
         case Opcode::load:
-        case Opcode::store:
-            return interleaved.contains(op.memory) ? access_variable(op) : access_array(op);
+        case Opcode::store: return is_widened(op.memory) ? access_variable(op) : access_array(op);
         case Opcode::exit:
         case Opcode::repeat:
             match(op.operands, op.code == Opcode::exit ? results[op.label] : parameters[op.label]);
@@ -131,11 +127,10 @@ class Widener : public WideAccess {
 
     void visit_in_lane(Op op) {
         if (op.code == Opcode::lane) return replace(op.result(), lane);
-        if (interleaved.contains(op.memory)) return access_one_lane(op, lane);
+        if (is_widened(op.memory)) return access_one_lane(op, lane);
         keep(std::move(op));
     }
 
-    std::set<MemoryId> interleaved;
     std::map<Label, Values> results;
     std::map<Label, Values> parameters;
     Value lane;

@@ -110,8 +110,21 @@ void Grid::check_extents(const char* name, Site site,
 
 void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
     if (is_empty()) return;
-    const int lanes = *std::ranges::max_element(tiling->tile) > 1 ? device.lanes : 1;
-    call.reserve(std::min(instance_bytes, INT64_MAX / lanes) * lanes, group_bytes);
+    int copies = *std::ranges::max_element(tiling->tile) > 1 ? device.lanes : 1;
+    if (tiling->work == Tiling::whole_group) {
+        // The launch counts them for each member, so only the lanes beyond those count here.
+        for (const int size : group_size) copies = (copies - 1) / size + 1;
+    }
+    call.reserve(std::min(instance_bytes, INT64_MAX / copies) * copies, group_bytes);
+}
+
+void Grid::limit_panels(unsigned axes, int trips, std::int64_t elements) {
+    if (!has_fast_box() || !tiling->packs) return;
+    Wide copied = trips;
+    for (int axis = 0; axis < 3; ++axis) {
+        if ((axes >> axis & 1U) != 0) copied *= cuts[axis].high - cuts[axis].low;
+    }
+    if (copied > elements) drop_fast_box();
 }
 
 void Grid::cut(bool has_fast_body) {
@@ -208,6 +221,14 @@ Shape Grid::shape(bool is_packing) const {
     shape.spread =
         tiling->needs_one_rank || uses_atomics ? Spread::on_one_rank : Spread::across_ranks;
     shape.fixed_group = tiling->work == Tiling::instance_in_group;
+    if (tiling->work == Tiling::whole_group) {
+        shape.fixed_group = true;
+        for (int axis = 0; axis < 3; ++axis) {
+            shape.members[axis] = group_size[axis];
+            shape.global[axis] = cuts[axis].size / group_size[axis];
+        }
+        return shape;
+    }
     if (tiling->work == Tiling::tile_in_group) {
         for (int axis = 0; axis < 3; ++axis) {
             shape.local[tiling->dimension[axis]] = tiling->group[axis];

@@ -3,7 +3,6 @@
 
 #include <Bacon/detail/Host.hh>
 
-#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 
@@ -28,31 +27,6 @@ Variable::Variable(const KernelInfo& info, const char* name, Site site, std::siz
     } catch (const std::exception&) {
         throw error(asked.need() + ", more than can be allocated");
     }
-}
-
-void Oracle::remember(int site, std::array<std::int32_t, 3> position,
-                      std::initializer_list<std::int64_t> values) try {
-    if (!first_fault) call.fail(site, values, position.data());
-} catch (const Error&) {
-    first_fault = std::current_exception();
-}
-
-void Oracle::finish() {
-    call.finish();
-    if (first_fault) std::rethrow_exception(first_fault);
-}
-
-std::int64_t SerialList::append() {
-    const auto end = static_cast<std::int64_t>(bytes.size());
-    bytes.resize(bytes.size() + element_bytes);
-    return end;
-}
-
-void SerialList::share_with(ArrayBase& array) {
-    const auto length = static_cast<std::int64_t>(bytes.size() / element_bytes);
-    Buffer& elements = call.allocate(name, site, element_bytes, {length}, Contents::any);
-    std::ranges::copy(bytes, elements.write());
-    elements.share_with(array);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail::host

@@ -43,16 +43,17 @@ void require_features(const KernelInfo& info, const Device& device) {
 
 void require_group(const KernelInfo& info, const Device& device, const Shape& shape,
                    std::uint64_t private_bytes) {
-    const std::string group_has = "@group " + as_written(shape.local, info.rank) + " has";
+    std::array<std::size_t, 3> group = shape.local;
+    for (int axis = 0; axis < 3; ++axis) group[axis] *= shape.members[axis];
+    const std::string group_has = "@group " + as_written(group, info.rank) + " has";
     constexpr const char* units[] = {"instances along $col", "instances along $row",
                                      "instances along $dep"};
     for (int axis = 0; axis < 3; ++axis)
-        require_within(info, device, group_has, shape.local[axis], units[axis],
+        require_within(info, device, group_has, group[axis], units[axis],
                        device.max_group_extents[axis]);
-    require_within(info, device, group_has, volume(shape.local), "instances",
-                   device.max_group_size);
+    require_within(info, device, group_has, volume(group), "instances", device.max_group_size);
     if (device.is_cpu)
-        require_within(info, device, group_has, private_bytes * volume(shape.local),
+        require_within(info, device, group_has, private_bytes * volume(group),
                        "bytes of private arrays", device.private_bytes);
 }
 

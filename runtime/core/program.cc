@@ -119,7 +119,9 @@ int choose_lanes(const KernelInfo& info, const Device& device) {
     const std::string_view asked = environment("BACON_LANES");
     if (!asked.empty() && asked != "4" && asked != "8" && asked != "16")
         throw Error("BACON_LANES is '" + std::string(asked) + "', but must be 4, 8 or 16");
-    const bool wants_simd = variant.empty() ? device.is_cpu : variant == "simd";
+    // CPU drivers compile the barriers of simt wrongly, and the other variants have none.
+    const bool wants_simd =
+        variant == "simd" || (device.is_cpu && (variant.empty() || info.has_groups));
     const int lanes = asked.empty() ? device.lanes : std::stoi(std::string(asked));
     return wants_simd && source_for(info, lanes) ? lanes : 1;
 }

@@ -10,7 +10,7 @@ TEST(Text, ReadsBackEveryPartOfAnOp) {
 memory @#1 list bytes=8 rank=0
 kernel every_part ^0 (%0: int, %1: bool8) {
   %2: float3 = load @scene.spheres#0 int(0), %0, %0 rank=1 number=16 mask=%1 proved
-  %4: float3 = multiply %2, float3(-0) unfused
+  %4: float3 = multiply %2, float3(-0)
   %6: double = loop ^1 double(inf) (%8: double) {
     branch ^2 bool(1) {
       exit ^1 double(1e-300)

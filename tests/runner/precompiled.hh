@@ -2,3 +2,4 @@
 #include <Bacon.hh>
 #include <Bacon/detail/Host.hh>
 #include <Bacon/detail/KernelTable.hh>
+#include <Bacon/detail/Oracle.hh>

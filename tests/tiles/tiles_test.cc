@@ -44,4 +44,19 @@ TEST(Tiles, OperandsMayLieEitherWay) {
     }
 }
 
+TEST(Tiles, AFlatOperandMayBeAMatrixOrAWindow) {
+    const auto weights = random_matrix(rows, depth);
+    for (const int step : {cols, 1}) {
+        Bacon::Array<int> x(cols + (depth - 1) * step);
+        x.fill_random();
+        const auto y = Tiles().filter_bank(weights, x, cols, step);
+        for (int col = 0; col < cols; ++col) {
+            int total = 0;
+            for (int k = 0; k < depth; ++k)
+                total += weights.get(rows - 1, k) * x.get(col + k * step);
+            ASSERT_EQ(y.get(rows - 1, col), total) << step << ", " << col;
+        }
+    }
+}
+
 } // namespace

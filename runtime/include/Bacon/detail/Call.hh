@@ -63,7 +63,7 @@ enum class Exactness { none, arithmetic, division };
 struct KernelInfo {
     const char* name;
     const char* prelude;
-    /// For simt, and for 4, 8 and 16 lanes. A kernel that has only simt has nulls for the rest.
+    /// For simt, and for 4, 8 and 16 lanes.
     std::array<const char*, 4> sources;
     const FaultSite* faults;
     int rank; ///< How many axes the range has.
@@ -73,6 +73,7 @@ struct KernelInfo {
     const PrintFormat* formats = nullptr;
     Exactness exactness = Exactness::none;
     Tables tables{};
+    bool has_groups = false; ///< Whether its instances share local memory or barriers.
     /// The runtime's key for this kernel's programs: an address may be reused after `dlclose`.
     mutable std::atomic<std::uint64_t> identity{0};
 };
@@ -124,6 +125,8 @@ struct Shape {
     /// Whether the user's `@group` set `local`. If not, the runtime may halve it to fit the device.
     bool fixed_group = false;
     Spread spread = Spread::on_one_rank;
+    /// The user's `@group`, where each work-item runs a whole one.
+    std::array<std::size_t, 3> members{1, 1, 1};
 };
 
 struct DeviceTraits {

@@ -12,7 +12,7 @@ namespace detail {
 /// What the compiler decided for one variant of a kernel.
 struct Tiling {
     /// What one work-item computes.
-    enum Work { instance, instance_in_group, block, tile_in_group };
+    enum Work { instance, instance_in_group, block, tile_in_group, whole_group };
     Work work;
     int tile[3]; ///< Of a work-item, or of its whole group if it has one.
     int group[3];
@@ -46,6 +46,9 @@ class Grid {
     void check_extents(const char* name, Site site,
                        std::initializer_list<std::int64_t> extents) const;
     void reserve(std::int64_t instance_bytes, std::int64_t group_bytes);
+    /// Drops the fast box if packing it, at `trips` for each point along `axes`, would copy more
+    /// than the operand holds.
+    void limit_panels(unsigned axes, int trips, std::int64_t elements);
     void cut(bool has_fast_body);
 
     /// Block i starts at `anchor + i * block`, but the first at 0; the last ends with the range.

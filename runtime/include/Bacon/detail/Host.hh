@@ -5,8 +5,6 @@
 #include <Bacon/detail/Builtins.hh>
 #include <Bacon/detail/Grid.hh>
 
-#include <exception>
-
 namespace Bacon {
 inline namespace BACON_ABI {
 namespace detail::host {
@@ -47,6 +45,9 @@ template <class... Values>
     call.fail(site, {static_cast<std::int64_t>(values)...});
 }
 
+/// Goes in a loop that may never end, which C++ would otherwise be free to skip.
+inline void go_on() { asm volatile(""); }
+
 /// `printf`, for a format that the compiler has checked.
 void print(const char* format, ...);
 
@@ -83,47 +84,6 @@ class Variable {
     [[nodiscard]] char* write() { return bytes.data(); }
 
   private:
-    std::vector<char> bytes;
-};
-
-/// Stands in for the launch under `--oracle`, where a fault also ends only its own instance.
-class Oracle {
-  public:
-    Oracle(Call& call, const KernelInfo& info) : call(call), info(info) {}
-
-    void open(int cols, int rows, int deps) { range = {cols, rows, deps}; }
-    void group(int cols, int rows, int deps) const { check_group(info, range, {cols, rows, deps}); }
-    template <class... Values>
-    void fault(int site, int col, int row, int dep, Values... values) {
-        remember(site, {col, row, dep}, {static_cast<std::int64_t>(values)...});
-    }
-    void finish();
-
-  private:
-    void remember(int site, std::array<std::int32_t, 3> position,
-                  std::initializer_list<std::int64_t> values);
-
-    Call& call;
-    const KernelInfo& info;
-    std::array<int, 3> range{};
-    std::exception_ptr first_fault;
-};
-
-/// A `List` under `--oracle`.
-class SerialList {
-  public:
-    SerialList(Call& call, const char* name, Site site, std::size_t element_bytes)
-        : call(call), name(name), site(site), element_bytes(element_bytes) {}
-
-    std::int64_t append(); ///< Gives the offset of a new element.
-    [[nodiscard]] char* write() { return bytes.data(); }
-    void share_with(ArrayBase& array);
-
-  private:
-    Call& call;
-    const char* name;
-    Site site;
-    std::size_t element_bytes;
     std::vector<char> bytes;
 };
 

@@ -1,0 +1,113 @@
+#include <Bacon/detail/Oracle.hh>
+
+#include <Bacon/Error.hh>
+
+#include <algorithm>
+#include <numeric>
+#include <ucontext.h>
+
+namespace Bacon::inline BACON_ABI::detail::host {
+
+/// Gives each member of a group a stack of its own, so that it can stop at a barrier.
+class Oracle::Turns {
+  public:
+    explicit Turns(int count) : members(count) {}
+
+    void run(const std::function<void()>& work) {
+        instance = &work;
+        for (Member& member : members) {
+            getcontext(&member.context);
+            member.context.uc_stack = {member.stack.get(), 0, stack_bytes};
+            member.context.uc_link = &scheduler;
+            makecontext(&member.context, start, 0);
+            member.has_ended = false;
+        }
+        while (!std::ranges::all_of(members, &Member::has_ended)) {
+            for (running = 0; running < std::ssize(members); ++running) {
+                current = this;
+                if (!members[running].has_ended) swapcontext(&scheduler, &members[running].context);
+                if (error) std::rethrow_exception(error);
+            }
+        }
+    }
+
+    void wait() { swapcontext(&members[running].context, &scheduler); }
+
+    int running = 0;
+
+  private:
+    static constexpr std::size_t stack_bytes = 2 << 20;
+
+    struct Member {
+        std::unique_ptr<char[]> stack = std::make_unique_for_overwrite<char[]>(stack_bytes);
+        ucontext_t context{};
+        bool has_ended = false;
+    };
+
+    static void start() {
+        Turns& turns = *current;
+        try {
+            (*turns.instance)();
+        } catch (...) {
+            turns.error = std::current_exception();
+        }
+        turns.members[turns.running].has_ended = true;
+    }
+
+    static inline thread_local Turns* current = nullptr;
+    std::vector<Member> members;
+    const std::function<void()>* instance = nullptr;
+    ucontext_t scheduler{};
+    std::exception_ptr error;
+};
+
+Oracle::Oracle(Call& call, const KernelInfo& info) : call(call), info(info) {}
+
+Oracle::~Oracle() = default;
+
+void Oracle::run_members(const std::function<void()>& instance) {
+    if (!turns) turns = std::make_unique<Turns>(size[0] * size[1] * size[2]);
+    turns->run(instance);
+}
+
+int Oracle::member(int axis) const {
+    int index = turns->running;
+    for (int faster = 0; faster < axis; ++faster) index /= size[faster];
+    return index % size[axis];
+}
+
+void Oracle::wait() { turns->wait(); }
+
+void Oracle::remember(int site, std::array<std::int32_t, 3> position,
+                      std::initializer_list<std::int64_t> values) try {
+    if (!first_fault) call.fail(site, values, position.data());
+} catch (const Error&) {
+    first_fault = std::current_exception();
+}
+
+void Oracle::finish() {
+    call.finish();
+    if (first_fault) std::rethrow_exception(first_fault);
+}
+
+std::int64_t SerialList::append(int dep, int row, int col) {
+    pushers.push_back({dep, row, col});
+    const auto end = static_cast<std::int64_t>(bytes.size());
+    bytes.resize(bytes.size() + element_bytes);
+    return end;
+}
+
+void SerialList::share_with(ArrayBase& array) {
+    const auto length = static_cast<std::int64_t>(bytes.size() / element_bytes);
+    Buffer& elements = call.allocate(name, site, element_bytes, {length}, Contents::any);
+    // The members of a group push in turns, not in the order of the range.
+    std::vector<std::size_t> order(length);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t push) { return pushers[push]; });
+    char* next = elements.write();
+    for (const std::size_t push : order)
+        next = std::copy_n(bytes.data() + push * element_bytes, element_bytes, next);
+    elements.share_with(array);
+}
+
+} // namespace Bacon::inline BACON_ABI::detail::host
