@@ -1,5 +1,7 @@
 #include "core/block.hh"
 
+#include "core/environment.hh"
+
 #include <algorithm>
 #include <cstdlib>
 #include <list>
@@ -48,6 +50,25 @@ Allocation allocate(std::size_t capacity) {
                        ? map_pages(capacity)
                        : static_cast<char*>(aligned_alloc(alignment, capacity));
     return {{memory, {capacity}}, nullptr, 0};
+}
+
+/// For tests: dirty memory that ends where a page begins that no one may touch. It also has such a
+/// page before its first.
+Allocation allocate_guarded(std::size_t bytes) {
+    const std::size_t page = page_bytes();
+    const std::size_t room = round_up(bytes, page);
+    char* pages = map_pages(room + 2 * page);
+    if (!pages) return {};
+    std::fill_n(pages + page, room, '\xA5');
+    mprotect(pages, page, PROT_NONE);
+    mprotect(pages + page + room, page, PROT_NONE);
+    const std::size_t lead = page + room - bytes;
+    return {{pages + lead, {room + 2 * page, lead}}, nullptr, 0};
+}
+
+bool guards_pages() {
+    static const bool guards = !environment("BACON_GUARD_PAGES").empty();
+    return guards;
 }
 
 class Pool {
@@ -107,14 +128,18 @@ Pool& pool() {
 } // namespace
 
 void HostMemoryReleaser::operator()(char* memory) const {
-    if (capacity >= smallest_mapping)
-        munmap(memory, capacity);
+    if (capacity >= smallest_mapping || lead != 0)
+        munmap(memory - lead, capacity);
     else
         std::free(memory);
 }
 
 Block::Block(std::size_t bytes) : bytes(bytes) {
     if (bytes > PTRDIFF_MAX) return;
+    if (guards_pages()) {
+        allocation = allocate_guarded(bytes);
+        return;
+    }
     const std::size_t capacity =
         round_up(bytes, bytes < smallest_mapping ? alignment : page_bytes());
     if (!is_forked()) allocation = pool().take(bytes, capacity);
@@ -126,7 +151,8 @@ Block::Block(std::size_t bytes) : bytes(bytes) {
 
 Block::~Block() {
     const bool is_costly = allocation.buffer || allocation.capacity() >= smallest_mapping;
-    if (allocation.host && is_costly && !is_forked()) pool().give(std::move(allocation));
+    if (allocation.host && is_costly && !is_forked() && !guards_pages())
+        pool().give(std::move(allocation));
 }
 
 Block& Block::operator=(Block&& other) noexcept {

@@ -9,6 +9,7 @@ namespace Bacon::inline BACON_ABI::detail {
 
 struct HostMemoryReleaser {
     std::size_t capacity = 0;
+    std::size_t lead = 0; ///< How far into its mapping a guarded allocation starts.
     void operator()(char* memory) const;
 };
 

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from statements import PRELUDE
 
 COMPILER_SECONDS = 600
+UNCHECKED = "--checks=off"
 
 
 @dataclass(frozen=True)
@@ -54,22 +55,23 @@ class Batch:
             "BACON_CACHE_DIR": os.devnull,  # No program is built twice.
             "BACON_BUILD_OPTIONS": "" if tools.optimise else "-cl-opt-disable",
             "POCL_CACHE_DIR": str(folder / "pocl"),
-            "POCL_WORK_GROUP_SPECIALIZATION": "0",
+            "BACON_GUARD_PAGES": "1",
             "CUDA_CACHE_DISABLE": "1"}
 
     def bacon(self, *flags: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            ["timeout", str(COMPILER_SECONDS), self.tools.build / "bin/bacon", "--exact",
-             "--verify", *self.tools.flags, *flags, self.source.name],
+            ["timeout", str(COMPILER_SECONDS), self.tools.build / "bin/bacon", "--verify", *flags,
+             self.source.name],
             cwd=self.folder, env=self.environment, capture_output=True, text=True, errors="replace")
 
     def compile(self, texts: list[str], *flags: str) -> tuple[Failure | None, str]:
         """Also gives the explanation."""
         self.source.write_text(PRELUDE + "".join(texts))
-        done = self.bacon(*flags, "--explain", "-o", "device")
+        done = self.bacon(*self.tools.flags, *flags, "--explain", "-o", "device")
         explanation = done.stdout
         if done.returncode == 0 and flags:
-            done = self.bacon(*flags, "--oracle", "-DORACLE", "-o", "oracle")
+            checked = [flag for flag in self.tools.flags if flag != UNCHECKED]
+            done = self.bacon(*checked, *flags, "--oracle", "-o", "oracle")
         if done.returncode == 0:
             return None, explanation
         errors = "\n".join(re.findall(r".*error: .*", done.stderr)[:3]) or done.stderr[-2000:]
@@ -102,7 +104,8 @@ class Batch:
                               re.MULTILINE)
             done = subprocess.run(
                 [self.tools.build / "tests/fuzz/compare", self.folder / "oracle/Fuzz.so",
-                 self.folder / "device/Fuzz.so", *self.tools.variants],
+                 self.folder / "device/Fuzz.so",
+                 "unchecked" if UNCHECKED in self.tools.flags else "checked", *self.tools.variants],
                 input="".join(f"{name} {arguments}\n" for name, arguments in runs),
                 env=self.environment, capture_output=True, text=True, errors="replace")
             name = stage = ""

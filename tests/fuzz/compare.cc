@@ -1,7 +1,8 @@
-// compare ORACLE.so DEVICE.so VARIANT...
+// compare ORACLE.so DEVICE.so checked|unchecked VARIANT...
 //
-// Each line of input is a kernel's name, a seed and a word for each argument. The output is for
-// batch.py: records of kernel, variant, event and text, so that it can tell where a crash came.
+// Each line of input is a kernel's name, a seed, `any` or `dyadic`, and a word for each argument.
+// The output is for batch.py: records of kernel, variant, event and text, so that it can tell where
+// a crash came. An unchecked device is spared the runs in which the oracle faults.
 #include "run/plugin.hh"
 #include "values.hh"
 
@@ -26,6 +27,7 @@ constexpr unsigned most_cpu_seconds = 60;
 struct Run {
     std::string kernel;
     unsigned seed = 0;
+    std::string data;
     std::vector<std::string> words;
 };
 
@@ -39,7 +41,7 @@ struct Call {
 Run parse(const std::string& line) {
     Run run;
     std::istringstream text(line);
-    text >> run.kernel >> run.seed;
+    text >> run.kernel >> run.seed >> run.data;
     run.words.assign(std::istream_iterator<std::string>(text), {});
     return run;
 }
@@ -61,7 +63,7 @@ Call call(const KernelTable& table, const Run& run) {
         table, run.kernel, [](const KernelEntry& each) { return each.arguments->name; });
     if (entry == table.end()) throw std::runtime_error("no kernel is named " + run.kernel);
     Call made{*entry, entry->arguments->make(), {}, {}};
-    Filler filler(run.seed);
+    Filler filler(run.seed, run.data == "dyadic");
     for (std::size_t index = 0; const auto& field : entry->arguments->fields)
         filler.fill(*field.type, field.locate(made.arguments.get()), run.words.at(index++));
     start_watchdog();
@@ -98,11 +100,10 @@ std::string disagreement(const Call& oracle, const Call& device) {
     if (!oracle.result) return "";
     const TypeInfo& type = *oracle.entry.result;
     const std::string text = difference(type, oracle.result.get(), device.result.get());
-    scribble(type, device.result.get());
     return text.empty() ? text : "wrong: the result" + text;
 }
 
-void compare(const KernelTable& oracles, const KernelTable& devices,
+void compare(const KernelTable& oracles, const KernelTable& devices, bool is_checked,
              const std::vector<std::string>& variants) {
     std::string failed_kernel;
     for (std::string line; std::getline(std::cin, line);) {
@@ -111,6 +112,7 @@ void compare(const KernelTable& oracles, const KernelTable& devices,
         report(run, "oracle", "started");
         const Call oracle = call(oracles, run);
         if (oracle.fault) report(run, "oracle", "faulted");
+        if (oracle.fault && !is_checked) continue;
         for (const std::string& variant : variants) {
             setenv("BACON_VARIANT", variant.substr(0, 4).c_str(), 1);
             setenv("BACON_LANES", variant.substr(4).c_str(), 1);
@@ -129,10 +131,12 @@ void compare(const KernelTable& oracles, const KernelTable& devices,
 
 int main(int argc, char** argv) {
     try {
-        if (argc < 4) throw std::runtime_error("usage: compare ORACLE.so DEVICE.so VARIANT...");
+        if (argc < 5)
+            throw std::runtime_error(
+                "usage: compare ORACLE.so DEVICE.so checked|unchecked VARIANT...");
         (void)Bacon::detail::device_name(); // A missing device is no kernel's failure.
         fuzz::compare(Bacon::detail::load_plugin(argv[1]), Bacon::detail::load_plugin(argv[2]),
-                      {argv + 3, argv + argc});
+                      argv[3] == std::string("checked"), {argv + 4, argv + argc});
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 1;

@@ -87,9 +87,11 @@ class Scope:
 
 
 class Draft:
-    def __init__(self, name: str, random: Random):
+    def __init__(self, name: str, random: Random, fuses: bool):
         self.name = name
         self.random = random
+        self.fuses = fuses  # If the device may, a product that is added to must be exact.
+        self.is_dyadic = False  # Whether it needs data whose products are, in that case.
         self.may_fault = self.chance(0.12)
         self.declarations: list[Node] = []
         self.helpers: list[Helper] = []
@@ -98,7 +100,7 @@ class Draft:
         self.setup: list[Node] = []
         self.body: list[Node] = []
         self.range: list[str] = []
-        self.group: list[int] = []
+        self.group: Sizes = {}
         self.constants: set[str] = set()  # The parameters that are `const`.
         self.result = ("void", "")  # Its type and its name.
         self.runs: list[Sizes] = []
@@ -183,7 +185,9 @@ class Draft:
                 run["cols"] = min(most_instances, run["cols"] * run["rows"]) | 1
             layers = run["deep"] if len(self.range) == 3 else 1
             run["rows"] = max(1, min(run["rows"], most_instances // run["cols"] // layers))
-            run["cols"] += -run["cols"] % max(self.group, default=1)
+            for size, members in self.group.items():
+                run[size] += -run[size] % members
+            run["group_cols"] = self.group.get("cols", 1)
             if self.chance(0.02):
                 run[self.pick(*self.scope.axes)] = 0
             self.runs.append(run)
@@ -194,10 +198,13 @@ class Draft:
             return f"{'const ' * (name in self.constants)}{parameter.type} {name}"
 
         parameters = ", ".join(map(declaration, self.parameters))
+        group = [str(members) for members in self.group.values()]
+        if "group_cols" in self.constants:
+            group[-1] = "group_cols"
         type, name = self.result
         source = node(None, "#kernel # #(#)\n{\nSETUP:\n#BODY:\n@range [#];\n###}\n",
                       joined(self.declarations), type, self.name, parameters, joined(self.setup),
-                      ", ".join(self.range), f"@group {self.group};\n" if self.group else "",
+                      ", ".join(self.range), f"@group [{', '.join(group)}];\n" if group else "",
                       joined(self.body), f"return {name};\n" if name else "")
         runs = [line("// run #: #", self.name, self._arguments(sizes)) for sizes in self.runs]
         return Kernel(self.name, joined([*runs, source]))
@@ -206,7 +213,8 @@ class Draft:
         def value(extent: str) -> int:
             return sum(sizes[term] if term in sizes else int(term) for term in extent.split("+"))
 
-        arguments = [str(self.random.randrange(1000))]
+        arguments = [str(self.random.randrange(1000)),
+                     "dyadic" if self.fuses and self.is_dyadic else "any"]
         for each in self.parameters:
             if isinstance(each, Array):
                 arguments.append("x".join(str(value(extent)) for extent in each.extents))

@@ -155,15 +155,18 @@ class Expressions:
         return node(type, "#(# != 0 ? # # # : 1)", cast, divisor, dividend, operator, divisor)
 
     def real(self, type: Type) -> Node:
+        factor = "whole(#)" if self.draft.fuses else "#"
         if type.is_scalar and self.draft.chance(0.08):
             vector = type.times(self.draft.pick(2, 3, 4))
-            return node(type, "dot(#, #)", self.deeper.of(vector), self.deeper.of(vector))
+            return node(type, f"dot({factor}, {factor})", self.deeper.of(vector),
+                        self.deeper.of(vector))
         return self._operation(type, self.draft.weighted(
-            (6, "(# + #)"), (4, "(# - #)"), (5, "(# * #)"), (2, "(# * # + #)"), (1, "(# / #)"),
-            (1, "(-#)"), (1, "fabs(#)"), (1, "sqrt(fabs(#))"), (1, "min(#, #)"), (1, "max(#, #)"),
-            (0.5, "floor(#)"), (0.2, "ceil(#)"), (0.2, "trunc(#)"), (0.2, "rint(#)"),
-            (0.3, "fma(#, #, #)"), (0.3, "mix(#, #, #)"),
-            (1 if type.width == 3 else 0, "cross(#, #)")))
+            (6, "(# + #)"), (4, "(# - #)"), (5, "times(#, #)" if self.draft.fuses else "(# * #)"),
+            (1.5, f"({factor} * {factor} + #)"), (0.5, f"(# - {factor} * {factor})"),
+            (1, "(# / #)"), (1, "(-#)"), (1, "fabs(#)"), (1, "sqrt(fabs(#))"), (1, "min(#, #)"),
+            (1, "max(#, #)"), (0.5, "floor(#)"), (0.2, "ceil(#)"), (0.2, "trunc(#)"),
+            (0.2, "rint(#)"), (0.3, "fma(#, #, #)"), (0.3, f"mix({factor}, {factor}, {factor})"),
+            (1 if type.width == 3 else 0, f"cross({factor}, {factor})")))
 
     def condition(self) -> Node:
         draft, inner = self.draft, self.deeper

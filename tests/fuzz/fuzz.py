@@ -28,6 +28,8 @@ def parse_options() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="of the first kernel; the rest follow (default: 0)")
     add("--count", type=int, default=100, help="how many kernels (default: 100)")
     add("--longest", type=int, default=float("inf"), metavar="CHARACTERS", help="of a kernel")
+    add("--groups", type=float, default=0.25, metavar="SHARE",
+        help="of the kernels that have barriers (default: 0.25)")
     add("--seconds", type=float, default=float("inf"), help="start no batch after this long")
     add("--jobs", type=int, default=os.cpu_count())
     add("--batch", type=int, default=20, help="kernels in each file (default: 20)")
@@ -128,7 +130,8 @@ def main() -> bool:
     options = parse_options()
     tools = Tools(options.build.resolve(), options.variants, options.flags,
                   not options.unoptimised)
-    draw = partial(generate, longest=options.longest)
+    draw = partial(generate, longest=options.longest, groups=options.groups,
+                   fuses="--exact" not in options.flags)
     if options.print:
         for seed in range(options.seed, options.seed + options.count):
             print(draw(seed).text())

@@ -4,58 +4,12 @@ from dataclasses import replace
 from random import Random
 
 import effects
-from draft import AXES, Draft, Kernel, Scope, Variable
+from draft import AXES, Draft, Kernel, Variable
 from expressions import Expressions
-from statements import TRACE, Statements, add_helper, stir
-from tree import (BOOL, DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joined,
-                  line, node)
-
-
-def any_range(draft: Draft) -> list[str]:
-    return list(AXES)[-draft.weighted((3, 1), (5, 2), (2, 3)):]
-
-
-def compute_in_setup(draft: Draft) -> None:
-    """Variables that the host works out, and that an instance may read or overwrite."""
-    scope = Scope(list(draft.scope.variables), list(draft.scope.arrays))
-    statements = Statements(draft, scope, 0)
-    draft.setup += [statements.declaration() if draft.chance(0.5) else statements.private_array()
-                    for _ in range(draft.pick(1, 2))]
-    draft.scope.variables += scope.writable()
-    draft.setup.append(line("{\nuint trace = 1;\n#}",
-                            Statements(draft, scope.inner(TRACE), 1).some(1, 2)))
-
-
-def furnish(draft: Draft, sizes: list[str]) -> Statements:
-    """Inputs, a struct, helpers, the range, and a first value that differs between instances."""
-    if draft.chance(0.35):
-        draft.new_struct(*[BOOL if draft.chance(0.1) else draft.number_type()
-                           for _ in range(draft.pick(2, 3))])
-    seeds = draft.input(INT, *sizes)
-    for _ in range(draft.pick(1, 1, 2)):
-        extents = draft.pick(sizes, sizes, sizes[::-1], sizes[-1:], ["inner"], ["256"],
-                             ["inner", "cols"])
-        draft.input(INT if draft.chance(0.2) else draft.any_type(), *extents)
-    draft.scalar_parameter(draft.fresh("u"), draft.any_type())
-    for _ in range(draft.weighted((5, 0), (4, 1), (1, 2))):
-        add_helper(draft)
-    if draft.chance(0.15):
-        compute_in_setup(draft)
-    draft.set_range(*sizes)
-    draft.body.append(line("int seed = #;", seeds.at(*draft.scope.axes.values())))
-    draft.body.append(node(None, "uint trace = #;\n", node(UINT, "(uint)seed")))
-    draft.scope.variables += [Variable("seed", INT), TRACE]
-    return Statements(draft, draft.scope)
-
-
-def conclude(draft: Draft, most_instances: int = 1500) -> None:
-    """Shows the variables that are still in scope, and plans the runs."""
-    for variable in draft.scope.writable():
-        if variable != TRACE and not variable.text.startswith(("out", "(*")):
-            draft.body += stir(variable)[:6]
-    target = effects.own_element(draft, UINT)
-    draft.body.append(line("# = trace;", Expressions(draft, draft.scope, 0).place(target)))
-    draft.plan_runs(most_instances, [1, 2, 5, 9, 40])
+from frame import any_range, conclude, furnish
+from groups import grouped
+from statements import TRACE, Statements
+from tree import DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, Node, Type, joined, line, node
 
 
 def free_form(draft: Draft) -> None:
@@ -125,6 +79,7 @@ def accumulation(draft: Draft, type: Type, total: str, a: object, b: object) -> 
 
 def product(draft: Draft) -> None:
     """A uniform loop over one operand that ignores $col and one that ignores $row."""
+    draft.is_dyadic = True
     type = draft.weighted((6, FLOAT), (2, DOUBLE), (3, INT), (1, SHORT), (1, LONG), (1, UCHAR),
                           (0.5, FLOAT.times(2)))
     sizes = list(AXES)[-draft.pick(2, 2, 2, 3):]
@@ -160,6 +115,12 @@ def product(draft: Draft) -> None:
     bias = values.of(type) if draft.chance(0.4) else f"({type})0"
     draft.body.append(line("# total = #;", type, bias))
     draft.body.append(line("for (int k = #) {\n#}", header, joined(steps)))
+    if draft.chance(0.25):
+        # A long epilogue, which the register tile has to carry along.
+        draft.body.append(node(None, "uint trace = 1;\n"))
+        scope = draft.scope.inner(TRACE, Variable("total", type))
+        draft.body += [Statements(draft, scope, 0).assignment() for _ in range(draft.pick(2, 4, 7))]
+        draft.body.append(line("total += (#)(trace & 7);", type.scalar))
     if total != target:
         draft.body.append(line(draft.weighted((5, "# = total;"), (2, "# += total;"), (
             2, f"# = min(max(total, ({type})0), ({type})90);")), target))
@@ -168,6 +129,7 @@ def product(draft: Draft) -> None:
 
 def stencil(draft: Draft) -> None:
     """A window over the input, with one of the usual treatments of its edges."""
+    draft.is_dyadic = True
     type = draft.weighted((5, FLOAT), (3, INT), (2, UCHAR), (1, DOUBLE), (1, FLOAT.times(3)))
     sizes = any_range(draft)
     edges = draft.weighted((5, "clamp"), (4, "test"), (2, "skip"), (1, "wrap"), (2, "padded"),
@@ -255,44 +217,35 @@ def walk(draft: Draft) -> None:
     conclude(draft, 600)
 
 
-def grouped(draft: Draft) -> None:
-    """Barriers amid code that may end an instance, and reads of what the group's others stored."""
-    statements = replace(furnish(draft, any_range(draft)), depth=1)
-    axes, width = draft.scope.axes, draft.pick(2, 4, 8)
-    seeds = draft.scope.arrays[0]
-    draft.group = [1] * (len(axes) - 1) + [width]
-    fence = "ON_DEVICE(barrier(CLK_LOCAL_MEM_FENCE);)\n"
-    draft.setup.append(node(None, "ON_DEVICE(local Array<int> tile[#];)\n", width))
-    draft.body.append(node(None, "ON_DEVICE(tile[$local_col] = #;)\n#",
-                           seeds.at(*axes.values()), fence))
-    if draft.chance(0.7):
-        draft.scope.exits.append("return")
-    if draft.chance(0.5):
-        draft.scope.effects.append(
-            effects.store(draft, effects.own_element(draft, draft.any_type())))
-
-    def phase(inner: Statements) -> Node:
-        before, other = inner.some(1, 2), draft.fresh("other")
-        source = seeds.at(*list(axes.values())[:-1], f"$col - $local_col + {other}")
-        return line(f"##int {other} = # & {width - 1};\n"
-                    f"trace = trace * 3 + ON_DEVICE(tile[{other}]) IN_ORACLE({source});",
-                    before, fence, inner.values().of(INT))
-
-    for _ in range(draft.pick(1, 2)):
-        head = draft.pick("", "if (inner & 1) ", "for (int pass = 0; pass < (inner & 3); ++pass) ",
-                          "for (int pass = 0; pass < ($group_col & 3); ++pass) ")
-        inner = replace(statements, scope=draft.scope.inner())
-        draft.body.append(line("#{\n#}", head, phase(inner)))
-    conclude(draft, 600)
+def many_taps(draft: Draft) -> None:
+    """A long body of loads at fixed distances, all of which the fast body can do unchecked."""
+    draft.is_dyadic = True
+    type = draft.pick(FLOAT, FLOAT, INT, SHORT, DOUBLE)
+    sizes = any_range(draft)
+    is_padded = draft.chance(0.5)
+    source = draft.input(type, *[f"{size}+4" if is_padded else size for size in sizes])
+    draft.set_range(*sizes)
+    draft.body.append(node(None, "# total = 0;\n", type))
+    for _ in range(draft.random.randint(8, 24)):
+        indices = [f"{AXES[size]} + {draft.random.randrange(5)}" for size in sizes]
+        if not is_padded:
+            indices[-1] = f"clamp({indices[-1]} - 2, 0, cols - 1)"
+            indices[:-1] = [AXES[size] for size in sizes[:-1]]
+        draft.body.append(accumulation(draft, type, "total", node(type, source.at(*indices)),
+                                       f"({type}){draft.pick(-2, 1, 3, 5)}"))
+    draft.body.append(line("# = total;", effects.own_element(draft, type).text.replace("#", "3")))
+    draft.plan_runs(7000, [1])
 
 
-def generate(seed: int, longest: float) -> Kernel:
-    """Draws again until the text has at most `longest` characters."""
+def generate(seed: int, longest: float, groups: float, fuses: bool) -> Kernel:
+    """Draws again until the text has at most `longest` characters. `groups` is their share."""
     random = Random(seed)
+    has_groups = random.random() < groups
     while True:
-        draft = Draft(f"k{seed}", random)
-        draft.weighted((8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
-                       (2, samples), (0.7, walk), (1.3, grouped))(draft)
+        draft = Draft(f"k{seed}", random, fuses)
+        (grouped if has_groups else draft.weighted(
+            (8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
+            (2, samples), (0.7, walk), (0.8, many_taps)))(draft)
         kernel = draft.finish()
         if len(kernel.text()) <= longest:
             return kernel

@@ -5,20 +5,23 @@ from dataclasses import dataclass, replace
 
 from draft import Draft, Helper, Scope, Variable
 from expressions import Expressions
-from tree import BOOL, INT, STATEMENT, UINT, Node, Type, joined, line, node
+from tree import BOOL, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joined, line, node
 
 # Every instance stirs what it sees into this, so that a wrong turn shows in its result.
 TRACE = Variable("trace", UINT)
 
-# All NaNs must count as one, since their bits differ between devices. The oracle has no barriers.
+# All NaNs must count as one, since their bits differ between devices. A product that a function
+# returns is never fused, and one of two `whole` numbers is exact.
 PRELUDE = """\
-#ifdef ORACLE
-#define ON_DEVICE(...)
-#define IN_ORACLE(...) __VA_ARGS__
-#else
-#define ON_DEVICE(...) __VA_ARGS__
-#define IN_ORACLE(...)
-#endif
+template <class T> T times(T a, T b) { return a * b; }
+template <class T> T whole(T a) { return trunc(clamp(a, T(-99), T(99))); }
+int trade(local Array<int> board, int me, int gift, int other) {
+    board[me] = gift;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    gift = board[other];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return gift;
+}
 constexpr short table[4] = {3, -7, 250, 0};
 uint bits(float x) { return x == x ? as_uint(x) : 1u; }
 uint bits(double x) { return x == x ? (uint)(as_ulong(x) ^ as_ulong(x) >> 32) : 1u; }
@@ -71,7 +74,8 @@ class Statements:
         nests = self.depth  # Outer levels branch and loop more often.
         forms: list[tuple[float, Callable[[], Node]]] = [
             (3, self.declaration), (6, self.assignment), (0.5, self.private_array),
-            (0.5, self.pointer), (0.5 * bool(self.scope.arrays), self.array_pointer),
+            (0.5, self.pointer), (0.3, self.straying_pointer),
+            (0.5 * bool(self.scope.arrays), self.array_pointer),
             (3 * nests, self.branch), (1.7 * nests, self.counted_loop),
             (1 * nests, self.divergent_loop), (0.6 * nests, self.switch),
             (1.0 * len(self.scope.exits), self.guarded_exit),
@@ -96,7 +100,8 @@ class Statements:
 
     def pointer(self) -> Node:
         name, values = self.draft.fresh("p"), self.values()
-        targets = self.scope.writable()
+        targets = [part for whole in self.scope.writable() for part in whole.parts
+                   if part == whole or part.text.rstrip("012").endswith(".f")]
         first = self.draft.pick(*targets)
         second = self.draft.pick(*[each for each in targets if each.type == first.type])
         addresses = values.place(first), values.place(second)
@@ -106,6 +111,21 @@ class Statements:
         condition = values.condition()
         self.scope.variables.append(Variable(f"(*{name})", first.type))
         return line("#* # = # ? &# : &#;", first.type, name, condition, *addresses)
+
+    def straying_pointer(self) -> Node:
+        """To the first field of a struct, and on from there into the others, of other sizes."""
+        draft, name, values = self.draft, self.draft.fresh("p"), self.values()
+        first, second, third = (draft.pick(UCHAR, SHORT, INT, LONG) for _ in range(3))
+        struct, record = draft.fresh("R", at_file_scope=True), draft.fresh("r")
+        draft.declarations.append(
+            line(f"struct {struct} {{ {first} row[2]; {second} f1; {third} f2; }};"))
+        reach = f"sizeof({struct}) / sizeof({first})" + " + 1" * draft.may_fault
+        statements = line(f"{struct} {record};\n{record}.f1 = #;\n{first}* {name} = {record}.row;\n"
+                          f"if (#) {name}[(uint)# % ({reach})] = #;", values.of(second),
+                          values.condition(), values.of(INT), values.of(first))
+        self.scope.variables += [Variable(f"{record}.f1", second), Variable(f"{record}.f2", third),
+                                 Variable(f"{name}[(uint)# % ({reach})]", first)]
+        return statements
 
     def array_pointer(self) -> Node:
         """To an element of one array, or of either of two; or to a place near that element."""

@@ -85,9 +85,13 @@ T Filler::next() {
     using Limits = std::numeric_limits<T>;
     const int small = static_cast<int>(engine() % 25) - 8;
     if (is_wild && engine() % 6 == 0) {
-        const T edges[] = {Limits::max(),       Limits::lowest(),     Limits::infinity(),
-                           Limits::quiet_NaN(), Limits::denorm_min(), T(-T(0))};
-        return edges[engine() % std::size(edges)];
+        const T edges[] = {Limits::infinity(), Limits::quiet_NaN(), T(-T(0)),
+                           Limits::max(),      Limits::lowest(),    Limits::denorm_min()};
+        return edges[engine() % (is_dyadic ? 3 : std::size(edges))];
+    }
+    if (is_dyadic && !std::is_same_v<T, bool>) {
+        if constexpr (std::is_floating_point_v<T>) return T(small) / 4;
+        return T(std::is_signed_v<T> ? small : small + 8);
     }
     if constexpr (std::is_same_v<T, bool>)
         return small > 4;
@@ -133,12 +137,6 @@ std::string difference(const TypeInfo& type, void* expected, void* found) {
         if (!text.empty()) return "[" + indices_of(position, extents, type.rank) + "]" + text;
     }
     return "";
-}
-
-void scribble(const TypeInfo& type, void* object) {
-    if (type.kind != TypeInfo::Kind::array) return;
-    std::fill_n(elements_of(type, object), element_count(type, object) * type.element->bytes,
-                std::byte{0xA5});
 }
 
 } // namespace fuzz

@@ -10,10 +10,12 @@ namespace fuzz {
 
 using Bacon::detail::TypeInfo;
 
-/// Fills values from a seed. One seed in three mixes in limits, infinities and NaNs.
+/// Fills values from a seed. One seed in three mixes in limits, infinities and NaNs. Dyadic values
+/// have so few bits that their products are exact, and so the same whether or not they are fused.
 class Filler {
   public:
-    explicit Filler(unsigned seed) : engine(seed + 1), is_wild(seed % 3 == 0) {}
+    Filler(unsigned seed, bool is_dyadic)
+        : engine(seed + 1), is_wild(seed % 3 == 0), is_dyadic(is_dyadic) {}
 
     /// `word` gives an array's extents, as `3x17`; or an `int`; or is `?` for any value.
     void fill(const TypeInfo& type, void* object, const std::string& word);
@@ -24,12 +26,10 @@ class Filler {
 
     std::minstd_rand engine;
     bool is_wild;
+    bool is_dyadic;
 };
 
 /// Says where two objects first differ, or is empty. All NaNs are equal, and padding is ignored.
 [[nodiscard]] std::string difference(const TypeInfo& type, void* expected, void* found);
-
-/// Spoils an array, so that a later one in the same memory cannot be right by luck.
-void scribble(const TypeInfo& type, void* object);
 
 } // namespace fuzz
