@@ -22,6 +22,7 @@ class Tools:
     variants: list[str]
     flags: list[str]  # For bacon.
     optimise: bool  # Whether the driver optimises, which is slower but is what users get.
+    simulates: bool  # Whether the device is Oclgrind.
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ class Batch:
             runs = re.findall(r"^// run (\w+): (.*)", "".join(kernels[name] for name in waiting),
                               re.MULTILINE)
             done = subprocess.run(
-                [self.tools.build / "tests/fuzz/compare", self.folder / "oracle/Fuzz.so",
+                [*["oclgrind", "--data-races"] * self.tools.simulates,
+                 self.tools.build / "tests/fuzz/compare", self.folder / "oracle/Fuzz.so",
                  self.folder / "device/Fuzz.so",
                  "unchecked" if UNCHECKED in self.tools.flags else "checked", *self.tools.variants],
                 input="".join(f"{name} {arguments}\n" for name, arguments in runs),
@@ -114,6 +116,8 @@ class Batch:
                 outcomes[name].faulted |= event == "faulted"
                 if event == "failed" and not outcomes[name].failure:
                     outcomes[name].failure = Failure(stage, text)
+            if self.tools.simulates:
+                self.blame_complaints(done.stderr, outcomes)
             if done.returncode == 0:
                 return
             if not name or done.returncode > 0:
@@ -121,6 +125,11 @@ class Batch:
             outcomes[name].failure = Failure(
                 stage, f"{signal.Signals(-done.returncode).name}: {done.stderr[-2000:]}")
             waiting = waiting[waiting.index(name) + 1:]
+
+    @staticmethod
+    def blame_complaints(log: str, outcomes: dict[str, Outcome]) -> None:
+        for text, name in re.findall(r"^(\S.*)\n\s+Kernel: bacon_(\w+)", log, re.MULTILINE):
+            outcomes[name].failure = outcomes[name].failure or Failure("simt", text)
 
 
 def check(tools: Tools, kernels: dict[str, str]) -> dict[str, Outcome]:

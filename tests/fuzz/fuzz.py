@@ -35,6 +35,8 @@ def parse_options() -> argparse.Namespace:
     add("--batch", type=int, default=20, help="kernels in each file (default: 20)")
     add("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
     add("--rotate", action="store_true", help="give each batch just one of the variants, in turn")
+    add("--oclgrind", action="store_true",
+        help="run simt alone, on a simulated GPU that also reports races and bad accesses")
     add("--unoptimised", action="store_true", help="build with -cl-opt-disable")
     add("--flags", type=str.split, default=[], help="for bacon, as in --flags='--checks=skip'")
     add("--shrink", type=float, default=120, metavar="SECONDS",
@@ -128,8 +130,10 @@ def replay(path: Path, tools: Tools) -> bool:
 
 def main() -> bool:
     options = parse_options()
-    tools = Tools(options.build.resolve(), options.variants, options.flags,
-                  not options.unoptimised)
+    # The optimiser makes instructions that Oclgrind does not know.
+    optimise = not (options.unoptimised or options.oclgrind)
+    tools = Tools(options.build.resolve(), ["simt"] if options.oclgrind else options.variants,
+                  options.flags, optimise, options.oclgrind)
     draw = partial(generate, longest=options.longest, groups=options.groups,
                    fuses="--exact" not in options.flags)
     if options.print:

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
 namespace {
 
 constexpr int rows = 261;
@@ -45,6 +47,7 @@ TEST(Tiles, OperandsMayLieEitherWay) {
 }
 
 TEST(Tiles, AFlatOperandMayBeAMatrixOrAWindow) {
+    if (std::getenv("BACON_VARIANT") != nullptr) GTEST_SKIP() << "simt packs no operand";
     const auto weights = random_matrix(rows, depth);
     for (const int step : {cols, 1}) {
         Bacon::Array<int> x(cols + (depth - 1) * step);
