@@ -73,7 +73,8 @@ bacon_workload(streams KERNELS streams/Streams.bc FLAGS ${native})
 
 # These run on any x86-64 machine.
 bacon_workload(clblast KERNELS products/Products.bc LIBRARIES clblast)
-bacon_workload(opencl KERNELS products/Products.bc streams/Streams.bc)
+bacon_workload(opencl KERNELS ../examples/blocked_product/BlockedProduct.bc products/Products.bc
+                              streams/Streams.bc)
 bacon_workload(overheads KERNELS neighbours/Neighbours.bc products/Products.bc
                                  reductions/Reductions.bc streams/Streams.bc)
 if(TARGET bacon_mpi)

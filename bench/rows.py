@@ -31,6 +31,8 @@ CPU_ROWS = [
     Row("double_product", "double product, left transposed, n = 1200", "OpenBLAS", 0.8,
         "products double 1200"),
     Row("plain_opencl", "float product, n = 1024", "plain OpenCL", 8, "opencl product 1024"),
+    Row("blocked_product", "float product blocked by hand, n = 1024", "OpenCL with barriers", 1.0,
+        "opencl blocked 1024"),
     Row("min_plus", "min-plus product, n = 1000", "ISPC", 2.5, "min_plus 1000", "2155"),
     Row("path_tracer", "path tracer, 100 spheres, 24 samples", "ISPC", 1.1,
         "path_tracer 100 256 24", "100 810 24"),
