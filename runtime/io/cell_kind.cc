@@ -32,7 +32,7 @@ constexpr std::string_view ordinal_endings[] = {"st", "nd", "rd", "th", "年", "
 /// As `shape_of` gives them. A time may follow the first sort.
 constexpr std::string_view day_shapes[] = {
     "Y-d-d", "Y/d/d", "Y.d.d", "Y. d. d", "d-d-Y", "d/d/Y", "d.d.Y", "d. d. Y", "d-d-d", "d/d/d",
-    "d.d.d", "d-a-Y", "d-a-d", "Y-a-d", "daY", "Yadad"};
+    "d.d.d", "d-a-Y", "d a Y", "d-a-d", "Y-a-d", "daY", "Yadad"};
 constexpr std::string_view period_shapes[] = {
     "Y-d", "Y/d", "d/Y", "Y-Y", "Y/Y", "Y-ad", "Yad", "Yada", "Y a", "Y ad"};
 // clang-format on
@@ -116,7 +116,8 @@ CellKind kind_of(std::string_view cell) {
     if (starts_with_other_digit(bare) && std::ranges::none_of(ordinal_endings, is_ending))
         return CellKind::quantity;
     if (bare.empty() || !is_digit(bare.front())) return CellKind::word;
-    const std::string_view unit(std::ranges::find_if(bare, is_letter), bare.end());
+    const std::string plain = with_plain_commas(bare);
+    const std::string_view unit(std::ranges::find_if(plain, is_letter), plain.end());
     if (unit.empty()) return CellKind::garbled;
     const bool is_phrase = shape_of(unit).find("a a") != std::string::npos;
     return is_phrase || is_among(ordinal_endings, unit) ? CellKind::word : CellKind::quantity;
@@ -129,6 +130,16 @@ std::optional<std::string> respelt_number(std::string_view cell) {
     std::string number(cell);
     number[mark - cell.begin()] = *mark == ',' ? '.' : 'e';
     return is_number(number) ? std::optional(number) : std::nullopt;
+}
+
+std::string with_plain_commas(std::string_view text) {
+    std::string plain;
+    for (const char byte : text) {
+        plain += byte;
+        for (const std::string_view mark : {"，", "、", "､", "；", "\u060C", "\u061B"})
+            if (plain.ends_with(mark)) plain.replace(plain.size() - mark.size(), mark.size(), ",");
+    }
+    return plain;
 }
 
 bool is_digits(std::string_view text) {

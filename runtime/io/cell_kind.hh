@@ -24,6 +24,9 @@ enum class CellKind {
 /// `cell` with a point for its decimal comma, or an E for Fortran's D, if that makes it a number.
 [[nodiscard]] std::optional<std::string> respelt_number(std::string_view cell);
 
+/// `text` with an ASCII comma for each comma or semicolon of Chinese, Japanese or Arabic.
+[[nodiscard]] std::string with_plain_commas(std::string_view text);
+
 [[nodiscard]] bool is_digits(std::string_view text);
 
 /// Whether `text` may be one number with `mark` between its thousands, as `-12 345 678.5` is.

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <Bacon/detail/Version.hh>
+#include "io/problem.hh"
 
 #include <csv.h>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,20 @@ using Cells = std::vector<std::string_view>;
 
 /// A number can hold a comma but no semicolon or tab, so those two say more, outside quotes.
 [[nodiscard]] char separator_of(std::string_view line, char otherwise);
+
+/// Takes the first word off `text`, with its quotes, inside which it may hold blanks.
+[[nodiscard]] std::string_view take_quoted_word(std::string_view& text);
+
+[[nodiscard]] inline bool is_quoted(std::string_view word) {
+    return word.size() > 1 && word.starts_with('"') && word.ends_with('"');
+}
+
+/// Blames the first of `cells` that is empty, or else the one after them.
+template <class Row>
+[[nodiscard]] Problem first_empty_cell(const Row& cells, std::int64_t line) {
+    const auto column = std::ranges::find(cells, "") - cells.begin() + 1;
+    return {"column " + std::to_string(column) + ": the cell is empty", line};
+}
 
 /// Splits a table's lines into cells, without their quotes and surrounding spaces.
 class CellSplitter {

@@ -70,14 +70,16 @@ void check_headings(const std::vector<RawRow>& headings, const RawRow& first, ch
     const Heading& header = rows.back();
     const Heading& above = rows.end()[rows.size() > 1 ? -2 : -1];
     const std::size_t names = header.cells.size();
+    const Heading record(first, separator);
     // What stands apart is a title, unless the row has an empty cell for each name too many.
-    if (header.line + 1 < first.line &&
-        (names <= width || names != Heading(first, separator).padded_width))
-        return;
-    if (names > 1 && names != width && above.cells.size() != width)
+    if (header.line + 1 < first.line && (names <= width || names != record.padded_width)) return;
+    if (names > 1 && names != width && above.cells.size() != width) {
+        if (width < names && names <= record.padded_width)
+            throw first_empty_cell(record.cells, first.line);
         throw Problem{"has " + counted(width, "column") + ", but the header above has " +
                           std::to_string(names),
                       first.line};
+    }
     const bool is_title = width == 1 && has(above, CellKind::date) && has(header, CellKind::word);
     // A title's words may happen to be as many as the columns.
     if (above.line + 1 == header.line && above.cells.size() == width && names == width &&

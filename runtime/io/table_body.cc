@@ -5,16 +5,15 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-void TableBody::add_row(const Cells& cells, std::int64_t line) {
+void TableBody::add_row(const Cells& cells, std::size_t padded_width, std::int64_t line) {
     const std::size_t labels = first_column != FirstColumn::data;
     if (rows == 0) {
         columns = cells.size() - labels;
         first_line = line;
+        first_row.assign(cells.begin(), cells.end());
+        first_padded_width = padded_width;
     }
-    if (cells.size() != labels + columns)
-        throw Problem{"has " + counted(cells.size(), "column") + ", but line " +
-                          std::to_string(first_line) + " has " + std::to_string(labels + columns),
-                      line};
+    if (cells.size() != first_row.size()) throw wrong_width(cells, padded_width, line);
     std::size_t column = 0;
     try {
         if (labels > 0) check_label(cells[column]);
@@ -23,6 +22,17 @@ void TableBody::add_row(const Cells& cells, std::int64_t line) {
         throw Problem{"column " + std::to_string(column + 1) + ": " + problem.cause, line};
     }
     ++rows;
+}
+
+Problem TableBody::wrong_width(const Cells& cells, std::size_t padded_width,
+                               std::int64_t line) const {
+    if (cells.size() < first_row.size() && first_row.size() <= padded_width)
+        return first_empty_cell(cells, line);
+    if (first_row.size() < cells.size() && cells.size() <= first_padded_width)
+        return first_empty_cell(first_row, first_line);
+    return {"has " + counted(cells.size(), "column") + ", but line " + std::to_string(first_line) +
+                " has " + std::to_string(first_row.size()),
+            line};
 }
 
 void TableBody::check_label(std::string_view label) const {

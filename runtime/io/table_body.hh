@@ -19,7 +19,8 @@ class TableBody {
     TableBody(Scalar scalar, char separator, FirstColumn first_column)
         : numbers(scalar), separator(separator), first_column(first_column) {}
 
-    void add_row(const Cells& cells, std::int64_t line);
+    /// `padded_width` counts the empty cells after `cells` too.
+    void add_row(const Cells& cells, std::size_t padded_width, std::int64_t line);
     /// Throws a `Problem` if a comma or a point may have marked thousands.
     void check_marks() const;
 
@@ -33,12 +34,16 @@ class TableBody {
         std::string cell;
     };
 
+    [[nodiscard]] Problem wrong_width(const Cells& cells, std::size_t padded_width,
+                                      std::int64_t line) const;
     void check_label(std::string_view label) const;
     void add_cell(std::string_view cell, std::int64_t line);
 
     char separator;
     FirstColumn first_column;
     std::int64_t first_line = 0;
+    std::vector<std::string> first_row;
+    std::size_t first_padded_width = 0;
     Example comma, point;
     bool commas_are_decimal = false;
     bool points_are_decimal = false;

@@ -2,6 +2,7 @@
 
 #include "io/cell_kind.hh"
 #include "io/headings.hh"
+#include "io/row_labels.hh"
 
 #include <algorithm>
 
@@ -22,7 +23,7 @@ bool is_numbered_header(const Cells& cells) {
 /// One word, but for a unit: `Wert`, `Höhe (m)`, `Höhe in m`.
 bool is_column_name(std::string_view text) {
     text = text.substr(0, std::min(text.find_first_of("([,/"), text.find(" in ")));
-    return trimmed(text).find(' ') == text.npos;
+    return trimmed(text).find_first_of(" |") == text.npos && text.find("\u3000") == text.npos;
 }
 
 class LayoutFinder {
@@ -35,6 +36,7 @@ class LayoutFinder {
             headings.push_back(rows.raw());
             has_numbered_header = is_numbered_header(rows.cells());
         }
+        if (go_back_to_labelled_row()) return layout_from_here();
         blame_first_record(headings);
         if (!headings.empty()) throw Problem{"holds no row of numbers"};
         return {};
@@ -46,15 +48,27 @@ class LayoutFinder {
         if (cells.empty() || is_numbered_header(cells)) return false;
         if (has_numbered_header) return true;
         if (is_numeric(*std::ranges::find_if_not(cells, &std::string_view::empty))) return true;
+        if (headings.empty()) return false;
+        if (rows.raw().separator == ' ' && has_quoted_row_name(headings.back(), rows.raw()))
+            return true;
         return cells.size() > 1 && std::all_of(cells.begin() + 1, cells.end(), is_numeric) &&
-               is_first_column_unnamed(rows.raw().separator, cells.size());
+               is_first_name_empty(headings.back(), rows.raw());
     }
 
-    /// As pandas and R leave the column of their rows' labels.
-    [[nodiscard]] bool is_first_column_unnamed(char separator, std::size_t width) const {
-        if (headings.empty()) return false;
-        const std::vector<std::string> names = Heading(headings.back(), separator).cells;
-        return names.size() == width && std::ranges::count(names, "") == 1 && names[0].empty();
+    /// `Oslo,,` and `"Year",2024` pass for headings, until no row of plain numbers follows.
+    bool go_back_to_labelled_row() {
+        const auto is_labelled = [](const RawRow& header, const RawRow& row) {
+            if (has_quoted_row_name(header, row)) return true;
+            if (!is_first_name_empty(header, row)) return false;
+            const Heading record(row, row.separator);
+            return !record.cells.empty() && !record.cells.front().empty();
+        };
+        const auto header = std::ranges::adjacent_find(headings, is_labelled);
+        if (header == headings.end()) return false;
+        rows.put_back({std::move_iterator(header + 1), std::move_iterator(headings.end())});
+        headings.erase(header + 1, headings.end());
+        has_numbered_header = false;
+        return rows.next();
     }
 
     TableLayout layout_from_here() {
@@ -64,17 +78,26 @@ class LayoutFinder {
         if (first.separator == ',') layout.separator = separator_under_one_name();
         if (first.separator == ' ' && !rows.is_txt_file()) check_spaces_separate();
         rows.put_back(std::move(looked_at));
+        if (headings.empty()) return layout;
 
+        const RawRow& header = headings.back();
         const std::vector<std::string> cells = Heading(first, layout.separator).cells;
-        const bool has_labels = is_first_column_unnamed(layout.separator, cells.size());
+        if (has_quoted_row_name(header, first)) {
+            check_headings(headings, first, layout.separator, cells.size() - 1);
+            return {layout.separator, FirstColumn::any_labels};
+        }
+        layout.may_have_row_names = may_have_bare_row_name(header, first);
+
+        const std::size_t names = Heading(header, first.separator).cells.size();
+        const bool has_labels = is_first_name_empty(header, first);
+        if (has_labels && cells.size() < names) throw first_empty_cell(cells, first.line);
         if (has_labels) layout.first_column = unnamed_column(cells.front(), cells.size());
         if (!has_numbered_header || (!has_labels && cells.front() != "0"))
             check_headings(headings, first, layout.separator, cells.size());
         else if (!has_labels)
-            throw Problem{
-                "has " + counted(cells.size(), "column") + ", but the header above has " +
-                    std::to_string(Heading(headings.back(), first.separator).cells.size()),
-                first.line};
+            throw Problem{"has " + counted(cells.size(), "column") + ", but the header above has " +
+                              std::to_string(names),
+                          first.line};
         return layout;
     }
 
@@ -117,6 +140,7 @@ class LayoutFinder {
         if (header.cells.size() != 1 || is_padded || !takes_one_real_column()) return ',';
         if (rows.raw().text.ends_with(',')) return ',';
         if (kind_of(header.cells[0]) == CellKind::date) return ',';
+        if (with_plain_commas(header.cells[0]) != header.cells[0]) return ','; // Several names.
 
         bool has_comma = false, is_certain = false;
         do {

@@ -9,6 +9,8 @@ namespace Bacon::inline BACON_ABI::detail {
 struct TableLayout {
     char separator = ',';
     FirstColumn first_column = FirstColumn::data;
+    /// Whether the first column is in doubt, should it prove to be whole numbers that all differ.
+    bool may_have_row_names = false;
 };
 
 /// Reads past the headings, so that `rows` next gives the first record, if there is one.

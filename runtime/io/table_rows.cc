@@ -14,6 +14,21 @@ bool is_numbers_between_spaces(std::string_view line) {
     return count > 1;
 }
 
+/// As R's `write.table` writes a header or a row: `"x" "y"`, `"Oslo, N" 1,5 NA`.
+bool is_quotes_between_spaces(std::string_view line) {
+    if (line.find('\t') != line.npos) return false;
+    int count = 0;
+    bool has_quotes = false;
+    for (std::string_view word; !(word = take_quoted_word(line)).empty(); ++count) {
+        const CellKind kind = kind_of(word);
+        if (is_quoted(word))
+            has_quotes = true;
+        else if (word.starts_with(',') || (kind != CellKind::number && kind != CellKind::missing))
+            return false;
+    }
+    return has_quotes && count > 1;
+}
+
 /// A comment, bare separators, or Excel's `sep=;`.
 bool is_skipped(std::string_view line) {
     if (line.starts_with("sep=")) line.remove_prefix(4);
@@ -55,7 +70,7 @@ bool TableRows::read_row() {
 }
 
 char TableRows::suggested_by(std::string_view line) const {
-    if (is_numbers_between_spaces(line)) return ' ';
+    if (is_numbers_between_spaces(line) || is_quotes_between_spaces(line)) return ' ';
     return separator_of(line, extension == ".tsv" ? '\t' : ',');
 }
 

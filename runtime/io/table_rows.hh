@@ -23,6 +23,7 @@ class TableRows {
     [[nodiscard]] bool next();
     /// Empty for a row of just `""`, which is how Python writes one missing value.
     [[nodiscard]] const Cells& cells() const { return splitter.cells(); }
+    [[nodiscard]] std::size_t padded_width() const { return splitter.padded_width(); }
     [[nodiscard]] std::int64_t line() const { return row.line; }
     /// Only until `use_separator`.
     [[nodiscard]] const RawRow& raw() const { return row; }
