@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Bacon VERSION 1.0.0 LANGUAGES C CXX
+project(Bacon VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Compiles plain kernels to fast, safe C++ classes that run on OpenCL")
 
 set(CMAKE_CXX_STANDARD 20)
