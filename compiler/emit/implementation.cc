@@ -77,13 +77,13 @@ class Implementer {
         if (program.plan) made.preamble += tiling_table(*program.plan);
         const PrintFormats formats(program);
         made.preamble += formats.table();
-        made.preamble +=
-            format("const KernelInfo info{{{}, prelude, {{{}}}, faults, {}, {}, {}, "
-                   "{}, {}, {}, {}, {}}};\n}}\n",
-                   emit::quoted(program.host.name), sources, program.rank, uses_double(program),
-                   uses_long_atomics(program), !formats.empty(),
-                   formats.empty() ? "nullptr" : "formats", exactness_of(program, options),
-                   tables_of(program, module.files), program.plan && !program.plan->group.empty());
+        made.preamble += format(
+            "const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
+            "{}, {}, {}, {}, {}}};\n}}\n",
+            emit::quoted(program.host.name), emit::quoted(entry_point(program.host.name)), sources,
+            program.rank, uses_double(program), uses_long_atomics(program), !formats.empty(),
+            formats.empty() ? "nullptr" : "formats", exactness_of(program, options),
+            tables_of(program, module.files), program.plan && !program.plan->group.empty());
         made.bodies.push_back(
             print_host(program, "bacon_tables::" + tables, module.files, options));
     }

@@ -28,13 +28,6 @@ const char* symbol_of(Opcode code) {
 
 Type unsigned_like(Type type) { return type.with(integer_of(type.scalar_bytes(), false)); }
 
-/// OpenCL C promises only ASCII names. The runtime spells this one in the same way.
-std::string entry_point(std::string name) {
-    std::ranges::replace_if(
-        name, [](unsigned char byte) { return byte > 127; }, '_');
-    return "bacon_" + name;
-}
-
 class OpenClPrinter : public Printer {
   public:
     OpenClPrinter(const passes::Program& program, int variant,
@@ -81,7 +74,7 @@ class OpenClPrinter : public Printer {
 
     [[nodiscard]] std::string parameters() const {
         const std::set<MemoryId> written = written_memories(kernel.body);
-        std::string all = format("global Fault* fault, {}int phase",
+        std::string all = format("BACON_RANK_SHARE global Fault* fault, {}int phase",
                                  formats.empty() ? "" : "global uint* printed, ");
         for (const MemoryId buffer : buffers_of(program)) {
             // Across a barrier, another work-item may have written it.
@@ -376,6 +369,12 @@ class OpenClPrinter : public Printer {
 };
 
 } // namespace
+
+std::string entry_point(std::string name) {
+    std::ranges::replace_if(
+        name, [](unsigned char byte) { return byte > 127; }, '_');
+    return "bacon_" + name;
+}
 
 std::string opencl_prelude(const Options& options) {
     const bool is_fast = !options.exact && !options.disabled.contains("builtins");

@@ -4,6 +4,9 @@
 
 namespace bacon::emit {
 
+/// The name of a kernel in OpenCL C, which promises only ASCII names.
+[[nodiscard]] std::string entry_point(std::string name);
+
 /// What every program starts with.
 [[nodiscard]] std::string opencl_prelude(const Options& options);
 

@@ -20,6 +20,7 @@ size_t __bacon_group(__bacon_Deal deal, uint axis) {
     if (axis > 1) group /= deal.groups[1];
     return group % __bacon_groups(deal, axis);
 }
+#define BACON_RANK_SHARE __bacon_Deal __bacon_deal,
 #define get_num_groups(axis) __bacon_groups(__bacon_deal, axis)
 #define get_group_id(axis) __bacon_group(__bacon_deal, axis)
 #define get_global_size(axis) (get_num_groups(axis) * get_local_size(axis))
@@ -28,11 +29,8 @@ size_t __bacon_group(__bacon_Deal deal, uint axis) {
 
 } // namespace
 
-std::string with_deal(const std::string& entry_point, std::string program) {
-    const std::string head = ' ' + entry_point + '(';
-    if (const std::size_t place = program.find(head); place != std::string::npos)
-        program.insert(place + head.size(), "__bacon_Deal __bacon_deal, ");
-    return preface + program;
+const char* share_preface(bool takes_deal) {
+    return takes_deal ? preface : "#define BACON_RANK_SHARE\n";
 }
 
 Launch deal(const Shape& whole, int rank, int ranks) {

@@ -7,7 +7,7 @@ namespace Bacon::inline BACON_ABI::detail {
 
 /// Gives a program's kernel a `Deal` as its first parameter, and work-item functions that answer
 /// as they would in the whole launch.
-[[nodiscard]] std::string with_deal(const std::string& entry_point, std::string program);
+[[nodiscard]] const char* share_preface(bool takes_deal);
 
 /// One rank's groups, in a row along axis 0. There may be none.
 [[nodiscard]] Launch deal(const Shape& whole, int rank, int ranks);

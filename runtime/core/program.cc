@@ -21,14 +21,6 @@ const char* source_for(const KernelInfo& info, int lanes) {
     return info.sources[lanes == 16 ? 3 : lanes / 4];
 }
 
-/// The compiler keeps it to ASCII.
-std::string entry_point(const KernelInfo& info) {
-    std::string name = std::string("bacon_") + info.name;
-    std::ranges::replace_if(
-        name, [](unsigned char byte) { return byte > 127; }, '_');
-    return name;
-}
-
 std::uint64_t identity_of(const KernelInfo& info) {
     static std::atomic<std::uint64_t> last{0};
     std::uint64_t identity = info.identity;
@@ -141,22 +133,21 @@ std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& dev
 void Program::build(const KernelInfo& info, const Device& device, const Recipe& recipe) {
     require_features(info, device);
     warn_if_inexact(info, device);
-    const std::string name = entry_point(info);
     const std::string options = standard_options(device) +
                                 " -DBACON_LANES=" + std::to_string(recipe.lanes) + recipe.options;
-    std::string source = std::string(info.prelude) + source_for(info, recipe.lanes);
-    if (recipe.takes_deal) source = with_deal(name, source);
+    const std::string source = std::string(share_preface(recipe.takes_deal)) + info.prelude +
+                               source_for(info, recipe.lanes);
     const CacheEntry entry({device.fingerprint, options, source});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
         if (const auto lack = lack_of_room_to_load(device, *binary))
             throw kernel_error(info, *lack);
         program = from_binary(*binary, device, options);
-        if (program) built.reset(clCreateKernel(program.get(), name.c_str(), nullptr));
+        if (program) built.reset(clCreateKernel(program.get(), info.entry_point, nullptr));
     }
     if (!built) {
         program = from_source(info, source.c_str(), device, options);
-        built.reset(create(clCreateKernel, program.get(), name.c_str()));
+        built.reset(create(clCreateKernel, program.get(), info.entry_point));
         unsaved = entry;
     }
     watch_for_exit();

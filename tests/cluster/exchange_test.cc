@@ -62,7 +62,7 @@ TEST_F(Exchange, AcceptsEqualWritesToOneElementButNeverMixesOthers) {
 
 TEST_F(Exchange, DealsEachGroupOnceWithItsOwnIndices) {
     const KernelInfo info = by_hand::plain_kernel("place", R"(
-        kernel void bacon_place(FAULT, global int* out, int rank) {
+        kernel void place(FAULT, global int* out, int rank) {
             size_t place = 0, digits = 0;
             for (int axis = 2; axis >= 0; --axis) {
                 place = place * get_global_size(axis) + get_global_id(axis);

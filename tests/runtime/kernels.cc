@@ -9,13 +9,13 @@ namespace {
 Shape line_of(int length) { return {.global = {static_cast<std::size_t>(length), 1, 1}}; }
 
 constinit const KernelInfo flip_info = plain_kernel("flip", R"(
-    kernel void bacon_flip(FAULT, global const int* restrict source, global int* restrict target) {
+    kernel void flip(FAULT, global const int* restrict source, global int* restrict target) {
         target[get_global_id(0)] = source[get_global_size(0) - 1 - get_global_id(0)];
     })");
 
 // Instances run backwards, so that the records are out of order on any device.
 constinit const KernelInfo gather_info = plain_kernel("gather", R"(
-    kernel void bacon_gather(FAULT, global const int* pushes, global int* visits, int first, int words,
+    kernel void gather(FAULT, global const int* pushes, global int* visits, int first, int words,
                              global long* records, int capacity, global uint* counters) {
         const int i = first + get_global_size(0) - 1 - get_global_id(0);
         visits[i] += 1;
@@ -36,7 +36,7 @@ const FaultSite blur_faults[] = {{FaultSite::index, {"Blur.bc", 14}, "source", 2
                                  {FaultSite::user, {"checks.bch", 2}, "100%s \"wrong\"", 0}};
 
 constexpr const char* blur_source = R"(
-    kernel void bacon_blur(FAULT, global int* marks, int site) {
+    kernel void blur(FAULT, global int* marks, int site) {
         const int col = get_global_id(0), row = get_global_id(1);
         if (row != 3 || col != 5) {
             marks[row * 8 + col] = 1;
@@ -47,11 +47,11 @@ constexpr const char* blur_source = R"(
 
 } // namespace
 
-constinit const KernelInfo blur_info{"blur", prelude, {blur_source}, blur_faults,
-                                     2,      false,   false,         false};
+constinit const KernelInfo blur_info{"blur", "blur", prelude, {blur_source}, blur_faults,
+                                     2,      false,  false,   false};
 
 constinit const KernelInfo scale_info = plain_kernel("scale", R"(
-    kernel void bacon_scale(FAULT, global const int* values, global int* scaled, int factor) {
+    kernel void scale(FAULT, global const int* values, global int* scaled, int factor) {
         scaled[get_global_id(0)] = factor * values[get_global_id(0)];
     })");
 

@@ -11,13 +11,13 @@ using Bacon::Array;
 /// The types and functions that the sources below share.
 inline constexpr const char* prelude = R"(
     typedef struct { int site; int position[3]; long values[6]; } Fault;
-    #define FAULT global Fault* fault
+    #define FAULT BACON_RANK_SHARE global Fault* fault
 )";
 
 /// A kernel with only a simt variant and no faults.
 constexpr Bacon::detail::KernelInfo plain_kernel(const char* name, const char* source,
                                                  int rank = 1) {
-    return {name, prelude, {source}, nullptr, rank, false, false, false};
+    return {name, name, prelude, {source}, nullptr, rank, false, false, false};
 }
 
 extern const Bacon::detail::KernelInfo scale_info;
@@ -39,7 +39,7 @@ void blur(Array<int>& marks, Fault fault);
 /// the first of each is returned.
 Array<int> gather(const Array<int>& pushes, Array<int>& visits, int words = 1, int launches = 1);
 
-#define PROBE(value) "kernel void bacon_probe(FAULT, global long* answer) { *answer = " value "; }"
+#define PROBE(value) "kernel void probe(FAULT, global long* answer) { *answer = " value "; }"
 
 /// Runs a `PROBE`, which answers with one number.
 std::int64_t probe(const Bacon::detail::KernelInfo& info, const Bacon::detail::Shape& shape = {},

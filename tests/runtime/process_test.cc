@@ -108,7 +108,7 @@ void exits_during_a_first_launch() {
     const Setting in_place("BACON_TRANSFERS", "");
     const Setting cpu("BACON_DEVICE", "cpu");
     const KernelInfo info = plain_kernel("slow", R"(
-        kernel void bacon_slow(FAULT, global int* answer) {
+        kernel void slow(FAULT, global int* answer) {
             for (volatile int i = 0; i < 30000000; ++i) {}
             *answer = 7;
         })");

@@ -15,9 +15,9 @@ namespace {
 
 int lanes_for(const KernelInfo& info) { return Call(Kernel(), info).device().lanes; }
 
-const KernelInfo variants{"probe", prelude, {PROBE("1"), PROBE("4"), PROBE("8"), PROBE("16")},
-                          nullptr, 1,       false,
-                          false,   false};
+const KernelInfo variants{
+    "probe", "probe", prelude, {PROBE("1"), PROBE("4"), PROBE("8"), PROBE("16")}, nullptr, 1,
+    false,   false,   false};
 
 TEST(Variant, FollowsTheDeviceUnlessOneIsAskedFor) {
     const Setting no_variant("BACON_VARIANT", "");
@@ -111,7 +111,7 @@ TEST(Limit, ShrinksAGroupThatTheUserDidNotSet) {
 
 void keeps_private_arrays_within_a_stack() {
     const KernelInfo hoarder = plain_kernel("probe", R"(
-        kernel void bacon_probe(FAULT, global long* answer) {
+        kernel void probe(FAULT, global long* answer) {
             volatile int hoard[16384];
             for (int i = 0; i < 16384; ++i) hoard[i] = i;
             barrier(CLK_LOCAL_MEM_FENCE);
@@ -146,7 +146,7 @@ TEST(Limit, OfLocalMemoryIsNamed) {
 
 TEST(Limit, OfLocalMemoryIsAlsoAskedOfTheDriver) {
     const KernelInfo info = plain_kernel("probe", R"(
-        kernel void bacon_probe(FAULT, global long* answer) {
+        kernel void probe(FAULT, global long* answer) {
             local volatile char hoard[BACON_CONSTANT_0];
             hoard[get_local_id(0)] = 1;
             *answer = hoard[0];

@@ -58,10 +58,12 @@ struct Tables {
 enum class Exactness { none, arithmetic, division };
 
 /// One kernel of a .bc file, as static data. Each variant is a program of its own: the prelude and
-/// then one of `sources`, whose only OpenCL kernel begins `void bacon_<name>(`. No other function
-/// may call `get_global_id` or its kin, which a cluster redefines.
+/// then one of `sources`, which has one OpenCL kernel. Its parameters start with the macro
+/// `BACON_RANK_SHARE`, which the runtime defines as nothing, or on a cluster as one more parameter
+/// and a comma. No other function may call `get_global_id` or its kin, which a cluster redefines.
 struct KernelInfo {
     const char* name;
+    const char* entry_point; ///< The OpenCL kernel's name.
     const char* prelude;
     /// For simt, and for 4, 8 and 16 lanes.
     std::array<const char*, 4> sources;
