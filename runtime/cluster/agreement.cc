@@ -1,7 +1,7 @@
 #include "cluster/agreement.hh"
 
-#include "core/digest.hh"
-#include "core/fault.hh"
+#include "device/errors.hh"
+#include "support/digest.hh"
 
 #include <algorithm>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "cluster/cluster_launcher.hh"
 
-#include "cluster/dealing.hh"
 #include "cluster/merge.hh"
+#include "cluster/rank_share.hh"
 
 #include <algorithm>
 #include <numeric>
@@ -10,7 +10,7 @@ namespace Bacon::inline BACON_ABI::detail {
 
 ClusterLauncher::ClusterLauncher(Ranks& ranks, const KernelInfo& info, Launcher& local)
     : agreement(ranks, info), local(local) {
-    local.take_deals();
+    local.take_shares();
 }
 
 DeviceTraits ClusterLauncher::traits() {
@@ -31,7 +31,7 @@ void ClusterLauncher::launch(Shape shape, std::span<const Argument> arguments) {
                    {reinterpret_cast<const char*>(&shape.global), sizeof shape.global});
     local.prepare(shape, arguments);
     if (shape.spread == Spread::on_every_rank)
-        return local.run(deal(shape, 0, 1), arguments, nullptr);
+        return local.run(share_of(shape, 0, 1), arguments, nullptr);
     const Checkpoint before(arguments, Checkpoint::Of::all_arrays_written);
     agreement.meet("launch");
     // Each rank has halved the same group until it fitted, so the smallest divides the range too.
@@ -40,10 +40,10 @@ void ClusterLauncher::launch(Shape shape, std::span<const Argument> arguments) {
 
     const Ranks& ranks = agreement.ranks;
     if (shape.spread == Spread::across_ranks) {
-        if (run_and_merge(deal(shape, ranks.rank, ranks.size), arguments, before)) return;
+        if (run_and_merge(share_of(shape, ranks.rank, ranks.size), arguments, before)) return;
         before.restore();
     }
-    Launch alone = deal(shape, 0, 1);
+    Launch alone = share_of(shape, 0, 1);
     if (ranks.rank != 0) alone.global[0] = 0;
     (void)run_and_merge(alone, arguments, before); // One writer cannot conflict.
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/agreement.hh"
-#include "core/launcher.hh"
+#include "launch/launcher.hh"
 
 #include <optional>
 

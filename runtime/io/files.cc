@@ -1,6 +1,6 @@
 #include "io/files.hh"
 
-#include "core/draft.hh"
+#include "support/draft.hh"
 
 #include <sys/stat.h>
 #include <unistd.h>

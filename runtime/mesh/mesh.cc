@@ -1,4 +1,4 @@
-#include "core/storage.hh"
+#include "array/storage.hh"
 #include "mesh/surface.hh"
 
 #include <cmath>

@@ -39,14 +39,17 @@ foreach(test runtime_test opencl_test old_host)
 endforeach()
 set_tests_properties(old_host old_host/transfers PROPERTIES PASS_REGULAR_EXPRESSION "read after main")
 
-# The core and its tests, compiled again under a sanitizer, which inflates what Footprint measures.
+# All that a call runs, and its tests, compiled again under a sanitizer. That inflates what
+# Footprint measures.
 function(sanitized_test name sanitizers)
-  file(GLOB core CONFIGURE_DEPENDS "${runtime}/core/*.cc" "${runtime}/cluster/*.cc")
-  add_executable(${name} ${core} kernels.cc ${ARGN})
+  set(patterns support array device opencl launch cluster call)
+  list(TRANSFORM patterns REPLACE ".+" "${runtime}/\\0/*.cc")
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} ${sources} kernels.cc ${ARGN})
   set_target_properties(${name} PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
-  list(FILTER core EXCLUDE REGEX "/grid\\.cc$") # Its private names clash with another file's.
-  set_source_files_properties(${core} PROPERTIES UNITY_GROUP core)
+  list(FILTER sources EXCLUDE REGEX "/grid\\.cc$") # Its private names clash with another file's.
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP runtime)
   target_compile_options(${name} PRIVATE
     -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
@@ -68,6 +71,7 @@ if(BACON_SANITIZED_TESTS)
   sanitized_test(runtime_tsan thread threads_test.cc)
 endif()
 
-set(parsers ${runtime}/core/array.cc ${runtime}/core/binary_cache.cc ${runtime}/core/extents.cc ${runtime}/core/text.cc)
+set(parsers ${runtime}/array/array.cc ${runtime}/array/extents.cc ${runtime}/array/text.cc
+            ${runtime}/support/disk_cache.cc)
 bacon_fuzzer(input -DCL_TARGET_OPENCL_VERSION=120 -I${runtime} -I${runtime}/include ${parsers}
              $<TARGET_FILE:bacon_runtime> -lOpenCL)

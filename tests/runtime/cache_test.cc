@@ -1,8 +1,8 @@
 // Device binaries that are kept between runs.
 #include "support.hh"
 
-#include "core/binary_cache.hh"
-#include "core/digest.hh"
+#include "support/digest.hh"
+#include "support/disk_cache.hh"
 
 #include <csignal>
 #include <filesystem>

@@ -1,7 +1,7 @@
 // Calls, from binding their arguments to reporting their faults.
 #include "support.hh"
 
-#include "core/block.hh"
+#include "array/pooled_memory.hh"
 
 #include <cl_perror.hh>
 #include <sys/mman.h>
@@ -226,12 +226,12 @@ TEST(Timing, IsPrintedWhenAskedFor) {
 
 TEST(Pool, ReusesALargeResultAndIsBounded) {
     drain_pool();
-    const char* first = Block(400'000'000).host();
-    const Block second(400'000'000);
+    const char* first = PooledMemory(400'000'000).host();
+    const PooledMemory second(400'000'000);
     EXPECT_EQ(second.host(), first);
     EXPECT_FALSE(second.began_zeroed());
     for (std::size_t megabytes = 50; megabytes < 700; megabytes += 50)
-        EXPECT_TRUE(Block(megabytes << 20));
+        EXPECT_TRUE(PooledMemory(megabytes << 20));
     EXPECT_LE(pooled_bytes(), 1U << 30);
     EXPECT_TRUE(drain_pool());
     EXPECT_EQ(pooled_bytes(), 0U);

@@ -1,7 +1,7 @@
 // Drivers that this machine lacks. The functions here stand between the runtime and OpenCL.
 #include "support.hh"
 
-#include "core/block.hh"
+#include "array/pooled_memory.hh"
 
 #include <Bacon/detail/Devices.hh>
 

@@ -1,6 +1,6 @@
-// A libFuzzer target for what the runtime's core parses: the text format, and cache entries.
-#include "core/binary_cache.hh"
-#include "core/block.hh"
+// A libFuzzer target for the text format of arrays, and for cache entries.
+#include "array/pooled_memory.hh"
+#include "support/disk_cache.hh"
 
 #include <Bacon.hh>
 

@@ -1,7 +1,7 @@
 #include "support.hh"
 
-#include "core/block.hh"
-#include "core/record_sort.hh"
+#include "array/pooled_memory.hh"
+#include "launch/record_sort.hh"
 
 #include <algorithm>
 #include <random>

@@ -1,10 +1,10 @@
 // The runtime inside someone else's process.
 #include "support.hh"
 
-#include "core/binary_cache.hh"
-#include "core/block.hh"
-#include "core/device_choice.hh"
-#include "core/draft.hh"
+#include "array/pooled_memory.hh"
+#include "opencl/device_choice.hh"
+#include "support/disk_cache.hh"
+#include "support/draft.hh"
 
 #include <Bacon/detail/Ranks.hh>
 
@@ -265,8 +265,8 @@ void runs_out_of_address_space() {
                  "Scale.bc:3: in scale: scaled[41943040] needs 167772160 bytes: out of memory");
     EXPECT_EQ(values_of(gather(counting(2), visits)), (Ints{0, 1000, 1001}));
     EXPECT_ERROR_WITH(gather(Array<int>(2, {200, 0}), visits, 1 << 18), "list found needs");
-    EXPECT_TRUE(Block(80 << 20));
-    EXPECT_TRUE(Block(50 << 20)) << "the pool must give way";
+    EXPECT_TRUE(PooledMemory(80 << 20));
+    EXPECT_TRUE(PooledMemory(50 << 20)) << "the pool must give way";
 }
 
 TEST(Footprint, AboveACapIsAnError) { EXPECT_IN_NEW_PROCESS(runs_out_of_address_space); }

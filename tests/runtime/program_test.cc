@@ -1,7 +1,7 @@
 // Building programs, and the device's limits.
 #include "support.hh"
 
-#include "core/limits.hh"
+#include "device/limits.hh"
 
 #include <Bacon/detail/Grid.hh>
 

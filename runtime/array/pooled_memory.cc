@@ -1,0 +1,195 @@
+#include "array/pooled_memory.hh"
+
+#include "support/environment.hh"
+
+#include <algorithm>
+#include <cstdlib>
+#include <list>
+#include <mutex>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <utility>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+constexpr std::size_t alignment = 128; // Of a double16.
+constexpr std::size_t smallest_mapping = 256 << 10;
+constexpr std::size_t huge_page = 2 << 20;
+constexpr std::size_t max_pooled_bytes = 1 << 30;
+constexpr std::size_t max_pooled_allocations = 64;
+
+std::size_t round_up(std::size_t bytes, std::size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}
+
+std::size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
+
+char* map_pages(std::size_t bytes) {
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? nullptr : static_cast<char*>(pages);
+}
+
+/// Maps too much and trims it, since only an aligned range gets huge pages.
+char* map_huge_pages(std::size_t bytes) {
+    char* pages = map_pages(bytes + huge_page);
+    if (!pages) return nullptr;
+    const auto address = reinterpret_cast<std::uintptr_t>(pages);
+    const std::size_t lead = round_up(address, huge_page) - address;
+    if (lead != 0) munmap(pages, lead);
+    munmap(pages + lead + bytes, huge_page - lead);
+#ifdef MADV_HUGEPAGE
+    madvise(pages + lead, bytes, MADV_HUGEPAGE);
+#endif
+    return pages + lead;
+}
+
+Allocation allocate(std::size_t capacity) {
+    char* memory = capacity >= huge_page ? map_huge_pages(capacity)
+                   : capacity >= smallest_mapping
+                       ? map_pages(capacity)
+                       : static_cast<char*>(aligned_alloc(alignment, capacity));
+    return {{memory, {capacity}}, nullptr, 0};
+}
+
+/// For tests: dirty memory that ends where a page begins that no one may touch. It also has such a
+/// page before its first.
+Allocation allocate_guarded(std::size_t bytes) {
+    const std::size_t page = page_bytes();
+    const std::size_t room = round_up(bytes, page);
+    char* pages = map_pages(room + 2 * page);
+    if (!pages) return {};
+    std::fill_n(pages + page, room, '\xA5');
+    mprotect(pages, page, PROT_NONE);
+    mprotect(pages + page + room, page, PROT_NONE);
+    const std::size_t lead = page + room - bytes;
+    return {{pages + lead, {room + 2 * page, lead}}, nullptr, 0};
+}
+
+bool guards_pages() {
+    static const bool guards = !environment("BACON_GUARD_PAGES").empty();
+    return guards;
+}
+
+class Pool {
+  public:
+    /// The closest fit that wastes at most a quarter, or nothing.
+    Allocation take(std::size_t bytes, std::size_t capacity) {
+        const auto misfit = [&](const Allocation& held) {
+            // One that is too small wraps round to a huge waste.
+            return std::pair(held.capacity() - capacity, held.buffer_bytes != bytes);
+        };
+        const std::lock_guard lock(mutex);
+        const auto best = std::ranges::min_element(allocations, {}, misfit);
+        if (best == allocations.end() || misfit(*best).first > capacity / 4) return {};
+        Allocation taken = std::move(*best);
+        total -= taken.capacity();
+        allocations.erase(best);
+        return taken;
+    }
+
+    void give(Allocation allocation) {
+        if (allocation.capacity() > limit) return;
+        std::list<Allocation> evicted; // Freed after the lock is.
+        const std::lock_guard lock(mutex);
+        total += allocation.capacity();
+        allocations.push_front(std::move(allocation));
+        while (total > limit || allocations.size() > max_pooled_allocations) {
+            total -= allocations.back().capacity();
+            evicted.splice(evicted.end(), allocations, std::prev(allocations.end()));
+        }
+    }
+
+    std::list<Allocation> drain() {
+        const std::lock_guard lock(mutex);
+        total = 0;
+        return std::exchange(allocations, {});
+    }
+
+    std::size_t bytes() {
+        const std::lock_guard lock(mutex);
+        return total;
+    }
+
+  private:
+    const std::size_t limit = std::min(max_pooled_bytes, physical_memory_bytes() / 4);
+    std::mutex mutex;
+    std::list<Allocation> allocations; ///< The most recently used first.
+    std::size_t total = 0;
+};
+
+/// Never destroyed, since arrays may outlive `main`. A forked child leaves it alone, as a thread
+/// that no longer exists may hold its lock.
+Pool& pool() {
+    static Pool& instance = *new Pool;
+    return instance;
+}
+
+} // namespace
+
+void HostMemoryReleaser::operator()(char* memory) const {
+    if (capacity >= smallest_mapping || lead != 0)
+        munmap(memory - lead, capacity);
+    else
+        std::free(memory);
+}
+
+PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
+    if (bytes > PTRDIFF_MAX) return;
+    if (guards_pages()) {
+        allocation = allocate_guarded(bytes);
+        return;
+    }
+    const std::size_t capacity =
+        round_up(bytes, bytes < smallest_mapping ? alignment : page_bytes());
+    if (!is_forked()) allocation = pool().take(bytes, capacity);
+    if (allocation.host) return;
+    allocation = allocate(capacity);
+    if (!allocation.host && drain_pool()) allocation = allocate(capacity);
+    fresh = capacity >= smallest_mapping;
+}
+
+PooledMemory::~PooledMemory() {
+    const bool is_costly = allocation.buffer || allocation.capacity() >= smallest_mapping;
+    if (allocation.host && is_costly && !is_forked() && !guards_pages())
+        pool().give(std::move(allocation));
+}
+
+PooledMemory& PooledMemory::operator=(PooledMemory&& other) noexcept {
+    std::swap(allocation, other.allocation);
+    std::swap(bytes, other.bytes);
+    std::swap(fresh, other.fresh);
+    return *this;
+}
+
+cl_mem PooledMemory::buffer(const Device& device) {
+    if (!allocation.buffer || allocation.buffer_bytes != bytes) {
+        allocation.buffer.reset(); // Two buffers must not stand on the same memory.
+        allocation.buffer = create_buffer(device, bytes, device.shares_memory ? host() : nullptr);
+        allocation.buffer_bytes = bytes;
+    }
+    return allocation.buffer.get();
+}
+
+bool drain_pool() { return !is_forked() && !pool().drain().empty(); }
+
+std::size_t pooled_bytes() { return pool().bytes(); }
+
+std::size_t physical_memory_bytes() { return sysconf(_SC_PHYS_PAGES) * page_bytes(); }
+
+OwnedBuffer create_buffer(const Device& device, std::size_t bytes, void* host) {
+    // Asked for nothing, a CPU driver allocates at the launch, and aborts if it cannot.
+    const cl_mem_flags place = host            ? CL_MEM_USE_HOST_PTR
+                               : device.is_cpu ? CL_MEM_ALLOC_HOST_PTR
+                                               : 0;
+    OwnedBuffer buffer;
+    check(with_room([&] {
+        cl_int status = CL_SUCCESS;
+        buffer.reset(
+            clCreateBuffer(device.context, CL_MEM_READ_WRITE | place, bytes, host, &status));
+        return status;
+    }));
+    return buffer;
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

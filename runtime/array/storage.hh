@@ -1,0 +1,78 @@
+// The bytes behind an array's handles, on the host and on the device.
+#pragma once
+
+#include "array/pooled_memory.hh"
+
+#include <Bacon/detail/Call.hh>
+
+#include <mutex>
+
+namespace Bacon::inline BACON_ABI::detail {
+
+/// Moves its contents to whichever side asks, if they are not there already.
+///
+/// A device that shares the host's memory gets the same commands as one that does not. OpenCL asks
+/// for them, since it lets a driver keep a copy; a driver that keeps none moves nothing.
+class Storage : public HostSide {
+  public:
+    /// Null if the memory cannot be had. `bytes` is not zero.
+    [[nodiscard]] static std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents);
+    [[nodiscard]] static std::shared_ptr<Storage> borrow(void* memory, std::size_t bytes);
+    /// A copy that reads `original` until it is first written. `original` must never change.
+    [[nodiscard]] static std::shared_ptr<Storage> lazy_copy(std::shared_ptr<Storage> original);
+
+    /// Gives a lazy copy bytes of its own. Does nothing to any other storage.
+    void finish_copy();
+
+    [[nodiscard]] std::size_t size() const { return bytes; }
+    [[nodiscard]] bool is_borrowed() const { return borrowed; }
+    [[nodiscard]] bool is_only_on_device() const { return current == on_device; }
+    [[nodiscard]] bool is_known_zero() const { return current == neither; }
+    [[nodiscard]] bool overlaps(const Storage& other) const;
+
+    /// Waits for the contents. Any access but `read` makes the other side stale.
+    char* to_host(Access access);
+    /// Does not wait: the host's memory must stay as it is until the queue has caught up.
+    cl_mem to_device(const Device& device, Access access);
+
+    /// `to_host` in two halves, so that many can share the wait between them.
+    void queue_download(const Device& device);
+    void note_downloaded();
+
+    /// For `send_dev` and `recv_dev`: if both sides seem current, takes `side` to be stale.
+    void distrust(Current side);
+
+  private:
+    [[nodiscard]] bool reads_original() const { return original && !block; }
+    void download(const Device& device, cl_bool blocking);
+    void zero_host();
+    cl_mem buffer(const Device& device);
+
+    std::mutex mutex;
+    std::size_t bytes = 0;
+    bool borrowed = false;
+    PooledMemory block;
+    std::shared_ptr<Storage> original; ///< Of a lazy copy.
+    OwnedBuffer borrowing_buffer;      ///< Stands on borrowed memory, so it is never pooled.
+    bool has_been_on_device = false;
+};
+
+/// The runtime's way into an array handle.
+struct Handles {
+    [[nodiscard]] static std::shared_ptr<Storage> storage(const ArrayBase& array) {
+        return std::static_pointer_cast<Storage>(array.storage);
+    }
+    [[nodiscard]] static std::size_t element_bytes(const ArrayBase& array) {
+        return array.element_bytes;
+    }
+    [[nodiscard]] static std::int64_t extent(const ArrayBase& array, int rank, int dimension) {
+        return array.extent(rank, dimension);
+    }
+    static void attach(ArrayBase& array, std::shared_ptr<Storage> storage,
+                       std::array<int, 3> shape) {
+        array.storage = std::move(storage);
+        array.shape = shape;
+    }
+};
+
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,0 +1,257 @@
+#include "array/extents.hh"
+#include "device/errors.hh"
+
+#include <Bacon/detail/Grid.hh>
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+__extension__ using Wide = __int128;
+
+/// Below this much work, handing a block to another core costs more than it saves.
+constexpr double least_block_work = 40000;
+constexpr double blocks_per_core = 256;
+constexpr double gpu_blocks = 1 << 16;
+/// PoCL compiles a kernel again for a launch with more groups than this in one dimension.
+constexpr std::int64_t most_blocks_per_axis = 65000;
+constexpr double copies_budget_bytes = 16 << 20;
+
+std::int64_t round_up(std::int64_t number, std::int64_t multiple) {
+    return (number + multiple - 1) / multiple * multiple;
+}
+
+} // namespace
+
+void check_group(const KernelInfo& info, const std::array<int, 3>& range,
+                 const std::array<int, 3>& group) {
+    const auto as_written = [&](const std::array<int, 3>& box) {
+        return bracketed(std::vector<std::int64_t>(box.rend() - info.rank, box.rend()));
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+        if (group[axis] <= 0) {
+            throw kernel_error(info, "@group " + as_written(group) +
+                                         " has an entry that is not positive");
+        }
+        if (*std::ranges::min_element(range) > 0 && range[axis] % group[axis] != 0) {
+            throw kernel_error(info, "@group " + as_written(group) + " does not divide @range " +
+                                         as_written(range));
+        }
+    }
+}
+
+void Grid::open(int cols, int rows, int deps) {
+    cuts = {Cut{.size = cols, .high = cols}, Cut{.size = rows, .high = rows},
+            Cut{.size = deps, .high = deps}};
+    if (is_empty()) return drop_fast_box();
+    device = call.device();
+    tiling =
+        &variants[device.lanes == 1 ? 0
+                                    : std::countr_zero(static_cast<unsigned>(device.lanes)) - 1];
+}
+
+void Grid::group(int cols, int rows, int deps) {
+    group_size = {cols, rows, deps};
+    check_group(info, {cuts[0].size, cuts[1].size, cuts[2].size}, group_size);
+}
+
+bool Grid::is_empty() const { return cuts[0].size <= 0 || cuts[1].size <= 0 || cuts[2].size <= 0; }
+
+void Grid::drop_fast_box() {
+    for (Cut& cut : cuts) cut.low = cut.high = 0;
+}
+
+void Grid::require(std::int64_t col, std::int64_t row, std::int64_t dep, std::int64_t constant) {
+    if (!has_fast_box()) return;
+    const std::array<Wide, 3> factors{col, row, dep};
+    Wide least = constant;
+    for (int axis = 0; axis < 3; ++axis) {
+        least += factors[axis] * (factors[axis] > 0 ? cuts[axis].low : cuts[axis].high - 1);
+    }
+    if (least >= 0) return;
+    // Give up the smallest share of the box that will do, along one axis.
+    int best = -1;
+    double least_share = 1;
+    std::array<Wide, 3> losses{};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (factors[axis] == 0) continue;
+        const Wide slope = factors[axis] < 0 ? -factors[axis] : factors[axis];
+        losses[axis] = (slope - 1 - least) / slope;
+        const double share = static_cast<double>(losses[axis]) / (cuts[axis].high - cuts[axis].low);
+        if (share < least_share) std::tie(least_share, best) = std::pair(share, axis);
+    }
+    if (best < 0) return drop_fast_box();
+    if (factors[best] > 0) {
+        cuts[best].low += static_cast<int>(losses[best]);
+    } else {
+        cuts[best].high -= static_cast<int>(losses[best]);
+    }
+}
+
+void Grid::share(unsigned owned_axes, std::int64_t slots, std::int64_t slot_bytes) {
+    targets.push_back({owned_axes, slots, slot_bytes});
+}
+
+bool Grid::prefers_atomics(std::int64_t target_bytes) {
+    const bool is_large = is_empty() || target_bytes > (device.is_cpu ? 4 << 20 : 256);
+    uses_atomics = uses_atomics || is_large;
+    return is_large;
+}
+
+void Grid::check_extents(const char* name, Site site,
+                         std::initializer_list<std::int64_t> extents) const {
+    const Extents asked(extents, 1);
+    if (const char* flaw = asked.flaw())
+        throw kernel_error(info, name + asked.text() + " " + flaw, site);
+}
+
+void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
+    if (is_empty()) return;
+    int copies = *std::ranges::max_element(tiling->tile) > 1 ? device.lanes : 1;
+    if (tiling->work == Tiling::whole_group) {
+        // The launch counts them for each member, so only the lanes beyond those count here.
+        for (const int size : group_size) copies = (copies - 1) / size + 1;
+    }
+    call.reserve(std::min(instance_bytes, INT64_MAX / copies) * copies, group_bytes);
+}
+
+void Grid::limit_panels(unsigned axes, int trips, std::int64_t elements) {
+    if (!has_fast_box() || !tiling->packs) return;
+    Wide copied = trips;
+    for (int axis = 0; axis < 3; ++axis) {
+        if ((axes >> axis & 1U) != 0) copied *= cuts[axis].high - cuts[axis].low;
+    }
+    if (copied > elements) drop_fast_box();
+}
+
+void Grid::cut(bool has_fast_body) {
+    if (is_empty()) return;
+    if (!has_fast_body) drop_fast_box();
+    fit_box_to_tiles();
+    if (tiling->work == Tiling::block) return choose_blocks();
+    for (int axis = 0; axis < 3; ++axis) cuts[axis].block = tiling->tile[axis];
+}
+
+void Grid::fit_box_to_tiles() {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (cuts[axis].high - cuts[axis].low < tiling->tile[axis]) return drop_fast_box();
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        Cut& cut = cuts[axis];
+        cut.anchor = cut.low % tiling->tile[axis];
+        if (!tiling->shifts_last_tile) cut.high -= (cut.high - cut.low) % tiling->tile[axis];
+    }
+}
+
+double Grid::work() const {
+    return static_cast<double>(tiling->instance_cost) * cuts[0].size * cuts[1].size * cuts[2].size;
+}
+
+/// The host zeroes and combines every copy, on one core.
+bool Grid::can_afford_copies() const {
+    return std::ranges::all_of(targets, [&](const Target& target) {
+        const auto count = static_cast<double>(copies(target.owned_axes));
+        const double slots = count * static_cast<double>(target.slots);
+        if (count == 1 || (device.is_cpu && count <= device.compute_units && slots <= work()))
+            return true;
+        return slots * static_cast<double>(target.slot_bytes) <= copies_budget_bytes &&
+               slots * 256 <= work();
+    });
+}
+
+bool Grid::resize_blocks(int axis, std::int64_t length) {
+    const int tile = tiling->tile[axis];
+    Cut& cut = cuts[axis];
+    const std::int64_t fewest = device.is_cpu ? cut.size / most_blocks_per_axis + 1 : 1;
+    const std::int64_t before = std::exchange(cut.block, round_up(std::max(length, fewest), tile));
+    if (cut.block < before && can_afford_copies()) return true;
+    cut.block = before;
+    return false;
+}
+
+void Grid::choose_blocks() {
+    double wanted =
+        device.is_cpu ? std::min(work() / least_block_work, blocks_per_core * device.compute_units)
+                      : gpu_blocks;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int tile = tiling->tile[axis];
+        cuts[axis].block =
+            std::min<std::int64_t>(round_up(cuts[axis].size, tile), INT_MAX / tile * tile);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        if (tiling->largest_block[axis] == 0 || !device.is_cpu) continue;
+        // Equal blocks, so that the last is no sliver.
+        const std::int64_t parts =
+            round_up(cuts[axis].size, tiling->largest_block[axis]) / tiling->largest_block[axis];
+        resize_blocks(axis, round_up(cuts[axis].size, parts) / parts);
+        wanted = std::min(wanted, 8.0 * device.compute_units);
+    }
+    const int inner = tiling->inner_axis;
+    for (const int axis : {inner == 2 ? 1 : 2, inner == 0 ? 1 : 0, inner}) {
+        while (static_cast<double>(copies(0)) * 2 <= wanted &&
+               resize_blocks(axis, (cuts[axis].block + 1) / 2)) {
+        }
+    }
+}
+
+std::int64_t Grid::packed_width(int axis) const {
+    return launches() == 2 ? round_up(cuts[axis].high - cuts[axis].low, tiling->tile[axis]) : 0;
+}
+
+std::int64_t Grid::copies(unsigned owned_axes) const {
+    std::int64_t count = 1;
+    for (int axis = 0; axis < 3 && !is_empty(); ++axis) {
+        if ((owned_axes >> axis & 1U) == 0) count *= cuts[axis].blocks();
+    }
+    return count;
+}
+
+int Grid::launches() const { return is_empty() ? 0 : tiling->packs && has_fast_box() ? 2 : 1; }
+
+Shape Grid::shape(bool is_packing) const {
+    Shape shape;
+    if (is_packing) {
+        shape.global[0] = 8 * static_cast<std::size_t>(device.compute_units);
+        shape.spread = Spread::on_every_rank;
+        return shape;
+    }
+    shape.spread =
+        tiling->needs_one_rank || uses_atomics ? Spread::on_one_rank : Spread::across_ranks;
+    shape.fixed_group = tiling->work == Tiling::instance_in_group;
+    if (tiling->work == Tiling::whole_group) {
+        shape.fixed_group = true;
+        for (int axis = 0; axis < 3; ++axis) {
+            shape.members[axis] = group_size[axis];
+            shape.global[axis] = cuts[axis].size / group_size[axis];
+        }
+        return shape;
+    }
+    if (tiling->work == Tiling::tile_in_group) {
+        for (int axis = 0; axis < 3; ++axis) {
+            shape.local[tiling->dimension[axis]] = tiling->group[axis];
+            shape.global[tiling->dimension[axis]] = cuts[axis].blocks() * tiling->group[axis];
+        }
+        return shape;
+    }
+    const bool is_block = tiling->work == Tiling::block;
+    if (tiling->work == Tiling::instance) {
+        shape.local = info.rank == 1 ? std::array<std::size_t, 3>{256, 1, 1}
+                                     : std::array<std::size_t, 3>{32, 8, 1};
+    }
+    if (is_block && device.lanes == 1 && !device.is_cpu) {
+        const auto longest = std::ranges::max_element(cuts, {}, &Cut::blocks) - cuts.begin();
+        shape.local[tiling->dimension[longest]] = 64;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        const int dimension = is_block ? tiling->dimension[axis] : axis;
+        if (shape.fixed_group) shape.local[dimension] = group_size[axis];
+        shape.global[dimension] = round_up(is_block ? cuts[axis].blocks() : cuts[axis].size,
+                                           static_cast<std::int64_t>(shape.local[dimension]));
+    }
+    return shape;
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

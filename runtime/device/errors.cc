@@ -1,0 +1,54 @@
+#include "device/errors.hh"
+
+#include "array/extents.hh"
+
+#include <cstdio>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+std::string place(Site site) { return site.file + (':' + std::to_string(site.line)); }
+
+std::string cause(const FaultSite& fault, std::span<const std::int64_t> values) {
+    const std::string name = fault.text ? fault.text : "";
+    if (fault.kind == FaultSite::division) return "division by zero";
+    if (fault.kind == FaultSite::pointer)
+        return (name.empty() ? "a pointer" : "pointer " + name) + " reaches outside its array";
+    if (fault.kind == FaultSite::extent) {
+        const Extents extents(values.first(fault.rank), 1);
+        return name + extents.text() + ' ' + extents.flaw();
+    }
+    return "index " + bracketed(values.first(fault.rank)) + " is outside " +
+           (name.empty() ? "array" : name) + bracketed(values.subspan(fault.rank, fault.rank));
+}
+
+std::string instance(const FaultRecord& record, int rank) {
+    constexpr const char* axes[] = {"$col = ", "$row = ", "$dep = "};
+    std::string text;
+    for (int axis = rank - 1; axis >= 0; --axis)
+        text +=
+            (text.empty() ? " at " : ", ") + (axes[axis] + std::to_string(record.position[axis]));
+    return text;
+}
+
+} // namespace
+
+Error kernel_error(const KernelInfo& info, const std::string& text, Site site) {
+    const std::string message = "in " + (info.name + (": " + text));
+    return site.file ? located(place(site) + ": " + message, place(site)) : message;
+}
+
+void warn(const KernelInfo& info, const std::string& text) {
+    std::fprintf(stderr, "bacon: warning: in %s: %s\n", info.name, text.c_str());
+}
+
+Error fault_error(const KernelInfo& info, const FaultRecord& record, bool in_instance) {
+    const FaultSite& fault = info.faults[record.site - 1];
+    if (fault.kind == FaultSite::user)
+        return located(Error(fault.text, record.values[0]), place(fault.site));
+    return kernel_error(info,
+                        cause(fault, record.values) + instance(record, in_instance ? info.rank : 0),
+                        fault.site);
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,0 +1,91 @@
+#include "launch/array_buffer.hh"
+
+#include "device/errors.hh"
+#include "device/limits.hh"
+
+#include <algorithm>
+#include <cstring>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+Extents extents_of(const ArrayBase& array, int rank) {
+    std::array<std::int64_t, 3> list{};
+    for (int i = 0; i < rank; ++i) list[i] = Handles::extent(array, rank, i);
+    return {std::span(list).first(rank), Handles::element_bytes(array)};
+}
+
+} // namespace
+
+ArrayBuffer::ArrayBuffer(Stream& stream, const char* name, const ArrayBase& array, int rank,
+                         Access access)
+    : stream(stream), name(name), extents(extents_of(array, rank)),
+      is_written(access != Access::read), shared(Handles::storage(array)), storage(shared) {
+    if (const char* flaw = extents.flaw()) throw error(flaw);
+    if (shared && is_written) shared->finish_copy();
+    if (!shared)
+        storage = allocate(Contents::zero);
+    else if (shared->is_borrowed())
+        storage = Storage::borrow(shared->to_host(access), shared->size());
+}
+
+ArrayBuffer::ArrayBuffer(Stream& stream, const char* name, Site site, const Extents& extents,
+                         Contents contents)
+    : stream(stream), name(name), site(site), extents(extents) {
+    if (const char* flaw = extents.flaw()) throw error(flaw);
+    storage = allocate(bytes() == 0 ? Contents::zero : contents);
+    if (bytes() != 0) shared = storage;
+}
+
+void ArrayBuffer::share_with(ArrayBase& array) { Handles::attach(array, shared, extents.shape()); }
+
+void ArrayBuffer::separate_from(ArrayBuffer& other) {
+    if (!storage->overlaps(*other.storage)) return;
+    if (is_written && other.is_written)
+        throw kernel_error(stream.info, std::string(other.name) + " and " + name +
+                                            " are both written, but are the same array or overlap");
+    if (is_written || other.is_written) {
+        ArrayBuffer& reader = is_written ? other : *this;
+        reader.shared = reader.storage = reader.snapshot();
+    } else {
+        // OpenCL leaves undefined a launch with two buffers that stand on the same memory.
+        const bool is_same = storage->host == other.storage->host && bytes() == other.bytes();
+        storage = is_same ? other.storage : snapshot();
+    }
+}
+
+void ArrayBuffer::require_fit(const Device& device) const {
+    if (bytes() > device.max_buffer_bytes)
+        require_within(stream.info, device, name + extents.text() + " needs", bytes(), "bytes",
+                       device.max_buffer_bytes, site);
+}
+
+std::shared_ptr<Storage> ArrayBuffer::snapshot() {
+    std::shared_ptr<Storage> copy = allocate(Contents::any);
+    if (storage->is_only_on_device())
+        stream.copy(storage, copy);
+    else
+        std::memcpy(copy->to_host(Access::write), read(), storage->size());
+    return copy;
+}
+
+char* ArrayBuffer::on_host(Access access) {
+    return stream.attributed([&] {
+        stream.want(storage);
+        stream.wait();
+        return storage->to_host(access);
+    });
+}
+
+std::shared_ptr<Storage> ArrayBuffer::allocate(Contents contents) const {
+    auto fresh =
+        Storage::allocate(std::max({bytes(), extents.element_bytes(), std::size_t{1}}), contents);
+    if (!fresh) throw error(extents.need() + ": out of memory");
+    return fresh;
+}
+
+Error ArrayBuffer::error(const std::string& text) const {
+    return kernel_error(stream.info, name + extents.text() + ' ' + text, site);
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,0 +1,50 @@
+// An array that a call was given, or has made.
+#pragma once
+
+#include "array/extents.hh"
+#include "launch/stream.hh"
+
+namespace Bacon::inline BACON_ABI::detail {
+
+class ArrayBuffer final : public Buffer {
+  public:
+    ArrayBuffer(Stream& stream, const char* name, const ArrayBase& array, int rank, Access access);
+    ArrayBuffer(Stream& stream, const char* name, Site site, const Extents& extents,
+                Contents contents);
+
+    [[nodiscard]] int extent(int dimension) const override { return extents[dimension]; }
+    [[nodiscard]] const char* read() override { return on_host(Access::read); }
+    [[nodiscard]] char* write() override { return on_host(Access::read_write); }
+    void share_with(ArrayBase& array) override;
+
+    /// Applies the rules for two arguments that may be the same memory.
+    void separate_from(ArrayBuffer& other);
+    void require_fit(const Device& device) const;
+    [[nodiscard]] cl_mem on_device(Access access) { return stream.use(storage, access); }
+
+    /// A copy of the contents as they are now, which `restore` puts back.
+    [[nodiscard]] std::shared_ptr<Storage> snapshot();
+    void restore(const std::shared_ptr<Storage>& saved) { stream.copy(saved, storage); }
+
+    [[nodiscard]] std::size_t bytes() const { return extents.bytes(); }
+    [[nodiscard]] std::size_t element_bytes() const { return extents.element_bytes(); }
+    [[nodiscard]] bool is_known_zero() const { return storage->is_known_zero(); }
+    [[nodiscard]] std::array<int, 3> shape() const { return extents.shape(); }
+
+  private:
+    [[nodiscard]] char* on_host(Access access);
+    [[nodiscard]] std::shared_ptr<Storage> allocate(Contents contents) const;
+    [[nodiscard]] Error error(const std::string& text) const;
+
+    Stream& stream;
+    const char* name;
+    Site site{};
+    Extents extents;
+    bool is_written = true;
+    std::shared_ptr<Storage> shared; ///< What handles get; null if there are no elements.
+    /// What the call works on. A view gets storage of its own for each call, so that the driver
+    /// forgets the memory before its owner can free it. An empty array gets one element.
+    std::shared_ptr<Storage> storage;
+};
+
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,0 +1,47 @@
+// Runs one call's launches on this process's device.
+#pragma once
+
+#include "launch/checkpoint.hh"
+#include "launch/list_buffer.hh"
+#include "opencl/program.hh"
+
+namespace Bacon::inline BACON_ABI::detail {
+
+class Launcher {
+  public:
+    explicit Launcher(Stream& stream) : stream(stream), info(stream.info) {}
+
+    [[nodiscard]] DeviceTraits traits();
+    void specialise(std::int64_t value);
+    void reserve(std::int64_t private_bytes, std::int64_t local_bytes);
+    void launch(Shape shape, std::span<const Argument> arguments);
+    /// Waits for the launches, and saves the program if it is new.
+    void finish();
+
+    [[nodiscard]] double build_seconds() const { return building; }
+
+    // A cluster takes a launch apart with these.
+    void set_lanes(int lanes) { recipe.lanes = lanes; }
+    void take_shares() { recipe.takes_share = true; }
+    /// Checks the launch, builds its program, and fits its group to both.
+    void prepare(Shape& shape, std::span<const Argument> arguments);
+    /// Makes its own checkpoint if it needs one and is given none.
+    void run(const Launch& launch, std::span<const Argument> arguments, const Checkpoint* before);
+
+  private:
+    void require_room(std::span<const Argument> arguments) const;
+    void enqueue(const Launch& launch, std::span<const Argument> arguments);
+    void run_until_lists_fit(const Launch& launch, std::span<const Argument> arguments,
+                             const Checkpoint& before);
+
+    Stream& stream;
+    const KernelInfo& info;
+    Recipe recipe; ///< Has no lanes until the variant is chosen.
+    int constants = 0;
+    std::uint64_t private_bytes = 0;
+    std::shared_ptr<Program> program;
+    bool has_launched = false;
+    double building = 0;
+};
+
+} // namespace Bacon::inline BACON_ABI::detail

@@ -1,0 +1,64 @@
+// A `List`: records that launches append to, and then the array of their elements.
+#pragma once
+
+#include "launch/array_buffer.hh"
+#include "opencl/program.hh"
+
+#include <optional>
+
+namespace Bacon::inline BACON_ABI::detail {
+
+class ListBuffer final : public Buffer {
+  public:
+    ListBuffer(Stream& stream, const char* name, Site site, std::size_t element_bytes);
+
+    [[nodiscard]] int extent(int) const override { return static_cast<int>(kept); }
+    [[nodiscard]] const char* read() override { return elements().read(); }
+    [[nodiscard]] char* write() override { return elements().write(); }
+    void share_with(ArrayBase& array) override { elements().share_with(array); }
+
+    /// Makes room for about `expected` records, and on a CPU for many more, which cost nothing
+    /// until they are touched.
+    void expect(std::size_t expected);
+    /// Adds its three arguments to those of a launch, which will append to the records kept.
+    void add_arguments(std::vector<DeviceArgument>& arguments);
+    /// After the launch is queued: makes the stream's next wait bring the count back.
+    void request_count();
+    /// After that wait: whether the launch must run again, with the room that this has made.
+    [[nodiscard]] bool grow_if_overflowed();
+    /// After a launch that need not run again: keeps what it pushed.
+    void keep_pushed();
+
+    /// Changes the number of records kept, and gives them, for the host to fill in the new ones.
+    char* resize(std::size_t count);
+    [[nodiscard]] std::size_t record_stride() const { return stride; }
+    /// Sorts the records the first time. Nothing may be pushed afterwards.
+    ArrayBuffer& elements();
+
+  private:
+    void grow(std::size_t count);
+    [[nodiscard]] std::size_t pushed();
+    [[nodiscard]] std::size_t max_capacity() const;
+    [[nodiscard]] bool reallocate(std::size_t wanted);
+    void download(std::size_t first, std::size_t last, cl_bool blocking);
+    [[nodiscard]] Error out_of_memory(std::size_t count) const;
+
+    Stream& stream;
+    const char* name;
+    Site site;
+    std::size_t element_bytes;
+    std::size_t stride;
+
+    PooledMemory
+        records; ///< The first `kept` are current on the host, and on the device if `is_sent`.
+    bool is_sent = false;
+    cl_int capacity = 0;
+    std::size_t kept = 0;
+    std::size_t downloaded = 0;
+    std::shared_ptr<Storage> counters;
+    std::optional<ArrayBuffer> sorted;
+};
+
+[[nodiscard]] std::vector<ListBuffer*> lists_in(std::span<const Argument> arguments);
+
+} // namespace Bacon::inline BACON_ABI::detail

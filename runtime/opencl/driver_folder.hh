@@ -1,0 +1,19 @@
+// The folder in which a driver compiles. PoCL ends the process if it runs out of room there.
+#pragma once
+
+#include "opencl/device.hh"
+
+#include <optional>
+
+namespace Bacon::inline BACON_ABI::detail {
+
+// Each gives the cause, if the disk is too full for that step.
+
+[[nodiscard]] std::optional<std::string> lack_of_room_to_compile(const Device& device,
+                                                                 std::string_view source);
+[[nodiscard]] std::optional<std::string> lack_of_room_to_load(const Device& device,
+                                                              std::string_view binary);
+/// Once a build has failed, on any driver.
+[[nodiscard]] std::optional<std::string> lack_of_ample_room(const Device& device);
+
+} // namespace Bacon::inline BACON_ABI::detail
