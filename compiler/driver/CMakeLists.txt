@@ -4,7 +4,8 @@ add_executable(bacon
   command_line.cc compile.cc files.cc generate.cc installation.cc interrupts.cc main.cc plugin.cc
   run.cc)
 add_executable(Bacon::compiler ALIAS bacon)
-target_link_libraries(bacon PRIVATE bacon_frontend bacon_emit bacon_wrapper Boost::program_options)
+target_link_libraries(bacon PRIVATE
+  bacon_frontend bacon_emit bacon_wrapper bacon_support Boost::program_options)
 bacon_embed(bacon help.txt)
 set_property(SOURCE main.cc PROPERTY COMPILE_DEFINITIONS BACON_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE installation.cc PROPERTY COMPILE_DEFINITIONS RUNTIME_LINK_FLAGS="${BACON_LINK_FLAGS}")

@@ -4,15 +4,14 @@
 #include "driver/installation.hh"
 #include "emit/quote.hh"
 #include "emit/wrapper/makefile.hh"
+#include "support/disk_cache.hh"
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <cstdlib>
-#include <map>
 #include <set>
 
 namespace bacon::driver {
@@ -20,27 +19,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t most_cached_bytes = 200 << 20;
 constexpr off_t ample_bytes = 16 << 20;
-constexpr std::size_t digest_length = 32;
 
 std::string environment(const char* name, const std::string& otherwise = "") {
     const char* value = std::getenv(name);
     return value && *value ? value : otherwise;
-}
-
-std::string digest(std::string_view bytes) {
-    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-/// Empty if there is nowhere to cache.
-fs::path cache_folder() {
-    if (const fs::path chosen = environment("BACON_CACHE_DIR"); !chosen.empty())
-        return chosen / "plugins";
-    fs::path base = environment("XDG_CACHE_HOME");
-    if (!base.is_absolute()) base = fs::path(environment("HOME")) / ".cache";
-    return base.is_absolute() ? base / "bacon/plugins" : "";
 }
 
 /// As in make, `$CXX` and `$CXXFLAGS` are shell words.
@@ -93,50 +76,14 @@ std::string compile(const std::string& command, const std::string& source) {
                     environment("CXX", "c++")));
 }
 
-/// An entry is a digest and then the bytes, since a damaged library would crash whoever loads it.
-std::optional<std::string> fetch(const fs::path& entry) {
-    const std::string stored = read_file(entry).value_or("");
-    if (stored.size() < digest_length) return std::nullopt;
-    std::string bytes = stored.substr(digest_length);
-    if (!stored.starts_with(digest(bytes))) return std::nullopt;
-    std::error_code ignored;
-    fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
-    return bytes;
-}
-
-void drop_least_recent(const fs::path& folder) {
-    std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
-    for (const auto& entry : fs::directory_iterator(folder)) {
-        if (entry.path().extension() == ".plugin")
-            newest_first.emplace(entry.last_write_time(), entry);
-    }
-    std::uintmax_t bytes = 0;
-    for (const auto& [time, entry] : newest_first) {
-        bytes += entry.file_size();
-        if (bytes > most_cached_bytes) fs::remove(entry);
-    }
-}
-
-void store(const fs::path& entry, const std::string& bytes) {
-    try {
-        write_all_or_none({{entry, digest(bytes) + bytes}});
-        drop_least_recent(entry.parent_path());
-    } catch (const std::runtime_error&) {
-        // The next run compiles again.
-    }
-}
-
 } // namespace
 
 std::string build_plugin(const std::string& source) {
     const std::string command = compiler_command();
-    const fs::path folder = cache_folder();
-    if (folder.empty()) return compile(command, source);
-
-    const fs::path entry = folder / (digest(command + headers_text() + source) + ".plugin");
-    if (auto cached = fetch(entry)) return *cached;
+    const Bacon::detail::CacheEntry entry("plugins", {command, headers_text(), source});
+    if (auto cached = entry.load()) return *cached;
     std::string bytes = compile(command, source);
-    store(entry, bytes);
+    entry.store([&] { return bytes; });
     return bytes;
 }
 

@@ -137,7 +137,7 @@ void Program::build(const KernelInfo& info, const Device& device, const Recipe& 
                                 " -DBACON_LANES=" + std::to_string(recipe.lanes) + recipe.options;
     const std::string source = std::string(share_preface(recipe.takes_share)) + info.prelude +
                                source_for(info, recipe.lanes);
-    const CacheEntry entry({device.fingerprint, options, source});
+    const CacheEntry entry("binaries", {device.fingerprint, options, source});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
         if (const auto lack = lack_of_room_to_load(device, *binary))

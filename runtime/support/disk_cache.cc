@@ -16,7 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view magic = "Bacon binary 1\n";
-constexpr std::string_view suffix = ".bin";
 constexpr std::size_t header_bytes = magic.size() + digest_length;
 constexpr std::uint64_t largest_entry = 256 << 20;
 
@@ -27,10 +26,10 @@ fs::path cache_folder() {
     return {};
 }
 
-/// An entry, or the draft of one. Whatever else is in the folder is left alone.
+/// An entry of any release, or the draft of one. Whatever else is in the folder is left alone.
 bool is_ours(const std::string& name) {
     return name.find_first_not_of("0123456789abcdef") == digest_length &&
-           name.compare(digest_length, suffix.size(), suffix) == 0;
+           name[digest_length] == '.';
 }
 
 void trim(const fs::path& folder, std::uint64_t limit) {
@@ -68,9 +67,10 @@ bool replace_entry(const std::string& path, std::string_view contents) try {
 
 } // namespace
 
-CacheEntry::CacheEntry(std::initializer_list<std::string_view> key) : name(digest(key)) {
+CacheEntry::CacheEntry(std::string_view subfolder, std::initializer_list<std::string_view> key)
+    : name(digest(key)) {
     const fs::path folder = cache_folder();
-    if (!folder.empty()) file = folder / "binaries" / (name + std::string(suffix));
+    if (!folder.empty()) file = folder / subfolder / (name + ".bin");
 }
 
 /// The checksum covers the length, and the key too, so that a renamed entry is not trusted.

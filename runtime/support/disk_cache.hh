@@ -1,4 +1,4 @@
-// Device binaries kept between runs. Nothing here fails: a broken cache only costs time.
+// Compiled code that is kept between runs. Nothing here fails: a broken cache only costs time.
 #pragma once
 
 #include <Bacon/detail/Version.hh>
@@ -14,10 +14,11 @@ namespace Bacon::inline BACON_ABI::detail {
 
 class CacheEntry {
   public:
-    /// `key` is everything that the binary depends on.
-    explicit CacheEntry(std::initializer_list<std::string_view> key);
+    /// `key` is everything that the binary depends on. Each subfolder of the cache has a size limit
+    /// of its own.
+    CacheEntry(std::string_view subfolder, std::initializer_list<std::string_view> key);
 
-    /// Only ever what `store` was given: a damaged binary crashes some drivers.
+    /// Only ever what `store` was given: a damaged binary may crash whoever loads it.
     [[nodiscard]] std::optional<std::string> load() const;
     /// Calls `binary`, which is slow, only if the folder can be written. Then removes the entries
     /// used longest ago until the rest fit in `limit` bytes.

@@ -39,14 +39,14 @@ class Cache : public testing::Test {
 };
 
 TEST_F(Cache, IsKeyedOnEveryPart) {
-    store(CacheEntry({"ab", "c"}), "binary");
-    EXPECT_EQ(CacheEntry({"ab", "c"}).load(), "binary");
-    EXPECT_FALSE(CacheEntry({"a", "bc"}).load());
-    EXPECT_FALSE(CacheEntry({"ab", "d"}).load());
+    store(CacheEntry("binaries", {"ab", "c"}), "binary");
+    EXPECT_EQ(CacheEntry("binaries", {"ab", "c"}).load(), "binary");
+    EXPECT_FALSE(CacheEntry("binaries", {"a", "bc"}).load());
+    EXPECT_FALSE(CacheEntry("binaries", {"ab", "d"}).load());
 }
 
 TEST_F(Cache, RejectsEveryTruncationAlterationAndRenaming) {
-    const CacheEntry entry({"key"});
+    const CacheEntry entry("binaries", {"key"});
     store(entry, "some binary");
     const std::string good = contents(entry.path());
     for (std::size_t i = 0; i < good.size(); ++i) {
@@ -57,7 +57,7 @@ TEST_F(Cache, RejectsEveryTruncationAlterationAndRenaming) {
             EXPECT_FALSE(entry.load()) << damaged;
         }
     }
-    const CacheEntry other({"other"});
+    const CacheEntry other("binaries", {"other"});
     std::ofstream(other.path()) << good;
     EXPECT_FALSE(other.load());
     fs::remove(entry.path());
@@ -66,24 +66,27 @@ TEST_F(Cache, RejectsEveryTruncationAlterationAndRenaming) {
 }
 
 TEST_F(Cache, DropsTheEntriesUsedLongestAgoAndNothingElse) {
-    const CacheEntry used({"used"}), unused({"unused"}), newest({"newest"});
+    const CacheEntry used("binaries", {"used"}), unused("binaries", {"unused"}),
+        newest("binaries", {"newest"});
     const std::string binary(1000, 'x');
     store(used, binary);
     store(unused, binary);
     const fs::path abandoned = unused.path() + ".123456"; // By a process that was killed.
     const fs::path notes = folder / "binaries/notes.bin";
+    const fs::path of_a_release = fs::path(unused.path()).replace_extension(".plugin");
     std::ofstream(abandoned) << binary;
+    std::ofstream(of_a_release) << binary;
     std::ofstream(notes) << binary;
     for (const fs::path& path : entries())
         fs::last_write_time(path, fs::last_write_time(path) - std::chrono::hours(1));
     EXPECT_TRUE(used.load());
     store(newest, binary, 2500);
     EXPECT_TRUE(used.load() && newest.load() && fs::exists(notes));
-    EXPECT_FALSE(unused.load() || fs::exists(abandoned));
+    EXPECT_FALSE(unused.load() || fs::exists(abandoned) || fs::exists(of_a_release));
 }
 
 TEST_F(Cache, ShowsOnlyWholeEntriesWhileOthersWrite) {
-    const CacheEntry entry({"key"});
+    const CacheEntry entry("binaries", {"key"});
     const std::string a(100'000, 'a'), b(50'000, 'b');
     store(entry, a);
     const auto write_and_read = [&](const std::string& binary) {
@@ -100,7 +103,7 @@ TEST_F(Cache, ShowsOnlyWholeEntriesWhileOthersWrite) {
 }
 
 TEST_F(Cache, SurvivesProcessesThatAreKilledAsTheyWrite) {
-    const CacheEntry entry({"key"});
+    const CacheEntry entry("binaries", {"key"});
     const std::string a(300'000, 'a'), b(200'000, 'b');
     store(entry, a);
     for (int round = 0; round < 20; ++round) {
@@ -126,14 +129,15 @@ TEST_F(Cache, IsInTheXdgFolderByDefault) {
     const Setting none("BACON_CACHE_DIR", "");
     const Setting home("HOME", "/home/someone");
     const Setting relative("XDG_CACHE_HOME", "relative");
-    EXPECT_TRUE(CacheEntry({}).path().starts_with("/home/someone/.cache/bacon/binaries/"));
+    EXPECT_TRUE(
+        CacheEntry("binaries", {}).path().starts_with("/home/someone/.cache/bacon/binaries/"));
     const Setting xdg("XDG_CACHE_HOME", "/xdg");
-    EXPECT_TRUE(CacheEntry({}).path().starts_with("/xdg/bacon/binaries/"));
+    EXPECT_TRUE(CacheEntry("binaries", {}).path().starts_with("/xdg/bacon/binaries/"));
 }
 
 TEST_F(Cache, ThatCannotBeWrittenOnlyCostsTime) {
     const Setting impossible("BACON_CACHE_DIR", "/dev/null");
-    CacheEntry({}).store([] {
+    CacheEntry("binaries", {}).store([] {
         ADD_FAILURE() << "asked for a binary that it cannot keep";
         return "";
     });

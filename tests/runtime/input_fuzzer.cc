@@ -29,7 +29,7 @@ void read_text(const std::string& text) {
 
 /// Splices the input into a good entry. Only the good entry itself may load.
 void read_entry(const std::string& damage) {
-    static const Bacon::detail::CacheEntry entry({"key"});
+    static const Bacon::detail::CacheEntry entry("binaries", {"key"});
     static const std::string good = [] {
         entry.store([] { return "a binary"; });
         return (std::ostringstream() << std::ifstream(entry.path()).rdbuf()).str();

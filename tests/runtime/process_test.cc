@@ -191,7 +191,7 @@ void fills_the_disk() {
     std::signal(SIGXFSZ, SIG_IGN);
     const rlimit small{4096, 4096};
     setrlimit(RLIMIT_FSIZE, &small);
-    CacheEntry({"key"}).store([] { return std::string(5000, 'x'); });
+    CacheEntry("binaries", {"key"}).store([] { return std::string(5000, 'x'); });
     EXPECT_TRUE(std::filesystem::is_empty(folder / "binaries"));
     std::filesystem::remove_all(folder);
 }
