@@ -61,15 +61,6 @@ void ArrayBase::throw_outside(Indices indices) const {
     throw Error("index " + bracketed(indices) + " is outside array" + bracketed(extents));
 }
 
-void ArrayBase::send_dev() const {
-    if (!storage) return;
-    require_not_exiting();
-    const Device& device = the_device();
-    Handles::storage(*this)->distrust(HostSide::on_device);
-    Handles::storage(*this)->to_device(device, Access::read);
-    check(clFinish(device.queue));
-}
-
 void ArrayBase::recv_dev() const {
     if (!storage) return;
     // A view's owner may have written to it since it was sent.

@@ -3,6 +3,8 @@
 #include "support/environment.hh"
 
 #include <algorithm>
+#include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <list>
 #include <mutex>
@@ -118,8 +120,9 @@ class Pool {
     std::size_t total = 0;
 };
 
-/// Never destroyed, since arrays may outlive `main`. A forked child leaves it alone, as a thread
-/// that no longer exists may hold its lock.
+std::atomic<bool> is_abandoned{false};
+
+/// Never destroyed, since arrays may outlive `main`.
 Pool& pool() {
     static Pool& instance = *new Pool;
     return instance;
@@ -142,7 +145,7 @@ PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
     }
     const std::size_t capacity =
         round_up(bytes, bytes < smallest_mapping ? alignment : page_bytes());
-    if (!is_forked()) allocation = pool().take(bytes, capacity);
+    if (!is_abandoned) allocation = pool().take(bytes, capacity);
     if (allocation.host) return;
     allocation = allocate(capacity);
     if (!allocation.host && drain_pool()) allocation = allocate(capacity);
@@ -151,7 +154,7 @@ PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
 
 PooledMemory::~PooledMemory() {
     const bool is_costly = allocation.buffer || allocation.capacity() >= smallest_mapping;
-    if (allocation.host && is_costly && !is_forked() && !guards_pages())
+    if (allocation.host && is_costly && !is_abandoned && !guards_pages())
         pool().give(std::move(allocation));
 }
 
@@ -162,34 +165,21 @@ PooledMemory& PooledMemory::operator=(PooledMemory&& other) noexcept {
     return *this;
 }
 
-cl_mem PooledMemory::buffer(const Device& device) {
+DeviceBuffer& PooledMemory::buffer(const DeviceMemory& device) {
     if (!allocation.buffer || allocation.buffer_bytes != bytes) {
         allocation.buffer.reset(); // Two buffers must not stand on the same memory.
-        allocation.buffer = create_buffer(device, bytes, device.shares_memory ? host() : nullptr);
+        allocation.buffer = device.buffer_for(host(), bytes);
         allocation.buffer_bytes = bytes;
     }
-    return allocation.buffer.get();
+    return *allocation.buffer;
 }
 
-bool drain_pool() { return !is_forked() && !pool().drain().empty(); }
+bool drain_pool() { return !is_abandoned && !pool().drain().empty(); }
+
+void abandon_pool() { is_abandoned = true; }
 
 std::size_t pooled_bytes() { return pool().bytes(); }
 
 std::size_t physical_memory_bytes() { return sysconf(_SC_PHYS_PAGES) * page_bytes(); }
-
-OwnedBuffer create_buffer(const Device& device, std::size_t bytes, void* host) {
-    // Asked for nothing, a CPU driver allocates at the launch, and aborts if it cannot.
-    const cl_mem_flags place = host            ? CL_MEM_USE_HOST_PTR
-                               : device.is_cpu ? CL_MEM_ALLOC_HOST_PTR
-                                               : 0;
-    OwnedBuffer buffer;
-    check(with_room([&] {
-        cl_int status = CL_SUCCESS;
-        buffer.reset(
-            clCreateBuffer(device.context, CL_MEM_READ_WRITE | place, bytes, host, &status));
-        return status;
-    }));
-    return buffer;
-}
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -1,9 +1,7 @@
 // Memory for arrays, and the pool that saves a call from faulting in fresh pages.
 #pragma once
 
-#include "opencl/device.hh"
-
-#include <cstddef>
+#include "array/device_memory.hh"
 
 namespace Bacon::inline BACON_ABI::detail {
 
@@ -16,7 +14,7 @@ struct HostMemoryReleaser {
 /// Host memory aligned for any vector, and the device buffer that goes with it.
 struct Allocation {
     std::unique_ptr<char, HostMemoryReleaser> host;
-    OwnedBuffer buffer; ///< Released before the memory that it may stand on.
+    std::unique_ptr<DeviceBuffer> buffer; ///< Released before the memory that it may stand on.
     std::size_t buffer_bytes = 0;
 
     [[nodiscard]] std::size_t capacity() const { return host.get_deleter().capacity; }
@@ -37,7 +35,7 @@ class PooledMemory {
     /// Whether the host memory came straight from the system, and so began as zeros.
     [[nodiscard]] bool began_zeroed() const { return fresh; }
     /// Exactly as large as was asked for, so that a memory checker sees where it ends.
-    [[nodiscard]] cl_mem buffer(const Device& device);
+    [[nodiscard]] DeviceBuffer& buffer(const DeviceMemory& device);
 
   private:
     Allocation allocation;
@@ -47,19 +45,9 @@ class PooledMemory {
 
 /// Frees all that the pool holds, and says whether that was anything.
 bool drain_pool();
+/// For a forked child, in which a thread that no longer exists may hold the pool's lock.
+void abandon_pool();
 [[nodiscard]] std::size_t pooled_bytes();
 [[nodiscard]] std::size_t physical_memory_bytes();
-
-/// Runs an OpenCL call that may claim device memory, again with an empty pool if it finds none.
-template <class Attempt>
-cl_int with_room(Attempt attempt) {
-    const cl_int status = attempt();
-    const bool is_full = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                         status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY;
-    return is_full && drain_pool() ? attempt() : status;
-}
-
-/// A buffer that stands on `host`, or on the device's own memory if that is null.
-[[nodiscard]] OwnedBuffer create_buffer(const Device& device, std::size_t bytes, void* host);
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -3,6 +3,7 @@
 
 #include "array/pooled_memory.hh"
 
+#include <Bacon/Error.hh>
 #include <Bacon/detail/Call.hh>
 
 #include <mutex>
@@ -33,28 +34,28 @@ class Storage : public HostSide {
     /// Waits for the contents. Any access but `read` makes the other side stale.
     char* to_host(Access access);
     /// Does not wait: the host's memory must stay as it is until the queue has caught up.
-    cl_mem to_device(const Device& device, Access access);
+    DeviceBuffer& to_device(const DeviceMemory& device, Access access);
 
     /// `to_host` in two halves, so that many can share the wait between them.
-    void queue_download(const Device& device);
+    void queue_download();
     void note_downloaded();
 
     /// For `send_dev` and `recv_dev`: if both sides seem current, takes `side` to be stale.
     void distrust(Current side);
 
   private:
-    [[nodiscard]] bool reads_original() const { return original && !block; }
-    void download(const Device& device, cl_bool blocking);
+    [[nodiscard]] bool reads_original() const { return original && !pooled; }
     void zero_host();
-    cl_mem buffer(const Device& device);
+    DeviceBuffer& buffer(const DeviceMemory& device);
 
     std::mutex mutex;
     std::size_t bytes = 0;
     bool borrowed = false;
-    PooledMemory block;
+    PooledMemory pooled;
     std::shared_ptr<Storage> original; ///< Of a lazy copy.
-    OwnedBuffer borrowing_buffer;      ///< Stands on borrowed memory, so it is never pooled.
-    bool has_been_on_device = false;
+    /// Stands on borrowed memory, so it is never pooled.
+    std::unique_ptr<DeviceBuffer> borrowing_buffer;
+    DeviceBuffer* device_side = nullptr; ///< Null until a device has asked for the contents.
 };
 
 /// The runtime's way into an array handle.

@@ -29,13 +29,13 @@ void print_timing(const char* name, double build_seconds, double run_seconds) {
 } // namespace
 
 struct Call::State {
-    explicit State(const KernelInfo& info) : stream(info), launcher(stream) {}
+    explicit State(const KernelInfo& info) : context(info), launcher(context) {}
 
     /// Runs a step of the call. On a cluster, its failure becomes every rank's.
     template <class Action>
     decltype(auto) step(Action action) {
         try {
-            return stream.attributed(action);
+            return context.attributed(action);
         } catch (const Error& error) {
             if (cluster) cluster->agreement.fail(error);
             throw;
@@ -44,7 +44,7 @@ struct Call::State {
 
     template <class... Arguments>
     ArrayBuffer& add_array(const char* name, Arguments&&... arguments) {
-        ArrayBuffer& array = arrays.emplace_back(stream, name, arguments...);
+        ArrayBuffer& array = arrays.emplace_back(context, name, arguments...);
         if (cluster) {
             const std::array<int, 3> shape = array.shape();
             cluster->agreement.note("the extents of " + std::string(name),
@@ -53,10 +53,9 @@ struct Call::State {
         return array;
     }
 
-    WaitableChildren children;
     std::list<ArrayBuffer> arrays;
     std::list<ListBuffer> lists;
-    Stream stream; ///< After the buffers, so that it waits before they are freed.
+    CallContext context; ///< After the buffers, so that it waits before they are freed.
     Launcher launcher;
     std::optional<ClusterLauncher> cluster;
     Timer timer;
@@ -93,7 +92,7 @@ Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
 }
 
 Buffer& Call::list(const char* name, Site site, std::size_t element_bytes) {
-    return state->lists.emplace_back(state->stream, name, site, element_bytes);
+    return state->lists.emplace_back(state->context, name, site, element_bytes);
 }
 
 DeviceTraits Call::device() {
@@ -118,16 +117,17 @@ void Call::launch(const Shape& shape, std::initializer_list<Argument> arguments)
 }
 
 void Call::finish() {
-    const Stream& stream = state->stream;
+    const CallContext& context = state->context;
     state->step([&] {
         state->launcher.finish();
-        if (stream.fault().site != 0) throw fault_error(stream.info, stream.fault(), true);
+        if (const FaultRecord* fault = context.fault())
+            throw fault_error(context.info, *fault, true);
         for (ListBuffer& list : state->lists) list.elements();
         if (state->cluster) state->cluster->agreement.conclude();
     });
     if (Kernel::show_timing) {
         const double building = state->launcher.build_seconds();
-        print_timing(stream.info.name, building, state->timer.time() - building);
+        print_timing(context.info.name, building, state->timer.time() - building);
     }
 }
 
@@ -136,8 +136,8 @@ void Call::fail(int site, std::initializer_list<std::int64_t> values,
     FaultRecord record{};
     record.site = site + 1;
     std::ranges::copy(values, record.values);
-    if (position) std::copy_n(position, state->stream.info.rank, record.position);
-    const Error error = fault_error(state->stream.info, record, position != nullptr);
+    if (position) std::copy_n(position, state->context.info.rank, record.position);
+    const Error error = fault_error(state->context.info, record, position != nullptr);
     if (state->cluster) state->cluster->agreement.fail(error);
     throw error;
 }

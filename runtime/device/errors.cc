@@ -33,6 +33,13 @@ std::string instance(const FaultRecord& record, int rank) {
 
 } // namespace
 
+Error attributed_error(const KernelInfo& info, const Error& error) {
+    const std::string text = error.what();
+    if (!error.where().empty() || !text.starts_with(driver_error_heading)) return error;
+    return "OpenCL Error (kernel " + std::string(info.name) +
+           "): " + text.substr(driver_error_heading.size());
+}
+
 Error kernel_error(const KernelInfo& info, const std::string& text, Site site) {
     const std::string message = "in " + (info.name + (": " + text));
     return site.file ? located(place(site) + ": " + message, place(site)) : message;

@@ -4,7 +4,15 @@
 #include <Bacon/Error.hh>
 #include <Bacon/detail/Call.hh>
 
+#include <string_view>
+
 namespace Bacon::inline BACON_ABI::detail {
+
+/// Starts the text of a driver's failure, which is worded where the kernel is not known.
+inline constexpr std::string_view driver_error_heading = "OpenCL Error: ";
+
+/// Puts the kernel's name to such a failure, and leaves any other error as it is.
+[[nodiscard]] Error attributed_error(const KernelInfo& info, const Error& error);
 
 /// "Blur.bc:14: in blur: text", or "in blur: text" if the site has no file.
 [[nodiscard]] Error kernel_error(const KernelInfo& info, const std::string& text, Site site = {});

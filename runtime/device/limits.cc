@@ -23,7 +23,7 @@ void halve(std::size_t& extent) { extent = extent % 2 == 0 ? extent / 2 : 1; }
 
 } // namespace
 
-void require_within(const KernelInfo& info, const Device& device, std::string_view need,
+void require_within(const KernelInfo& info, const DeviceProperties& device, std::string_view need,
                     std::uint64_t amount, std::string_view unit, std::uint64_t limit, Site site) {
     if (amount <= limit) return;
     throw kernel_error(info,
@@ -32,7 +32,7 @@ void require_within(const KernelInfo& info, const Device& device, std::string_vi
                        site);
 }
 
-void require_features(const KernelInfo& info, const Device& device) {
+void require_features(const KernelInfo& info, const DeviceProperties& device) {
     const auto refuse = [&](const std::string& feature) {
         return kernel_error(info, "the kernel uses " + feature + ", which " + device.name +
                                       " lacks; BACON_DEVICE picks another device");
@@ -41,7 +41,7 @@ void require_features(const KernelInfo& info, const Device& device) {
     if (info.uses_long_atomics && !device.has_long_atomics) throw refuse("64-bit atomics");
 }
 
-void require_group(const KernelInfo& info, const Device& device, const Shape& shape,
+void require_group(const KernelInfo& info, const DeviceProperties& device, const Shape& shape,
                    std::uint64_t private_bytes) {
     std::array<std::size_t, 3> group = shape.local;
     for (int axis = 0; axis < 3; ++axis) group[axis] *= shape.members[axis];
@@ -57,8 +57,9 @@ void require_group(const KernelInfo& info, const Device& device, const Shape& sh
                        "bytes of private arrays", device.private_bytes);
 }
 
-std::array<std::size_t, 3> shrink_group(const Device& device, std::array<std::size_t, 3> local,
-                                        std::size_t max_size, std::uint64_t private_bytes) {
+std::array<std::size_t, 3> shrink_group(const DeviceProperties& device,
+                                        std::array<std::size_t, 3> local, std::size_t max_size,
+                                        std::uint64_t private_bytes) {
     if (device.is_cpu && private_bytes != 0) {
         const std::uint64_t room = std::min(comfortable_private_bytes, device.private_bytes);
         max_size = std::clamp<std::size_t>(room / private_bytes, 1, max_size);

@@ -17,9 +17,9 @@ Extents extents_of(const ArrayBase& array, int rank) {
 
 } // namespace
 
-ArrayBuffer::ArrayBuffer(Stream& stream, const char* name, const ArrayBase& array, int rank,
+ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, const ArrayBase& array, int rank,
                          Access access)
-    : stream(stream), name(name), extents(extents_of(array, rank)),
+    : context(context), name(name), extents(extents_of(array, rank)),
       is_written(access != Access::read), shared(Handles::storage(array)), storage(shared) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
     if (shared && is_written) shared->finish_copy();
@@ -29,9 +29,9 @@ ArrayBuffer::ArrayBuffer(Stream& stream, const char* name, const ArrayBase& arra
         storage = Storage::borrow(shared->to_host(access), shared->size());
 }
 
-ArrayBuffer::ArrayBuffer(Stream& stream, const char* name, Site site, const Extents& extents,
+ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, Site site, const Extents& extents,
                          Contents contents)
-    : stream(stream), name(name), site(site), extents(extents) {
+    : context(context), name(name), site(site), extents(extents) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
     storage = allocate(bytes() == 0 ? Contents::zero : contents);
     if (bytes() != 0) shared = storage;
@@ -42,8 +42,9 @@ void ArrayBuffer::share_with(ArrayBase& array) { Handles::attach(array, shared, 
 void ArrayBuffer::separate_from(ArrayBuffer& other) {
     if (!storage->overlaps(*other.storage)) return;
     if (is_written && other.is_written)
-        throw kernel_error(stream.info, std::string(other.name) + " and " + name +
-                                            " are both written, but are the same array or overlap");
+        throw kernel_error(context.info,
+                           std::string(other.name) + " and " + name +
+                               " are both written, but are the same array or overlap");
     if (is_written || other.is_written) {
         ArrayBuffer& reader = is_written ? other : *this;
         reader.shared = reader.storage = reader.snapshot();
@@ -56,25 +57,21 @@ void ArrayBuffer::separate_from(ArrayBuffer& other) {
 
 void ArrayBuffer::require_fit(const Device& device) const {
     if (bytes() > device.max_buffer_bytes)
-        require_within(stream.info, device, name + extents.text() + " needs", bytes(), "bytes",
+        require_within(context.info, device, name + extents.text() + " needs", bytes(), "bytes",
                        device.max_buffer_bytes, site);
 }
 
 std::shared_ptr<Storage> ArrayBuffer::snapshot() {
     std::shared_ptr<Storage> copy = allocate(Contents::any);
     if (storage->is_only_on_device())
-        stream.copy(storage, copy);
+        context.queue().copy(storage, copy);
     else
         std::memcpy(copy->to_host(Access::write), read(), storage->size());
     return copy;
 }
 
 char* ArrayBuffer::on_host(Access access) {
-    return stream.attributed([&] {
-        stream.want(storage);
-        stream.wait();
-        return storage->to_host(access);
-    });
+    return context.attributed([&] { return context.wait_for(storage, access); });
 }
 
 std::shared_ptr<Storage> ArrayBuffer::allocate(Contents contents) const {
@@ -85,7 +82,7 @@ std::shared_ptr<Storage> ArrayBuffer::allocate(Contents contents) const {
 }
 
 Error ArrayBuffer::error(const std::string& text) const {
-    return kernel_error(stream.info, name + extents.text() + ' ' + text, site);
+    return kernel_error(context.info, name + extents.text() + ' ' + text, site);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "array/extents.hh"
-#include "launch/stream.hh"
+#include "launch/call_context.hh"
 
 namespace Bacon::inline BACON_ABI::detail {
 
 class ArrayBuffer final : public Buffer {
   public:
-    ArrayBuffer(Stream& stream, const char* name, const ArrayBase& array, int rank, Access access);
-    ArrayBuffer(Stream& stream, const char* name, Site site, const Extents& extents,
+    ArrayBuffer(CallContext& context, const char* name, const ArrayBase& array, int rank,
+                Access access);
+    ArrayBuffer(CallContext& context, const char* name, Site site, const Extents& extents,
                 Contents contents);
 
     [[nodiscard]] int extent(int dimension) const override { return extents[dimension]; }
@@ -20,11 +21,13 @@ class ArrayBuffer final : public Buffer {
     /// Applies the rules for two arguments that may be the same memory.
     void separate_from(ArrayBuffer& other);
     void require_fit(const Device& device) const;
-    [[nodiscard]] cl_mem on_device(Access access) { return stream.use(storage, access); }
+    [[nodiscard]] BufferHandle on_device(Access access) {
+        return context.queue().use(storage, access);
+    }
 
     /// A copy of the contents as they are now, which `restore` puts back.
     [[nodiscard]] std::shared_ptr<Storage> snapshot();
-    void restore(const std::shared_ptr<Storage>& saved) { stream.copy(saved, storage); }
+    void restore(const std::shared_ptr<Storage>& saved) { context.queue().copy(saved, storage); }
 
     [[nodiscard]] std::size_t bytes() const { return extents.bytes(); }
     [[nodiscard]] std::size_t element_bytes() const { return extents.element_bytes(); }
@@ -36,7 +39,7 @@ class ArrayBuffer final : public Buffer {
     [[nodiscard]] std::shared_ptr<Storage> allocate(Contents contents) const;
     [[nodiscard]] Error error(const std::string& text) const;
 
-    Stream& stream;
+    CallContext& context;
     const char* name;
     Site site{};
     Extents extents;

@@ -1,15 +1,14 @@
-// Runs one call's launches on this process's device.
+// Runs one call's launches on its device.
 #pragma once
 
 #include "launch/checkpoint.hh"
 #include "launch/list_buffer.hh"
-#include "opencl/program.hh"
 
 namespace Bacon::inline BACON_ABI::detail {
 
 class Launcher {
   public:
-    explicit Launcher(Stream& stream) : stream(stream), info(stream.info) {}
+    explicit Launcher(CallContext& context) : context(context), info(context.info) {}
 
     [[nodiscard]] DeviceTraits traits();
     void specialise(std::int64_t value);
@@ -34,10 +33,9 @@ class Launcher {
     void run_until_lists_fit(const Launch& launch, std::span<const Argument> arguments,
                              const Checkpoint& before);
 
-    Stream& stream;
+    CallContext& context;
     const KernelInfo& info;
     Recipe recipe; ///< Has no lanes until the variant is chosen.
-    int constants = 0;
     std::uint64_t private_bytes = 0;
     std::shared_ptr<Program> program;
     bool has_launched = false;

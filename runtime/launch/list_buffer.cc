@@ -17,20 +17,20 @@ constexpr std::size_t first_bytes_elsewhere = 4 << 20;
 constexpr std::size_t eager_bytes = 16 << 10;
 
 struct Counters {
-    cl_uint pushes;
-    cl_uint has_too_many;
+    std::uint32_t pushes;
+    std::uint32_t has_too_many;
 };
 
 } // namespace
 
-ListBuffer::ListBuffer(Stream& stream, const char* name, Site site, std::size_t element_bytes)
-    : stream(stream), name(name), site(site), element_bytes(element_bytes),
+ListBuffer::ListBuffer(CallContext& context, const char* name, Site site, std::size_t element_bytes)
+    : context(context), name(name), site(site), element_bytes(element_bytes),
       stride(record_bytes(element_bytes)) {}
 
 void ListBuffer::expect(std::size_t expected) {
     if (records) return;
     const std::size_t first =
-        the_device().shares_memory ? first_bytes_in_place : first_bytes_elsewhere;
+        context.device().shares_memory ? first_bytes_in_place : first_bytes_elsewhere;
     const std::size_t wanted = std::max(first / stride, std::bit_ceil(expected + expected / 8));
     counters = Storage::allocate(sizeof(Counters), Contents::any);
     if (!counters || (!reallocate(std::min(wanted, max_capacity())) && !reallocate(1)))
@@ -38,22 +38,19 @@ void ListBuffer::expect(std::size_t expected) {
 }
 
 void ListBuffer::add_arguments(std::vector<DeviceArgument>& arguments) {
-    const Device& device = stream.begin();
-    cl_mem buffer = records.buffer(device);
-    if (!is_sent && kept != 0)
-        check(clEnqueueWriteBuffer(device.queue, buffer, CL_FALSE, 0, kept * stride, records.host(),
-                                   0, nullptr, nullptr));
+    Queue& queue = context.queue();
+    BufferHandle buffer = queue.send(records, is_sent ? 0 : kept * stride);
     is_sent = true;
-    const Counters start{static_cast<cl_uint>(kept), 0};
+    const Counters start{static_cast<std::uint32_t>(kept), 0};
     std::memcpy(counters->to_host(Access::write), &start, sizeof start);
     arguments.emplace_back(buffer);
     arguments.emplace_back(&capacity, sizeof capacity);
-    arguments.emplace_back(stream.use(counters, Access::read_write));
+    arguments.emplace_back(queue.use(counters, Access::read_write));
 }
 
 void ListBuffer::request_count() {
-    stream.want(counters);
-    download(kept, std::min<std::size_t>(kept + eager_bytes / stride, capacity), CL_FALSE);
+    context.queue().want(counters);
+    download(kept, std::min<std::size_t>(kept + eager_bytes / stride, capacity), Wait::no);
 }
 
 bool ListBuffer::grow_if_overflowed() {
@@ -65,7 +62,7 @@ bool ListBuffer::grow_if_overflowed() {
 
 void ListBuffer::keep_pushed() {
     kept = pushed();
-    download(downloaded, kept, CL_TRUE);
+    download(downloaded, kept, Wait::yes);
 }
 
 char* ListBuffer::resize(std::size_t count) {
@@ -81,7 +78,7 @@ ArrayBuffer& ListBuffer::elements() {
     const std::int64_t count[] = {static_cast<std::int64_t>(kept)};
     const PooledMemory spare = kept == 0 ? PooledMemory() : PooledMemory(kept * stride);
     if (kept != 0 && !spare) throw out_of_memory(kept);
-    sorted.emplace(stream, name, site, Extents(count, element_bytes), Contents::any);
+    sorted.emplace(context, name, site, Extents(count, element_bytes), Contents::any);
     sort_records(records.host(), spare.host(), kept, element_bytes, sorted->write());
     return *sorted;
 }
@@ -97,14 +94,14 @@ std::size_t ListBuffer::pushed() {
     std::memcpy(&now, counters->to_host(Access::read), sizeof now);
     if (now.has_too_many)
         throw kernel_error(
-            stream.info, "list " + std::string(name) + " has more than 2147483647 elements", site);
+            context.info, "list " + std::string(name) + " has more than 2147483647 elements", site);
     return now.pushes;
 }
 
 /// The system grants memory that it does not have, and later kills the process that touches it.
 std::size_t ListBuffer::max_capacity() const {
     const std::size_t to_sort = physical_memory_bytes() / (2 * stride + element_bytes);
-    return std::min<std::size_t>({the_device().max_buffer_bytes / stride, to_sort, INT_MAX});
+    return std::min<std::size_t>({context.device().max_buffer_bytes / stride, to_sort, INT_MAX});
 }
 
 bool ListBuffer::reallocate(std::size_t wanted) {
@@ -112,22 +109,18 @@ bool ListBuffer::reallocate(std::size_t wanted) {
     if (!larger) return false;
     if (kept != 0) std::memcpy(larger.host(), records.host(), kept * stride);
     records = std::move(larger);
-    capacity = static_cast<cl_int>(wanted);
+    capacity = static_cast<std::int32_t>(wanted);
     is_sent = false;
     return true;
 }
 
-void ListBuffer::download(std::size_t first, std::size_t last, cl_bool blocking) {
+void ListBuffer::download(std::size_t first, std::size_t last, Wait wait) {
     downloaded = last;
-    if (first >= last) return;
-    const Device& device = the_device();
-    check(clEnqueueReadBuffer(device.queue, records.buffer(device), blocking, first * stride,
-                              (last - first) * stride, records.host() + first * stride, 0, nullptr,
-                              nullptr));
+    if (first < last) context.queue().fetch(records, first * stride, (last - first) * stride, wait);
 }
 
 Error ListBuffer::out_of_memory(std::size_t count) const {
-    return kernel_error(stream.info,
+    return kernel_error(context.info,
                         "list " + std::string(name) + " needs " + std::to_string(count * stride) +
                             " bytes for " + std::to_string(count) + " elements: out of memory",
                         site);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "launch/array_buffer.hh"
-#include "opencl/program.hh"
 
 #include <optional>
 
@@ -10,7 +9,7 @@ namespace Bacon::inline BACON_ABI::detail {
 
 class ListBuffer final : public Buffer {
   public:
-    ListBuffer(Stream& stream, const char* name, Site site, std::size_t element_bytes);
+    ListBuffer(CallContext& context, const char* name, Site site, std::size_t element_bytes);
 
     [[nodiscard]] int extent(int) const override { return static_cast<int>(kept); }
     [[nodiscard]] const char* read() override { return elements().read(); }
@@ -22,7 +21,7 @@ class ListBuffer final : public Buffer {
     void expect(std::size_t expected);
     /// Adds its three arguments to those of a launch, which will append to the records kept.
     void add_arguments(std::vector<DeviceArgument>& arguments);
-    /// After the launch is queued: makes the stream's next wait bring the count back.
+    /// After the launch is queued: makes the queue's next wait bring the count back.
     void request_count();
     /// After that wait: whether the launch must run again, with the room that this has made.
     [[nodiscard]] bool grow_if_overflowed();
@@ -40,19 +39,19 @@ class ListBuffer final : public Buffer {
     [[nodiscard]] std::size_t pushed();
     [[nodiscard]] std::size_t max_capacity() const;
     [[nodiscard]] bool reallocate(std::size_t wanted);
-    void download(std::size_t first, std::size_t last, cl_bool blocking);
+    void download(std::size_t first, std::size_t last, Wait wait);
     [[nodiscard]] Error out_of_memory(std::size_t count) const;
 
-    Stream& stream;
+    CallContext& context;
     const char* name;
     Site site;
     std::size_t element_bytes;
     std::size_t stride;
 
-    PooledMemory
-        records; ///< The first `kept` are current on the host, and on the device if `is_sent`.
+    /// The first `kept` are current on the host, and on the device if `is_sent`.
+    PooledMemory records;
     bool is_sent = false;
-    cl_int capacity = 0;
+    std::int32_t capacity = 0;
     std::size_t kept = 0;
     std::size_t downloaded = 0;
     std::shared_ptr<Storage> counters;

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t print_bytes_in_place = 256 << 20;
 constexpr std::size_t print_bytes_elsewhere = 32 << 20;
 constexpr std::size_t least_print_bytes = 64 << 10;
-constexpr cl_uint end_of_records = CL_UINT_MAX;
+constexpr std::uint32_t end_of_records = UINT32_MAX;
 
 /// While it lives, other threads' lines stay out, and the host's locale plays no part.
 class PlainOutput {
@@ -43,14 +43,14 @@ class PlainOutput {
 };
 
 template <class T>
-void print_argument(const std::string& conversion, const cl_uint*& words) {
+void print_argument(const std::string& conversion, const std::uint32_t*& words) {
     T value;
     std::memcpy(&value, words, sizeof value);
     words += sizeof value / sizeof *words;
     std::printf(conversion.c_str(), value);
 }
 
-void print_record(std::string_view format, const cl_uint* words) {
+void print_record(std::string_view format, const std::uint32_t* words) {
     for (;;) {
         const std::size_t plain = std::min(format.find('%'), format.size());
         std::fwrite(format.data(), 1, plain, stdout);
@@ -70,7 +70,7 @@ void print_record(std::string_view format, const cl_uint* words) {
 }
 
 /// Gives how many there were.
-std::size_t print_records(const PrintFormat* formats, std::span<const cl_uint> words) {
+std::size_t print_records(const PrintFormat* formats, std::span<const std::uint32_t> words) {
     const PlainOutput output;
     std::size_t count = 0;
     for (; !words.empty() && words.front() != end_of_records; ++count) {
@@ -83,40 +83,32 @@ std::size_t print_records(const PrintFormat* formats, std::span<const cl_uint> w
 
 } // namespace
 
-PrintBuffer::PrintBuffer(const KernelInfo& info, const Device& device)
-    : info(info), device(device) {
+PrintBuffer::PrintBuffer(const KernelInfo& info, const Device& device, Queue& queue)
+    : info(info), device(device), queue(queue) {
     std::size_t bytes =
         std::min<std::size_t>(device.shares_memory ? print_bytes_in_place : print_bytes_elsewhere,
                               device.max_buffer_bytes / 4);
-    while (!(block = PooledMemory(bytes)) && bytes > least_print_bytes) bytes /= 4;
-    if (!block) throw driver_error(CL_OUT_OF_HOST_MEMORY);
-    empty.capacity = (bytes - sizeof(Header)) / sizeof(cl_uint);
+    while (!(memory = PooledMemory(bytes)) && bytes > least_print_bytes) bytes /= 4;
+    if (!memory)
+        throw kernel_error(info, "printf needs " + std::to_string(bytes) + " bytes: out of memory");
+    empty.capacity = (bytes - sizeof(Header)) / sizeof(std::uint32_t);
 }
 
-cl_mem PrintBuffer::emptied() {
-    cl_mem buffer = block.buffer(device);
-    check(with_room([&] {
-        return clEnqueueWriteBuffer(device.queue, buffer, CL_FALSE, 0, sizeof empty, &empty, 0,
-                                    nullptr, nullptr);
-    }));
-    return buffer;
+BufferHandle PrintBuffer::emptied() {
+    std::memcpy(memory.host(), &empty, sizeof empty);
+    return queue.send(memory, sizeof empty);
 }
 
 void PrintBuffer::print() {
-    const auto* header = reinterpret_cast<const Header*>(block.host());
+    const auto* header = reinterpret_cast<const Header*>(memory.host());
     if (header->claimed == 0) return;
-    const std::span records(reinterpret_cast<const cl_uint*>(header + 1),
+    const std::span records(reinterpret_cast<const std::uint32_t*>(header + 1),
                             std::min(header->claimed, empty.capacity));
-    download(sizeof(Header), records.size_bytes(), CL_TRUE);
+    queue.fetch(memory, sizeof(Header), records.size_bytes(), Wait::yes);
     const std::size_t count = print_records(info.formats, records);
     if (header->claimed > empty.capacity)
         warn(info, "the lines of printf were lost after its first " + std::to_string(count) +
                        " calls, which filled the launch's buffer on " + device.name);
-}
-
-void PrintBuffer::download(std::size_t offset, std::size_t bytes, cl_bool blocking) {
-    check(clEnqueueReadBuffer(device.queue, block.buffer(device), blocking, offset, bytes,
-                              block.host() + offset, 0, nullptr, nullptr));
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

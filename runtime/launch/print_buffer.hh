@@ -1,34 +1,32 @@
 // What a launch prints: records on the device, which the host formats. See `PrintFormat`.
 #pragma once
 
-#include "array/pooled_memory.hh"
-
-#include <Bacon/detail/Call.hh>
+#include "device/device.hh"
 
 namespace Bacon::inline BACON_ABI::detail {
 
 class PrintBuffer {
   public:
-    PrintBuffer(const KernelInfo& info, const Device& device);
+    PrintBuffer(const KernelInfo& info, const Device& device, Queue& queue);
 
-    /// For a launch that is about to be queued. What an earlier one left unprinted is dropped.
-    [[nodiscard]] cl_mem emptied();
-    /// After it is queued: makes the stream's next wait bring back how much it printed.
-    void request_length() { download(0, sizeof(Header), CL_FALSE); }
+    /// For a launch that is about to be queued. An earlier one must have been waited for, and what
+    /// it left unprinted is dropped.
+    [[nodiscard]] BufferHandle emptied();
+    /// After it is queued: makes the queue's next wait bring back how much it printed.
+    void request_length() { queue.fetch(memory, 0, sizeof(Header), Wait::no); }
     /// After that wait: writes its lines to standard output, and warns if any were lost.
     void print();
 
   private:
     struct Header {
-        cl_uint capacity;
-        cl_uint claimed;
+        std::uint32_t capacity;
+        std::uint32_t claimed;
     };
-
-    void download(std::size_t offset, std::size_t bytes, cl_bool blocking);
 
     const KernelInfo& info;
     const Device& device;
-    PooledMemory block;
+    Queue& queue;
+    PooledMemory memory;
     Header empty{};
 };
 

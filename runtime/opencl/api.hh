@@ -1,18 +1,14 @@
 // OpenCL's C interface, with owners for its objects and exceptions for its status codes.
 #pragma once
 
+#include "device/errors.hh"
 #include "opencl/process.hh"
-
-#include <Bacon/Error.hh>
 
 #include <CL/cl.h>
 #include <memory>
 #include <string>
-#include <string_view>
 
 namespace Bacon::inline BACON_ABI::detail {
-
-inline constexpr std::string_view driver_error_heading = "OpenCL Error: ";
 
 /// Not of a derived class, whose name would show if it were not caught.
 [[nodiscard]] inline Error driver_error(cl_int status) {

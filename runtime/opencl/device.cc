@@ -1,6 +1,9 @@
 #include "opencl/device.hh"
 
+#include "opencl/buffer.hh"
 #include "opencl/device_choice.hh"
+#include "opencl/program.hh"
+#include "opencl/queue.hh"
 #include "support/environment.hh"
 
 #include <Bacon/detail/Devices.hh>
@@ -14,7 +17,7 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-std::atomic<const Device*> open_device{nullptr};
+std::atomic<const OpenClDevice*> open_device{nullptr};
 
 template <class T>
 T property(cl_device_id id, cl_device_info name) {
@@ -33,7 +36,7 @@ std::uint64_t private_limit(bool is_cpu) {
     return stack / 2;
 }
 
-void read_features(Device& device) {
+void read_features(OpenClDevice& device) {
     const std::string extensions = query_text(clGetDeviceInfo, device.id, CL_DEVICE_EXTENSIONS);
     const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
     device.has_double = has("cl_khr_fp64");
@@ -45,7 +48,7 @@ void read_features(Device& device) {
     device.compute_units = property<cl_uint>(device.id, CL_DEVICE_MAX_COMPUTE_UNITS);
 }
 
-void read_limits(Device& device) {
+void read_limits(OpenClDevice& device) {
     std::vector<std::size_t> extents(
         property<cl_uint>(device.id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
     check(clGetDeviceInfo(device.id, CL_DEVICE_MAX_WORK_ITEM_SIZES,
@@ -55,14 +58,17 @@ void read_limits(Device& device) {
     device.max_group_size = property<std::size_t>(device.id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     device.max_argument_bytes = property<std::size_t>(device.id, CL_DEVICE_MAX_PARAMETER_SIZE);
     device.max_buffer_bytes = property<cl_ulong>(device.id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    device.global_bytes = property<cl_ulong>(device.id, CL_DEVICE_GLOBAL_MEM_SIZE);
+    // A CPU driver states less memory than the host has, and holds no arrays itself.
+    device.global_bytes = device.shares_memory
+                              ? physical_memory_bytes()
+                              : property<cl_ulong>(device.id, CL_DEVICE_GLOBAL_MEM_SIZE);
     device.local_bytes = property<cl_ulong>(device.id, CL_DEVICE_LOCAL_MEM_SIZE);
     device.constant_bytes = property<cl_ulong>(device.id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     device.private_bytes = private_limit(device.is_cpu);
 }
 
-Device open(const Candidate& chosen) {
-    Device device;
+OpenClDevice open(const Candidate& chosen) {
+    OpenClDevice device;
     device.id = chosen.id;
     device.name = chosen.summary.name;
     device.fingerprint = chosen.summary.platform + '\n' + device.name + '\n' +
@@ -88,28 +94,52 @@ std::mutex set_up_mutex;
 
 } // namespace
 
-const Device& the_device() {
+int OpenClDevice::choose_lanes(const KernelInfo& info) const {
+    const std::string_view variant = environment("BACON_VARIANT");
+    if (!variant.empty() && variant != "simd" && variant != "simt")
+        throw Error("BACON_VARIANT is '" + std::string(variant) + "', but must be simd or simt");
+    const std::string_view asked = environment("BACON_LANES");
+    if (!asked.empty() && asked != "4" && asked != "8" && asked != "16")
+        throw Error("BACON_LANES is '" + std::string(asked) + "', but must be 4, 8 or 16");
+    // CPU drivers compile the barriers of simt wrongly, and the other variants have none.
+    const bool wants_simd = variant == "simd" || (is_cpu && (variant.empty() || info.has_groups));
+    const int wanted = asked.empty() ? lanes : std::stoi(std::string(asked));
+    return wants_simd && source_for(info, wanted) ? wanted : 1;
+}
+
+std::shared_ptr<Program> OpenClDevice::program(const KernelInfo& info, const Recipe& recipe) const {
+    return OpenClProgram::find(info, *this, recipe);
+}
+
+std::unique_ptr<Queue> OpenClDevice::open_queue() const {
+    return std::make_unique<OpenClQueue>(*this);
+}
+
+std::unique_ptr<DeviceBuffer> OpenClDevice::buffer_for(char* host, std::size_t bytes) const {
+    return std::make_unique<OpenClBuffer>(*this, host, bytes);
+}
+
+const OpenClDevice& opencl_device() {
     require_not_forked();
-    if (const Device* device = open_device) return *device;
+    if (const OpenClDevice* device = open_device) return *device;
     const std::lock_guard lock(set_up_mutex);
     if (!open_device) {
+        const WaitableChildren children;
         const DriverSetUp set_up;
         const std::vector<Candidate> candidates = find_candidates();
-        open_device = new Device(open(choose(candidates)));
+        open_device = new OpenClDevice(open(choose(candidates)));
     }
     return *open_device;
 }
 
-const Device* device_if_open() { return open_device; }
-
-std::string device_name() { return the_device().name; }
+const OpenClDevice* opencl_device_if_open() { return open_device; }
 
 std::vector<DeviceSummary> list_devices() {
     require_not_forked();
     const std::lock_guard lock(set_up_mutex);
     const DriverSetUp set_up;
     const std::vector<Candidate> candidates = find_candidates();
-    const Device* in_use = open_device;
+    const OpenClDevice* in_use = open_device;
     const Candidate* wanted = find_wanted(candidates);
     std::vector<DeviceSummary> summaries;
     for (const Candidate& candidate : candidates) {

@@ -39,7 +39,7 @@ int try_to_write(const fs::path& folder, std::size_t bytes) try {
     return error.code().value();
 }
 
-std::optional<std::string> lack_of_room(const Device& device, std::size_t bytes) {
+std::optional<std::string> lack_of_room(const OpenClDevice& device, std::size_t bytes) {
     const fs::path temporary = environment("TMPDIR");
     const fs::path folder = device.is_pocl      ? folder_of_pocl()
                             : temporary.empty() ? "/tmp"
@@ -67,17 +67,19 @@ bool is_unpacked(std::string_view binary) {
 
 } // namespace
 
-std::optional<std::string> lack_of_room_to_compile(const Device& device, std::string_view source) {
+std::optional<std::string> lack_of_room_to_compile(const OpenClDevice& device,
+                                                   std::string_view source) {
     if (!device.is_pocl) return std::nullopt;
     return lack_of_room(device, declarations_bytes + 8 * source.size());
 }
 
-std::optional<std::string> lack_of_room_to_load(const Device& device, std::string_view binary) {
+std::optional<std::string> lack_of_room_to_load(const OpenClDevice& device,
+                                                std::string_view binary) {
     if (!device.is_pocl || is_unpacked(binary)) return std::nullopt;
     return lack_of_room(device, 2 * binary.size()); // Its many small files each take whole blocks.
 }
 
-std::optional<std::string> lack_of_ample_room(const Device& device) {
+std::optional<std::string> lack_of_ample_room(const OpenClDevice& device) {
     return lack_of_room(device, ample_bytes);
 }
 

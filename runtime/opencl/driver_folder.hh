@@ -9,11 +9,11 @@ namespace Bacon::inline BACON_ABI::detail {
 
 // Each gives the cause, if the disk is too full for that step.
 
-[[nodiscard]] std::optional<std::string> lack_of_room_to_compile(const Device& device,
+[[nodiscard]] std::optional<std::string> lack_of_room_to_compile(const OpenClDevice& device,
                                                                  std::string_view source);
-[[nodiscard]] std::optional<std::string> lack_of_room_to_load(const Device& device,
+[[nodiscard]] std::optional<std::string> lack_of_room_to_load(const OpenClDevice& device,
                                                               std::string_view binary);
 /// Once a build has failed, on any driver.
-[[nodiscard]] std::optional<std::string> lack_of_ample_room(const Device& device);
+[[nodiscard]] std::optional<std::string> lack_of_ample_room(const OpenClDevice& device);
 
 } // namespace Bacon::inline BACON_ABI::detail

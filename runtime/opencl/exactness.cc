@@ -4,7 +4,7 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-void warn_if_inexact(const KernelInfo& info, const Device& device) {
+void warn_if_inexact(const KernelInfo& info, const OpenClDevice& device) {
     struct Promise {
         Exactness needed_for;
         cl_device_fp_config ability;

@@ -1,6 +1,7 @@
 #include <Bacon/detail/Native.hh>
 
 #include "array/storage.hh"
+#include "opencl/buffer.hh"
 #include "opencl/division_trap.hh"
 #include "opencl/driver_folder.hh"
 
@@ -11,8 +12,8 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// The device, for a host that is about to run OpenCL of its own on it.
-const Device& hosts_device() {
-    const Device& device = the_device();
+const OpenClDevice& hosts_device() {
+    const OpenClDevice& device = opencl_device();
     let_kernels_divide_by_zero();
     return device;
 }
@@ -20,7 +21,7 @@ const Device& hosts_device() {
 } // namespace
 
 NativeDevice native_device() {
-    const Device& device = hosts_device();
+    const OpenClDevice& device = hosts_device();
     return {device.id, device.context, device.queue};
 }
 
@@ -28,14 +29,14 @@ cl_mem native_buffer(const ArrayBase& array) {
     const auto storage = Handles::storage(array);
     if (!storage) return nullptr;
     require_not_exiting();
-    const Device& device = hosts_device();
-    cl_mem buffer = storage->to_device(device, Access::read_write);
+    const OpenClDevice& device = hosts_device();
+    cl_mem buffer = handle_of(storage->to_device(device, Access::read_write));
     check(clFinish(device.queue));
     return buffer;
 }
 
 cl_mem make_image(const cl_image_format& format, const cl_image_desc& shape, const void* pixels) {
-    return create(clCreateImage, the_device().context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+    return create(clCreateImage, opencl_device().context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                   &format, &shape, const_cast<void*>(pixels));
 }
 
@@ -46,7 +47,7 @@ cl_program build_program_file(const std::string& path) {
         throw Error(path + ": cannot be read, or is empty");
     const std::string source = contents.str();
     const char* text = source.c_str();
-    const Device& device = hosts_device();
+    const OpenClDevice& device = hosts_device();
     if (const auto lack = lack_of_room_to_compile(device, source))
         throw Error(path + ": does not build: " + *lack);
     OwnedProgram program(create(clCreateProgramWithSource, device.context, 1, &text, nullptr));

@@ -1,5 +1,6 @@
 #include "opencl/process.hh"
 
+#include "array/pooled_memory.hh"
 #include "opencl/device.hh"
 #include "opencl/division_trap.hh"
 
@@ -27,10 +28,15 @@ bool discards_children(const struct sigaction& action) {
     return action.sa_handler == SIG_IGN || (action.sa_flags & SA_NOCLDWAIT) != 0;
 }
 
+void note_fork() {
+    forked = true;
+    abandon_pool();
+}
+
 void note_exit() {
     if (exiting.exchange(true) || forked) return;
     // Another thread's launch would otherwise go on compiling while the driver is taken apart.
-    if (const Device* device = device_if_open()) clFinish(device->queue);
+    if (const OpenClDevice* device = opencl_device_if_open()) clFinish(device->queue);
 }
 
 } // namespace
@@ -38,8 +44,7 @@ void note_exit() {
 DriverSetUp::DriverSetUp() {
     require_not_forked();
     require_not_exiting();
-    [[maybe_unused]] static const int once =
-        pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, note_fork);
 
     sigset_t asynchronous;
     sigfillset(&asynchronous);

@@ -1,12 +1,12 @@
 #include "opencl/program.hh"
 
-#include "array/pooled_memory.hh"
-#include "cluster/rank_share.hh"
 #include "device/errors.hh"
 #include "device/limits.hh"
+#include "opencl/buffer.hh"
 #include "opencl/driver_folder.hh"
 #include "opencl/exactness.hh"
 #include "opencl/refusal.hh"
+#include "opencl/share_preface.hh"
 #include "support/environment.hh"
 
 #include <algorithm>
@@ -16,10 +16,6 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 constexpr std::size_t max_programs = 512;
-
-const char* source_for(const KernelInfo& info, int lanes) {
-    return info.sources[lanes == 16 ? 3 : lanes / 4];
-}
 
 std::uint64_t identity_of(const KernelInfo& info) {
     static std::atomic<std::uint64_t> last{0};
@@ -33,8 +29,8 @@ class Programs {
   public:
     using Key = std::tuple<std::uint64_t, int, std::string, bool>;
 
-    std::shared_ptr<Program> operator[](const Key& key) {
-        std::shared_ptr<Program> evicted; // Released after the lock is.
+    std::shared_ptr<OpenClProgram> operator[](const Key& key) {
+        std::shared_ptr<OpenClProgram> evicted; // Released after the lock is.
         const std::lock_guard lock(mutex);
         Entry& entry = entries[key];
         entry.last_use = ++uses;
@@ -49,7 +45,7 @@ class Programs {
 
   private:
     struct Entry {
-        std::shared_ptr<Program> program = std::make_shared<Program>();
+        std::shared_ptr<OpenClProgram> program = std::make_shared<OpenClProgram>();
         std::uint64_t last_use = 0;
     };
     std::mutex mutex;
@@ -57,7 +53,7 @@ class Programs {
     std::uint64_t uses = 0;
 };
 
-std::string standard_options(const Device& device) {
+std::string standard_options(const OpenClDevice& device) {
     std::string options = "-w -cl-std=CL1.2";
     if (device.float_abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
         options += " -cl-fp32-correctly-rounded-divide-sqrt";
@@ -65,12 +61,25 @@ std::string standard_options(const Device& device) {
     return options;
 }
 
-cl_int compile(cl_program program, const Device& device, const std::string& options) {
+/// The options that may differ from one call to the next.
+std::string call_options(const Recipe& recipe) {
+    std::string options;
+    for (int index = 0; const std::int64_t value : recipe.constants) {
+        // The most negative value has no literal.
+        const std::string text = value == INT64_MIN ? "LONG_MIN" : std::to_string(value);
+        options += " -DBACON_CONSTANT_" + std::to_string(index++) + '=' + text;
+    }
+    if (const std::string_view extra = environment("BACON_BUILD_OPTIONS"); !extra.empty())
+        options.append(" ").append(extra);
+    return options;
+}
+
+cl_int compile(cl_program program, const OpenClDevice& device, const std::string& options) {
     return clBuildProgram(program, 1, &device.id, options.c_str(), nullptr, nullptr);
 }
 
 /// Null if the driver will not have it.
-OwnedProgram from_binary(const std::string& binary, const Device& device,
+OwnedProgram from_binary(const std::string& binary, const OpenClDevice& device,
                          const std::string& options) {
     const std::size_t length = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
@@ -80,7 +89,7 @@ OwnedProgram from_binary(const std::string& binary, const Device& device,
     return program;
 }
 
-OwnedProgram from_source(const KernelInfo& info, const char* source, const Device& device,
+OwnedProgram from_source(const KernelInfo& info, const char* source, const OpenClDevice& device,
                          const std::string& options) {
     if (const auto lack = lack_of_room_to_compile(device, source)) throw kernel_error(info, *lack);
     OwnedProgram program(create(clCreateProgramWithSource, device.context, 1, &source, nullptr));
@@ -104,39 +113,30 @@ std::string binary_of(cl_program program) {
 
 } // namespace
 
-int choose_lanes(const KernelInfo& info, const Device& device) {
-    const std::string_view variant = environment("BACON_VARIANT");
-    if (!variant.empty() && variant != "simd" && variant != "simt")
-        throw Error("BACON_VARIANT is '" + std::string(variant) + "', but must be simd or simt");
-    const std::string_view asked = environment("BACON_LANES");
-    if (!asked.empty() && asked != "4" && asked != "8" && asked != "16")
-        throw Error("BACON_LANES is '" + std::string(asked) + "', but must be 4, 8 or 16");
-    // CPU drivers compile the barriers of simt wrongly, and the other variants have none.
-    const bool wants_simd =
-        variant == "simd" || (device.is_cpu && (variant.empty() || info.has_groups));
-    const int lanes = asked.empty() ? device.lanes : std::stoi(std::string(asked));
-    return wants_simd && source_for(info, lanes) ? lanes : 1;
+const char* source_for(const KernelInfo& info, int lanes) {
+    return info.sources[lanes == 16 ? 3 : lanes / 4];
 }
 
-std::shared_ptr<Program> Program::find(const KernelInfo& info, const Device& device,
-                                       Recipe recipe) {
+std::shared_ptr<OpenClProgram>
+OpenClProgram::find(const KernelInfo& info, const OpenClDevice& device, const Recipe& recipe) {
+    require_not_exiting();
     static Programs& programs = *new Programs; // Never destroyed: the driver may be gone by then.
-    if (const std::string_view extra = environment("BACON_BUILD_OPTIONS"); !extra.empty())
-        recipe.options.append(" ").append(extra);
-    std::shared_ptr<Program> found =
-        programs[{identity_of(info), recipe.lanes, recipe.options, recipe.takes_share}];
+    const std::string options = call_options(recipe);
+    std::shared_ptr<OpenClProgram> found =
+        programs[{identity_of(info), recipe.lanes, options, recipe.takes_share}];
     const std::lock_guard lock(found->mutex);
-    if (!found->kernel) found->build(info, device, recipe);
+    if (!found->kernel) found->build(info, device, recipe, options);
     return found;
 }
 
-void Program::build(const KernelInfo& info, const Device& device, const Recipe& recipe) {
+void OpenClProgram::build(const KernelInfo& info, const OpenClDevice& device, const Recipe& recipe,
+                          const std::string& extra_options) {
     require_features(info, device);
     warn_if_inexact(info, device);
-    const std::string options = standard_options(device) +
-                                " -DBACON_LANES=" + std::to_string(recipe.lanes) + recipe.options;
-    const std::string source = std::string(share_preface(recipe.takes_share)) + info.prelude +
-                               source_for(info, recipe.lanes);
+    const std::string options =
+        standard_options(device) + " -DBACON_LANES=" + std::to_string(recipe.lanes) + extra_options;
+    const std::string source = std::string(recipe.takes_share ? share_preface : no_share_preface) +
+                               info.prelude + source_for(info, recipe.lanes);
     const CacheEntry entry("binaries", {device.fingerprint, options, source});
     OwnedKernel built;
     if (const auto binary = entry.load()) {
@@ -160,20 +160,24 @@ void Program::build(const KernelInfo& info, const Device& device, const Recipe& 
     kernel = std::move(built);
 }
 
-cl_int Program::enqueue(const Device& device, const Launch& launch,
-                        std::span<const DeviceArgument> arguments, cl_event& event) {
+cl_int OpenClProgram::enqueue(const OpenClDevice& device, const Launch& launch, cl_mem faults,
+                              std::span<const DeviceArgument> arguments, cl_event& event) {
     const std::lock_guard lock(mutex);
     cl_uint index = 0;
-    for (const DeviceArgument& argument : arguments)
+    const auto pass = [&](const DeviceArgument& argument) {
         check(clSetKernelArg(kernel.get(), index++, argument.bytes,
                              argument.scalar ? argument.scalar : &argument.buffer));
+    };
+    if (launch.share) pass({&*launch.share, sizeof(RankShare)});
+    pass(faults);
+    for (const DeviceArgument& argument : arguments) pass(argument);
     return with_room([&] {
         return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, nullptr, launch.global.data(),
                                       launch.local.data(), 0, nullptr, &event);
     });
 }
 
-void Program::note_finished() {
+void OpenClProgram::note_finished() {
     if (has_finished || has_finished.exchange(true)) return;
     if (unsaved)
         unsaved->store([&] {
@@ -181,16 +185,6 @@ void Program::note_finished() {
             return binary_of(program.get());
         });
     watch_for_exit();
-}
-
-std::size_t Program::list_hint(int list) {
-    const std::lock_guard lock(mutex);
-    return list_hints[list];
-}
-
-void Program::set_list_hint(int list, std::size_t count) {
-    const std::lock_guard lock(mutex);
-    list_hints[list] = count;
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -5,7 +5,7 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-void require_tables_fit(const KernelInfo& info, const Device& device) {
+void require_tables_fit(const KernelInfo& info, const OpenClDevice& device) {
     const Tables& tables = info.tables;
     if (tables.bytes <= device.constant_bytes) return;
     throw kernel_error(info,
@@ -16,7 +16,7 @@ void require_tables_fit(const KernelInfo& info, const Device& device) {
                        tables.use);
 }
 
-void explain_refusal(const KernelInfo& info, const Device& device, cl_program program,
+void explain_refusal(const KernelInfo& info, const OpenClDevice& device, cl_program program,
                      cl_int status) {
     if (const auto lack = lack_of_ample_room(device)) throw kernel_error(info, *lack);
     require_tables_fit(info, device);

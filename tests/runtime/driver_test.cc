@@ -5,6 +5,7 @@
 
 #include <Bacon/detail/Devices.hh>
 
+#include <CL/cl.h>
 #include <atomic>
 #include <dlfcn.h>
 #include <map>

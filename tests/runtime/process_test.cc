@@ -2,6 +2,7 @@
 #include "support.hh"
 
 #include "array/pooled_memory.hh"
+#include "launch/default_device.hh"
 #include "opencl/device_choice.hh"
 #include "support/disk_cache.hh"
 #include "support/draft.hh"
@@ -62,7 +63,8 @@ void ignores_its_children() {
     const Setting linked_again("POCL_KERNEL_CACHE", "0");
     std::signal(SIGCHLD, SIG_IGN);
     {
-        const Call another(Kernel(), scale_info);
+        Call another(Kernel(), scale_info);
+        (void)another.device();
         const pid_t child = fork();
         if (child == 0) _exit(0);
         siginfo_t death{};
@@ -252,7 +254,7 @@ TEST(Error, ThatIsNotCaughtShowsItsPlainName) {
 }
 
 void runs_out_of_address_space() {
-    if (!the_device().shares_memory) return;
+    if (!default_device().shares_memory) return;
     Array<int> visits(2);
     gather(counting(2), visits);
     expect_a_call_works();

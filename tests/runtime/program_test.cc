@@ -2,6 +2,7 @@
 #include "support.hh"
 
 #include "device/limits.hh"
+#include "launch/default_device.hh"
 
 #include <Bacon/detail/Grid.hh>
 
@@ -22,7 +23,7 @@ const KernelInfo variants{
 TEST(Variant, FollowsTheDeviceUnlessOneIsAskedFor) {
     const Setting no_variant("BACON_VARIANT", "");
     const Setting no_lanes("BACON_LANES", "");
-    EXPECT_EQ(lanes_for(variants), the_device().is_cpu ? the_device().lanes : 1);
+    EXPECT_EQ(lanes_for(variants), default_device().is_cpu ? default_device().lanes : 1);
     const Setting simd("BACON_VARIANT", "simd");
     for (const int lanes : {4, 8, 16}) {
         const Setting asked("BACON_LANES", std::to_string(lanes));
@@ -90,14 +91,14 @@ TEST(Limit, OfAGroupIsNamed) {
     EXPECT_ERROR_WITH(run(1, 1 << 14),
                       "@group [1, 16384] has 16384 instances along $col, but the limit is");
     EXPECT_ERROR_WITH(run(64, 256), "@group [64, 256] has 16384 instances, but the limit is");
-    if (the_device().is_cpu) {
-        EXPECT_ERROR_WITH(run(4, 64, the_device().private_bytes / 64),
+    if (default_device().is_cpu) {
+        EXPECT_ERROR_WITH(run(4, 64, default_device().private_bytes / 64),
                           "bytes of private arrays, but the limit is");
     }
 }
 
 TEST(Limit, ShrinksAGroupThatTheUserDidNotSet) {
-    Device device;
+    DeviceProperties device;
     device.is_cpu = true;
     device.max_group_extents = {1024, 1024, 64};
     device.private_bytes = 4 << 20;
@@ -135,13 +136,13 @@ TEST(Limit, KeepsPrivateArraysWithinAThreadsStack) {
 }
 
 TEST(Limit, OfLocalMemoryIsNamed) {
-    const std::uint64_t limit = the_device().local_bytes;
+    const std::uint64_t limit = default_device().local_bytes;
     Call call(Kernel(), group_size);
     call.reserve(0, limit);
     EXPECT_ERROR(call.reserve(0, limit + 1), "in probe: a group has " + std::to_string(limit + 1) +
                                                  " bytes of local arrays, but the limit is " +
                                                  std::to_string(limit) + " on " +
-                                                 the_device().name);
+                                                 default_device().name);
 }
 
 TEST(Limit, OfLocalMemoryIsAlsoAskedOfTheDriver) {
@@ -152,13 +153,14 @@ TEST(Limit, OfLocalMemoryIsAlsoAskedOfTheDriver) {
             *answer = hoard[0];
         })");
     // A GPU's driver may refuse to build it.
-    if (!the_device().is_cpu) GTEST_SKIP();
-    EXPECT_ERROR_WITH(probe(info, {}, {static_cast<std::int64_t>(2 * the_device().local_bytes)}),
-                      "bytes of local arrays, but the limit is");
+    if (!default_device().is_cpu) GTEST_SKIP();
+    EXPECT_ERROR_WITH(
+        probe(info, {}, {static_cast<std::int64_t>(2 * default_device().local_bytes)}),
+        "bytes of local arrays, but the limit is");
 }
 
 TEST(Limit, OfABufferIsNamed) {
-    const std::int64_t rows = the_device().max_buffer_bytes / (1 << 20) + 1;
+    const std::int64_t rows = default_device().max_buffer_bytes / (1 << 20) + 1;
     const std::string message = error_of([&] {
         Call call(Kernel(), group_size);
         Buffer& huge = call.allocate("huge", {"Big.bc", 2}, 1, {rows, 1 << 20}, Contents::zero);
@@ -171,7 +173,7 @@ TEST(Limit, OfABufferIsNamed) {
 }
 
 TEST(Limit, OfAllMemoryIsNamed) {
-    const std::int64_t rows = the_device().max_buffer_bytes / (1 << 20);
+    const std::int64_t rows = default_device().max_buffer_bytes / (1 << 20);
     Call call(Kernel(), group_size);
     const Argument part(call.allocate("part", {}, 1, {rows, 1 << 20}, Contents::zero),
                         Access::read);
@@ -180,7 +182,7 @@ TEST(Limit, OfAllMemoryIsNamed) {
 }
 
 TEST(Limit, OfFeaturesIsNamed) {
-    Device modest;
+    DeviceProperties modest;
     modest.name = "Modest";
     KernelInfo info = plain_kernel("probe", "");
     require_features(info, modest);

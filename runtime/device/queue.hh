@@ -1,0 +1,66 @@
+// What one call has asked a device to do, and the single wait for all of it.
+#pragma once
+
+#include "array/storage.hh"
+#include "device/program.hh"
+
+#include <optional>
+#include <span>
+
+namespace Bacon::inline BACON_ABI::detail {
+
+/// What stands for some memory among a launch's arguments. Only its device knows what it points to.
+using BufferHandle = void*;
+
+/// A scalar's bytes, or else a buffer.
+struct DeviceArgument {
+    DeviceArgument(BufferHandle buffer) : buffer(buffer) {}
+    DeviceArgument(const void* scalar, std::size_t bytes) : scalar(scalar), bytes(bytes) {}
+
+    BufferHandle buffer = nullptr;
+    const void* scalar = nullptr;
+    std::size_t bytes = sizeof(BufferHandle);
+};
+
+/// Which of a launch's groups one rank of a cluster runs. Its n-th is the whole launch's
+/// `n * ranks + (rank + n) % ranks`, counted along axis 0 first, and must see itself as that one.
+/// Who goes first rotates, so that no rank keeps to the same columns.
+struct RankShare {
+    std::uint64_t groups[3]; ///< Of the whole launch.
+    std::uint64_t rank;
+    std::uint64_t ranks;
+};
+
+struct Launch {
+    std::array<std::size_t, 3> global;
+    std::array<std::size_t, 3> local;
+    std::optional<RankShare> share = {};
+};
+
+/// Commands run in order, at once or as late as the next wait.
+class Queue {
+  public:
+    /// Waits, so that nothing still uses the call's memory.
+    virtual ~Queue() = default;
+
+    /// Brings an array to the device. If it is borrowed and written, the next wait brings it back.
+    virtual BufferHandle use(const std::shared_ptr<Storage>& storage, Access access) = 0;
+    /// Makes the next wait bring it back in any case, which saves `to_host` a wait of its own.
+    virtual void want(const std::shared_ptr<Storage>& storage) = 0;
+    virtual void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) = 0;
+
+    // For lists and `printf`, which fill a small part of a large buffer, and know which part.
+    virtual BufferHandle send(PooledMemory& memory, std::size_t first_bytes) = 0;
+    virtual void fetch(PooledMemory& memory, std::size_t offset, std::size_t bytes, Wait wait) = 0;
+
+    /// `program` is this device's. The kernel gets the share and the fault record, then
+    /// `arguments`.
+    virtual void launch(const KernelInfo& info, Program& program, const Launch& launch,
+                        std::span<const DeviceArgument> arguments) = 0;
+    /// Throws if the device gave up on a launch.
+    virtual void wait() = 0;
+    /// As of the last wait.
+    [[nodiscard]] virtual const FaultRecord& fault() const = 0;
+};
+
+} // namespace Bacon::inline BACON_ABI::detail

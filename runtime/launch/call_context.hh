@@ -1,0 +1,46 @@
+// What the parts of one call share: its kernel, and the device that runs it.
+#pragma once
+
+#include "device/device.hh"
+#include "device/errors.hh"
+#include "launch/print_buffer.hh"
+
+namespace Bacon::inline BACON_ABI::detail {
+
+class CallContext {
+  public:
+    explicit CallContext(const KernelInfo& info) : info(info) {}
+
+    const KernelInfo& info;
+
+    // The first use of any of these three chooses the device.
+    [[nodiscard]] const Device& device();
+    [[nodiscard]] Queue& queue();
+    [[nodiscard]] PrintBuffer& print_buffer();
+
+    /// Waits for whatever has been queued.
+    void wait();
+    /// The same, and then the host has the storage's contents.
+    [[nodiscard]] char* wait_for(const std::shared_ptr<Storage>& storage, Access access);
+    /// Null if no instance had faulted by the last wait.
+    [[nodiscard]] const FaultRecord* fault() const;
+
+    /// Runs `action`, putting the kernel's name to any failure of the driver.
+    template <class Action>
+    decltype(auto) attributed(Action action) {
+        try {
+            return action();
+        } catch (const Error& error) {
+            throw attributed_error(info, error);
+        }
+    }
+
+  private:
+    void open();
+
+    const Device* chosen = nullptr;
+    std::optional<PrintBuffer> printed;
+    std::unique_ptr<Queue> commands; ///< After the buffer, so that it waits before that is freed.
+};
+
+} // namespace Bacon::inline BACON_ABI::detail
