@@ -1,5 +1,5 @@
 // What the ranks tell each other, with kernels written by hand or none at all.
-#include "../runtime/support.hh"
+#include "../runtime/helpers.hh"
 
 #include "cluster/merge.hh"
 

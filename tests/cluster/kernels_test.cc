@@ -1,5 +1,5 @@
 // Compiled kernels give on a cluster what they give in one process.
-#include "../runtime/support.hh"
+#include "../runtime/helpers.hh"
 
 #include "gen/PathTracer.hh"
 #include "gen/Product.hh"

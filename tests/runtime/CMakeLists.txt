@@ -1,6 +1,8 @@
 set(runtime "${PROJECT_SOURCE_DIR}/runtime")
-set(tests array_test.cc cache_test.cc call_test.cc driver_test.cc list_test.cc process_test.cc
-          program_test.cc threads_test.cc)
+set(tests
+  array/array_test.cc support/disk_cache_test.cc call/call_test.cc opencl/driver_test.cc
+  launch/list_test.cc opencl/process_test.cc opencl/program_test.cc device/limits_test.cc
+  call/threads_test.cc)
 
 # These tests see the runtime's private headers.
 add_library(runtime_insides INTERFACE)
@@ -14,16 +16,16 @@ target_link_libraries(kernels_by_hand PUBLIC bacon_runtime)
 
 find_path(OPENCV_INCLUDE opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE opencv_core REQUIRED)
-bacon_test(opencv_test SOURCES opencv_test.cc LIBRARIES bacon_runtime "${OPENCV_CORE}")
+bacon_test(opencv_test SOURCES array/opencv_test.cc LIBRARIES bacon_runtime "${OPENCV_CORE}")
 target_include_directories(opencv_test SYSTEM PRIVATE "${OPENCV_INCLUDE}")
 
-bacon_test(opencl_test SOURCES opencl_test.cc LIBRARIES kernels_by_hand OpenCL::OpenCL)
+bacon_test(opencl_test SOURCES opencl/bridge_test.cc LIBRARIES kernels_by_hand OpenCL::OpenCL)
 bacon_test(runtime_test SOURCES ${tests} LIBRARIES kernels_by_hand runtime_insides)
-bacon_test(generated_test SOURCES modest_device_test.cc printing_test.cc
-           KERNELS Demanding.bc Printing.bc OPTIONS --exact LIBRARIES runtime_insides
-           ENVIRONMENT BACON_TRANSFERS=copy)
+bacon_test(generated_test SOURCES opencl/modest_device_test.cc launch/printing_test.cc
+           KERNELS opencl/Demanding.bc launch/Printing.bc OPTIONS --exact
+           LIBRARIES runtime_insides ENVIRONMENT BACON_TRANSFERS=copy)
 
-add_executable(old_host old_host.cc old_array_host.cc)
+add_executable(old_host call/old_host.cc call/old_array_host.cc)
 set_target_properties(old_host PROPERTIES CXX_STANDARD 17)
 target_link_libraries(old_host PRIVATE kernels_by_hand)
 add_test(NAME old_host COMMAND old_host)
@@ -68,7 +70,7 @@ endfunction()
 option(BACON_SANITIZED_TESTS "Also run the runtime's tests under ASan, UBSan and TSan" OFF)
 if(BACON_SANITIZED_TESTS)
   sanitized_test(runtime_asan address,undefined ${tests})
-  sanitized_test(runtime_tsan thread threads_test.cc)
+  sanitized_test(runtime_tsan thread call/threads_test.cc)
 endif()
 
 set(parsers ${runtime}/array/array.cc ${runtime}/array/extents.cc ${runtime}/array/text.cc

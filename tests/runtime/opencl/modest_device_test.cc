@@ -1,7 +1,7 @@
 // Generated kernels on a device that promises little. The functions here stand before OpenCL's.
 #include "gen/Demanding.hh"
 
-#include "support.hh"
+#include "../helpers.hh"
 
 #include <CL/cl.h>
 #include <dlfcn.h>

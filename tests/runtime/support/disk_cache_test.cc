@@ -1,11 +1,13 @@
-// Device binaries that are kept between runs.
-#include "support.hh"
+// Binaries that are kept between runs, and the drafts that they are written as.
+#include "../helpers.hh"
 
 #include "support/digest.hh"
 #include "support/disk_cache.hh"
+#include "support/draft.hh"
 
 #include <csignal>
 #include <filesystem>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <thread>
@@ -176,6 +178,42 @@ TEST_F(Cache, SparesALaterRunItsBuildAndRecoversFromDamage) {
     std::ofstream(saved) << sound_entry;
     EXPECT_EQ(run_afresh(), 4);
     EXPECT_NE(contents(saved), sound_entry);
+}
+
+void fills_the_disk() {
+    const fs::path folder = testing::TempDir() + "bacon_full_" + std::to_string(getpid());
+    const Setting setting("BACON_CACHE_DIR", folder);
+    std::signal(SIGXFSZ, SIG_IGN);
+    const rlimit small{4096, 4096};
+    setrlimit(RLIMIT_FSIZE, &small);
+    CacheEntry("binaries", {"key"}).store([] { return std::string(5000, 'x'); });
+    EXPECT_TRUE(fs::is_empty(folder / "binaries"));
+    fs::remove_all(folder);
+}
+
+TEST(FullDisk, LeavesNothingInTheCache) { EXPECT_IN_NEW_PROCESS(fills_the_disk); }
+
+volatile std::sig_atomic_t signals_caught = 0;
+
+void keeps_handlers_around_a_draft() {
+    const auto count = [](int) { signals_caught = signals_caught + 1; };
+    std::signal(SIGINT, +count);
+    std::signal(SIGTERM, SIG_DFL);
+    {
+        const Draft draft(testing::TempDir() + "bacon_draft_", S_IRWXU);
+        std::raise(SIGINT);
+        EXPECT_EQ(signals_caught, 1);
+        const pid_t child = fork();
+        if (child == 0) std::raise(SIGTERM);
+        waitpid(child, nullptr, 0);
+        EXPECT_TRUE(std::filesystem::exists(draft.path()));
+    }
+    EXPECT_EQ(std::signal(SIGINT, SIG_DFL), +count);
+    EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
+}
+
+TEST(Signals, ThatDoNotEndItsWriterLeaveADraft) {
+    EXPECT_IN_NEW_PROCESS(keeps_handlers_around_a_draft);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "support.hh"
+#include "../helpers.hh"
 
 #include <barrier>
 #include <thread>

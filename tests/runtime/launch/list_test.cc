@@ -1,4 +1,4 @@
-#include "support.hh"
+#include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
 #include "launch/default_device.hh"

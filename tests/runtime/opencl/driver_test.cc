@@ -1,5 +1,5 @@
 // Drivers that this machine lacks. The functions here stand between the runtime and OpenCL.
-#include "support.hh"
+#include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
 
@@ -7,6 +7,7 @@
 
 #include <CL/cl.h>
 #include <atomic>
+#include <cl_perror.hh>
 #include <dlfcn.h>
 #include <map>
 
@@ -149,5 +150,12 @@ void runs_on_a_modest_gpu() {
 }
 
 TEST(Driver, OfAModestGpuHasItsLimitsNamed) { EXPECT_IN_NEW_PROCESS(runs_on_a_modest_gpu); }
+
+TEST(Status, IsPrintedByName) {
+    testing::internal::CaptureStderr();
+    cl_perror(CL_INVALID_VALUE);
+    cl_perror(-12345);
+    EXPECT_EQ(testing::internal::GetCapturedStderr(), "CL_INVALID_VALUE\nCL_UNKNOWN_ERROR\n");
+}
 
 } // namespace

@@ -1,11 +1,9 @@
 // Calls, from binding their arguments to reporting their faults.
-#include "support.hh"
+#include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
 #include "launch/default_device.hh"
 
-#include <CL/cl.h>
-#include <cl_perror.hh>
 #include <sys/mman.h>
 
 using namespace Bacon;
@@ -207,13 +205,6 @@ TEST(Fault, OfTheDriverNamesTheKernelAndTheStatus) {
     EXPECT_ERROR(call.launch({}, {'x'}), "OpenCL Error (kernel scale): CL_INVALID_ARG_SIZE");
 }
 
-TEST(Status, IsPrintedByName) {
-    testing::internal::CaptureStderr();
-    cl_perror(CL_INVALID_VALUE);
-    cl_perror(-12345);
-    EXPECT_EQ(testing::internal::GetCapturedStderr(), "CL_INVALID_VALUE\nCL_UNKNOWN_ERROR\n");
-}
-
 TEST(Timing, IsPrintedWhenAskedFor) {
     testing::internal::CaptureStdout();
     Kernel::show_timing = true;
@@ -224,19 +215,6 @@ TEST(Timing, IsPrintedWhenAskedFor) {
     EXPECT_TRUE(testing::internal::RE::FullMatch(
         lines, "Kernel scale spec: [0-9][-.e0-9]*\nKernel scale time: [0-9][-.e0-9]*\n"))
         << lines;
-}
-
-TEST(Pool, ReusesALargeResultAndIsBounded) {
-    drain_pool();
-    const char* first = PooledMemory(400'000'000).host();
-    const PooledMemory second(400'000'000);
-    EXPECT_EQ(second.host(), first);
-    EXPECT_FALSE(second.began_zeroed());
-    for (std::size_t megabytes = 50; megabytes < 700; megabytes += 50)
-        EXPECT_TRUE(PooledMemory(megabytes << 20));
-    EXPECT_LE(pooled_bytes(), 1U << 30);
-    EXPECT_TRUE(drain_pool());
-    EXPECT_EQ(pooled_bytes(), 0U);
 }
 
 TEST(Footprint, OfACallOnACpuIsItsResult) {

@@ -1,5 +1,7 @@
 // Arrays and vectors, with no device involved.
-#include "support.hh"
+#include "../helpers.hh"
+
+#include "array/pooled_memory.hh"
 
 #include <cmath>
 #include <iomanip>
@@ -158,6 +160,20 @@ TEST(Array, PrintsTheFirstMismatch) {
     EXPECT_FALSE(array_equals_debug(grid, Array2D<uchar>(2, 2, {1, 2, 65, 66})));
     EXPECT_FALSE(array_equals_debug(grid, Array2D<uchar>(1, 4)));
     EXPECT_EQ(testing::internal::GetCapturedStdout(), "3 != 65\n at 1 0\n2 x 2 != 1 x 4\n");
+}
+
+TEST(Pool, ReusesALargeResultAndIsBounded) {
+    using namespace detail;
+    drain_pool();
+    const char* first = PooledMemory(400'000'000).host();
+    const PooledMemory second(400'000'000);
+    EXPECT_EQ(second.host(), first);
+    EXPECT_FALSE(second.began_zeroed());
+    for (std::size_t megabytes = 50; megabytes < 700; megabytes += 50)
+        EXPECT_TRUE(PooledMemory(megabytes << 20));
+    EXPECT_LE(pooled_bytes(), 1U << 30);
+    EXPECT_TRUE(drain_pool());
+    EXPECT_EQ(pooled_bytes(), 0U);
 }
 
 TEST(Vector, HasOpenCLsLayout) {

@@ -1,6 +1,6 @@
 #include <Bacon/OpenCL.hh>
 
-#include "support.hh"
+#include "../helpers.hh"
 
 #include <csignal>
 

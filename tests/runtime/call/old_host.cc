@@ -1,8 +1,8 @@
 // A C++17 host with the habits of 2012: it includes one header and leans on what that leaks, and
 // it has arrays and kernel objects that live before and after `main`.
+#include "../kernels.hh"
 #include "Bacon.hh"
 #include "cl_perror.hh"
-#include "kernels.hh"
 
 using namespace Bacon;
 

@@ -1,6 +1,6 @@
 #include <Bacon/OpenCV.hh>
 
-#include "support.hh"
+#include "../helpers.hh"
 
 using namespace Bacon;
 

@@ -1,11 +1,9 @@
 // The runtime inside someone else's process.
-#include "support.hh"
+#include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
 #include "launch/default_device.hh"
 #include "opencl/device_choice.hh"
-#include "support/disk_cache.hh"
-#include "support/draft.hh"
 
 #include <Bacon/detail/Ranks.hh>
 
@@ -186,20 +184,6 @@ TEST(Device, IsChosenByKindIndexOrName) {
     set_device_turn(0);
 }
 
-void fills_the_disk() {
-    const std::filesystem::path folder =
-        testing::TempDir() + "bacon_full_" + std::to_string(getpid());
-    const Setting setting("BACON_CACHE_DIR", folder);
-    std::signal(SIGXFSZ, SIG_IGN);
-    const rlimit small{4096, 4096};
-    setrlimit(RLIMIT_FSIZE, &small);
-    CacheEntry("binaries", {"key"}).store([] { return std::string(5000, 'x'); });
-    EXPECT_TRUE(std::filesystem::is_empty(folder / "binaries"));
-    std::filesystem::remove_all(folder);
-}
-
-TEST(FullDisk, LeavesNothingInTheCache) { EXPECT_IN_NEW_PROCESS(fills_the_disk); }
-
 void leaves_the_driver_no_room() {
     const std::filesystem::path folder =
         testing::TempDir() + "bacon_cramped_" + std::to_string(getpid());
@@ -225,27 +209,6 @@ void leaves_the_driver_no_room() {
 }
 
 TEST(FullDisk, IsNamedBeforeTheDriverMeetsIt) { EXPECT_IN_NEW_PROCESS(leaves_the_driver_no_room); }
-
-void keeps_handlers_around_a_draft() {
-    const auto count = [](int) { signals_caught = signals_caught + 1; };
-    std::signal(SIGINT, +count);
-    std::signal(SIGTERM, SIG_DFL);
-    {
-        const Draft draft(testing::TempDir() + "bacon_draft_", S_IRWXU);
-        std::raise(SIGINT);
-        EXPECT_EQ(signals_caught, 1);
-        const pid_t child = fork();
-        if (child == 0) std::raise(SIGTERM);
-        waitpid(child, nullptr, 0);
-        EXPECT_TRUE(std::filesystem::exists(draft.path()));
-    }
-    EXPECT_EQ(std::signal(SIGINT, SIG_DFL), +count);
-    EXPECT_EQ(std::signal(SIGTERM, SIG_DFL), SIG_DFL);
-}
-
-TEST(Signals, ThatDoNotEndItsWriterLeaveADraft) {
-    EXPECT_IN_NEW_PROCESS(keeps_handlers_around_a_draft);
-}
 
 TEST(Error, ThatIsNotCaughtShowsItsPlainName) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
