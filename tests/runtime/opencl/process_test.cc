@@ -191,11 +191,13 @@ void leaves_the_driver_no_room() {
     const Setting ours("BACON_CACHE_DIR", folder / "bacon");
     const Setting drivers("POCL_CACHE_DIR", folder / "pocl");
     const auto outcome_with_room = [](rlim_t bytes) {
-        rlimit limit{};
-        getrlimit(RLIMIT_FSIZE, &limit);
-        limit.rlim_cur = std::min(bytes, limit.rlim_max);
+        rlimit usual{};
+        getrlimit(RLIMIT_FSIZE, &usual);
+        const rlimit limit{std::min(bytes, usual.rlim_max), usual.rlim_max};
         setrlimit(RLIMIT_FSIZE, &limit);
-        return error_of([] { probe(plain_kernel("probe", PROBE("4"))); });
+        std::string outcome = error_of([] { probe(plain_kernel("probe", PROBE("4"))); });
+        setrlimit(RLIMIT_FSIZE, &usual); // Standard error is a file here.
+        return outcome;
     };
     const std::string lack = "no room to write in " + (folder / "pocl: File too large").string();
     EXPECT_PRED_FORMAT2(testing::IsSubstring, lack, outcome_with_room(0));
