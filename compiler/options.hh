@@ -10,11 +10,15 @@ namespace bacon {
 
 enum class Checks { report, skip, off };
 
-/// What `--disable` takes. docs/architecture.md says what each does.
-constexpr auto optimisations = std::to_array<std::string_view>(
-    {"accumulate", "atomics", "axis", "block", "builtins", "fuse", "interior", "jam", "pack",
-     "per_lane", "prove", "refill", "scalar", "shift", "stage", "tile", "unroll", "vectorise",
-     "zeroing"});
+enum class Optimisation {
+#define OPTIMISATION(name) name,
+#include "optimisations.def"
+};
+
+constexpr auto optimisation_names = std::to_array<std::string_view>({
+#define OPTIMISATION(name) #name,
+#include "optimisations.def"
+});
 
 /// What the command line asks of one compilation.
 struct Options {
@@ -24,10 +28,10 @@ struct Options {
     bool exact = false;
 
     // For Bacon's own tests, and for finding its faults.
-    bool oracle = false;            ///< Print the unoptimised IR as serial C++, and no OpenCL.
-    bool verify = false;            ///< Verify the IR after every pass.
-    std::string print_after;        ///< A pass, after which the IR goes to standard error.
-    std::set<std::string> disabled; ///< Optimisations to leave out.
+    bool oracle = false;             ///< Print the unoptimised IR as serial C++, and no OpenCL.
+    bool verify = false;             ///< Verify the IR after every pass.
+    std::string print_after;         ///< A pass, after which the IR goes to standard error.
+    std::set<Optimisation> disabled; ///< Optimisations to leave out.
 };
 
 } // namespace bacon

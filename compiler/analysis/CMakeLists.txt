@@ -1,2 +1,3 @@
-add_library(bacon_analysis STATIC cost.cc dependence.cc linear.cc lockstep.cc loops.cc slice.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(bacon_analysis STATIC ${sources})
 target_link_libraries(bacon_analysis PUBLIC bacon_ir)

@@ -6,26 +6,26 @@ namespace bacon::analysis {
 
 using namespace ir;
 
-int cost_of(const Kernel& kernel, const Op& op) {
-    static const std::set<std::string> instructions{"ceil", "copysign", "fabs", "floor", "fma",
-                                                    "fmax", "fmin",     "rint", "trunc"};
+int cost_of(const Symbols& symbols, const Op& op) {
+    using enum Builtin;
+    static const std::set instructions{ceil, copysign, fabs, floor, fma, fmax, fmin, rint, trunc};
     if (op.code == Opcode::builtin) {
-        if (instructions.contains(op.text)) return 1;
-        return op.text == "sqrt" || op.text == "rsqrt" ? 9 : 30;
+        if (instructions.contains(op.get<Builtin>())) return 1;
+        return op.has(sqrt) ? 9 : 30;
     }
     if (op.code == Opcode::divide || op.code == Opcode::remainder) {
-        return kernel.constant(op.operands[1]) ? 4 : 9;
+        return symbols.constant(op.operands[1]) ? 4 : 9;
     }
     return kind_of(op.code) == OpKind::query ? 0 : 1;
 }
 
-bool is_trifle(const Kernel& kernel, const Region& region) {
+bool is_cheaper_than_a_branch(const Symbols& symbols, const Region& region) {
     constexpr int branch_cost = 8;
     int cost = 0;
     for (const Op& op : region.ops) {
         if (op.code == Opcode::exit) break;
-        if (!is_pure(op) && !(op.code == Opcode::load && op.proved)) return false;
-        cost += cost_of(kernel, op);
+        if (!is_pure(op) && !(op.code == Opcode::load && op.in_bounds)) return false;
+        cost += cost_of(symbols, op);
     }
     return cost <= branch_cost;
 }

@@ -6,8 +6,8 @@ namespace bacon::analysis {
 
 using namespace ir;
 
-Dependence::Dependence(const Kernel& kernel, const Region& region)
-    : kernel(kernel), values(kernel.value_count()) {
+Dependence::Dependence(const Symbols& symbols, const Region& region)
+    : symbols(symbols), values(symbols.value_count()) {
     while (std::exchange(changed, false)) visit(region);
 }
 
@@ -43,7 +43,7 @@ void Dependence::raise(const Values& targets, const Values& sources, Axes more) 
 
 Axes Dependence::source(const Op& op) const {
     if (op.code == Opcode::axis || op.code == Opcode::lane) return only(op.number);
-    const bool is_own = is_access(op) && kernel.memory(op.memory).space == Space::variable;
+    const bool is_own = is_access(op) && symbols.memory(op.memory).space == Space::variable;
     return is_own || op.code == Opcode::atomic || op.code == Opcode::per_lane ? all_axes : 0;
 }
 

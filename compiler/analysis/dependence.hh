@@ -14,7 +14,7 @@ constexpr Axes all_axes = 7;
 /// The sources are `axis` and `lane` ops, and whatever one instance keeps to itself.
 class Dependence {
   public:
-    Dependence(const ir::Kernel& kernel, const ir::Region& region);
+    Dependence(const ir::Symbols& symbols, const ir::Region& region);
 
     [[nodiscard]] Axes of(ir::Value value) const;
     [[nodiscard]] Axes of(const ir::Values& values) const;
@@ -30,7 +30,7 @@ class Dependence {
     void raise(Axes& axes, Axes more);
     void raise(const ir::Values& targets, const ir::Values& sources, Axes more);
 
-    const ir::Kernel& kernel;
+    const ir::Symbols& symbols;
     std::vector<Axes> values;
     std::unordered_map<ir::Label, Axes> divergences;
     std::vector<const ir::Op*> enclosing;

@@ -33,14 +33,14 @@ bool Linear::follows(int axis) const {
     return *this == expected;
 }
 
-Strides::Strides(const Kernel& kernel, const Region& region)
-    : definitions(region), dependence(kernel, region), kernel(kernel) {}
+Strides::Strides(const Symbols& symbols, const Region& region)
+    : definitions(region), dependence(symbols, region), symbols(symbols) {}
 
 const Linear& Strides::form(Value value) const {
     if (const auto known = forms.find(value); known != forms.end()) return known->second;
     std::optional<Linear> linear;
-    const Type type = kernel.type(value);
-    if (const auto number = kernel.integer(value)) {
+    const Type type = symbols.type(value);
+    if (const auto number = symbols.integer(value)) {
         linear = Linear{.constant = static_cast<std::int32_t>(*number)};
     } else if (const Op* op = definitions.of(value)) {
         if (type.is_integer() && type.scalar_bytes() >= 4) linear = expand(*op);
@@ -62,17 +62,17 @@ std::optional<Linear> Strides::expand(const Op& op) const {
     case Opcode::subtract: return operand(0).plus(operand(1), -1);
     case Opcode::negate: return Linear{}.plus(operand(0), -1);
     case Opcode::multiply:
-        if (const auto factor = kernel.integer(op.operands[1])) {
+        if (const auto factor = symbols.integer(op.operands[1])) {
             return Linear{}.plus(operand(0), *factor);
         }
         break;
     case Opcode::shift_left:
-        if (const auto count = kernel.integer(op.operands[1]); count >= 0 && count < 31) {
+        if (const auto count = symbols.integer(op.operands[1]); count >= 0 && count < 31) {
             return Linear{}.plus(operand(0), std::int64_t{1} << *count);
         }
         break;
     case Opcode::convert:
-        if (const Type from = kernel.type(op.operands[0]);
+        if (const Type from = symbols.type(op.operands[0]);
             from.is_integer() && from.scalar_bytes() >= 4) {
             return operand(0);
         }

@@ -23,7 +23,7 @@ struct Linear {
 /// How the integers of a region move along each axis.
 class Strides {
   public:
-    Strides(const ir::Kernel& kernel, const ir::Region& region);
+    Strides(const ir::Symbols& symbols, const ir::Region& region);
 
     ir::Definitions definitions;
     Dependence dependence;
@@ -37,7 +37,7 @@ class Strides {
   private:
     [[nodiscard]] std::optional<Linear> expand(const ir::Op& op) const;
 
-    const ir::Kernel& kernel;
+    const ir::Symbols& symbols;
     mutable std::unordered_map<ir::Value, Linear> forms;
 };
 

@@ -4,8 +4,8 @@ namespace bacon::analysis {
 
 using namespace ir;
 
-Lockstep::Lockstep(const Kernel& kernel, const Region& body, Label end)
-    : kernel(kernel), end(end), written(written_memories(body)) {
+Lockstep::Lockstep(const Symbols& symbols, const Region& body, Label end)
+    : symbols(symbols), end(end), written(written_memories(body)) {
     walk(body, [&](const Op& op) {
         if (is_construct(op) && steers_group(op)) in_step.insert(op.label);
     });
@@ -33,13 +33,13 @@ bool Lockstep::steers_group(const Op& construct) const {
 }
 
 bool Lockstep::can_share(const Op& op) const {
-    if (op.code == Opcode::declare) return kernel.memory(op.memory).space == Space::local;
-    if (op.results.empty() || kernel.type(op.result()).is_vector() ||
+    if (op.code == Opcode::declare) return symbols.memory(op.memory).space == Space::local;
+    if (op.results.empty() || symbols.type(op.result()).is_vector() ||
         std::ranges::any_of(op.operands, [&](Value operand) { return varies(operand); })) {
         return false;
     }
     if (op.code != Opcode::load) return is_pure(op) && op.code != Opcode::lane;
-    const Memory& memory = kernel.memory(op.memory);
+    const Memory& memory = symbols.memory(op.memory);
     return (memory.space == Space::global || memory.space == Space::table) &&
            op.rank == memory.rank && !written.contains(op.memory);
 }
@@ -72,7 +72,7 @@ void Lockstep::visit_unshared(const Op& op) {
 
 void Lockstep::merge(const Values& targets, const Values& sources) {
     for (std::size_t i = 0; i < targets.size(); ++i) {
-        if (varies(sources[i]) || kernel.type(targets[i]).is_vector()) varying.insert(targets[i]);
+        if (varies(sources[i]) || symbols.type(targets[i]).is_vector()) varying.insert(targets[i]);
     }
 }
 

@@ -12,7 +12,7 @@ namespace bacon::analysis {
 class Lockstep {
   public:
     /// In `body`, `lane` ops give the member, and an exit to `end` ends it.
-    Lockstep(const ir::Kernel& kernel, const ir::Region& body, ir::Label end);
+    Lockstep(const ir::Symbols& symbols, const ir::Region& body, ir::Label end);
 
     /// Whether the whole group goes through the construct together, and has to.
     [[nodiscard]] bool is_in_step(const ir::Op& construct) const;
@@ -26,7 +26,7 @@ class Lockstep {
     void visit_unshared(const ir::Op& op);
     void merge(const ir::Values& targets, const ir::Values& sources);
 
-    const ir::Kernel& kernel;
+    const ir::Symbols& symbols;
     ir::Label end;
     std::set<ir::MemoryId> written;
     std::set<ir::Label> in_step;

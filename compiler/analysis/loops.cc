@@ -8,8 +8,8 @@ namespace {
 
 class Recogniser {
   public:
-    Recogniser(const Kernel& kernel, const Op& loop)
-        : kernel(kernel), loop(loop), body(loop.regions.front()) {
+    Recogniser(const Symbols& symbols, const Op& loop)
+        : symbols(symbols), loop(loop), body(loop.regions.front()) {
         for (const Op& op : body.ops) {
             for (const Value result : op.results) top_level[result] = &op;
         }
@@ -51,7 +51,7 @@ class Recogniser {
 
     [[nodiscard]] std::optional<CountedLoop> counter(Value value) const {
         const auto at = std::ranges::find(body.parameters, value) - body.parameters.begin();
-        const Type type = kernel.type(value);
+        const Type type = symbols.type(value);
         if (at == std::ssize(body.parameters) || !type.is_integer() || type.scalar_bytes() < 4) {
             return std::nullopt;
         }
@@ -59,7 +59,7 @@ class Recogniser {
         if (next == nullptr || next->code != Opcode::add || next->operands[0] != value) {
             return std::nullopt;
         }
-        auto step = kernel.integer(next->operands[1]);
+        auto step = symbols.integer(next->operands[1]);
         if (step && type.scalar == Scalar::u32) step = static_cast<std::int32_t>(*step);
         if (!step || *step == 0 || *step != static_cast<std::int16_t>(*step)) return std::nullopt;
         return CountedLoop{.parameter = static_cast<int>(at),
@@ -68,7 +68,7 @@ class Recogniser {
                            .step = *step};
     }
 
-    const Kernel& kernel;
+    const Symbols& symbols;
     const Op& loop;
     const Region& body;
     std::unordered_map<Value, const Op*> top_level;
@@ -98,11 +98,11 @@ std::optional<int> leaving_side(const Op& branch) {
     return std::nullopt;
 }
 
-std::optional<CountedLoop> counted(const Kernel& kernel, const Op& loop) {
+std::optional<CountedLoop> counted(const Symbols& symbols, const Op& loop) {
     if (loop.code != Opcode::loop) return std::nullopt;
     const std::vector<Op>& ops = loop.regions.front().ops;
     if (ops.back().code != Opcode::repeat) return std::nullopt;
-    const Recogniser recogniser(kernel, loop);
+    const Recogniser recogniser(symbols, loop);
     for (std::size_t i = 0; i < ops.size(); ++i) {
         const auto side = leaving_side(ops[i]);
         if (!side) continue;
@@ -114,13 +114,13 @@ std::optional<CountedLoop> counted(const Kernel& kernel, const Op& loop) {
     return std::nullopt;
 }
 
-std::optional<std::int64_t> trip_count(const Kernel& kernel, const CountedLoop& loop) {
-    const auto first = kernel.integer(loop.first);
-    const auto limit = kernel.integer(loop.limit);
+std::optional<std::int64_t> trip_count(const Symbols& symbols, const CountedLoop& loop) {
+    const auto first = symbols.integer(loop.first);
+    const auto limit = symbols.integer(loop.limit);
     if (!first || !limit) return std::nullopt;
     // Within these bounds the counter cannot wrap on its way past the limit.
     const std::int64_t highest = 1 << 30;
-    const std::int64_t lowest = kernel.type(loop.counter).is_signed() ? -highest : 0;
+    const std::int64_t lowest = symbols.type(loop.counter).is_signed() ? -highest : 0;
     const std::int64_t beyond = *limit + (loop.test == CountedLoop::Test::until ? 0 : loop.step);
     for (const std::int64_t end : {*first, *limit, beyond}) {
         if (end < lowest || end > highest) return std::nullopt;
@@ -134,14 +134,14 @@ std::optional<std::int64_t> trip_count(const Kernel& kernel, const CountedLoop& 
     return std::max<std::int64_t>(0, (span + step - 1) / step);
 }
 
-bool may_be_endless(const Kernel& kernel, const Op& op) {
+bool may_be_endless(const Symbols& symbols, const Op& op) {
     if (op.code != Opcode::loop || op.regions.front().ops.back().code != Opcode::repeat)
         return false;
-    const auto loop = counted(kernel, op);
+    const auto loop = counted(symbols, op);
     if (!loop) return true;
     // Any other counter may wrap around before it passes its limit.
     const bool meets_limit = std::abs(loop->step) == 1 && loop->test != CountedLoop::Test::up_to;
-    return !meets_limit && !trip_count(kernel, *loop);
+    return !meets_limit && !trip_count(symbols, *loop);
 }
 
 } // namespace bacon::analysis

@@ -19,14 +19,14 @@ struct CountedLoop {
 };
 
 /// Requires: `hoist` has run, so that limits are outside their loops.
-[[nodiscard]] std::optional<CountedLoop> counted(const ir::Kernel& kernel, const ir::Op& loop);
+[[nodiscard]] std::optional<CountedLoop> counted(const ir::Symbols& symbols, const ir::Op& loop);
 
 /// How many times at most the counter passes the guard, if that is a constant.
-[[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Kernel& kernel,
+[[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Symbols& symbols,
                                                      const CountedLoop& loop);
 
 /// Whether the op is a loop that is not sure to end.
-[[nodiscard]] bool may_be_endless(const ir::Kernel& kernel, const ir::Op& op);
+[[nodiscard]] bool may_be_endless(const ir::Symbols& symbols, const ir::Op& op);
 
 /// Whether some exit inside the construct leads out of it.
 [[nodiscard]] bool is_escaped(const ir::Op& construct);

@@ -10,23 +10,24 @@ namespace {
 
 bool is_axis(const Op& op) { return op.code == Opcode::axis || op.code == Opcode::lane; }
 
-bool is_portable(const Kernel& kernel, const Op& op) {
-    static const std::set<std::string> exact{"ceil", "fabs", "floor", "rint", "round", "trunc"};
-    if (kernel.type(op.result()).is_vector()) return false;
-    if (op.code == Opcode::builtin) return exact.contains(op.text);
-    if (op.code == Opcode::divide) return !kernel.type(op.result()).is_float();
+bool is_portable(const Symbols& symbols, const Op& op) {
+    using enum Builtin;
+    static const std::set exact{ceil, fabs, floor, rint, round, trunc};
+    if (symbols.type(op.result()).is_vector()) return false;
+    if (op.code == Opcode::builtin) return exact.contains(op.get<Builtin>());
+    if (op.code == Opcode::divide) return !symbols.type(op.result()).is_float();
     return kind_of(op.code) == OpKind::arithmetic && op.code != Opcode::multiply_add;
 }
 
 } // namespace
 
-Sources sources_of(const Kernel& kernel, const Definitions& definitions, const Values& values) {
+Sources sources_of(const Symbols& symbols, const Definitions& definitions, const Values& values) {
     Sources sources;
     std::unordered_set<Value> seen;
     for (Values pending = values; !pending.empty();) {
         const Value value = pending.back();
         pending.pop_back();
-        if (kernel.constant(value) || !seen.insert(value).second) continue;
+        if (symbols.constant(value) || !seen.insert(value).second) continue;
         const Op* op = definitions.of(value);
         if (!definitions.has(value)) {
             sources.outside.insert(value);
@@ -35,7 +36,7 @@ Sources sources_of(const Kernel& kernel, const Definitions& definitions, const V
         } else if (is_axis(*op)) {
             sources.axes |= 1U << op->number;
         } else {
-            sources.is_portable = sources.is_portable && is_portable(kernel, *op);
+            sources.is_portable = sources.is_portable && is_portable(symbols, *op);
             pending.insert(pending.end(), op->operands.begin(), op->operands.end());
         }
     }

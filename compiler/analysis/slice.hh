@@ -16,7 +16,7 @@ struct Sources {
     [[nodiscard]] bool is_invariant() const { return axes == 0 && opaque.empty() && is_portable; }
 };
 
-[[nodiscard]] Sources sources_of(const ir::Kernel& kernel, const ir::Definitions& definitions,
+[[nodiscard]] Sources sources_of(const ir::Symbols& symbols, const ir::Definitions& definitions,
                                  const ir::Values& values);
 
 /// Computes a value again at the builder's place. `known` gives values for its opaque sources, and

@@ -37,9 +37,10 @@ po::options_description options_of(Request& request) {
     const auto set_checks = [&](const std::string& name) { options.checks = checks_named(name); };
     const auto disable = [&](const std::vector<std::string>& names) {
         for (const std::string& name : names) {
-            if (std::ranges::count(optimisations, name) == 0)
+            const auto* known = std::ranges::find(optimisation_names, name);
+            if (known == optimisation_names.end())
                 throw std::runtime_error("--disable: no optimisation is named '" + name + "'");
-            options.disabled.insert(name);
+            options.disabled.insert(static_cast<Optimisation>(known - optimisation_names.begin()));
         }
     };
     po::options_description known;
@@ -129,7 +130,9 @@ std::vector<std::string> words_to_repeat(const Request& request, const std::stri
     std::vector<std::string> words{"-o", request.output};
     for (const std::string& folder : options.include_folders) words.push_back("-I" + folder);
     for (const std::string& define : options.defines) words.push_back("-D" + define);
-    for (const std::string& name : options.disabled) words.push_back("--disable=" + name);
+    for (const Optimisation disabled : options.disabled)
+        words.push_back(
+            fmt::format("--disable={}", optimisation_names[static_cast<int>(disabled)]));
     if (options.checks != Checks::report) {
         words.push_back("--checks=" + std::string(check_modes[static_cast<int>(options.checks)]));
     }

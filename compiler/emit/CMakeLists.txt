@@ -1,4 +1,4 @@
 add_library(bacon_emit STATIC host.cc implementation.cc needs.cc opencl.cc print_formats.cc printer.cc)
-target_link_libraries(bacon_emit PUBLIC bacon_passes)
+target_link_libraries(bacon_emit PUBLIC bacon_analysis)
 bacon_embed(bacon_emit prelude.cl)
 bacon_embed(bacon_emit maths.cl)

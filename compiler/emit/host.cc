@@ -2,7 +2,6 @@
 #include "emit/host.hh"
 
 #include "analysis/loops.hh"
-#include "emit/opencl.hh"
 #include "emit/printer.hh"
 #include "emit/quote.hh"
 
@@ -17,14 +16,23 @@ namespace {
 
 constexpr int largest_stack_variable = 16384;
 
+/// C++ for a part of an object.
+std::string follow(std::string object, const Path& path) {
+    for (const Member& member : path) {
+        if (member.is_hidden) object = format("::Bacon::detail::Trees::view({})", object);
+        object += "." + member.name;
+    }
+    return object;
+}
+
 class HostPrinter : public Printer {
   public:
-    HostPrinter(const passes::Program& program, std::string tables,
-                const std::vector<std::string>& files, bool is_oracle)
-        : Printer(program.host, files), program(program), tables(std::move(tables)),
-          is_oracle(is_oracle) {
-        walk(kernel.body, [&](const Op& op) {
-            if (op.code == Opcode::set_result && kernel.memory(op.memory).rank > 0)
+    HostPrinter(const Program& program, std::string tables, const std::vector<std::string>& files,
+                bool is_oracle)
+        : Printer(program.kernel.symbols, program.kernel.host, files), program(program),
+          tables(std::move(tables)), is_oracle(is_oracle) {
+        walk(function.body, [&](const Op& op) {
+            if (op.code == Opcode::set_result && symbols.memory(op.memory).rank > 0)
                 returned.insert(op.memory);
         });
     }
@@ -32,13 +40,13 @@ class HostPrinter : public Printer {
     std::string print() {
         line("namespace host = ::Bacon::detail::host;");
         line("::Bacon::detail::Call call(*this, {}::info);", tables);
-        if (program.plan)
+        if (!program.launches.empty())
             line("::Bacon::detail::Grid grid(call, {0}::info, {0}::tilings);", tables);
         if (is_oracle) line("host::Oracle oracle(call, {}::info);", tables);
-        for (std::size_t i = 0; i < kernel.signature.parameters.size(); ++i)
+        for (std::size_t i = 0; i < program.kernel.signature.parameters.size(); ++i)
             line("static_cast<void>(argument{});", i);
         for (const bool written : {true, false}) {
-            for (MemoryId id{0}; id.index < std::ssize(kernel.memories); ++id.index) {
+            for (MemoryId id{0}; id.index < std::ssize(symbols.memories); ++id.index) {
                 if (program.written.contains(id) == written) introduce(id);
             }
         }
@@ -50,11 +58,11 @@ class HostPrinter : public Printer {
   private:
     /// Names a memory that no op declares.
     void introduce(MemoryId id) {
-        const Memory& memory = kernel.memory(id);
-        const std::string argument =
-            format(fmt::runtime(memory.path), format("argument{}", memory.parameter));
+        const Memory& memory = symbols.memory(id);
+        const std::string argument = follow(format("argument{}", memory.parameter), memory.path);
         if (memory.space == Space::table) {
-            if (count_ops(kernel.body, [&](const Op& op) { return op.memory == id; }) == 0) return;
+            if (count_ops(function.body, [&](const Op& op) { return op.memory == id; }) == 0)
+                return;
             line("static const unsigned char {}[] = {};", name(id), contents(id));
         } else if (memory.space == Space::argument) {
             line("[[maybe_unused]] const auto* {} = host::bytes_of({});", name(id), argument);
@@ -89,7 +97,8 @@ class HostPrinter : public Printer {
 
     [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& op) const override {
         if (op.code == Opcode::launch) return {"oracle.run_members([&] ", ");"};
-        return {analysis::may_be_endless(kernel, op) ? "for (;; host::go_on()) " : "for (;;) ", ""};
+        return {analysis::may_be_endless(symbols, op) ? "for (;; host::go_on()) " : "for (;;) ",
+                ""};
     }
 
     [[nodiscard]] std::string expression(const Op& op) override {
@@ -99,7 +108,8 @@ class HostPrinter : public Printer {
         case Opcode::reinterpret:
             return format("host::{}<{}>({})", name_of(op.code), result, list(op.operands));
         case Opcode::builtin:
-            return format("::Bacon::detail::builtin::{}({})", op.text, list(op.operands));
+            return format("::Bacon::detail::builtin::{}({})", name_of(op.get<Builtin>()),
+                          list(op.operands));
         case Opcode::select:
             return format("{} ? {} : {}", use(op.operands[0]), use(op.operands[1]),
                           use(op.operands[2]));
@@ -108,20 +118,21 @@ class HostPrinter : public Printer {
                           use(op.operands[2]));
         case Opcode::extent: return format("{}.extent({})", name(op.memory), op.number);
         case Opcode::runtime:
-            return op.memory ? format("{}.{}({})", name(op.memory), op.text, list(op.operands))
-                             : format("{}({})", op.text, list(op.operands));
+            return op.has(Call::list_append)
+                       ? format("{}.append({})", name(op.memory), list(op.operands))
+                       : format("{}({})", name_of(op.get<Call>()), list(op.operands));
         case Opcode::load: {
             std::string value = format("host::load<{}>({})", result, pointer(op, "read"));
-            if (kernel.memory(op.memory).space != Space::argument) return value;
+            if (symbols.memory(op.memory).space != Space::argument) return value;
             return format("host::argument(call, {}, {})",
-                          emit::quoted(kernel.memory(op.memory).name), value);
+                          emit::quoted(symbols.memory(op.memory).name), value);
         }
         default: return format("host::{}({})", name_of(op.code), list(op.operands));
         }
     }
 
     [[nodiscard]] bool is_array(MemoryId id) const {
-        const Memory& memory = kernel.memory(id);
+        const Memory& memory = symbols.memory(id);
         if (memory.space != Space::variable)
             return memory.space == Space::global || memory.space == Space::list;
         return memory.rank > 0 || memory.element_bytes > largest_stack_variable;
@@ -145,13 +156,13 @@ class HostPrinter : public Printer {
     }
 
     [[nodiscard]] std::string described(const Op& op) const {
-        const Memory& memory = kernel.memory(op.memory);
+        const Memory& memory = symbols.memory(op.memory);
         return format("{}, {}", emit::quoted(memory.name),
                       site_of(memory.where.line != 0 ? memory.where : op.where, files));
     }
 
     void declare(const Op& op) {
-        const Memory& memory = kernel.memory(op.memory);
+        const Memory& memory = symbols.memory(op.memory);
         const std::string extents = op.operands.empty() ? "1" : list(op.operands);
         if (!is_array(op.memory)) {
             line("[[maybe_unused]] char {}[{}] = {{}};", name(op.memory),
@@ -169,24 +180,25 @@ class HostPrinter : public Printer {
             line("[[maybe_unused]] host::Array {}(call.allocate({}, {}, {{{}}}, "
                  "host::Contents::{}));",
                  name(op.memory), described(op), memory.element_bytes, extents,
-                 op.proved ? "any" : "zero");
+                 op.skips_zeroing ? "any" : "zero");
         }
     }
 
     void set_result(const Op& op) {
-        const Memory& memory = kernel.memory(op.memory);
+        const Memory& memory = symbols.memory(op.memory);
+        const std::string result = follow("result", op.get<Path>());
         if (memory.rank > 0 || memory.space == Space::list)
-            return line("{}.share_with(result{});", name(op.memory), op.text);
-        line("host::assign(result{}, {});", op.text, start_of(op.memory, "read"));
+            return line("{}.share_with({});", name(op.memory), result);
+        line("host::assign({}, {});", result, start_of(op.memory, "read"));
     }
 
     void launch(const Op& op) {
-        const std::size_t fixed = program.specialised.size();
+        const CompiledLaunch& compiled = program.launches[op.number];
+        const std::size_t fixed = compiled.specialised.size();
         for (std::size_t i = 0; i < fixed; ++i) line("call.specialise({});", bare(op.operands[i]));
         std::string arguments = "is_packing";
-        const std::set<MemoryId> buffers = buffers_of(program);
-        for (const MemoryId buffer : buffers)
-            arguments += format(", {}.argument({})", name(buffer), access_in_launch(buffer));
+        for (const Buffer& buffer : compiled.buffers)
+            arguments += format(", {}.argument({})", name(buffer.memory), access_in_launch(buffer));
         for (std::size_t i = fixed; i < op.operands.size(); ++i)
             arguments += ", " + bare(op.operands[i]);
         line("for (int is_packing = grid.launches() - 1; is_packing >= 0; --is_packing) {{");
@@ -194,18 +206,9 @@ class HostPrinter : public Printer {
         line("}}");
     }
 
-    [[nodiscard]] std::string access_in_launch(MemoryId buffer) const {
-        if (std::ranges::count(program.plan->operands, buffer, &passes::Operand::panels) > 0) {
-            return format("is_packing != 0 ? {} : {}", access_of(false, true),
-                          access_of(true, false));
-        }
-        bool reads = false;
-        bool writes = false;
-        walk(program.plan->general, [&](const Op& op) {
-            reads = reads || (op.memory == buffer && op.code != Opcode::store);
-            writes = writes || (op.memory == buffer && is_write(op));
-        });
-        return access_of(reads, writes);
+    [[nodiscard]] static std::string access_in_launch(const Buffer& buffer) {
+        if (!buffer.holds_panels) return access_of(buffer.is_read, buffer.is_written);
+        return format("is_packing != 0 ? {} : {}", access_of(false, true), access_of(true, false));
     }
 
     void statement(const Op& op) override {
@@ -219,16 +222,17 @@ class HostPrinter : public Printer {
             return line("host::fail(call, {}{}{});", op.number, op.operands.empty() ? "" : ", ",
                         list(op.operands));
         case Opcode::print:
-            return line("host::print({}{}{});", emit::quoted(op.text),
+            return line("host::print({}{}{});", emit::quoted(op.get<Format>().text),
                         op.operands.empty() ? "" : ", ", list(op.operands));
         default:
             if (op.memory)
-                return line("{}({}, {{{}}});", op.text, described(op), list(op.operands));
-            return line("{}({});", op.text, list(op.operands));
+                return line("{}({}, {{{}}});", name_of(op.get<Call>()), described(op),
+                            list(op.operands));
+            return line("{}({});", name_of(op.get<Call>()), list(op.operands));
         }
     }
 
-    const passes::Program& program;
+    const Program& program;
     std::string tables;
     bool is_oracle;
     std::set<MemoryId> returned;
@@ -240,7 +244,7 @@ std::string site_of(Location where, const std::vector<std::string>& files) {
     return format("{{{}, {}}}", emit::quoted(files[where.file]), where.line);
 }
 
-std::string print_host(const passes::Program& program, const std::string& tables,
+std::string print_host(const Program& program, const std::string& tables,
                        const std::vector<std::string>& files, const Options& options) {
     return HostPrinter(program, tables, files, options.oracle).print();
 }

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "passes/pipeline.hh"
+#include "ir/program.hh"
+#include "options.hh"
 
 namespace bacon::emit {
 
 /// The statements of a kernel's C++ method. Its static data is in the namespace `tables`.
-[[nodiscard]] std::string print_host(const passes::Program& program, const std::string& tables,
+[[nodiscard]] std::string print_host(const ir::Program& program, const std::string& tables,
                                      const std::vector<std::string>& files, const Options& options);
 
 /// A `Bacon::detail::Site`.

@@ -1,11 +1,7 @@
 #pragma once
 
-#include "ir/ir.hh"
+#include "ir/program.hh"
 #include "options.hh"
-
-namespace bacon {
-class Diagnostics;
-}
 
 namespace bacon::emit {
 
@@ -16,12 +12,11 @@ struct Implementation {
     /// For each kernel, the statements of its method. They read `argument0`, `argument1`, ... and
     /// assign to `result`, which the caller declares before them and returns after them.
     std::vector<std::string> bodies;
-    std::string explanation; ///< What `--explain` prints.
 };
 
-/// Runs the passes, which may report errors and warnings, and prints what they make.
-/// Sets `Field::written` in the module's signatures.
-[[nodiscard]] Implementation implement(ir::Module& module, const Options& options,
-                                       Diagnostics& diagnostics);
+/// `files` are those that the programs' locations count.
+[[nodiscard]] Implementation implement(const std::vector<ir::Program>& programs,
+                                       const std::vector<std::string>& files,
+                                       const Options& options);
 
 } // namespace bacon::emit

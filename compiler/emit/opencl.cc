@@ -16,49 +16,53 @@ using fmt::format;
 namespace {
 
 const char* symbol_of(Opcode code) {
-    static const std::map<Opcode, const char*> symbols{
+    static const std::map<Opcode, const char*> signs{
         {Opcode::add, "+"},          {Opcode::subtract, "-"},    {Opcode::multiply, "*"},
         {Opcode::divide, "/"},       {Opcode::remainder, "%"},   {Opcode::bit_and, "&"},
         {Opcode::bit_or, "|"},       {Opcode::bit_xor, "^"},     {Opcode::shift_left, "<<"},
         {Opcode::shift_right, ">>"}, {Opcode::equal, "=="},      {Opcode::not_equal, "!="},
         {Opcode::less, "<"},         {Opcode::less_equal, "<="}, {Opcode::in_range, "<"},
         {Opcode::negate, "-"}};
-    return symbols.at(code);
+    return signs.at(code);
+}
+
+const char* macro_for(Call call) {
+    static const std::map<Call, const char*> macros{{Call::device_fault, "FAULT"},
+                                                    {Call::device_claim_slots, "CLAIM_SLOTS"}};
+    return macros.at(call);
 }
 
 Type unsigned_like(Type type) { return type.with(integer_of(type.scalar_bytes(), false)); }
 
 class OpenClPrinter : public Printer {
   public:
-    OpenClPrinter(const passes::Program& program, int variant,
+    OpenClPrinter(const CompiledLaunch& launch, const Variant& variant,
                   const std::vector<std::string>& files)
-        : Printer(*program.variants[variant], files), program(program),
-          lanes(program.plan->schedule.vectorises ? passes::variant_lanes[variant] : 1),
-          packs(program.plan->packs(variant)), formats(program),
-          is_member(program.plan->work_of(variant) == passes::Work::instance_in_group) {}
+        : Printer(variant.symbols, variant.work_item, files), launch(launch), lanes(variant.lanes),
+          tiling(variant.tiling), formats(launch) {}
 
-    std::string print() {
+    std::string print(const std::string& kernel) {
         std::set<MemoryId> tables;
-        walk(kernel.body, [&](const Op& op) {
-            if (op.memory && kernel.memory(op.memory).space == Space::table)
+        walk(function.body, [&](const Op& op) {
+            if (op.memory && symbols.memory(op.memory).space == Space::table)
                 tables.insert(op.memory);
             if (is_access(op) && op.rank == 0) note_width(op);
         });
         for (const MemoryId table : tables) {
             text += format("constant uchar {}[] ALIGNED = {};\n", name(table), contents(table));
         }
-        for (std::size_t i = 0; i < program.specialised.size(); ++i) {
-            const Value value = program.specialised[i];
+        for (std::size_t i = 0; i < launch.specialised.size(); ++i) {
+            const Value value = launch.specialised[i];
             text += format("#define {} (({})BACON_CONSTANT_{})\n", name(value),
                            type_name(type(value)), i);
         }
-        text += format("kernel void {}({}) {{\n", entry_point(kernel.name), parameters());
-        walk(kernel.body, [&](const Op& op) {
-            if (op.code == Opcode::declare && kernel.memory(op.memory).space == Space::local) {
+        text += format("kernel void {}({}) {{\n", entry_point(kernel), parameters());
+        walk(function.body, [&](const Op& op) {
+            if (op.code == Opcode::declare && symbols.memory(op.memory).space == Space::local) {
                 line("local uchar {}[{}] ALIGNED;", name(op.memory), size_in_bytes(op));
             }
         });
-        if (packs) line("const bool {} = phase != 0;", name(program.plan->is_packing));
+        if (tiling.packs) line("const bool {} = phase != 0;", name(launch.is_packing));
         print_body();
         return text + "}\n";
     }
@@ -66,25 +70,27 @@ class OpenClPrinter : public Printer {
   private:
     /// LLVM loses stores to an array that some load is wider than, even a load that is never made.
     void note_width(const Op& access) {
-        const Type accessed = accessed_type(kernel, access);
+        const Type accessed = accessed_type(symbols, access);
         if (!accessed.is_vector()) return;
         int& room = room_after[access.memory];
         room = std::max(room, accessed.width * accessed.scalar_bytes());
     }
 
     [[nodiscard]] std::string parameters() const {
-        const std::set<MemoryId> written = written_memories(kernel.body);
+        const std::set<MemoryId> written = written_memories(function.body);
         std::string all = format("BACON_RANK_SHARE global Fault* fault, {}int phase",
                                  formats.empty() ? "" : "global uint* printed, ");
-        for (const MemoryId buffer : buffers_of(program)) {
+        for (const Buffer& argument : launch.buffers) {
+            const MemoryId buffer = argument.memory;
             // Across a barrier, another work-item may have written it.
-            const bool is_shared = written.contains(buffer) && is_member;
+            const bool is_shared =
+                written.contains(buffer) && tiling.work == Work::instance_in_group;
             all += format(",\n    global {}uchar* {}{}", written.contains(buffer) ? "" : "const ",
                           is_shared ? "" : "restrict ", name(buffer));
-            if (kernel.memory(buffer).space == Space::list)
+            if (symbols.memory(buffer).space == Space::list)
                 all += format(", LIST({})", name(buffer));
         }
-        for (const Value scalar : program.arguments) {
+        for (const Value scalar : launch.arguments) {
             all += format(",\n    {} {}",
                           type(scalar).is_bool() ? "uchar" : type_name(type(scalar)), name(scalar));
         }
@@ -92,7 +98,7 @@ class OpenClPrinter : public Printer {
     }
 
     [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& loop) const override {
-        return {loop.text == "unroll" ? "UNROLLED for (;;) " : "for (;;) ", ""};
+        return {loop.has(LoopMode::unrolled) ? "UNROLLED for (;;) " : "for (;;) ", ""};
     }
 
     [[nodiscard]] bool limits_nesting() const override { return true; }
@@ -181,13 +187,16 @@ class OpenClPrinter : public Printer {
             if (!type(op.operands[0]).is_vector()) return bare(op.operands[0]);
             return format("sign_bits{}({}) != 0", lanes, bare(op.operands[0]));
         case Opcode::lane: return "LANE_NUMBERS";
-        case Opcode::work_item: return format("({}){}({})", type_name(result), op.text, op.number);
+        case Opcode::work_item:
+            return format("({})get_{}({})", type_name(result), name_of(op.get<Index>()), op.number);
         case Opcode::load: return load(op);
         case Opcode::atomic:
             return format("{}_{}((volatile {} {}*)({}), {})",
-                          result.scalar_bytes() == 8 ? "atom" : "atomic", op.text, space_of(op),
-                          type_name(result), pointer(op), list(data_of(op)));
-        default: return format("{}({}, {})", op.text, name(op.memory), list(op.operands));
+                          result.scalar_bytes() == 8 ? "atom" : "atomic", name_of(op.get<Atomic>()),
+                          space_of(op), type_name(result), pointer(op), list(data_of(op)));
+        default:
+            return format("{}({}, {})", macro_for(op.get<Call>()), name(op.memory),
+                          list(op.operands));
         }
     }
 
@@ -200,10 +209,11 @@ class OpenClPrinter : public Printer {
     [[nodiscard]] std::string arithmetic(const Op& op) const {
         const Type result = type(op.result());
         const bool is_narrow = !result.is_vector() && result.scalar_bytes() < 4;
-        const bool may_overflow = op.code <= Opcode::multiply || op.code == Opcode::negate ||
+        const bool may_overflow = op.code == Opcode::add || op.code == Opcode::subtract ||
+                                  op.code == Opcode::multiply || op.code == Opcode::negate ||
                                   op.code == Opcode::shift_left;
-        const bool wraps =
-            result.is_integer() && may_overflow && !op.proved && (result.is_signed() || is_narrow);
+        const bool wraps = result.is_integer() && may_overflow && !op.never_wraps &&
+                           (result.is_signed() || is_narrow);
         const auto operand = [&](Value value) {
             if (!wraps) return use(value);
             return is_narrow ? "(uint)" + use(value)
@@ -253,10 +263,13 @@ class OpenClPrinter : public Printer {
 
     /// maths.cl has its own of some functions, for whole vectors of lanes.
     [[nodiscard]] std::string function_for(const Op& op) const {
-        static const std::set<std::string> own{"cos", "exp", "log", "pow", "sin", "tan"};
+        using enum Builtin;
+        static const std::set own{cos, exp, log, pow, sin, tan};
+        const Builtin builtin = op.get<Builtin>();
         const Type result = type(op.result());
-        const bool is_own = lanes > 1 && result.width == lanes && own.contains(op.text);
-        return is_own ? format("{}_{}", op.text, name_of(result.scalar)) : op.text;
+        const bool is_own = lanes > 1 && result.width == lanes && own.contains(builtin);
+        return is_own ? format("{}_{}", name_of(builtin), name_of(result.scalar))
+                      : name_of(builtin);
     }
 
     [[nodiscard]] std::string composition(const Op& op) const {
@@ -279,7 +292,7 @@ class OpenClPrinter : public Printer {
     }
 
     [[nodiscard]] const char* space_of(const Op& access) const {
-        switch (kernel.memory(access.memory).space) {
+        switch (symbols.memory(access.memory).space) {
         case Space::variable: return "private";
         case Space::local: return "local";
         case Space::table: return "constant";
@@ -288,7 +301,7 @@ class OpenClPrinter : public Printer {
     }
 
     [[nodiscard]] std::string pointer(const Op& access) const {
-        if (kernel.integer(access.operands[0]) == 0) return name(access.memory);
+        if (symbols.integer(access.operands[0]) == 0) return name(access.memory);
         return format("{} + {}", name(access.memory), use(access.operands[0]));
     }
 
@@ -332,13 +345,13 @@ class OpenClPrinter : public Printer {
         std::string words;
         for (const Value value : op.operands)
             words += format(", PRINT{}({})", type(value).scalar_bytes(), bare(value));
-        line("PRINT({}, {}){};", formats.index_of(op), argument_words(kernel, op), words);
+        line("PRINT({}, {}){};", formats.index_of(op), argument_words(symbols, op), words);
     }
 
     /// There is room for one element even with an extent of zero, which C would refuse.
     [[nodiscard]] std::string size_in_bytes(const Op& declaration) const {
         std::string size =
-            std::to_string(std::max(kernel.memory(declaration.memory).element_bytes, 1));
+            std::to_string(std::max(symbols.memory(declaration.memory).element_bytes, 1));
         for (const Value extent : declaration.operands)
             size += format(" * AT_LEAST_ONE({})", bare(extent));
         return size;
@@ -350,21 +363,20 @@ class OpenClPrinter : public Printer {
         case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         case Opcode::print: return record_print(op);
         case Opcode::declare:
-            if (op.proved) return;
-            if (kernel.memory(op.memory).space == Space::local)
+            if (op.skips_zeroing) return;
+            if (symbols.memory(op.memory).space == Space::local)
                 return line("CLEAR_LOCAL({});", name(op.memory));
             return line("uchar {}[{}{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op),
                         room_after.contains(op.memory) ? format(" + {}", room_after.at(op.memory))
                                                        : "");
-        default: return line("{}({});", op.text, list(op.operands));
+        default: return line("{}({});", macro_for(op.get<Call>()), list(op.operands));
         }
     }
 
-    const passes::Program& program;
+    const CompiledLaunch& launch;
     int lanes;
-    bool packs;
+    const Tiling& tiling;
     PrintFormats formats;
-    bool is_member;
     std::map<MemoryId, int> room_after; ///< The bytes that a variable has beyond its own.
 };
 
@@ -377,7 +389,7 @@ std::string entry_point(std::string name) {
 }
 
 std::string opencl_prelude(const Options& options) {
-    const bool is_fast = !options.exact && !options.disabled.contains("builtins");
+    const bool is_fast = !options.exact && !options.disabled.contains(Optimisation::builtins);
     return format("#define BACON_FAST_MATHS {}\n{}\n{}", is_fast ? 1 : 0,
 #include "prelude.cl.inc"
                   ,
@@ -385,21 +397,9 @@ std::string opencl_prelude(const Options& options) {
     );
 }
 
-std::set<MemoryId> buffers_of(const passes::Program& program) {
-    std::set<MemoryId> buffers;
-    for (const auto& variant : program.variants) {
-        if (!variant) continue;
-        walk(variant->body, [&](const Op& op) {
-            const Space space = op.memory ? variant->memory(op.memory).space : Space::variable;
-            if (space == Space::global || space == Space::list) buffers.insert(op.memory);
-        });
-    }
-    return buffers;
-}
-
-std::string print_opencl(const passes::Program& program, int variant,
-                         const std::vector<std::string>& files) {
-    return OpenClPrinter(program, variant, files).print();
+std::string print_opencl(const std::string& kernel, const CompiledLaunch& launch,
+                         const Variant& variant, const std::vector<std::string>& files) {
+    return OpenClPrinter(launch, variant, files).print(kernel);
 }
 
 } // namespace bacon::emit

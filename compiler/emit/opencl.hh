@@ -1,6 +1,7 @@
 #pragma once
 
-#include "passes/pipeline.hh"
+#include "ir/program.hh"
+#include "options.hh"
 
 namespace bacon::emit {
 
@@ -10,11 +11,9 @@ namespace bacon::emit {
 /// What every program starts with.
 [[nodiscard]] std::string opencl_prelude(const Options& options);
 
-/// The arrays and lists that the work-items take, in the order of their arguments.
-[[nodiscard]] std::set<ir::MemoryId> buffers_of(const passes::Program& program);
-
-/// One variant of a kernel, in OpenCL C.
-[[nodiscard]] std::string print_opencl(const passes::Program& program, int variant,
+/// One variant of a kernel's launch, in OpenCL C.
+[[nodiscard]] std::string print_opencl(const std::string& kernel, const ir::CompiledLaunch& launch,
+                                       const ir::Variant& variant,
                                        const std::vector<std::string>& files);
 
 } // namespace bacon::emit

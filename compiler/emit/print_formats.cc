@@ -1,6 +1,7 @@
 #include "emit/print_formats.hh"
 
 #include "emit/quote.hh"
+#include "ir/walk.hh"
 
 #include <fmt/format.h>
 
@@ -8,20 +9,20 @@ namespace bacon::emit {
 
 using namespace ir;
 
-int argument_words(const Kernel& kernel, const Op& print) {
+int argument_words(const Symbols& symbols, const Op& print) {
     int words = 0;
-    for (const Value value : print.operands) words += kernel.type(value).scalar_bytes() / 4;
+    for (const Value value : print.operands) words += symbols.type(value).scalar_bytes() / 4;
     return words;
 }
 
-PrintFormats::PrintFormats(const passes::Program& program) {
-    for (const auto& variant : program.variants) {
-        if (!variant) continue;
-        walk(variant->body, [&](const Op& op) {
-            if (op.code != Opcode::print || !indices.emplace(op.text, indices.size()).second)
-                return;
-            rows += fmt::format("    {{{}, {}}},\n", emit::quoted(op.text),
-                                argument_words(*variant, op));
+PrintFormats::PrintFormats(const CompiledLaunch& launch) {
+    for (const Variant& variant : launch.variants) {
+        walk(variant.work_item.body, [&](const Op& op) {
+            if (op.code != Opcode::print) return;
+            const std::string& text = op.get<Format>().text;
+            if (!indices.emplace(text, indices.size()).second) return;
+            rows += fmt::format("    {{{}, {}}},\n", emit::quoted(text),
+                                argument_words(variant.symbols, op));
         });
     }
 }

@@ -52,16 +52,16 @@ std::string finite_literal(Constant constant) {
 }
 
 std::string Printer::name(Value value) const {
-    const auto given = kernel.names.find(value);
-    return identifier(given == kernel.names.end() ? "" : given->second, 'v', value.index);
+    const auto given = symbols.names.find(value);
+    return identifier(given == symbols.names.end() ? "" : given->second, 'v', value.index);
 }
 
 std::string Printer::name(MemoryId memory) const {
-    return identifier(kernel.memory(memory).name, 'm', memory.index);
+    return identifier(symbols.memory(memory).name, 'm', memory.index);
 }
 
 std::string Printer::bare(Value value) const {
-    if (const auto constant = kernel.constant(value)) return literal(*constant);
+    if (const auto constant = symbols.constant(value)) return literal(*constant);
     const auto found = inlined.find(value);
     return found == inlined.end() ? name(value) : found->second.text;
 }
@@ -81,7 +81,7 @@ std::string Printer::list(const Values& values) const {
 }
 
 std::string Printer::contents(MemoryId table) const {
-    const std::vector<std::uint8_t>& bytes = kernel.memory(table).contents;
+    const std::vector<std::uint8_t>& bytes = symbols.memory(table).contents;
     return bytes.empty() ? "{0}" : fmt::format("{{{}}}", fmt::join(bytes, ","));
 }
 
@@ -100,13 +100,13 @@ void Printer::mark_place(Location where) {
 }
 
 void Printer::print_body() {
-    walk(kernel.body, [&](const Op& op) {
+    walk(function.body, [&](const Op& op) {
         for_each_use(op, [&](Value value) { uses[value] += repeats_operands(op) ? 2 : 1; });
     });
-    const Op whole{.code = Opcode::block, .label = kernel.label};
-    constructs[kernel.label] = &whole;
-    print_nested("", kernel.body, whole);
-    if (jumped_to.contains(kernel.label)) line("after_{}:;", kernel.label.index);
+    const Op whole{.code = Opcode::block, .label = function.label};
+    constructs[function.label] = &whole;
+    print_nested("", function.body, whole);
+    if (jumped_to.contains(function.label)) line("after_{}:;", function.label.index);
 }
 
 void Printer::print(const Region& region, const Op* owner) {
@@ -130,7 +130,7 @@ void Printer::print(const Region& region, const Op* owner) {
 void Printer::print_value(const Op& op, bool may_inline) {
     const Value value = op.result();
     const std::string code = expression(op);
-    if (may_inline && code.size() <= longest_inlined && !kernel.names.contains(value)) {
+    if (may_inline && code.size() <= longest_inlined && !symbols.names.contains(value)) {
         inlined[value] = {code, has_loose_operator(code)};
         return;
     }

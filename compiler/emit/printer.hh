@@ -6,11 +6,12 @@
 
 namespace bacon::emit {
 
-/// Prints a kernel's body as C statements. What C++ and OpenCL C spell differently is virtual.
+/// Prints a function as C statements. What C++ and OpenCL C spell differently is virtual.
 class Printer {
   public:
-    Printer(const ir::Kernel& kernel, const std::vector<std::string>& files)
-        : kernel(kernel), files(files) {}
+    Printer(const ir::Symbols& symbols, const ir::Function& function,
+            const std::vector<std::string>& files)
+        : symbols(symbols), function(function), files(files) {}
     virtual ~Printer() = default;
 
   protected:
@@ -39,11 +40,12 @@ class Printer {
     [[nodiscard]] std::string list(const ir::Values& values) const;
     [[nodiscard]] std::string name(ir::Value value) const;
     [[nodiscard]] std::string name(ir::MemoryId memory) const;
-    [[nodiscard]] ir::Type type(ir::Value value) const { return kernel.type(value); }
+    [[nodiscard]] ir::Type type(ir::Value value) const { return symbols.type(value); }
     /// The bytes of a table, as an initialiser.
     [[nodiscard]] std::string contents(ir::MemoryId table) const;
 
-    const ir::Kernel& kernel;
+    const ir::Symbols& symbols;
+    const ir::Function& function;
     const std::vector<std::string>& files;
     std::string text;
 

@@ -26,11 +26,8 @@ void fill(Places& places, const Place& target, const ir::Memory& source) {
     for (const Member& member : type.members) {
         ir::Memory inner = source;
         // The host's Mesh and Bvh hide their parts, which have no names that a user would know.
-        if (type.is_library_container())
-            inner.path = "::Bacon::detail::Trees::view(" + inner.path + ")";
-        else
-            inner.name += "." + member.name;
-        inner.path += "." + member.name;
+        if (!type.is_library_container()) inner.name += "." + member.name;
+        inner.path.push_back({member.name, type.is_library_container()});
         fill(places, places.part(target, *member.type, member.offset), inner);
     }
 }
@@ -39,17 +36,16 @@ void fill(Places& places, const Place& target, const ir::Memory& source) {
 
 Place receive_parameter(Places& places, int index, const Member& parameter, bool is_const) {
     const DataType& type = *parameter.type;
-    const ir::Memory source{
-        .name = parameter.name, .parameter = index, .path = "{}", .is_const = is_const};
+    const ir::Memory source{.name = parameter.name, .parameter = index, .is_const = is_const};
     if (type.kind == Kind::container) return argument(places, type, source);
     Place variable = places.variable(type, parameter.name);
     fill(places, variable, source);
     return variable;
 }
 
-void send_result(Places& places, const Place& source, const std::string& path) {
+void send_result(Places& places, const Place& source, const ir::Path& path) {
     const DataType& type = *source.type;
-    ir::Op op{.code = ir::Opcode::set_result, .text = path};
+    ir::Op op{.code = ir::Opcode::set_result, .attribute = path};
     if (type.is_handle()) {
         const ir::Address address = places.opened(source).address;
         op.memory = address.memory;
@@ -59,9 +55,11 @@ void send_result(Places& places, const Place& source, const std::string& path) {
         places.copy(result, source);
         op.memory = result.address.memory;
     } else {
-        for (const Member& member : type.members)
-            send_result(places, places.part(source, *member.type, member.offset),
-                        path + "." + member.name);
+        for (const Member& member : type.members) {
+            ir::Path inner = path;
+            inner.push_back({member.name});
+            send_result(places, places.part(source, *member.type, member.offset), inner);
+        }
         return;
     }
     places.builder.append(std::move(op));

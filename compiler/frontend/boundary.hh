@@ -10,6 +10,6 @@ namespace bacon::frontend {
                                       bool is_const);
 
 /// Makes `source` the part of the C++ result that is at `path`.
-void send_result(Places& places, const Place& source, const std::string& path = {});
+void send_result(Places& places, const Place& source, const ir::Path& path = {});
 
 } // namespace bacon::frontend

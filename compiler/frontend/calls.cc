@@ -10,12 +10,6 @@ namespace {
 using namespace clang;
 using ir::Opcode;
 
-std::optional<Opcode> opcode_named(std::string_view name) {
-    for (int i = 0; i <= static_cast<int>(Opcode::sign_bits); ++i)
-        if (const auto code = static_cast<Opcode>(i); name == ir::name_of(code)) return code;
-    return std::nullopt;
-}
-
 bool has_early_return(const CompoundStmt& body) {
     bool found = false;
     walk(body,
@@ -199,7 +193,7 @@ Operand Lowering::run_body(Use use) {
         frame->result = places.variable(type_of(returned));
     else if (type.kind != Kind::nothing)
         frame->result = use.into ? *use.into : places.variable(type);
-    frame->first_memory = static_cast<int>(builder.kernel.memories.size());
+    frame->first_memory = static_cast<int>(builder.symbols.memories.size());
     builder.block([&](ir::Label label) {
         frame->on_return = label;
         lower_statements(statements);
@@ -244,14 +238,17 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
 ir::Value Lowering::operation(const CallExpr& expression, syntax::Mark mark) {
     const bool is_unfused_multiply = mark.name == "unfused_multiply";
     const std::optional<Opcode> code =
-        is_unfused_multiply ? Opcode::multiply : opcode_named(mark.name);
-    if (!code) refuse(Message::unsupported, "this call");
+        is_unfused_multiply ? Opcode::multiply : ir::named<Opcode>(mark.name);
+    const bool is_pure =
+        code && (ir::kind_of(*code) == ir::OpKind::arithmetic || code == Opcode::sign_bits);
+    if (!is_pure) refuse(Message::unsupported, "this call");
     const ir::Type type = type_of(expression).number;
     Values operands = each_value(parts_of(expression).arguments);
     if (code == Opcode::convert) return converted(operands[0], type);
     if (code == Opcode::reinterpret) return builder.reinterpret(operands[0], type.scalar);
     if (code == Opcode::divide || code == Opcode::remainder) places.check_divisor(operands[1]);
-    ir::Op op{.code = *code, .operands = std::move(operands), .text = std::string(mark.detail)};
+    ir::Op op{.code = *code, .operands = std::move(operands)};
+    if (code == Opcode::builtin) op.attribute = ir::named<ir::Builtin>(mark.detail).value();
     return is_unfused_multiply ? builder.emit(std::move(op), type) : numbered(std::move(op), type);
 }
 
@@ -264,7 +261,7 @@ ir::Value Lowering::atomic(const Call& call, std::string_view name) {
     const ir::Type type = builder.type(data.back());
     const auto update = [&](const ir::Address& address) {
         ir::Op op = ir::make_access(Opcode::atomic, address, data);
-        op.text = name;
+        op.attribute = ir::named<ir::Atomic>(name).value();
         return Values{builder.emit(std::move(op), type)};
     };
     return places.modify(target, update, type).front();

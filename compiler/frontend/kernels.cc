@@ -20,11 +20,10 @@ const Expr& as_written(const Expr& expression) {
 }
 
 void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Member>& parameters) {
-    ir::Kernel& kernel = builder.kernel;
     Frame outermost{.function = &function, .is_users = is_users(function)};
     const llvm::SaveAndRestore<Frame*> inside(frame, &outermost);
     builder.where = kernel.where;
-    kernel.body = builder.region_of(kernel.label, [&](ir::Label) {
+    kernel.host.body = builder.region_of(kernel.host.label, [&](ir::Label) {
         for (const ParmVarDecl* parameter : function.parameters()) {
             const int index = static_cast<int>(parameter->getFunctionScopeIndex());
             const bool is_const = parameter->getType().getNonReferenceType().isConstQualified();
@@ -38,10 +37,10 @@ void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Memb
         return Values{};
     });
     if (has_refused) return;
-    kernel.body.ops.insert(kernel.body.ops.begin(), prologue.begin(), prologue.end());
-    expressions.settle(kernel.body);
-    check_nesting(kernel.body, 0);
-    if (ir::size_of(kernel.body) > limits::nodes) give_up_on_size();
+    kernel.host.body.ops.insert(kernel.host.body.ops.begin(), prologue.begin(), prologue.end());
+    expressions.settle(kernel.host.body);
+    check_nesting(kernel.host.body, 0);
+    if (ir::size_of(kernel.host.body) > limits::nodes) give_up_on_size();
     if (names_double) return;
     for (const auto& [where, as_float] : double_literals)
         diagnostics.report(where, Message::accidental_double, as_float);
@@ -56,7 +55,7 @@ void Lowering::lower_sections(Statements statements) {
 
     Launch made;
     ir::Op op{.code = ir::Opcode::launch, .where = located(body.front()->getBeginLoc())};
-    op.label = made.label = builder.kernel.new_label();
+    op.label = made.label = builder.symbols.new_label();
     op.operands = made.range = sizes_in(*body.front(), "@range");
     op.rank = made.rank = static_cast<int>(
         llvm::cast<CallExpr>(llvm::cast<Expr>(body.front())->IgnoreImplicit())->getNumArgs());
@@ -82,7 +81,7 @@ void Lowering::lower_sections(Statements statements) {
     for (int i = static_cast<int>(made.results.size()) - 1; i > 0; --i) {
         builder.when(builder.equal(places.load(*made.choice).front(), builder.integer(i)), [&] {
             give_result(frame->variables.at(made.results[i]));
-            builder.exit(builder.kernel.label);
+            builder.exit(kernel.host.label);
         });
     }
     if (!made.results.empty()) give_result(frame->variables.at(made.results.front()));
@@ -118,7 +117,7 @@ std::vector<const VarDecl*> Lowering::possible_results(Statements body) {
         });
     }
     if (!usual && !returns_anything && !has_refused)
-        diagnostics.report(builder.where, Message::nothing_to_return, builder.kernel.name,
+        diagnostics.report(builder.where, Message::nothing_to_return, kernel.name,
                            type_of(frame->function->getReturnType()).spelling);
     return results;
 }
@@ -153,7 +152,7 @@ bool Lowering::can_be_returned(const Place& place) {
     if (type.kind == Kind::list)
         return result.kind == Kind::container && result.rank == 1 && result.element == type.element;
     if (place.is_bound_handle() && place.address.memory &&
-        builder.kernel.memory(place.address.memory).space != ir::Space::global)
+        builder.symbols.memory(place.address.memory).space != ir::Space::global)
         return false;
     return &type == &result || (type.kind == Kind::number && result.kind == Kind::number &&
                                 type.number.width == result.number.width);
@@ -175,7 +174,7 @@ void Lowering::return_from_kernel(const ReturnStmt& statement) {
         if (chosen != launch->results.begin())
             places.store(*launch->choice, {builder.integer(chosen - launch->results.begin())});
     }
-    builder.exit(launch ? launch->label : builder.kernel.label);
+    builder.exit(launch ? launch->label : kernel.host.label);
 }
 
 void Lowering::give_result(const Place& source) {
@@ -237,8 +236,7 @@ void Lowering::need_body(const std::string& what) {
 }
 
 void Lowering::give_up_on_size() {
-    diagnostics.report(builder.kernel.where, Message::kernel_too_large, builder.kernel.name,
-                       limits::nodes);
+    diagnostics.report(kernel.where, Message::kernel_too_large, kernel.name, limits::nodes);
     throw TooLarge{};
 }
 

@@ -55,8 +55,8 @@ class Lowering {
   public:
     Lowering(const syntax::Program& program, Types& types, Checks checks, Diagnostics& diagnostics,
              ir::Kernel& kernel)
-        : program(program), types(types), diagnostics(diagnostics), builder(kernel),
-          places(builder, checks, diagnostics) {}
+        : program(program), types(types), diagnostics(diagnostics), kernel(kernel),
+          builder(kernel.symbols), places(builder, checks, diagnostics) {}
 
     void lower_kernel(const clang::FunctionDecl& function, const std::vector<Member>& parameters);
 
@@ -226,6 +226,7 @@ class Lowering {
     const syntax::Program& program;
     Types& types;
     Diagnostics& diagnostics;
+    ir::Kernel& kernel;
     ir::Builder builder;
     Places places;
     ExpressionNumbers expressions;

@@ -147,7 +147,7 @@ Operand Lowering::global_constant(const VarDecl& variable) {
     if (const Default scalars = types.constant(*initialiser, type)) {
         if (type.kind != Kind::number || type.is_vector())
             return constants[key] = table(type, name, *scalars);
-        return constants[key] = builder.kernel.value_of(scalars->front());
+        return constants[key] = builder.symbols.value_of(scalars->front());
     }
     Frame file_scope{.is_users = is_users(variable), .depth = frame->depth + 1};
     const llvm::SaveAndRestore<Frame*> in_file_scope(frame, &file_scope);

@@ -140,7 +140,7 @@ ir::Value Lowering::arithmetic(const BinaryOperator& operation, Value left, Valu
     if (kind == BO_GT || kind == BO_GE) std::swap(left, right);
     const Value result = numbered({.code = opcode_of(kind), .operands = {left, right}},
                                   operation.isComparisonOp() ? Scalar::boolean : type);
-    if (type == Scalar::f64 && !builder.kernel.constant(result)) note_double_arithmetic(operation);
+    if (type == Scalar::f64 && !builder.symbols.constant(result)) note_double_arithmetic(operation);
     return result;
 }
 

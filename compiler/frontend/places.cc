@@ -42,7 +42,7 @@ bool is_same(const Place& a, const Place& b) {
 Place Places::whole(const DataType& type, ir::Memory memory) {
     memory.where = builder.where;
     std::string name = memory.name;
-    return {&type, std::move(name), builder.start_of(builder.kernel.add(std::move(memory)))};
+    return {&type, std::move(name), builder.start_of(builder.symbols.add(std::move(memory)))};
 }
 
 Place Places::variable(const DataType& type, std::string name, ir::Space space, Values extents) {
@@ -59,7 +59,7 @@ Place Places::variable(const DataType& type, std::string name, ir::Space space, 
 }
 
 ir::Address Places::moved(ir::Address address, Value bytes) {
-    if (builder.kernel.integer(bytes) == 0) return address;
+    if (builder.symbols.integer(bytes) == 0) return address;
     const Scalar width = builder.type(address.offset).scalar;
     address.offset = builder.add(address.offset, builder.convert(bytes, width));
     return address;
@@ -85,9 +85,10 @@ Place Places::element_unchecked(const Place& array, Value index) {
     Place element = array;
     element.type = array.type->element;
     if (!element.extents.empty()) element.extents.erase(element.extents.begin());
-    const auto start = builder.kernel.integer(array.address.offset);
-    if (start && !builder.kernel.constant(index) && array.extents.empty() && array.address.memory &&
-        builder.kernel.memory(array.address.memory).space == ir::Space::variable &&
+    const auto start = builder.symbols.integer(array.address.offset);
+    if (start && !builder.symbols.constant(index) && array.extents.empty() &&
+        array.address.memory &&
+        builder.symbols.memory(array.address.memory).space == ir::Space::variable &&
         array.address.indices.empty())
         element.confines = {static_cast<int>(*start), static_cast<int>(*start) + array.type->bytes};
     element.address = moved(array.address, builder.multiply(index, bytes_of(element)));
@@ -307,7 +308,7 @@ void Places::insist(Value condition, const std::function<void()>& fault) {
 
 /// Gives the condition under which the access is to be made, if it has one.
 Value Places::require(Value condition, const std::function<void()>& fault) {
-    if (builder.kernel.integer(condition).value_or(0) != 0) return {};
+    if (builder.symbols.integer(condition).value_or(0) != 0) return {};
     if (checks == Checks::report) insist(condition, fault);
     return checks == Checks::skip ? condition : Value{};
 }

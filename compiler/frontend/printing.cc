@@ -56,7 +56,7 @@ class Printer {
         const auto* text = std::get_if<std::string>(&argument);
         if (text && conversion.letter == 's') {
             for (const char c : fmt::sprintf(conversion.layout + 's', text->c_str()))
-                op.text.append(c == '%' ? 2 : 1, c);
+                format.append(c == '%' ? 2 : 1, c);
             return;
         }
         if (text) mismatch(conversion, "a string");
@@ -67,16 +67,17 @@ class Printer {
             !conversion.is_one_of(type.is_float() ? "fFeEgGaA" : "diouxXc"))
             mismatch(conversion, "of type " + ir::name_of(type));
         for (int i = 0; i < type.width; ++i) {
-            if (i > 0) op.text += ',';
+            if (i > 0) format += ',';
             add_scalar(conversion, type.is_vector() ? builder.extract(value, i) : value);
         }
     }
 
-    ir::Op op{.code = ir::Opcode::print};
+    std::string format;
+    ir::Values operands;
 
   private:
     void add_scalar(const Conversion& conversion, ir::Value value) {
-        op.text += conversion.layout;
+        format += conversion.layout;
         if (const ir::Type type = builder.type(value); !type.is_float()) {
             const bool is_signed = conversion.is_one_of("dic");
             const int bytes = type.scalar_bytes() == 8 && conversion.letter != 'c' ? 8 : 4;
@@ -85,9 +86,9 @@ class Printer {
                     value, ir::integer_of(conversion.length == "h" ? 2 : 1, is_signed));
             value = builder.convert(value, ir::integer_of(bytes, is_signed));
         }
-        if (builder.type(value).scalar_bytes() == 8) op.text += 'l';
-        op.text += conversion.letter;
-        op.operands.push_back(value);
+        if (builder.type(value).scalar_bytes() == 8) format += 'l';
+        format += conversion.letter;
+        operands.push_back(value);
     }
 
     [[noreturn]] void mismatch(const Conversion& conversion, const std::string& given) {
@@ -108,7 +109,7 @@ void lower_printf(ir::Builder& builder, Diagnostics& diagnostics, std::string_vi
         const std::size_t plain =
             format.starts_with("%%") ? 2 : std::min(format.find('%'), format.size());
         if (plain > 0) {
-            printer.op.text += format.substr(0, plain);
+            printer.format += format.substr(0, plain);
             format.remove_prefix(plain);
             continue;
         }
@@ -120,7 +121,9 @@ void lower_printf(ir::Builder& builder, Diagnostics& diagnostics, std::string_vi
     }
     if (wanted != arguments.size())
         refuse(diagnostics, builder.where, Message::printf_count, wanted, arguments.size());
-    builder.append(std::move(printer.op));
+    builder.append({.code = ir::Opcode::print,
+                    .operands = printer.operands,
+                    .attribute = ir::Format{printer.format}});
 }
 
 } // namespace bacon::frontend

@@ -75,16 +75,16 @@ std::string full_name(const FunctionDecl& function) {
 }
 
 /// Whether the region could also run on the host, apart from any instance.
-bool stands_alone(const ir::Kernel& kernel, const ir::Region& region) {
+bool stands_alone(const ir::Symbols& symbols, const ir::Region& region) {
     std::set<ir::MemoryId> own;
     const auto reaches_out = [&](const ir::Op& op) {
         if (op.code == Opcode::declare) own.insert(op.memory);
         return op.code == Opcode::axis || op.code == Opcode::barrier || op.code == Opcode::atomic ||
                op.code == Opcode::reduce ||
                (op.memory && !own.contains(op.memory) &&
-                kernel.memory(op.memory).space != ir::Space::table);
+                symbols.memory(op.memory).space != ir::Space::table);
     };
-    return ir::count_ops(region, reaches_out) == 0 && ir::free_values(kernel, region).empty();
+    return ir::count_ops(region, reaches_out) == 0 && ir::free_values(symbols, region).empty();
 }
 
 bool holds_every(ir::Type wide, ir::Type narrow) {
@@ -186,7 +186,7 @@ void Lowering::reduce_by_extreme(const Expr& target, const CallExpr& call, const
     for (Value& one : scalars) {
         const ir::Type given = builder.type(one);
         const Value narrowed = converted(one, type);
-        const bool survives = builder.kernel.constant(one) && converted(narrowed, given) == one;
+        const bool survives = builder.symbols.constant(one) && converted(narrowed, given) == one;
         if (!type.is_float() && !differs_in_sign && !survives && !holds_every(type, given))
             refuse(Message::reduce_types, ir::name_of(given), total.type->spelling);
         one = narrowed;
@@ -194,7 +194,7 @@ void Lowering::reduce_by_extreme(const Expr& target, const CallExpr& call, const
     const std::string name = call.getDirectCallee()->getNameAsString();
     append_reduce(total, scalars, name, each_scalar([&](Value old, Value fresh) {
                       if (name.front() == 'f' && type.is_float())
-                          return builder.builtin(name, {old, fresh}, type);
+                          return builder.builtin(*ir::named<ir::Builtin>(name), {old, fresh}, type);
                       const Value extreme = builder.apply(
                           name.ends_with("min") ? Opcode::minimum : Opcode::maximum,
                           {builder.convert(old, compared), builder.convert(fresh, compared)});
@@ -235,14 +235,14 @@ void Lowering::append_reduce(const Place& target, const Values& scalars, std::st
                              const Combine& combine) {
     places.modify(target, [&](const ir::Address& address) {
         ir::Op op = ir::make_access(Opcode::reduce, address, scalars);
-        op.label = builder.kernel.new_label();
-        op.text = std::move(name);
+        op.label = builder.symbols.new_label();
+        op.attribute = ir::Operator{std::move(name)};
         op.offsets = scalar_offsets(*target.type);
         Values old;
         Values fresh;
         for (const Value scalar : scalars) {
-            old.push_back(builder.kernel.new_value(builder.type(scalar)));
-            fresh.push_back(builder.kernel.new_value(builder.type(scalar)));
+            old.push_back(builder.symbols.new_value(builder.type(scalar)));
+            fresh.push_back(builder.symbols.new_value(builder.type(scalar)));
         }
         // The region may use nothing of SETUP's, so it computes the file's constants for itself.
         const llvm::SaveAndRestore own_constants(constants, decltype(constants){});
@@ -252,7 +252,7 @@ void Lowering::append_reduce(const Place& target, const Values& scalars, std::st
         region.ops.insert(region.ops.begin(), prologue.begin(), prologue.end());
         region.parameters = old;
         region.parameters.insert(region.parameters.end(), fresh.begin(), fresh.end());
-        if (!stands_alone(builder.kernel, region))
+        if (!stands_alone(builder.symbols, region))
             refuse(Message::unsupported, "a function for @reduce that depends on more than its two "
                                          "arguments, or has a barrier or an atomic,");
         op.regions.push_back(std::move(region));

@@ -256,7 +256,7 @@ void Lowering::lower_return(const ReturnStmt& statement) {
         (frame->result_is_pointer || frame->result->type->is_handle())) {
         const Place source = place(*returned);
         if (source.address.memory.index >= frame->first_memory &&
-            builder.kernel.memory(source.address.memory).space != ir::Space::table &&
+            builder.symbols.memory(source.address.memory).space != ir::Space::table &&
             (frame->result_is_pointer || source.is_bound_handle()))
             refuse(Message::returns_own_variable, source.name);
         places.store(*frame->result,

@@ -2,14 +2,20 @@
 
 #include "ir/evaluate.hh"
 
+#include <algorithm>
+
 namespace bacon::ir {
 
 Region Builder::region(const std::function<void()>& fill) {
-    open.emplace_back();
+    open_region();
     fill();
     Region filled = std::move(open.back());
     open.pop_back();
     return filled;
+}
+
+void Builder::extend(std::vector<Op>& ops, const std::function<void()>& fill) {
+    std::ranges::move(region(fill).ops, std::back_inserter(ops));
 }
 
 bool Builder::terminated() const {
@@ -24,11 +30,11 @@ void Builder::append(Op op) {
 }
 
 Value Builder::integer(std::int64_t number, Type type) {
-    return kernel.value_of(Constant::of_integer(type, number));
+    return symbols.value_of(Constant::of_integer(type, number));
 }
 
 Value Builder::real(double number, Type type) {
-    return kernel.value_of(Constant::of_real(type, number));
+    return symbols.value_of(Constant::of_real(type, number));
 }
 
 Values Builder::zeros_like(const Values& models) {
@@ -38,15 +44,15 @@ Values Builder::zeros_like(const Values& models) {
 }
 
 Value Builder::emit(Op op, Type result) {
-    if (const auto constant = evaluate(kernel, op, result)) return kernel.value_of(*constant);
-    const Value value = op.results.empty() ? kernel.new_value(result) : op.result();
+    if (const auto constant = evaluate(symbols, op, result)) return symbols.value_of(*constant);
+    const Value value = op.results.empty() ? symbols.new_value(result) : op.result();
     op.results = {value};
     append(std::move(op));
     return value;
 }
 
 Value Builder::apply(Opcode code, Values operands) {
-    const bool compares = code >= Opcode::equal && code <= Opcode::in_range;
+    const bool compares = is_comparison(code) || code == Opcode::in_range;
     const Type last = type(operands.back());
     return emit({.code = code, .operands = std::move(operands)},
                 compares ? last.with(Scalar::boolean) : last);
@@ -62,8 +68,8 @@ Value Builder::reinterpret(Value value, Scalar as) {
     return emit({.code = Opcode::reinterpret, .operands = {value}}, type(value).with(as));
 }
 
-Value Builder::builtin(std::string name, Values operands, Type result) {
-    return emit({.code = Opcode::builtin, .operands = std::move(operands), .text = std::move(name)},
+Value Builder::builtin(Builtin function, Values operands, Type result) {
+    return emit({.code = Opcode::builtin, .operands = std::move(operands), .attribute = function},
                 result);
 }
 
@@ -74,16 +80,16 @@ Value Builder::compose(Values components) {
 }
 
 Value Builder::splat(Value scalar, int width) {
-    if (auto constant = kernel.constant(scalar)) {
+    if (auto constant = symbols.constant(scalar)) {
         constant->type.width = width;
-        return kernel.value_of(*constant);
+        return symbols.value_of(*constant);
     }
     return compose(Values(width, scalar));
 }
 
 Value Builder::extract(Value vector, int component) {
     if (!type(vector).is_vector()) return vector;
-    if (kernel.constant(vector)) return splat(vector, 1);
+    if (symbols.constant(vector)) return splat(vector, 1);
     return emit({.code = Opcode::extract, .operands = {vector}, .number = component},
                 type(vector).scalar);
 }
@@ -96,6 +102,23 @@ Value Builder::any(Value lanes) {
     return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
 }
 
+Value Builder::work_item(Index index, int dimension, Scalar as) {
+    return emit({.code = Opcode::work_item, .number = dimension, .attribute = index}, as);
+}
+
+Value Builder::without_wrapping(Opcode code, Value a, Value b) {
+    return emit({.code = code, .operands = {a, b}, .never_wraps = true}, Scalar::i32);
+}
+
+void Builder::call(Call function, Values arguments) {
+    append({.code = Opcode::runtime, .operands = std::move(arguments), .attribute = function});
+}
+
+Value Builder::call(Call function, Values arguments, Type result) {
+    return Builder::emit(
+        {.code = Opcode::runtime, .operands = std::move(arguments), .attribute = function}, result);
+}
+
 Address Builder::start_of(MemoryId memory, std::int64_t offset) {
     return {.memory = memory, .offset = integer(offset)};
 }
@@ -105,7 +128,7 @@ void Builder::declare(MemoryId memory, Values extents) {
 }
 
 Value Builder::bytes_of(MemoryId memory, const Values& extents, Scalar as) {
-    Value bytes = integer(kernel.memory(memory).element_bytes, as);
+    Value bytes = integer(symbols.memory(memory).element_bytes, as);
     for (const Value extent : extents) bytes = multiply(bytes, convert(extent, as));
     return bytes;
 }
@@ -134,7 +157,7 @@ Region Builder::region_of(Label label, const Body& body) {
 
 Values Builder::finish_construct(Op op) {
     if (auto types = result_types.extract(op.label)) {
-        for (const Type result : types.mapped()) op.results.push_back(kernel.new_value(result));
+        for (const Type result : types.mapped()) op.results.push_back(symbols.new_value(result));
     }
     Values results = op.results;
     append(std::move(op));
@@ -142,7 +165,7 @@ Values Builder::finish_construct(Op op) {
 }
 
 Values Builder::block(const Body& body) {
-    Op op{.code = Opcode::block, .label = kernel.new_label(), .where = where};
+    Op op{.code = Opcode::block, .label = symbols.new_label(), .where = where};
     op.regions.push_back(region_of(op.label, body));
     return finish_construct(std::move(op));
 }
@@ -150,7 +173,7 @@ Values Builder::block(const Body& body) {
 Values Builder::branch(Value condition, const Body& then, const Body& otherwise) {
     Op op{.code = Opcode::branch,
           .operands = {condition},
-          .label = kernel.new_label(),
+          .label = symbols.new_label(),
           .where = where};
     op.regions.push_back(region_of(op.label, then));
     op.regions.push_back(region_of(op.label, otherwise));
@@ -159,10 +182,10 @@ Values Builder::branch(Value condition, const Body& then, const Body& otherwise)
 
 Values Builder::loop(Values initial, const LoopBody& body) {
     Values carried;
-    for (const Value first : initial) carried.push_back(kernel.new_value(type(first)));
+    for (const Value first : initial) carried.push_back(symbols.new_value(type(first)));
     Op op{.code = Opcode::loop,
           .operands = std::move(initial),
-          .label = kernel.new_label(),
+          .label = symbols.new_label(),
           .where = where};
     op.regions.push_back(region([&] {
         append({.code = Opcode::repeat, .operands = body(op.label, carried), .label = op.label});
@@ -200,10 +223,10 @@ void Builder::exit(Label label, Values results) {
 void Builder::fault(Fault fault, Values operands) {
     if (fault.where.line == 0) fault.where = where;
     fault.rank = static_cast<int>(operands.size()) / (fault.kind == Fault::Kind::index ? 2 : 1);
-    kernel.faults.push_back(std::move(fault));
+    symbols.faults.push_back(std::move(fault));
     append({.code = Opcode::fault,
             .operands = std::move(operands),
-            .number = static_cast<std::int64_t>(kernel.faults.size()) - 1});
+            .number = static_cast<std::int64_t>(symbols.faults.size()) - 1});
 }
 
 Op make_access(Opcode code, const Address& address, const Values& data) {

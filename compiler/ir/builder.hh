@@ -15,18 +15,20 @@ class Builder {
     using Body = std::function<Values(Label)>;
     using LoopBody = std::function<Values(Label, const Values& carried)>;
 
-    explicit Builder(Kernel& kernel) : kernel(kernel) {}
+    explicit Builder(Symbols& symbols) : symbols(symbols) {}
     virtual ~Builder() = default;
 
-    Kernel& kernel;
+    Symbols& symbols;
     Location where; ///< Given to each new op that has none.
 
     /// The ops that `fill` appends, which go nowhere else.
     [[nodiscard]] Region region(const std::function<void()>& fill);
+    /// Adds those ops to the end of `ops`.
+    void extend(std::vector<Op>& ops, const std::function<void()>& fill);
     void append(Op op);
     [[nodiscard]] bool terminated() const;
 
-    [[nodiscard]] Type type(Value value) const { return kernel.type(value); }
+    [[nodiscard]] Type type(Value value) const { return symbols.type(value); }
     [[nodiscard]] Value integer(std::int64_t number, Type type = Scalar::i32);
     [[nodiscard]] Value real(double number, Type type = Scalar::f32);
     [[nodiscard]] Value boolean(bool truth) { return integer(truth ? 1 : 0, Scalar::boolean); }
@@ -53,12 +55,17 @@ class Builder {
     }
     [[nodiscard]] Value convert(Value value, Scalar to);
     [[nodiscard]] Value reinterpret(Value value, Scalar as);
-    [[nodiscard]] Value builtin(std::string name, Values operands, Type result);
+    [[nodiscard]] Value builtin(Builtin function, Values operands, Type result);
     [[nodiscard]] Value compose(Values components);
     [[nodiscard]] Value splat(Value scalar, int width);
     [[nodiscard]] Value extract(Value vector, int component);
     [[nodiscard]] Value axis(int number);
     [[nodiscard]] Value any(Value lanes);
+    [[nodiscard]] Value work_item(Index index, int dimension, Scalar as = Scalar::i32);
+    /// `int` arithmetic that is known not to wrap.
+    [[nodiscard]] Value without_wrapping(Opcode code, Value a, Value b);
+    void call(Call function, Values arguments);
+    [[nodiscard]] Value call(Call function, Values arguments, Type result);
 
     [[nodiscard]] Address start_of(MemoryId memory, std::int64_t offset = 0);
     void declare(MemoryId memory, Values extents = {});
@@ -80,6 +87,9 @@ class Builder {
 
     /// For `launch`, `reduce` and `per_lane`: a region that exits to `label` unless it has ended.
     [[nodiscard]] Region region_of(Label label, const Body& body);
+
+  protected:
+    void open_region() { open.emplace_back(); }
 
   private:
     Values finish_construct(Op op);

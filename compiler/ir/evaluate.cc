@@ -53,8 +53,8 @@ std::optional<double> on_reals(const Op& op, double a, double b) {
     case Opcode::negate: return -a;
     default: break;
     }
-    if (op.text == "sqrt") return std::sqrt(a);
-    if (op.text == "fabs") return std::fabs(a);
+    if (op.has(Builtin::sqrt)) return std::sqrt(a);
+    if (op.has(Builtin::fabs)) return std::fabs(a);
     return std::nullopt;
 }
 
@@ -79,13 +79,13 @@ std::optional<Constant> multiplied_and_added(Constant a, Constant b, Constant c)
 
 } // namespace
 
-std::optional<Constant> evaluate(const Kernel& kernel, const Op& op, Type result) {
+std::optional<Constant> evaluate(const Symbols& symbols, const Op& op, Type result) {
     if (kind_of(op.code) != OpKind::arithmetic) return std::nullopt;
     for (const Value operand : op.operands) {
-        if (!kernel.constant(operand)) return std::nullopt;
+        if (!symbols.constant(operand)) return std::nullopt;
     }
-    const Constant a = *kernel.constant(op.operands.front());
-    const Constant b = *kernel.constant(op.operands.back());
+    const Constant a = *symbols.constant(op.operands.front());
+    const Constant b = *symbols.constant(op.operands.back());
     const auto truth = [&](bool holds) { return Constant{result, holds ? 1U : 0U}; };
     switch (op.code) {
     case Opcode::equal: return truth(is_equal(a, b));
@@ -95,10 +95,10 @@ std::optional<Constant> evaluate(const Kernel& kernel, const Op& op, Type result
     case Opcode::in_range: return truth(a.bits < b.bits);
     case Opcode::minimum: return is_less(b, a) ? b : a;
     case Opcode::maximum: return is_less(a, b) ? b : a;
-    case Opcode::select: return a.bits != 0 ? kernel.constant(op.operands[1]) : b;
+    case Opcode::select: return a.bits != 0 ? symbols.constant(op.operands[1]) : b;
     case Opcode::convert: return a.converted(result);
     case Opcode::reinterpret: return reinterpreted(a, result);
-    case Opcode::multiply_add: return multiplied_and_added(a, *kernel.constant(op.operands[1]), b);
+    case Opcode::multiply_add: return multiplied_and_added(a, *symbols.constant(op.operands[1]), b);
     default: break;
     }
     if (result.is_float()) {

@@ -24,8 +24,9 @@ struct Field {
     HostType type;
     /// The default initialiser or argument: each scalar inside, in order. Empty if there is none.
     std::vector<Constant> initial;
-    int offset = 0;       ///< In a struct that holds no container.
-    bool written = false; ///< A parameter with a container that the kernel writes. Passes set it.
+    int offset = 0; ///< In a struct that holds no container.
+    bool written =
+        false; ///< A parameter with a container that the kernel writes. The driver sets it.
 };
 
 struct Enumerator {

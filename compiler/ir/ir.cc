@@ -1,29 +1,18 @@
 #include "ir/ir.hh"
 
-#include <array>
-
 namespace bacon::ir {
-namespace {
 
-struct OpcodeInfo {
-    const char* name;
-    OpKind kind;
-};
-
-constexpr std::array opcodes{
-#define OPCODE(name, kind) OpcodeInfo{#name, OpKind::kind},
+OpKind kind_of(Opcode code) {
+    static constexpr std::array kinds{
+#define OPCODE(name, kind) OpKind::kind,
 #include "ir/opcodes.def"
-};
+    };
+    return kinds[static_cast<std::size_t>(code)];
+}
 
-} // namespace
-
-OpKind kind_of(Opcode code) { return opcodes[static_cast<std::size_t>(code)].kind; }
-
-const char* name_of(Opcode code) { return opcodes[static_cast<std::size_t>(code)].name; }
-
-const char* name_of(Space space) {
-    constexpr std::array names{"variable", "global", "local", "table", "argument", "list"};
-    return names[static_cast<std::size_t>(space)];
+bool is_comparison(Opcode code) {
+    return code == Opcode::equal || code == Opcode::not_equal || code == Opcode::less ||
+           code == Opcode::less_equal;
 }
 
 Address address_of(const Op& access) {
@@ -42,12 +31,12 @@ Values data_of(const Op& access) {
             access.operands.end() - (access.memory ? 0 : 1)};
 }
 
-Value Kernel::new_value(Type type) {
+Value Symbols::new_value(Type type) {
     values.push_back({type, std::nullopt});
     return {value_count() - 1};
 }
 
-Value Kernel::value_of(Constant constant) {
+Value Symbols::value_of(Constant constant) {
     Value& value = constants[{constant.type.scalar, constant.type.width, constant.bits}];
     if (!value) {
         value = new_value(constant.type);
@@ -56,12 +45,12 @@ Value Kernel::value_of(Constant constant) {
     return value;
 }
 
-MemoryId Kernel::add(Memory memory) {
+MemoryId Symbols::add(Memory memory) {
     memories.push_back(std::move(memory));
     return {static_cast<int>(memories.size()) - 1};
 }
 
-std::optional<std::int64_t> Kernel::integer(Value value) const {
+std::optional<std::int64_t> Symbols::integer(Value value) const {
     const auto& known = values[value.index].constant;
     if (!known || known->type.is_float()) return std::nullopt;
     return known->integer();

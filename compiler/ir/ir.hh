@@ -1,7 +1,8 @@
 // The IR: typed SSA values in structured regions. A kernel is one host function, with its helpers
-// inlined, whose `launch` holds the code of one instance.
+// inlined. Each `launch` in it holds the code of one instance, until that becomes a function too.
 #pragma once
 
+#include "ir/attributes.hh"
 #include "ir/interface.hh"
 #include "ir/type.hh"
 #include "messages/location.hh"
@@ -34,6 +35,11 @@ enum class Opcode : std::uint8_t {
 #define OPCODE(name, kind) name,
 #include "ir/opcodes.def"
 };
+template <>
+inline constexpr std::array names<Opcode>{
+#define OPCODE(name, kind) #name,
+#include "ir/opcodes.def"
+};
 
 enum class Space : std::uint8_t {
     variable, ///< A variable or a private array: of the host in SETUP, of one instance in BODY.
@@ -43,6 +49,9 @@ enum class Space : std::uint8_t {
     argument, ///< The bytes of a C++ argument without containers. Read only, and in SETUP only.
     list,     ///< A `List`: only declared, pushed to and returned.
 };
+template <>
+inline constexpr std::array names<Space>{"variable", "global",   "local",
+                                         "table",    "argument", "list"};
 
 /// Bytes, laid out as OpenCL C would. A bool is one byte. A 3-vector has room for four, and
 /// accesses touch three.
@@ -52,10 +61,10 @@ struct Memory {
     int element_bytes = 0; ///< The whole size, where `rank` is 0.
     int rank = 0;          ///< How many extents multiply `element_bytes`.
 
-    /// Where it comes from a parameter, which one, and C++ around it: `{}.spheres`. Such a
-    /// memory has no `declare`, and nor has a table.
+    /// Where it comes from a parameter, which one, and which part of it. Such a memory has no
+    /// `declare`, and nor has a table.
     int parameter = -1;
-    std::string path;
+    Path path;
     bool is_const = false; ///< A `const` parameter, for whose value code may be specialised.
 
     /// Accessed through a pointer or as raw bytes, and so perhaps not as what its bytes hold.
@@ -95,14 +104,31 @@ struct Op {
     MemoryId memory; ///< See `Address`.
     int rank = 0;    ///< See `Address`.
     std::int64_t number = 0;
-    std::string text;
-    std::vector<int> offsets; ///< Of `reduce` and `push`: where each scalar goes, in bytes.
-    Value mask;               ///< If set, only lanes in which it is true take part.
-    /// Whether or not it is reached, the access is inside its memory, or the sum does not wrap.
-    bool proved = false;
+    Attribute attribute;
+    std::vector<int> offsets;   ///< Of `reduce` and `push`: where each scalar goes, in bytes.
+    Value mask;                 ///< If set, only lanes in which it is true take part.
+    bool in_bounds = false;     ///< An access is inside its memory, whether or not it is reached.
+    bool never_wraps = false;   ///< The same, for the result of integer arithmetic and its type.
+    bool skips_zeroing = false; ///< What a `declare` makes is written before it is read.
     Location where;
 
     [[nodiscard]] Value result() const { return results.front(); }
+
+    template <class Kind>
+    [[nodiscard]] const Kind& get() const {
+        return std::get<Kind>(attribute);
+    }
+    template <class Kind>
+    [[nodiscard]] bool has(const Kind& wanted) const {
+        return std::holds_alternative<Kind>(attribute) && get<Kind>() == wanted;
+    }
+};
+
+/// Code that passes work on as a whole: a kernel's host code, an instance's body, or a work-item.
+/// It may use values and memories that some other function of the kernel defines.
+struct Function {
+    Region body;
+    Label label{0}; ///< `exit` to it ends the function.
 };
 
 /// A place in memory: `offset` bytes past the start of the element at `indices`, in a dense
@@ -126,16 +152,12 @@ struct ValueInfo {
     std::optional<Constant> constant;
 };
 
-class Kernel {
+/// What the ops of a kernel's functions refer to.
+class Symbols {
   public:
-    std::string name;
-    Location where;
-    Signature signature;
     std::vector<Memory> memories;
     std::vector<Fault> faults;
     std::map<Value, std::string> names; ///< The user's names for values, kept in generated code.
-    Label label{0};                     ///< `exit` to it ends the call.
-    Region body;
 
     [[nodiscard]] Value new_value(Type type);
     [[nodiscard]] Value value_of(Constant constant); ///< Equal constants are one value.
@@ -157,6 +179,14 @@ class Kernel {
     int last_label = 0;
 };
 
+struct Kernel {
+    std::string name;
+    Location where;
+    Signature signature;
+    Symbols symbols;
+    Function host;
+};
+
 struct Module {
     std::string name;               ///< The class: `Foo` for Foo.bc.
     std::vector<std::string> files; ///< What `Location::file` counts, spelt as in messages.
@@ -167,7 +197,8 @@ struct Module {
 enum class OpKind : std::uint8_t { arithmetic, query, access, effect, construct, terminator };
 
 [[nodiscard]] OpKind kind_of(Opcode code);
-[[nodiscard]] const char* name_of(Opcode code);
-[[nodiscard]] const char* name_of(Space space);
+
+/// `==`, `!=`, `<` or `<=`.
+[[nodiscard]] bool is_comparison(Opcode code);
 
 } // namespace bacon::ir

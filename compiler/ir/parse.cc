@@ -12,20 +12,13 @@ namespace {
 
 constexpr int deepest_region = 500;
 
-/// The enumerator, up to `last`, that has this name.
-template <class Enum>
-std::optional<Enum> named(std::string_view name, Enum last) {
-    for (int number = 0; number <= static_cast<int>(last); ++number) {
-        if (name_of(static_cast<Enum>(number)) == name) return static_cast<Enum>(number);
-    }
-    return std::nullopt;
-}
-
 std::optional<Type> type_named(std::string_view name) {
-    const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
-    const auto scalar = named(name.substr(0, digits), Scalar::f64);
-    for (const int width : {1, 2, 3, 4, 8, 16}) {
-        if (scalar && name_of(Type{*scalar, width}) == name) return Type{*scalar, width};
+    using enum Scalar;
+    for (const Scalar scalar : {boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64}) {
+        if (!name.starts_with(name_of(scalar))) continue;
+        for (const int width : {1, 2, 3, 4, 8, 16}) {
+            if (name_of(Type{scalar, width}) == name) return Type{scalar, width};
+        }
     }
     return std::nullopt;
 }
@@ -40,8 +33,8 @@ class Parser {
         expect("kernel");
         kernel.name = word();
         expect("^");
-        labels[number<int>()] = kernel.label;
-        kernel.body = region(0);
+        labels[number<int>()] = kernel.host.label;
+        kernel.host.body = region(0);
         skip_lines();
         if (at < text.size()) refuse("the end");
         return std::move(kernel);
@@ -49,17 +42,20 @@ class Parser {
 
   private:
     // memory = "memory" "@" [word] "#" number space "bytes=" number "rank=" number
+    //          ["parameter=" number] ["const"]
     void memory() {
         expect("@");
         Memory memory{.name = std::string(word())};
         expect("#");
-        if (number<std::size_t>() != kernel.memories.size()) refuse("the next memory's number");
-        memory.space = required(named(word(), Space::list), "a space");
+        if (number<std::size_t>() != symbols.memories.size()) refuse("the next memory's number");
+        memory.space = required(named<Space>(word()), "a space");
         expect("bytes=");
         memory.element_bytes = number<int>();
         expect("rank=");
         memory.rank = number<int>();
-        kernel.memories.push_back(std::move(memory));
+        if (accept("parameter=")) memory.parameter = number<unsigned short>();
+        memory.is_const = accept("const");
+        symbols.memories.push_back(std::move(memory));
     }
 
     // region = ["(" definitions ")"] "{" { op } "}"
@@ -83,7 +79,7 @@ class Parser {
             op.results = definitions();
             expect("=");
         }
-        op.code = required(named(word(), Opcode::unreachable), "an opcode");
+        op.code = required(named<Opcode>(word()), "an opcode");
         if (accept("^")) op.label = label();
         if (accept("@")) op.memory = memory_use();
         if (comes("%") || type_named(next_word())) {
@@ -100,14 +96,46 @@ class Parser {
     void attributes(Op& op) {
         if (accept("rank=")) op.rank = number<int>();
         if (accept("number=")) op.number = number<std::int64_t>();
-        if (comes("\"")) op.text = string();
+        op.attribute = attribute(op.code);
         if (accept("offsets=[")) {
             do op.offsets.push_back(number<int>());
             while (accept(","));
             expect("]");
         }
         if (accept("mask=")) op.mask = use();
-        op.proved = accept("proved");
+        op.in_bounds = accept("in_bounds");
+        op.never_wraps = accept("never_wraps");
+        op.skips_zeroing = accept("skips_zeroing");
+    }
+
+    Attribute attribute(Opcode code) {
+        switch (code) {
+        case Opcode::builtin: return enumerator<Builtin>("a built-in function");
+        case Opcode::work_item: return enumerator<Index>("a work-item's index");
+        case Opcode::atomic: return enumerator<Atomic>("an atomic");
+        case Opcode::runtime: return enumerator<Call>("a call");
+        case Opcode::loop: return comes("<") ? enumerator<LoopMode>("a loop's mode") : Attribute{};
+        case Opcode::print: return Format{comes("\"") ? string() : ""};
+        case Opcode::reduce: return Operator{comes("\"") ? string() : ""};
+        case Opcode::set_result: return path();
+        default: return {};
+        }
+    }
+
+    // enumerator = "<" word ">"
+    template <Named Enum>
+    Attribute enumerator(const char* what) {
+        expect("<");
+        const Enum found = required(named<Enum>(word()), what);
+        expect(">");
+        return found;
+    }
+
+    // path = { string }
+    Path path() {
+        Path members;
+        while (comes("\"")) members.push_back({string()});
+        return members;
     }
 
     // definitions = "%" number ":" type { "," "%" number ":" type }
@@ -118,7 +146,7 @@ class Parser {
             Value& value = values[number<int>()];
             if (value) refuse("a new value");
             expect(":");
-            defined.push_back(value = kernel.new_value(type()));
+            defined.push_back(value = symbols.new_value(type()));
         } while (accept(","));
         return defined;
     }
@@ -135,20 +163,20 @@ class Parser {
         const Constant constant = of.is_float() ? Constant::of_real(of, number<double>())
                                                 : Constant::of_integer(of, number<std::int64_t>());
         expect(")");
-        return kernel.value_of(constant);
+        return symbols.value_of(constant);
     }
 
     MemoryId memory_use() {
         word();
         expect("#");
         const MemoryId id{number<int>()};
-        if (!id || id.index >= std::ssize(kernel.memories)) refuse("a memory that is listed");
+        if (!id || id.index >= std::ssize(symbols.memories)) refuse("a memory that is listed");
         return id;
     }
 
     Label label() {
         Label& label = labels[number<int>()];
-        return label ? label : label = kernel.new_label();
+        return label ? label : label = symbols.new_label();
     }
 
     Type type() { return required(type_named(word()), "a type"); }
@@ -199,7 +227,10 @@ class Parser {
         if (!accept(symbol)) refuse(fmt::format("{:?}", symbol));
     }
 
-    void skip_spaces() { at = std::min(text.find_first_not_of(' ', at), text.size()); }
+    void skip_spaces() {
+        at = std::min(text.find_first_not_of(' ', at), text.size());
+        if (text.substr(at).starts_with("//")) at = std::min(text.find('\n', at), text.size());
+    }
 
     void skip_lines() {
         while (accept("\n")) ++line;
@@ -219,6 +250,7 @@ class Parser {
     std::size_t at = 0;
     int line = 1;
     Kernel kernel;
+    Symbols& symbols = kernel.symbols;
     std::map<int, Value> values;
     std::map<int, Label> labels;
 };

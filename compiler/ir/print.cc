@@ -10,24 +10,41 @@
 namespace bacon::ir {
 namespace {
 
+std::string in_quotes(const std::string& text) {
+    return fmt::format(" {}", fmt::streamed(std::quoted(text)));
+}
+
+std::string spelt(std::monostate /*none*/) { return ""; }
+std::string spelt(Named auto enumerator) { return fmt::format(" <{}>", name_of(enumerator)); }
+std::string spelt(const Format& format) { return in_quotes(format.text); }
+std::string spelt(const Operator& combiner) { return in_quotes(combiner.name); }
+
+std::string spelt(const Path& path) {
+    std::string text;
+    for (const Member& member : path) text += in_quotes(member.name);
+    return text;
+}
+
 class Printer {
   public:
-    explicit Printer(const Kernel& kernel) : kernel(kernel) {}
+    explicit Printer(const Symbols& symbols) : symbols(symbols) {}
 
-    std::string print() {
-        for (MemoryId id{0}; id.index < std::ssize(kernel.memories); ++id.index) {
-            const Memory& memory = kernel.memory(id);
-            text += fmt::format("memory {} {} bytes={} rank={}\n", use(id), name_of(memory.space),
+    std::string print(const Function& function, std::string_view name) {
+        for (MemoryId id{0}; id.index < std::ssize(symbols.memories); ++id.index) {
+            const Memory& memory = symbols.memory(id);
+            text += fmt::format("memory {} {} bytes={} rank={}", use(id), name_of(memory.space),
                                 memory.element_bytes, memory.rank);
+            if (memory.parameter >= 0) text += fmt::format(" parameter={}", memory.parameter);
+            text += memory.is_const ? " const\n" : "\n";
         }
-        text += fmt::format("kernel {} ^{}", kernel.name, kernel.label.index);
-        print(kernel.body, 0);
+        text += fmt::format("kernel {} ^{}", name, function.label.index);
+        print(function.body, 0);
         return text + "\n";
     }
 
   private:
     [[nodiscard]] std::string use(Value value) const {
-        const auto constant = kernel.constant(value);
+        const auto constant = symbols.constant(value);
         if (!constant) return fmt::format("%{}", value.index);
         const std::string type = name_of(constant->type);
         if (constant->type.is_float()) return fmt::format("{}({})", type, constant->real());
@@ -35,7 +52,7 @@ class Printer {
     }
 
     [[nodiscard]] std::string use(MemoryId id) const {
-        std::string name = kernel.memory(id).name;
+        std::string name = symbols.memory(id).name;
         std::ranges::replace_if(
             name, [](char letter) { return !is_in_word(letter); }, '_');
         return fmt::format("@{}#{}", name, id.index);
@@ -44,7 +61,7 @@ class Printer {
     [[nodiscard]] std::string list(const Values& values, bool typed) const {
         std::vector<std::string> items;
         for (const Value value : values) {
-            items.push_back(use(value) + (typed ? ": " + name_of(kernel.type(value)) : ""));
+            items.push_back(use(value) + (typed ? ": " + name_of(symbols.type(value)) : ""));
         }
         return fmt::format("{}", fmt::join(items, ", "));
     }
@@ -65,20 +82,24 @@ class Printer {
         if (!op.operands.empty()) text += " " + list(op.operands, false);
         if (op.rank != 0) text += fmt::format(" rank={}", op.rank);
         if (op.number != 0) text += fmt::format(" number={}", op.number);
-        if (!op.text.empty()) text += fmt::format(" {}", fmt::streamed(std::quoted(op.text)));
+        text += std::visit([](const auto& attribute) { return spelt(attribute); }, op.attribute);
         if (!op.offsets.empty()) text += fmt::format(" offsets={}", op.offsets);
         if (op.mask) text += " mask=" + use(op.mask);
-        if (op.proved) text += " proved";
+        if (op.in_bounds) text += " in_bounds";
+        if (op.never_wraps) text += " never_wraps";
+        if (op.skips_zeroing) text += " skips_zeroing";
         for (const Region& region : op.regions) print(region, depth);
         text += "\n";
     }
 
-    const Kernel& kernel;
+    const Symbols& symbols;
     std::string text;
 };
 
 } // namespace
 
-std::string to_text(const Kernel& kernel) { return Printer(kernel).print(); }
+std::string to_text(const Symbols& symbols, const Function& function, std::string_view name) {
+    return Printer(symbols).print(function, name);
+}
 
 } // namespace bacon::ir

@@ -26,10 +26,10 @@ void Rewriter::splice(std::vector<Op> ops) {
 
 void Rewriter::replace(Value old, Value replacement) {
     if (old == replacement) return;
-    if (old.index >= std::ssize(replacements)) replacements.resize(kernel.value_count());
+    if (old.index >= std::ssize(replacements)) replacements.resize(symbols.value_count());
     replacements[old.index] = replacement;
-    if (auto name = kernel.names.extract(old); name && !kernel.constant(replacement)) {
-        kernel.names.emplace(replacement, std::move(name.mapped()));
+    if (auto name = symbols.names.extract(old); name && !symbols.constant(replacement)) {
+        symbols.names.emplace(replacement, std::move(name.mapped()));
     }
 }
 
@@ -57,11 +57,11 @@ Values inline_region(Builder& builder, const Region& region, Label label, const 
         substitution[region.parameters[i]] = arguments[i];
     }
     Op block{.code = Opcode::block, .regions = {{.ops = region.ops}}, .label = label};
-    block = clone(builder.kernel, std::move(block), substitution);
+    block = clone(builder.symbols, std::move(block), substitution);
     walk(block, [&](const Op& op) {
         if (!exits_to(op, block.label) || !block.results.empty()) return;
         for (const Value operand : op.operands) {
-            block.results.push_back(builder.kernel.new_value(builder.type(operand)));
+            block.results.push_back(builder.symbols.new_value(builder.type(operand)));
         }
     });
     Values results = block.results;

@@ -1,6 +1,6 @@
 // The IR's text form, for reading it and for writing tests in it:
 //
-//     memory @out#0 global bytes=4 rank=1
+//     memory @out#0 global bytes=4 rank=1 parameter=0
 //     kernel double ^0 (%0: int) {
 //       %1: int = add %0, %0
 //       store @out#0 int(0), %1
@@ -8,6 +8,7 @@
 //     }
 //
 // It leaves out the signature, the faults' texts, the contents of tables and source locations.
+// A comment runs from `//` to the end of its line.
 #pragma once
 
 #include "ir/ir.hh"
@@ -16,7 +17,8 @@
 
 namespace bacon::ir {
 
-[[nodiscard]] std::string to_text(const Kernel& kernel);
+[[nodiscard]] std::string to_text(const Symbols& symbols, const Function& function,
+                                  std::string_view name);
 
 /// Numbers values and labels afresh, and does not verify. Throws `std::runtime_error`, with the
 /// line.

@@ -17,7 +17,7 @@ struct Type {
     friend bool operator==(const Type&, const Type&) = default;
 
     [[nodiscard]] bool is_bool() const { return scalar == Scalar::boolean; }
-    [[nodiscard]] bool is_float() const { return scalar >= Scalar::f32; }
+    [[nodiscard]] bool is_float() const { return scalar == Scalar::f32 || scalar == Scalar::f64; }
     [[nodiscard]] bool is_integer() const { return !is_bool() && !is_float(); }
     [[nodiscard]] bool is_signed() const; ///< True of signed integers only.
     [[nodiscard]] bool is_vector() const { return width > 1; }

@@ -7,14 +7,31 @@
 namespace bacon::ir {
 namespace {
 
+bool has_its_attribute(const Op& op) {
+    const auto holds = [&]<class Kind>(const Kind&) {
+        return std::holds_alternative<Kind>(op.attribute);
+    };
+    switch (op.code) {
+    case Opcode::builtin: return holds(Builtin{});
+    case Opcode::work_item: return holds(Index{});
+    case Opcode::atomic: return holds(Atomic{});
+    case Opcode::reduce: return holds(Operator{});
+    case Opcode::print: return holds(Format{});
+    case Opcode::set_result: return holds(Path{});
+    case Opcode::runtime: return holds(Call{});
+    case Opcode::loop: return holds(LoopMode{}) || holds(std::monostate{});
+    default: return holds(std::monostate{});
+    }
+}
+
 class Verifier {
   public:
-    explicit Verifier(const Kernel& kernel)
-        : kernel(kernel), states(kernel.value_count(), State::unseen) {}
+    explicit Verifier(const Symbols& symbols)
+        : symbols(symbols), states(symbols.value_count(), State::unseen) {}
 
-    std::optional<std::string> run() {
-        targets[kernel.label] = {};
-        check(kernel.body, Label{});
+    std::optional<std::string> run(const Function& function) {
+        targets[function.label] = {};
+        check(function.body, Label{});
         return flaw;
     }
 
@@ -30,7 +47,7 @@ class Verifier {
 
     [[nodiscard]] std::vector<Type> types_of(const Values& values) const {
         std::vector<Type> types;
-        for (const Value value : values) types.push_back(kernel.type(value));
+        for (const Value value : values) types.push_back(symbols.type(value));
         return types;
     }
 
@@ -62,12 +79,13 @@ class Verifier {
 
     void check(const Op& op) {
         for_each_use(op, [&](Value use) {
-            require(use && (kernel.constant(use) || states[use.index] == State::visible), op,
+            require(use && (symbols.constant(use) || states[use.index] == State::visible), op,
                     "an operand is not in scope");
         });
         if (flaw) return;
         if (kind_of(op.code) == OpKind::arithmetic) check_arithmetic(op);
         if (is_access(op)) check_access(op);
+        require(has_its_attribute(op), op, "it has the wrong kind of attribute");
         if (op.code == Opcode::exit) {
             const auto target = targets.find(op.label);
             require(target != targets.end() && target->second == types_of(op.operands), op,
@@ -79,7 +97,7 @@ class Verifier {
     void check_arithmetic(const Op& op) {
         require(op.results.size() == 1 && !op.operands.empty(), op, "it has the wrong arity");
         if (flaw) return;
-        const Type result = kernel.type(op.result());
+        const Type result = symbols.type(op.result());
         std::vector<Type> operands = types_of(op.operands);
         if (op.code == Opcode::select) {
             const Type condition = operands.front();
@@ -88,11 +106,13 @@ class Verifier {
                     op, "the condition is not a bool of the right width");
             operands.erase(operands.begin());
         }
-        const bool compares = op.code >= Opcode::equal && op.code <= Opcode::in_range;
+        const bool compares = is_comparison(op.code) || op.code == Opcode::in_range;
+        const bool mixes_types = op.code == Opcode::convert || op.code == Opcode::reinterpret ||
+                                 op.code == Opcode::builtin;
         const Type expected = compares ? operands.front() : result;
         for (const Type operand : operands) {
             require(operand.width == result.width, op, "the widths differ");
-            require(op.code >= Opcode::convert || operand == expected, op, "the types differ");
+            require(mixes_types || operand == expected, op, "the types differ");
         }
     }
 
@@ -100,8 +120,9 @@ class Verifier {
         require(op.rank >= 0 && std::ssize(op.operands) - (op.memory ? 1 : 2) >= 2L * op.rank, op,
                 "its address is incomplete");
         if (flaw) return;
-        require(kernel.type(op.operands.front()).is_integer(), op, "the offset is no integer");
-        require(op.code < Opcode::reduce || op.offsets.size() == data_of(op).size(), op,
+        require(symbols.type(op.operands.front()).is_integer(), op, "the offset is no integer");
+        const bool has_offsets = op.code == Opcode::reduce || op.code == Opcode::push;
+        require(!has_offsets || op.offsets.size() == data_of(op).size(), op,
                 "each scalar needs an offset");
     }
 
@@ -125,7 +146,7 @@ class Verifier {
         targets.erase(op.label);
     }
 
-    const Kernel& kernel;
+    const Symbols& symbols;
     std::vector<State> states;
     std::map<Label, std::vector<Type>> targets;
     std::optional<std::string> flaw;
@@ -133,6 +154,8 @@ class Verifier {
 
 } // namespace
 
-std::optional<std::string> find_flaw(const Kernel& kernel) { return Verifier(kernel).run(); }
+std::optional<std::string> find_flaw(const Symbols& symbols, const Function& function) {
+    return Verifier(symbols).run(function);
+}
 
 } // namespace bacon::ir

@@ -7,7 +7,7 @@ namespace {
 
 class Cloner {
   public:
-    Cloner(Kernel& kernel, Substitution& values) : kernel(kernel), values(values) {}
+    Cloner(Symbols& symbols, Substitution& values) : symbols(symbols), values(values) {}
 
     void renew(Region& region) {
         for (Value& parameter : region.parameters) renew(parameter);
@@ -16,8 +16,9 @@ class Cloner {
 
     void renew(Op& op) {
         for_each_use(op, [&](Value& use) { use = substituted(values, use); });
-        if (!op.regions.empty()) labels[op.label] = kernel.new_label();
-        if (op.code == Opcode::declare) memories[op.memory] = kernel.add(kernel.memory(op.memory));
+        if (!op.regions.empty()) labels[op.label] = symbols.new_label();
+        if (op.code == Opcode::declare)
+            memories[op.memory] = symbols.add(symbols.memory(op.memory));
         if (const auto found = labels.find(op.label); found != labels.end()) {
             op.label = found->second;
         }
@@ -30,14 +31,14 @@ class Cloner {
 
   private:
     void renew(Value& value) {
-        const Value fresh = kernel.new_value(kernel.type(value));
-        if (const auto name = kernel.names.find(value); name != kernel.names.end()) {
-            kernel.names[fresh] = name->second;
+        const Value fresh = symbols.new_value(symbols.type(value));
+        if (const auto name = symbols.names.find(value); name != symbols.names.end()) {
+            symbols.names[fresh] = name->second;
         }
         value = values[value] = fresh;
     }
 
-    Kernel& kernel;
+    Symbols& symbols;
     Substitution& values;
     std::unordered_map<Label, Label> labels;
     std::unordered_map<MemoryId, MemoryId> memories;
@@ -45,12 +46,12 @@ class Cloner {
 
 } // namespace
 
-std::set<Value> free_values(const Kernel& kernel, const Region& region) {
+std::set<Value> free_values(const Symbols& symbols, const Region& region) {
     std::unordered_set<Value> defined(region.parameters.begin(), region.parameters.end());
     std::set<Value> free;
     walk(region, [&](const Op& op) {
         for_each_use(op, [&](Value use) {
-            if (!defined.contains(use) && !kernel.constant(use)) free.insert(use);
+            if (!defined.contains(use) && !symbols.constant(use)) free.insert(use);
         });
         defined.insert(op.results.begin(), op.results.end());
         for (const Region& inner : op.regions) {
@@ -68,12 +69,55 @@ std::set<MemoryId> written_memories(const Region& region) {
     return written;
 }
 
-Op* find_launch(Kernel& kernel) {
-    Op* launch = nullptr;
-    walk(kernel.body, [&](Op& op) {
-        if (op.code == Opcode::launch) launch = &op;
+std::vector<Op*> launches_of(Function& host) {
+    std::vector<Op*> launches;
+    walk(host.body, [&](Op& op) {
+        if (op.code == Opcode::launch) launches.push_back(&op);
     });
-    return launch;
+    return launches;
+}
+
+bool uses_groups(const Symbols& symbols, const Region& body) {
+    const auto is_shared = [&](const Op& op) {
+        return op.code == Opcode::barrier ||
+               (is_access(op) && symbols.memory(op.memory).space == Space::local);
+    };
+    return count_ops(body, is_shared) > 0;
+}
+
+bool is_same_place(const Op& a, const Op& b) {
+    return a.memory == b.memory && a.rank == b.rank &&
+           std::equal(a.operands.begin(), a.operands.begin() + 1 + a.rank, b.operands.begin());
+}
+
+bool are_alike(const Symbols& symbols, const Op& first, const Op& second) {
+    std::vector<const Op*> others;
+    walk(second.regions.front(), [&](const Op& op) { others.push_back(&op); });
+    Substitution values;
+    std::map<Label, Label> labels{{first.label, second.label}};
+    bool alike = size_of(first.regions.front()) == std::ssize(others);
+    const auto pair_up = [&](const Values& own, const Values& other) {
+        alike = alike && std::ranges::equal(own, other, [&](Value a, Value b) {
+                    values[a] = b;
+                    return symbols.type(a) == symbols.type(b);
+                });
+    };
+    pair_up(first.regions.front().parameters, second.regions.front().parameters);
+    auto next = others.begin();
+    walk(first.regions.front(), [&](const Op& op) {
+        if (!alike) return;
+        const Op& other = **next++;
+        Values operands = op.operands;
+        for (Value& operand : operands) operand = substituted(values, operand);
+        alike = std::tie(op.code, operands, op.memory, op.rank, op.number, op.attribute) ==
+                    std::tie(other.code, other.operands, other.memory, other.rank, other.number,
+                             other.attribute) &&
+                labels.try_emplace(op.label, other.label).first->second == other.label;
+        pair_up(op.results, other.results);
+        if (alike && op.code == Opcode::loop)
+            pair_up(op.regions.front().parameters, other.regions.front().parameters);
+    });
+    return alike;
 }
 
 Value substituted(const Substitution& substitution, Value value) {
@@ -99,14 +143,19 @@ void prepend(Region& body, Region prologue) {
                     std::move_iterator(prologue.ops.end()));
 }
 
-Op clone(Kernel& kernel, Op op, Substitution& substitution) {
-    Cloner(kernel, substitution).renew(op);
+Op clone(Symbols& symbols, Op op, Substitution& substitution) {
+    Cloner(symbols, substitution).renew(op);
     return op;
 }
 
-Region clone(Kernel& kernel, Region region, Substitution& substitution) {
-    Cloner(kernel, substitution).renew(region);
+Region clone(Symbols& symbols, Region region, Substitution& substitution) {
+    Cloner(symbols, substitution).renew(region);
     return region;
+}
+
+Region clone(Symbols& symbols, Region region) {
+    Substitution unused;
+    return clone(symbols, std::move(region), unused);
 }
 
 void Definitions::add(const Region& region) {

@@ -50,7 +50,10 @@ void for_each_use(AnyOp& op, const Visit& visit) {
     if (op.mask) visit(op.mask);
 }
 
-[[nodiscard]] inline bool is_pure(const Op& op) { return kind_of(op.code) <= OpKind::query; }
+[[nodiscard]] inline bool is_pure(const Op& op) {
+    const OpKind kind = kind_of(op.code);
+    return kind == OpKind::arithmetic || kind == OpKind::query;
+}
 [[nodiscard]] inline bool is_access(const Op& op) { return kind_of(op.code) == OpKind::access; }
 [[nodiscard]] inline bool is_write(const Op& op) {
     return is_access(op) && op.code != Opcode::load;
@@ -63,18 +66,27 @@ void for_each_use(AnyOp& op, const Visit& visit) {
 }
 
 /// The type that an access to a named memory gives, or else the last that it takes.
-[[nodiscard]] inline Type accessed_type(const Kernel& kernel, const Op& access) {
-    return kernel.type(access.results.empty() ? access.operands.back() : access.result());
+[[nodiscard]] inline Type accessed_type(const Symbols& symbols, const Op& access) {
+    return symbols.type(access.results.empty() ? access.operands.back() : access.result());
 }
 
 /// The values, other than constants, that `region` uses and does not define.
-[[nodiscard]] std::set<Value> free_values(const Kernel& kernel, const Region& region);
+[[nodiscard]] std::set<Value> free_values(const Symbols& symbols, const Region& region);
 
 /// The memories that `region` writes by name.
 [[nodiscard]] std::set<MemoryId> written_memories(const Region& region);
 
-/// The kernel's `launch`, if it has one that can be reached.
-[[nodiscard]] Op* find_launch(Kernel& kernel);
+/// The launches of host code, in order.
+[[nodiscard]] std::vector<Op*> launches_of(Function& host);
+
+/// Whether the instances of a body share local memory or barriers.
+[[nodiscard]] bool uses_groups(const Symbols& symbols, const Region& body);
+
+/// Whether two accesses are written with the same address.
+[[nodiscard]] bool is_same_place(const Op& a, const Op& b);
+
+/// Whether the regions of two ops do the same with their parameters.
+[[nodiscard]] bool are_alike(const Symbols& symbols, const Op& first, const Op& second);
 
 using Substitution = std::unordered_map<Value, Value>;
 
@@ -85,8 +97,9 @@ void prepend(Region& body, Region prologue);
 
 /// A copy with its own values, labels and declared memories. `substitution` is applied to the
 /// values that it takes from outside, and learns the new name of each that it defines.
-[[nodiscard]] Op clone(Kernel& kernel, Op op, Substitution& substitution);
-[[nodiscard]] Region clone(Kernel& kernel, Region region, Substitution& substitution);
+[[nodiscard]] Op clone(Symbols& symbols, Op op, Substitution& substitution);
+[[nodiscard]] Region clone(Symbols& symbols, Region region, Substitution& substitution);
+[[nodiscard]] Region clone(Symbols& symbols, Region region);
 
 /// Finds the op that defines a value. Valid while the region stays as it is.
 class Definitions {

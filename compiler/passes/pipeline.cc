@@ -1,16 +1,15 @@
 // The passes, in their order.
 #include "passes/pipeline.hh"
 
-#include "ir/text.hh"
-#include "ir/verify.hh"
 #include "messages/diagnostics.hh"
-#include "passes/launch.hh"
-#include "passes/pass_names.hh"
-#include "passes/races.hh"
-#include "passes/scalar.hh"
+#include "passes/barriers/passes.hh"
+#include "passes/launch/passes.hh"
+#include "passes/lint/passes.hh"
+#include "passes/prove/passes.hh"
+#include "passes/runner.hh"
 #include "passes/serialise.hh"
-#include "passes/stage.hh"
-#include "passes/variant.hh"
+#include "passes/simplify/passes.hh"
+#include "passes/tile/passes.hh"
 
 namespace bacon::passes {
 
@@ -20,204 +19,203 @@ namespace {
 
 constexpr int most_simplifications = 8;
 
-/// Thrown once an error has been reported.
-struct Stop {};
-
 void stop_if_refused(const Context& context, const std::function<void()>& passes) {
     const int before = context.diagnostics.refusals();
     passes();
     if (context.diagnostics.refusals() > before) throw Stop{};
 }
 
-class Pipeline {
-  public:
-    Pipeline(Kernel& kernel, Context& context) : kernel(kernel), context(context) {}
+void tidy(const Runner& runner, Function& function) {
+    runner.run("promote", promote, function);
+    runner.run("fold", fold, function);
+    runner.run("hoist", hoist, function);
+}
 
-    void simplify() {
-        check("lower");
-        run("scalarise", [](Kernel& k) { split_vectors(k, Split::narrow_arithmetic); });
-        run("promote", promote);
-        run("contract",
-            [&](Kernel& k) { contract(k, !context.options.exact && context.allows("fuse")); });
-        // Promoting a variable may reveal where a pointer points or how long a loop runs, and
-        // knowing either may let more variables be promoted.
-        for (int round = 0; round < most_simplifications; ++round) {
-            tidy();
-            bool changed = false;
-            run("pointers", [&](Kernel& k) { changed = resolve_known_pointers(k); });
-            if (changed) run("prune", prune);
-            if (!changed && context.allows("unroll"))
-                run("unroll", [&](Kernel& k) { changed = unroll(k); });
-            if (!changed) break;
-            run("fold", fold);
+void split(const Runner& runner, Function& function, Split which) {
+    runner.run("scalarise", split_vectors, function, which);
+    // Or folding would reuse, in a region that keeps its vectors, those left unused outside it.
+    runner.run("prune", prune, function);
+}
+
+void simplify(Kernel& kernel, Context& context) {
+    const Runner runner(kernel, kernel.symbols, context);
+    Function& host = kernel.host;
+    runner.check("lower", host);
+    runner.run("scalarise", split_vectors, host, Split::narrow_arithmetic);
+    runner.run("promote", promote, host);
+    runner.run("contract", contract, host,
+               !context.options.exact && context.allows(Optimisation::fuse));
+    // Promoting a variable may reveal where a pointer points or how long a loop runs, and knowing
+    // either may let more variables be promoted.
+    for (int round = 0; round < most_simplifications; ++round) {
+        tidy(runner, host);
+        if (runner.run("pointers", resolve_known_pointers, host)) {
+            runner.run("prune", prune, host);
+        } else if (!context.allows(Optimisation::unroll) || !runner.run("unroll", unroll, host)) {
+            break;
         }
-        run("pointers", resolve_pointers);
-        run("fold", fold);
-        split(Split::host);
-        tidy();
+        runner.run("fold", fold, host);
     }
+    runner.run("pointers", resolve_pointers, host);
+    runner.run("fold", fold, host);
+    split(runner, host, Split::host);
+    tidy(runner, host);
+}
 
-    void plan_launch(Plan& plan, Values& specialised) {
-        if (context.allows("zeroing")) run("zeroing", skip_zeroing, plan);
-        run("atomics", find_atomics, plan);
-        run("reductions", lower_reductions, plan);
-        run("capture", capture, plan);
-        run(
-            "specialise",
-            [&](Kernel&, Plan&, Context&) { specialised = specialise(kernel, plan, context); },
-            plan);
-        if (!context.options.exact && context.allows("builtins"))
-            run("powers", multiply_out_powers, plan);
-        if (!plan.group.empty()) run("members", place_members, plan);
-        as_kernel(kernel, plan.general, plan.label, [&] { tidy(); });
-        if (context.allows("prove")) run("interior", find_interior, plan);
-        run("prove", prove, plan);
-        if (context.allows("accumulate")) run("accumulate", accumulate, plan);
-        run("choose", choose, plan);
-        run("operands", find_operands, plan);
-        run("stage", plan_staging, plan);
-        if (!plan.group.empty()) run("barriers", cut_at_barriers, plan);
-        run("grid", cut_range, plan);
-        run("combine", combine_reductions, plan);
-    }
+void vectorise(const Runner& runner, Function& tile, const Layout& layout) {
+    if (layout.axes() == 0) return void(runner.run("promote", promote, tile));
+    runner.run("isolate", isolate, tile);
+    split(runner, tile, Split::outside_per_lane);
+    runner.run("refill", refill, tile);
+    tidy(runner, tile);
+    runner.run("mask", mask, tile);
+    tidy(runner, tile);
+    runner.run("jam", jam, tile, layout);
+    runner.run("widen", widen, tile, layout);
+}
 
-    void build_variant(const Plan& plan, int variant) {
-        tile(kernel, plan, variant, [&](Region& nest, Label label, const Layout& layout) {
-            as_kernel(kernel, nest, label, [&] { vectorise(layout); });
-        });
-        check("tile");
-        const int lanes = plan.schedule.vectorises ? variant_lanes[variant] : 1;
-        run("maths", [&](Kernel& k) { compute_maths_in_lanes(k, lanes); });
-        run("addresses", flatten_addresses);
-        run("guard", guard_arithmetic);
-        run("fold", fold);
-        run("hoist", hoist);
-    }
+Variant build_variant(const Kernel& kernel, const Plan& plan, int number, Context& context) {
+    Variant variant{.symbols = kernel.symbols,
+                    .lanes = plan.schedule.lanes_of(number),
+                    .tiling = plan.tiling_of(number)};
+    const Runner runner(kernel, variant.symbols, context);
+    Function& item = variant.work_item;
+    item = tile(variant.symbols, plan, number,
+                [&](Function& tile, const Layout& layout) { vectorise(runner, tile, layout); });
+    runner.check("tile", item);
+    runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
+    runner.run("addresses", flatten_addresses, item);
+    runner.run("guard", guard_arithmetic, item);
+    runner.run("fold", fold, item);
+    runner.run("hoist", hoist, item);
+    return variant;
+}
 
-    void make_oracle() {
-        run("pointers", resolve_pointers);
-        run("privatise", privatise);
-        run("serialise", serialise);
-        split(Split::everything);
-    }
+/// Takes one launch from its simplified body to its variants.
+class LaunchCompiler {
+  public:
+    LaunchCompiler(Program& program, Outlined& outlined, Context& context)
+        : program(program), symbols(program.kernel.symbols), launch(outlined.launch),
+          host(outlined.host), context(context), runner(program.kernel, symbols, context) {}
 
-    void run(PassName name, const std::function<void(Kernel&)>& pass) {
-        pass(kernel);
-        check(name);
+    CompiledLaunch run() {
+        stop_if_refused(context, [&] { separate_from_host(); });
+        if (context.options.oracle) return {};
+        prepare_bodies();
+        const Schedule schedule = choose(symbols, launch, reductions, context);
+        mark_loops(launch, schedule);
+        done("choose");
+        if (!launch.group.empty()) {
+            cut_at_barriers(symbols, launch, context);
+            done("barriers");
+        }
+        const Grid grid = cut_range(symbols, launch, schedule, host);
+        combine_reductions(symbols, reductions, host);
+
+        const Plan plan{launch, reductions, schedule, grid};
+        std::vector<Variant> variants;
+        for (int number = 0; number < (schedule.vectorises ? 4 : 2); ++number)
+            variants.push_back(build_variant(program.kernel, plan, number, context));
+        return connect(plan, std::move(variants), specialised, host);
     }
 
   private:
-    void vectorise(const Layout& layout) {
-        if (layout.axes() == 0) return run("promote", promote);
-        run("isolate", isolate);
-        split(Split::outside_per_lane);
-        run("refill", refill);
-        tidy();
-        run("mask", mask);
-        tidy();
-        run("jam", [&](Kernel& k) { jam(k, layout); });
-        run("widen", [&](Kernel& k) { widen(k, layout); });
+    void separate_from_host() {
+        if (context.allows(Optimisation::zeroing)) {
+            skip_zeroing(symbols, launch, host, program.read, context);
+            runner.check("zeroing", host.function);
+        }
+        launch.needs_one_rank = has_global_atomics(symbols, launch, context);
+        reductions = lower_reductions(symbols, launch, host, context);
+        done("reductions");
+        capture(symbols, launch, host, context);
+        done("capture");
+        specialised = specialise(symbols, launch, host, context);
+        done("specialise");
     }
 
-    void split(Split which) {
-        run("scalarise", [&](Kernel& k) { split_vectors(k, which); });
-        // Or folding would reuse, in a region that keeps its vectors, those left unused outside it.
-        run("prune", prune);
+    void prepare_bodies() {
+        if (!context.options.exact && context.allows(Optimisation::builtins)) {
+            multiply_out_powers(symbols, launch.general, context);
+            done("powers");
+        }
+        if (!launch.group.empty()) {
+            place_members(symbols, launch);
+            done("members");
+        }
+        tidy(runner, launch.general);
+        if (context.allows(Optimisation::prove)) find_interior(symbols, launch, host, context);
+        if (!launch.fast) return;
+        done("interior");
+        prove(symbols, launch, host, context);
+        done("prove");
+        if (!context.allows(Optimisation::accumulate)) return;
+        accumulate(symbols, launch, context);
+        done("accumulate");
     }
 
-    void tidy() {
-        run("promote", promote);
-        run("fold", fold);
-        run("hoist", hoist);
-    }
+    void done(PassName pass) const { runner.check(pass, launch.usual()); }
 
-    void run(PassName name, const std::function<void(Kernel&, Plan&, Context&)>& pass, Plan& plan) {
-        pass(kernel, plan, context);
-        as_kernel(kernel, plan.fast ? *plan.fast : plan.general, plan.label, [&] { check(name); });
-    }
-
-    void check(PassName pass) {
-        const bool prints = context.options.print_after == pass.text;
-        if (!prints && !context.options.verify) return;
-        // What a body takes from the host counts as its parameters.
-        const std::set<Value> free = free_values(kernel, kernel.body);
-        kernel.body.parameters.assign(free.begin(), free.end());
-        if (prints) fmt::print(stderr, "{}", to_text(kernel));
-        const auto flaw = find_flaw(kernel);
-        kernel.body.parameters.clear();
-        if (!flaw) return;
-        context.diagnostics.report(kernel.where, Message::broken_ir, pass.text, *flaw);
-        throw Stop{};
-    }
-
-    Kernel& kernel;
+    const Program& program;
+    Symbols& symbols;
+    Launch& launch;
+    Host& host;
     Context& context;
+    Runner runner;
+    Reductions reductions;
+    Values specialised;
 };
 
-void note_accesses(const Region& region, Program& program) {
-    walk(region, [&](const Op& op) {
+void compile_launches(Program& program, Context& context) {
+    Kernel& kernel = program.kernel;
+    const Runner runner(kernel, kernel.symbols, context);
+    runner.run("privatise", privatise, kernel.host);
+    for (Outlined& outlined : outline(kernel.symbols, kernel.host))
+        program.launches.push_back(LaunchCompiler(program, outlined, context).run());
+    if (program.launches.empty() || context.options.oracle) return;
+    runner.check("grid", kernel.host);
+    runner.run("fold", fold, kernel.host);
+}
+
+Kernel make_oracle(Kernel kernel, Context& context) {
+    const Runner runner(kernel, kernel.symbols, context);
+    runner.run("pointers", resolve_pointers, kernel.host);
+    runner.run("privatise", privatise, kernel.host);
+    runner.run("serialise", serialise, kernel.host);
+    split(runner, kernel.host, Split::everything);
+    return kernel;
+}
+
+void note_accesses(Program& program) {
+    walk(program.kernel.host.body, [&](const Op& op) {
         if (is_write(op)) program.written.insert(op.memory);
         if (is_access(op) && op.code != Opcode::store) program.read.insert(op.memory);
+        if (op.code == Opcode::launch) program.rank = std::max(program.rank, op.rank);
     });
-}
-
-/// Puts the plan's host code around the launch.
-void close_plan(Region& region, Plan& plan, const Values& scalars) {
-    for (Op& op : region.ops) {
-        for (Region& inner : op.regions) close_plan(inner, plan, scalars);
-    }
-    auto launch = std::ranges::find(region.ops, Opcode::launch, &Op::code);
-    if (launch == region.ops.end()) return;
-    launch->operands = scalars;
-    launch = region.ops.insert(launch + 1, plan.after.begin(), plan.after.end()) - 1;
-    region.ops.insert(launch, plan.before.begin(), plan.before.end());
-}
-
-void compile_launch(Program& program, Context& context) {
-    Kernel& kernel = program.host;
-    Pipeline pipeline(kernel, context);
-    pipeline.run("privatise", privatise);
-    Plan& plan = program.plan.emplace(open_plan(kernel, *find_launch(kernel)));
-    stop_if_refused(context, [&] { pipeline.plan_launch(plan, program.specialised); });
-
-    if (context.options.oracle) return;
-    std::set<Value> arguments;
-    const int variants = plan.schedule.vectorises ? 4 : 2;
-    for (int variant = 0; variant < variants; ++variant) {
-        Kernel& device = program.variants[variant].emplace(kernel);
-        Pipeline(device, context).build_variant(plan, variant);
-        arguments.merge(free_values(device, device.body));
-    }
-    arguments.erase(plan.is_packing);
-    for (const Value fixed : program.specialised) arguments.erase(fixed);
-    program.arguments.assign(arguments.begin(), arguments.end());
-    Values scalars = program.specialised;
-    scalars.insert(scalars.end(), arguments.begin(), arguments.end());
-    close_plan(kernel.body, plan, scalars);
-    pipeline.run("fold", fold);
 }
 
 } // namespace
 
 std::optional<Program> compile(Kernel kernel, Context& context) try {
-    Kernel oracle = context.options.oracle ? kernel : Kernel{};
-    Program program{.host = std::move(kernel)};
-    Pipeline(program.host, context).simplify();
-    note_accesses(program.host.body, program);
-    if (const Op* launch = find_launch(program.host)) {
-        program.rank = launch->rank;
-        stop_if_refused(context, [&] { lint(program.host, *launch, context); });
+    context.notes.add(kernel.where, Note::kernel, kernel.name);
+    Kernel unoptimised = context.options.oracle ? kernel : Kernel{};
+    simplify(kernel, context);
+    Program program{.kernel = kernel};
+    note_accesses(program);
 
-        Kernel simplified = program.host;
-        compile_launch(program, context);
-        warn_of_races(simplified, context.diagnostics); // Only a kernel that can run can race.
+    const std::vector<Op*> launches = launches_of(kernel.host);
+    stop_if_refused(context, [&] {
+        for (const Op* launch : launches) lint(kernel.symbols, *launch, context.diagnostics);
+    });
+    compile_launches(program, context);
+    // Only a kernel that can run can race.
+    for (const Op* launch : launches) warn_of_races(kernel, *launch, context.diagnostics);
+
+    if (context.options.oracle) {
+        program.kernel = make_oracle(std::move(unoptimised), context);
+        program.launches.clear();
     }
-    if (!context.options.oracle) return program;
-    Pipeline(oracle, context).make_oracle();
-    return Program{.host = std::move(oracle),
-                   .read = program.read,
-                   .written = program.written,
-                   .rank = program.rank};
+    return program;
 } catch (const Stop&) {
     return std::nullopt;
 }

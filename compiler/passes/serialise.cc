@@ -1,7 +1,7 @@
 #include "passes/serialise.hh"
 
+#include "ir/access.hh"
 #include "ir/rewriter.hh"
-#include "passes/plan.hh"
 
 namespace bacon::passes {
 
@@ -22,9 +22,9 @@ class Serialiser : public Rewriter {
         case Opcode::reduce: return reduce(op);
         case Opcode::push: return push(op);
         case Opcode::fault: return instance ? remember_fault(op) : append(std::move(op));
-        case Opcode::barrier: return void(call(*this, "oracle.wait", {}));
+        case Opcode::barrier: return call(Call::oracle_wait, {});
         default:
-            if (op.code == Opcode::declare && kernel.memory(op.memory).space == Space::local)
+            if (op.code == Opcode::declare && symbols.memory(op.memory).space == Space::local)
                 local_arrays.push_back(op);
             return keep(std::move(op));
         }
@@ -33,11 +33,11 @@ class Serialiser : public Rewriter {
     void run_instances(Op launch) {
         const Values sizes(launch.operands.begin(), launch.operands.begin() + 3);
         const Values group(launch.operands.begin() + 3, launch.operands.end());
-        call(*this, "oracle.open", sizes);
-        if (!group.empty()) call(*this, "oracle.group", group);
+        call(Call::oracle_open, sizes);
+        if (!group.empty()) call(Call::oracle_group, group);
         instance = launch.label;
         Op body{.code = Opcode::block, .regions = std::move(launch.regions), .label = instance};
-        if (uses_groups(kernel, body.regions.front())) {
+        if (uses_groups(symbols, body.regions.front())) {
             run_groups(std::move(body), sizes, group);
         } else {
             for_each_point(sizes, Values(3, integer(1)), [&] { keep(std::move(body)); });
@@ -64,11 +64,11 @@ class Serialiser : public Rewriter {
             for (const Op& declaration : local_arrays) {
                 if (used.contains(declaration.memory)) clear(declaration, Scalar::u8);
             }
-            Op members{.code = Opcode::launch, .label = kernel.new_label()};
+            Op members{.code = Opcode::launch, .label = symbols.new_label()};
             members.regions = {region_of(members.label, [&](Label) {
                 for (int axis = 0; axis < 3; ++axis) {
-                    position[axis] = add(
-                        position[axis], call(*this, "oracle.member", {integer(axis)}, Scalar::i32));
+                    position[axis] = add(position[axis],
+                                         call(Call::oracle_member, {integer(axis)}, Scalar::i32));
                 }
                 keep(std::move(body));
                 return Values{};
@@ -80,7 +80,7 @@ class Serialiser : public Rewriter {
     void remember_fault(const Op& fault) {
         Values arguments{integer(fault.number), position[0], position[1], position[2]};
         arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
-        call(*this, "oracle.fault", arguments);
+        call(Call::oracle_fault, arguments);
         exit(instance);
     }
 
@@ -103,7 +103,7 @@ class Serialiser : public Rewriter {
         const Value end = emit({.code = Opcode::runtime,
                                 .operands = {position[2], position[1], position[0]},
                                 .memory = op.memory,
-                                .text = "append"},
+                                .attribute = Call::list_append},
                                Scalar::i64);
         const Values data = data_of(op);
         for (std::size_t i = 0; i < data.size(); ++i) {
@@ -118,29 +118,11 @@ class Serialiser : public Rewriter {
 
 } // namespace
 
-void serialise(Kernel& kernel) {
-    Serialiser(kernel).run(kernel.body);
-    for (Memory& memory : kernel.memories) {
+void serialise(Symbols& symbols, Function& function) {
+    Serialiser(symbols).run(function.body);
+    for (Memory& memory : symbols.memories) {
         if (memory.space == Space::local) memory.space = Space::variable;
     }
-}
-
-Value unshared_atomic(Builder& builder, const Op& atomic) {
-    static const std::map<std::string, Opcode> operators{
-        {"add", Opcode::add},     {"sub", Opcode::subtract}, {"min", Opcode::minimum},
-        {"max", Opcode::maximum}, {"and", Opcode::bit_and},  {"or", Opcode::bit_or},
-        {"xor", Opcode::bit_xor}};
-    const Address address = address_of(atomic);
-    const Values data = data_of(atomic);
-    const Value old = builder.load(address, builder.type(atomic.result()));
-    Value next = data.back();
-    if (atomic.text == "cmpxchg") {
-        next = builder.select(builder.equal(old, data.front()), next, old);
-    } else if (atomic.text != "xchg") {
-        next = builder.apply(operators.at(atomic.text), {old, next});
-    }
-    builder.store(address, next);
-    return old;
 }
 
 } // namespace bacon::passes

@@ -15,9 +15,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         return 0;
     }
     // What is accepted is printed and read back unchanged.
-    const std::string text = to_text(kernel);
+    const std::string text = to_text(kernel.symbols, kernel.host, kernel.name);
     const Kernel again = from_text(text);
-    if (to_text(again) != text || find_flaw(again).has_value() != find_flaw(kernel).has_value())
+    if (to_text(again.symbols, again.host, again.name) != text ||
+        find_flaw(again.symbols, again.host).has_value() !=
+            find_flaw(kernel.symbols, kernel.host).has_value())
         std::abort();
     return 0;
 }

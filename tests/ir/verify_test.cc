@@ -1,9 +1,11 @@
-#include "emit/implementation.hh"
 #include "ir/text.hh"
 #include "ir/verify.hh"
 #include "messages/diagnostics.hh"
+#include "passes/pipeline.hh"
 
 #include <gtest/gtest.h>
+
+#include <iostream>
 
 namespace bacon::ir {
 namespace {
@@ -13,8 +15,12 @@ Kernel kernel_of(const std::string& ops) {
                      ops + "\n}");
 }
 
+std::optional<std::string> flaw_of(const Kernel& kernel) {
+    return find_flaw(kernel.symbols, kernel.host);
+}
+
 TEST(Verify, PassesSoundCode) {
-    EXPECT_EQ(find_flaw(kernel_of("%2: int = block ^1 {\n exit ^1 %0\n}\n print %2\n exit ^0")),
+    EXPECT_EQ(flaw_of(kernel_of("%2: int = block ^1 {\n exit ^1 %0\n}\n print %2\n exit ^0")),
               std::nullopt);
 }
 
@@ -38,18 +44,23 @@ TEST(Verify, FindsABreachOfEachRule) {
         {"loop ^1 %0 {\n exit ^1\n}\n exit ^0", "do not match the parameters"},
         {"block ^0 {\n exit ^0\n}\n exit ^0", "its label is in use"}};
     for (const auto& [ops, rule] : breaches) {
-        const std::string flaw = find_flaw(kernel_of(ops)).value_or("none");
+        const std::string flaw = flaw_of(kernel_of(ops)).value_or("none");
         EXPECT_NE(flaw.find(rule), std::string::npos) << ops << "\n" << flaw;
     }
 }
 
+TEST(Verify, FindsAMissingAttribute) {
+    Kernel kernel = kernel_of("%2: int = builtin %0 <clz>\n exit ^0");
+    kernel.host.body.ops.front().attribute = {};
+    EXPECT_NE(flaw_of(kernel).value_or("").find("wrong kind of attribute"), std::string::npos);
+}
+
 // No source can draw Message::broken_ir.
 TEST(Verify, BlamesBacon) {
-    Module module{.name = "Broken",
-                  .files = {"Broken.bc"},
-                  .kernels = {kernel_of("%2: int = add %0, long(5)\n exit ^0")}};
+    const Options options{.verify = true};
     Diagnostics diagnostics;
-    (void)emit::implement(module, {.verify = true}, diagnostics);
+    Context context{options, diagnostics, std::cerr};
+    EXPECT_FALSE(passes::compile(kernel_of("%2: int = add %0, long(5)\n exit ^0"), context));
     const std::string messages = diagnostics.render();
     EXPECT_NE(messages.find("error: this is a bug in Bacon: after"), std::string::npos) << messages;
 }

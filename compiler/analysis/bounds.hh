@@ -1,0 +1,79 @@
+#pragma once
+
+#include "analysis/formulas.hh"
+#include "analysis/linear.hh"
+#include "analysis/loops.hh"
+
+namespace bacon::analysis {
+
+/// What has to be true of an instance for some claim about it to hold.
+struct Conditions {
+    std::set<Affine> facts;    ///< Each is at least zero.
+    std::set<ir::Value> exact; ///< The sums and products that the facts keep from wrapping.
+
+    void add(const Conditions& other);
+};
+
+/// Where a value lies, by the position of its instance. The ends are linear, so over a box of the
+/// range they are at their widest in its corners.
+struct Interval {
+    std::optional<Affine> low, high;
+    Conditions given;
+    bool is_per_instance = false; ///< It may not hold for an instance that has left a loop.
+
+    [[nodiscard]] bool is_closed() const { return low && high; }
+    void rely_on(const Interval& other);
+};
+
+/// The box of its array that an access touches: an interval for each index, slowest first.
+using Footprint = std::vector<Interval>;
+
+/// Bounds the integers of a body by formulas that the host could evaluate. It changes nothing.
+class Bounds {
+  public:
+    /// `sizes` has one for each axis of the range.
+    Bounds(const ir::Symbols& symbols, const ir::Region& body, const ir::Values& sizes);
+
+    Strides strides;
+    Formulas formulas;
+
+    /// Visits each op of the body. Meanwhile the answers below know the loop counters around it.
+    void for_each_op(const std::function<void(const ir::Op&)>& visit);
+
+    [[nodiscard]] Interval interval(ir::Value value);
+    [[nodiscard]] Footprint footprint(const ir::Op& access);
+
+    // These give nothing if the claim cannot be bounded, or is sure to be false.
+
+    /// `big - small >= margin`
+    [[nodiscard]] std::optional<Conditions> for_order(ir::Value big, ir::Value small, int margin);
+    /// `turns * size <= value < (turns + 1) * size`
+    [[nodiscard]] std::optional<Conditions> for_between(Interval value, ir::Value size,
+                                                        int turns = 0);
+    /// A loop's counter never wraps, and its length fits an `int`.
+    [[nodiscard]] std::optional<Conditions> for_counting(const CountedLoop& loop);
+
+  private:
+    void visit(const ir::Region& region, const ir::Op* owner,
+               const std::function<void(const ir::Op&)>& visitor);
+    void distrust_counters(ir::Value condition);
+    [[nodiscard]] Interval counter_interval(const CountedLoop& loop);
+    [[nodiscard]] Interval derived(const ir::Op& op);
+    [[nodiscard]] Interval sum(const Interval& a, const Interval& b, int sign);
+    [[nodiscard]] Interval product(Interval a, Interval b);
+    [[nodiscard]] Interval extreme(ir::Opcode code, const Interval& a, const Interval& b);
+    [[nodiscard]] Interval quotient(Interval a, const Interval& b);
+    [[nodiscard]] Interval modulo(const ir::Op& op);
+    [[nodiscard]] Interval between(std::int64_t low, std::int64_t high);
+    [[nodiscard]] bool is_invariant(const Interval& interval) const;
+    void must_fit(Interval& interval, ir::Type type);
+    [[nodiscard]] bool holds_in_any_range(const Affine& fact) const;
+    [[nodiscard]] std::optional<Conditions> simplified(Conditions conditions) const;
+
+    const ir::Symbols& symbols;
+    const ir::Region& body;
+    std::map<ir::Value, Interval> counters;
+    std::unordered_map<ir::Value, Interval> memo;
+};
+
+} // namespace bacon::analysis

@@ -1,0 +1,57 @@
+#include "ir/access.hh"
+
+#include <algorithm>
+
+namespace bacon::ir {
+namespace {
+
+using Update = std::pair<Atomic, Opcode>;
+constexpr auto updates = std::to_array<Update>({{Atomic::add, Opcode::add},
+                                                {Atomic::sub, Opcode::subtract},
+                                                {Atomic::min, Opcode::minimum},
+                                                {Atomic::max, Opcode::maximum},
+                                                {Atomic::bit_and, Opcode::bit_and},
+                                                {Atomic::bit_or, Opcode::bit_or},
+                                                {Atomic::bit_xor, Opcode::bit_xor}});
+
+} // namespace
+
+Address displaced(Builder& builder, Address address, std::int64_t bytes) {
+    address.offset =
+        builder.add(address.offset, builder.integer(bytes, builder.type(address.offset)));
+    return address;
+}
+
+Value byte_offset(Builder& builder, const Address& address) {
+    const auto wide = [&](Value value) { return builder.convert(value, Scalar::i64); };
+    Value element = builder.zero(Scalar::i64);
+    for (std::size_t i = 0; i < address.indices.size(); ++i) {
+        element = builder.add(builder.multiply(element, wide(address.extents[i])),
+                              wide(address.indices[i]));
+    }
+    return builder.add(
+        builder.multiply(element, builder.integer(address.element_bytes, Scalar::i64)),
+        wide(address.offset));
+}
+
+Value unshared_atomic(Builder& builder, const Op& atomic) {
+    const Address address = address_of(atomic);
+    const Values data = data_of(atomic);
+    const Value old = builder.load(address, builder.type(atomic.result()));
+    Value next = data.back();
+    if (atomic.has(Atomic::cmpxchg)) {
+        next = builder.select(builder.equal(old, data.front()), next, old);
+    } else if (!atomic.has(Atomic::xchg)) {
+        const auto* update = std::ranges::find(updates, atomic.get<Atomic>(), &Update::first);
+        next = builder.apply(update->second, {old, next});
+    }
+    builder.store(address, next);
+    return old;
+}
+
+std::optional<Atomic> atomic_for(Opcode code) {
+    const auto* update = std::ranges::find(updates, code, &Update::second);
+    return update == updates.end() ? std::nullopt : std::optional(update->first);
+}
+
+} // namespace bacon::ir

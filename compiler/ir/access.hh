@@ -1,0 +1,20 @@
+// Arithmetic on addresses, and accesses made of other accesses.
+#pragma once
+
+#include "ir/builder.hh"
+
+namespace bacon::ir {
+
+/// The address `bytes` further on.
+[[nodiscard]] Address displaced(Builder& builder, Address address, std::int64_t bytes);
+
+/// The `long` that an address comes to.
+[[nodiscard]] Value byte_offset(Builder& builder, const Address& address);
+
+/// What an `atomic` does when nobody else can interfere. Gives the old value.
+[[nodiscard]] Value unshared_atomic(Builder& builder, const Op& atomic);
+
+/// The atomic that applies an arithmetic opcode, if there is one.
+[[nodiscard]] std::optional<Atomic> atomic_for(Opcode code);
+
+} // namespace bacon::ir

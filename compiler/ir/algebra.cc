@@ -1,0 +1,280 @@
+#include "ir/algebra.hh"
+
+#include "ir/evaluate.hh"
+
+#include <cstring>
+
+namespace bacon::ir {
+
+namespace {
+
+std::size_t hash_of(const Op& op) {
+    auto hash = static_cast<std::size_t>(op.code) + 131 * op.number + 8191 * op.memory.index;
+    for (const Value operand : op.operands) hash = hash * 1000003 + operand.index;
+    return hash;
+}
+
+bool commutes(Opcode code) {
+    return code == Opcode::add || code == Opcode::multiply || code == Opcode::bit_and ||
+           code == Opcode::bit_or || code == Opcode::bit_xor || code == Opcode::equal ||
+           code == Opcode::not_equal;
+}
+
+} // namespace
+
+Value Algebra::emit(Op op, Type result) {
+    if (const Value simpler = simplified(op, result)) return known(simpler);
+    const std::size_t hash = hash_of(op);
+    for (auto [entry, end] = available.equal_range(hash); entry != end; ++entry) {
+        if (is_same(definitions.at(entry->second), op, result)) return known(entry->second);
+    }
+    const Value value = Builder::emit(op, result);
+    op.results = {value};
+    definitions.insert_or_assign(value, std::move(op));
+    available.emplace(hash, value);
+    available_log.emplace_back(hash, value);
+    return value;
+}
+
+bool Algebra::is_same(const Op& a, const Op& b, Type b_result) const {
+    const auto key = [](const Op& op) {
+        return std::tie(op.code, op.operands, op.number, op.memory, op.attribute, op.mask,
+                        op.in_bounds, op.never_wraps);
+    };
+    return key(a) == key(b) && type(a.result()) == b_result;
+}
+
+void Algebra::in_scope(const std::function<void()>& fill) {
+    const std::size_t available_before = available_log.size();
+    const std::size_t assumed_before = assumed_log.size();
+    fill();
+    for (; available_log.size() > available_before; available_log.pop_back()) {
+        auto entry = available.find(available_log.back().first);
+        while (entry->second != available_log.back().second) ++entry;
+        available.erase(entry);
+    }
+    for (; assumed_log.size() > assumed_before; assumed_log.pop_back()) {
+        assumed.erase(assumed_log.back());
+    }
+}
+
+void Algebra::assume(Value condition, bool truth) {
+    if (symbols.constant(condition) || !assumed.emplace(condition, boolean(truth)).second) return;
+    assumed_log.push_back(condition);
+    if (const Op* inverse = definition(condition, Opcode::bit_not)) {
+        assume(inverse->operands[0], !truth);
+    } else if (const Op* pair = definition(condition, truth ? Opcode::bit_and : Opcode::bit_or)) {
+        for (const Value part : pair->operands) assume(part, truth);
+    }
+}
+
+Value Algebra::known(Value value) const {
+    return type(value).is_bool() ? substituted(assumed, value) : value;
+}
+
+const Op* Algebra::definition(Value value) const {
+    const auto found = definitions.find(value);
+    return found != definitions.end() ? &found->second : nullptr;
+}
+
+const Op* Algebra::definition(Value value, Opcode code) const {
+    const Op* op = definition(value);
+    return op != nullptr && op->code == code ? op : nullptr;
+}
+
+Value Algebra::simplified(Op& op, Type result) {
+    if (const auto constant = evaluate(symbols, op, result)) return symbols.value_of(*constant);
+    Values& operands = op.operands;
+    if (commutes(op.code)) {
+        const auto rank = [&](Value v) { return std::pair{symbols.constant(v).has_value(), v}; };
+        if (rank(operands[1]) < rank(operands[0])) std::swap(operands[0], operands[1]);
+    }
+    switch (op.code) {
+    case Opcode::select: return selection(op, result);
+    case Opcode::compose: return composition(operands, result);
+    case Opcode::load: return table_entry(op, result);
+    case Opcode::any: return symbols.constant(operands[0]) ? operands[0] : Value{};
+    case Opcode::extract:
+        if (operands.size() > 1) return {};
+        if (symbols.constant(operands[0])) return splat(operands[0], 1);
+        if (const Op* whole = definition(operands[0], Opcode::compose)) {
+            return whole->operands[op.number];
+        }
+        return {};
+    default: break;
+    }
+    if (kind_of(op.code) != OpKind::arithmetic) return {};
+    if (const Value chosen = through_choice(op, result)) return chosen;
+    if (op.code == Opcode::convert) return conversion(operands[0], result);
+    if (op.code == Opcode::reinterpret && result.is_integer() && type(operands[0]).is_integer()) {
+        return convert(operands[0], result.scalar);
+    }
+    if (type(operands[0]).is_float()) return {};
+    if (is_comparison(op.code)) return comparison(op, result);
+    return integer_arithmetic(op, result);
+}
+
+Value Algebra::integer_arithmetic(const Op& op, Type result) {
+    const Value a = op.operands.front();
+    const Value b = op.operands.back();
+    const auto number = symbols.integer(b);
+    const bool is_all_ones = number == Constant::of_integer(result, -1).integer();
+    switch (op.code) {
+    case Opcode::add:
+        if (number == 0) return a;
+        if (const Op* inner = definition(a, Opcode::add); inner != nullptr && number) {
+            const auto first = symbols.integer(inner->operands[1]);
+            if (!first) return {};
+            const Value sum = add(inner->operands[1], b);
+            const bool are_small = *first == static_cast<std::int16_t>(*first) &&
+                                   *number == static_cast<std::int16_t>(*number);
+            return emit({.code = Opcode::add,
+                         .operands = {inner->operands[0], sum},
+                         .never_wraps = op.never_wraps && inner->never_wraps && are_small},
+                        result);
+        }
+        return {};
+    case Opcode::subtract:
+        if (a == b) return zero(result);
+        if (number) return add(a, apply(Opcode::negate, {b}));
+        if (const Op* sum = definition(a, Opcode::add)) {
+            if (sum->operands[0] == b) return sum->operands[1];
+            if (sum->operands[1] == b) return sum->operands[0];
+        }
+        return {};
+    case Opcode::multiply: return number == 1 ? a : number == 0 ? b : Value{};
+    case Opcode::divide: return number == 1 ? a : Value{};
+    case Opcode::bit_and: return a == b || is_all_ones ? a : number == 0 ? b : Value{};
+    case Opcode::bit_or: return a == b || number == 0 ? a : is_all_ones ? b : Value{};
+    case Opcode::bit_xor:
+    case Opcode::shift_left:
+    case Opcode::shift_right: return number == 0 ? a : Value{};
+    case Opcode::minimum:
+    case Opcode::maximum: return a == b ? a : Value{};
+    case Opcode::bit_not:
+        if (const Op* inner = definition(a, Opcode::bit_not)) return inner->operands[0];
+        return {};
+    default: return {};
+    }
+}
+
+Value Algebra::comparison(const Op& op, Type result) {
+    const Value a = op.operands[0];
+    const Value b = op.operands[1];
+    if (a == b) return integer(op.code == Opcode::equal || op.code == Opcode::less_equal, result);
+    if (op.code != Opcode::equal && op.code != Opcode::not_equal) return {};
+    if (type(a).is_bool()) {
+        const Value differ = apply(Opcode::bit_xor, {a, b});
+        return op.code == Opcode::equal ? invert(differ) : differ;
+    }
+    const Op* id = definition(a, Opcode::memory_id);
+    const Op* other = definition(b, Opcode::memory_id);
+    const bool differ =
+        id != nullptr && (other != nullptr ? other->memory != id->memory : symbols.integer(b) == 0);
+    return differ ? boolean(op.code == Opcode::not_equal) : Value{};
+}
+
+Value Algebra::selection(const Op& op, Type result) {
+    const Value condition = op.operands[0];
+    const Value yes = op.operands[1];
+    const Value no = op.operands[2];
+    if (const auto truth = symbols.integer(condition)) return *truth != 0 ? yes : no;
+    if (yes == no) return yes;
+    if (const Op* inverse = definition(condition, Opcode::bit_not)) {
+        return select(inverse->operands[0], no, yes);
+    }
+    if (result == type(condition)) {
+        if (symbols.integer(no) == 0) return both(condition, yes);
+        if (symbols.integer(yes) == 1) return either(condition, no);
+        if (symbols.integer(yes) == 0) return both(invert(condition), no);
+        if (symbols.integer(no) == 1) return either(invert(condition), yes);
+    }
+    if (const Op* order = definition(condition, Opcode::less)) {
+        if (order->operands == Values{yes, no}) return minimum(no, yes);
+        if (order->operands == Values{no, yes}) return maximum(no, yes);
+    }
+    return {};
+}
+
+Value Algebra::conversion(Value from, Type to) {
+    const Type middle = type(from);
+    if (middle == to) return from;
+    if (to.is_bool()) return apply(Opcode::not_equal, {from, zero(middle)});
+    const Op* earlier = definition(from, Opcode::convert);
+    if (earlier == nullptr) return {};
+    const Type first = type(earlier->operands[0]);
+    if (first.scalar == Scalar::f32 && middle.is_float() && to == first)
+        return earlier->operands[0];
+    if (!first.is_integer() || !middle.is_integer()) return {};
+    const bool keeps_value =
+        first.scalar_bytes() < middle.scalar_bytes() && (middle.is_signed() || !first.is_signed());
+    const bool keeps_bits = to.is_integer() && to.scalar_bytes() <= middle.scalar_bytes();
+    // Processors convert `int`s to floats directly, and narrower integers by way of them.
+    if (to.is_float() && first.scalar_bytes() < 4) return {};
+    return keeps_value || keeps_bits ? convert(earlier->operands[0], to.scalar) : Value{};
+}
+
+Value Algebra::composition(const Values& components, Type result) {
+    if (symbols.constant(components[0]) &&
+        std::ranges::count(components, components[0]) == result.width) {
+        return splat(components[0], result.width);
+    }
+    Value whole;
+    for (int i = 0; i < result.width; ++i) {
+        const Op* part = definition(components[i], Opcode::extract);
+        if (part == nullptr || part->number != i || part->operands.size() > 1 ||
+            (whole && part->operands[0] != whole))
+            return {};
+        whole = part->operands[0];
+    }
+    return type(whole) == result ? whole : Value{};
+}
+
+Value Algebra::table_entry(const Op& load, Type result) {
+    const Memory& memory = symbols.memory(load.memory);
+    const auto offset = symbols.integer(load.operands[0]);
+    if (memory.space != Space::table || load.rank != 0 || result.is_vector() || !offset ||
+        *offset < 0 || *offset > std::ssize(memory.contents) - result.scalar_bytes()) {
+        return {};
+    }
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &memory.contents[*offset], result.scalar_bytes());
+    if (!result.is_float()) return integer(bits, result);
+    return reinterpret(integer(bits, integer_of(result.scalar_bytes(), true)), result.scalar);
+}
+
+std::optional<Algebra::Choice> Algebra::as_choice(Value value) {
+    if (const Op* op = definition(value, Opcode::select)) {
+        if (symbols.constant(op->operands[1]) && symbols.constant(op->operands[2]) &&
+            type(op->operands[0]).width == type(value).width) {
+            return Choice{op->operands[0], op->operands[1], op->operands[2]};
+        }
+    }
+    const Op* op = definition(value, Opcode::convert);
+    if (op == nullptr || !type(op->operands[0]).is_bool()) return std::nullopt;
+    return Choice{op->operands[0], integer(1, type(value)), zero(type(value))};
+}
+
+/// C turns comparisons into numbers and back again. This finds the comparison behind the number.
+Value Algebra::through_choice(const Op& op, Type result) {
+    if (op.operands.size() > 2) return {};
+    const auto left = as_choice(op.operands.front());
+    const auto right = as_choice(op.operands.back());
+    if (left && right && (op.code == Opcode::bit_and || op.code == Opcode::bit_or) &&
+        left->yes == right->yes && symbols.integer(left->no) == 0 && left->no == right->no) {
+        return select(apply(op.code, {left->condition, right->condition}), left->yes, left->no);
+    }
+    const auto& choice = left ? left : right;
+    if (!choice) return {};
+    const auto outcome = [&](Value constant) {
+        Op attempt{.code = op.code, .operands = op.operands, .attribute = op.attribute};
+        (left ? attempt.operands.front() : attempt.operands.back()) = constant;
+        return evaluate(symbols, attempt, result);
+    };
+    const auto yes = outcome(choice->yes);
+    const auto no = outcome(choice->no);
+    if (!yes || !no) return {};
+    return select(choice->condition, symbols.value_of(*yes), symbols.value_of(*no));
+}
+
+} // namespace bacon::ir

@@ -1,0 +1,78 @@
+// What some opcodes need to say beyond their operands. opcodes.def says which has which.
+#pragma once
+
+#include "ir/names.hh"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace bacon::ir {
+
+enum class Builtin : std::uint8_t {
+#define FUNCTION(name) name,
+#include "ir/builtins.def"
+};
+template <>
+inline constexpr std::array names<Builtin>{
+#define FUNCTION(name) #name,
+#include "ir/builtins.def"
+};
+
+enum class Atomic : std::uint8_t { add, sub, xchg, min, max, bit_and, bit_or, bit_xor, cmpxchg };
+template <>
+inline constexpr std::array names<Atomic>{"add", "sub", "xchg", "min",    "max",
+                                          "and", "or",  "xor",  "cmpxchg"};
+
+enum class Call : std::uint8_t {
+#define CALL(object, method) object##_##method,
+#include "ir/calls.def"
+};
+template <>
+inline constexpr std::array names<Call>{
+#define CALL(object, method) #object "." #method,
+#include "ir/calls.def"
+};
+
+/// What a work-item may ask about its place in the launch, with OpenCL's meaning.
+enum class Index : std::uint8_t { global_id, global_size, group_id, local_id, local_size };
+template <>
+inline constexpr std::array names<Index>{"global_id", "global_size", "group_id", "local_id",
+                                         "local_size"};
+
+/// How a loop is to run, where that is not the usual way.
+enum class LoopMode : std::uint8_t {
+    per_lane, ///< One lane at a time.
+    refills,  ///< Merged with the `refilled` loop inside it.
+    refilled, ///< A lane that leaves it goes straight on with the loop around it.
+    unrolled, ///< On a GPU, by the driver.
+};
+template <>
+inline constexpr std::array names<LoopMode>{"per_lane", "refills", "refilled", "unrolled"};
+
+/// For C's printf.
+struct Format {
+    std::string text;
+    friend bool operator==(const Format&, const Format&) = default;
+};
+
+/// The operator of a `@reduce`, as messages name it: "+", "max", or the user's function.
+struct Operator {
+    std::string name;
+    friend bool operator==(const Operator&, const Operator&) = default;
+};
+
+/// One step from a host's struct to a member of it.
+struct Member {
+    std::string name;
+    bool is_hidden = false; ///< A part of a `Mesh` or a `Bvh`, which its class keeps private.
+    friend bool operator==(const Member&, const Member&) = default;
+};
+using Path = std::vector<Member>;
+
+using Attribute =
+    std::variant<std::monostate, Builtin, Atomic, Call, Index, LoopMode, Format, Operator, Path>;
+
+} // namespace bacon::ir

@@ -1,0 +1,71 @@
+// A kernel as the passes leave it, and as `emit` prints it.
+#pragma once
+
+#include "ir/ir.hh"
+
+#include <set>
+
+namespace bacon::ir {
+
+/// The lanes of each variant, in the runtime's order. One lane is simt.
+constexpr std::array<int, 4> variant_lanes{1, 4, 8, 16};
+
+/// How many instances, along each axis, one pass through a body computes.
+using Tile = std::array<int, 3>;
+
+/// What one work-item computes.
+enum class Work : std::uint8_t { instance, instance_in_group, block, tile_in_group, whole_group };
+template <>
+inline constexpr std::array names<Work>{"instance", "instance_in_group", "block", "tile_in_group",
+                                        "whole_group"};
+
+/// What the runtime needs to cut a range for one variant: `Bacon::detail::Tiling`.
+struct Tiling {
+    Work work = Work::instance;
+    Tile tile{};
+    Tile group{};
+    std::array<int, 3> dimensions{};
+    Tile largest_block{};
+    int inner_axis = 0;
+    std::int64_t instance_cost = 1;
+    bool shifts_last_tile = false;
+    bool packs = false;
+    bool needs_one_rank = false;
+};
+
+/// A launch's code for one kind of device.
+struct Variant {
+    Symbols symbols; ///< The host's values and memories, and then its own.
+    Function work_item;
+    int lanes = 1; ///< Of its vectors.
+    Tiling tiling;
+};
+
+/// An array or a list that a launch takes.
+struct Buffer {
+    MemoryId memory;
+    bool is_read = false;
+    bool is_written = false;
+    bool holds_panels = false; ///< If so, the packing phase writes it and the other reads it.
+};
+
+struct CompiledLaunch {
+    /// In the order of `variant_lanes`. The last also serves those that are missing.
+    std::vector<Variant> variants;
+    Values specialised; ///< The host's values that the variants are built for.
+    std::vector<Buffer> buffers;
+    Values arguments; ///< The host's other values that they take.
+    Value is_packing; ///< Tells the phases apart. No op defines it.
+    bool has_groups = false;
+};
+
+struct Program {
+    /// Each `launch` of its host code has no region. Its operands are the host's own values for
+    /// `specialised` and then `arguments`.
+    Kernel kernel;
+    std::set<MemoryId> read, written; ///< By the host or by any instance.
+    int rank = 0;                     ///< The most axes that any range has.
+    std::vector<CompiledLaunch> launches;
+};
+
+} // namespace bacon::ir

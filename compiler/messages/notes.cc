@@ -1,0 +1,55 @@
+#include "messages/notes.hh"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace bacon {
+namespace {
+
+struct Row {
+    const char* topic;
+    const char* text;
+};
+
+constexpr std::array rows{
+#define NOTE(name, topic, text) Row{#topic, text},
+#include "messages/notes.def"
+};
+
+} // namespace
+
+void Notes::add(Location where, Note note, std::string subject, std::string detail) {
+    const auto is_same = [&](const Entry& old) {
+        return std::tie(old.where.line, old.note, old.subject, old.detail) ==
+               std::tie(where.line, note, subject, detail);
+    };
+    if (std::ranges::none_of(entries, is_same))
+        entries.push_back({where, note, std::move(subject), std::move(detail)});
+}
+
+void Notes::withdraw(Location where, Note note, const std::string& subject) {
+    std::erase_if(entries, [&](const Entry& old) {
+        return old.where.line == where.line && old.note == note && old.subject == subject;
+    });
+}
+
+std::string Notes::render(const std::vector<std::string>& files) const {
+    std::vector<Entry> sorted = entries;
+    const auto place = [](const Entry& entry) {
+        return std::tuple(entry.note != Note::kernel, entry.where.file, entry.where.line);
+    };
+    std::stable_sort(sorted.begin(), sorted.end(),
+                     [&](const Entry& a, const Entry& b) { return place(a) < place(b); });
+    std::string text;
+    for (const Entry& entry : sorted) {
+        const Row& row = rows[static_cast<std::size_t>(entry.note)];
+        text += fmt::format("{}:{}: {}: {}\n", files[entry.where.file], entry.where.line, row.topic,
+                            fmt::format(fmt::runtime(row.text), entry.subject, entry.detail));
+    }
+    return text;
+}
+
+} // namespace bacon

@@ -1,0 +1,38 @@
+// What the passes did to a kernel, and why: the lines of `--explain`.
+#pragma once
+
+#include "messages/location.hh"
+
+#include <string>
+#include <vector>
+
+namespace bacon {
+
+/// notes.def has the text of each.
+enum class Note {
+#define NOTE(name, topic, text) name,
+#include "messages/notes.def"
+};
+
+class Notes {
+  public:
+    /// Says a thing once, however many copies inlining and the variants make of its cause.
+    void add(Location where, Note note, std::string subject = {}, std::string detail = {});
+    /// Takes back what was said of a subject on that line.
+    void withdraw(Location where, Note note, const std::string& subject);
+
+    /// Each as `file:line: topic: text`, the kernel's own first and the rest in order of place.
+    [[nodiscard]] std::string render(const std::vector<std::string>& files) const;
+
+  private:
+    struct Entry {
+        Location where;
+        Note note;
+        std::string subject;
+        std::string detail;
+    };
+
+    std::vector<Entry> entries;
+};
+
+} // namespace bacon

@@ -1,0 +1,54 @@
+#include "ir/rewriter.hh"
+#include "passes/lanes/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+bool has_one_right_result(Builtin function) {
+    using enum Builtin;
+    static const std::set exact{ceil, copysign, fabs,      fdim, floor, fma,       fmax, fmin, fmod,
+                                logb, ldexp,    nextafter, rint, round, remainder, sqrt, trunc};
+    return exact.contains(function);
+}
+
+class Spreader : public Rewriter {
+  public:
+    Spreader(Symbols& symbols, int lanes) : Rewriter(symbols), lanes(lanes) {}
+
+  private:
+    void visit(Op op) override {
+        if (op.code != Opcode::builtin) return keep(std::move(op));
+        const Type whole = type(op.result());
+        if (!whole.is_float() || whole.width == lanes || has_one_right_result(op.get<Builtin>()))
+            return keep(std::move(op));
+        Values components;
+        for (int first = 0; first < whole.width; first += lanes) {
+            Values operands;
+            for (const Value operand : op.operands) operands.push_back(lanes_from(operand, first));
+            const Value results = builtin(op.get<Builtin>(), operands, {whole.scalar, lanes});
+            for (int i = 0; i < std::min(lanes, whole.width - first); ++i)
+                components.push_back(extract(results, i));
+        }
+        replace(op.result(), compose(components));
+    }
+
+    [[nodiscard]] Value lanes_from(Value vector, int first) {
+        Values components;
+        for (int i = first; i < first + lanes; ++i)
+            components.push_back(extract(vector, i % type(vector).width));
+        return compose(components);
+    }
+
+    int lanes;
+};
+
+} // namespace
+
+void compute_maths_in_lanes(Symbols& symbols, Function& function, int lanes) {
+    if (lanes > 1) Spreader(symbols, lanes).run(function.body);
+}
+
+} // namespace bacon::passes

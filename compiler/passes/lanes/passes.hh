@@ -1,0 +1,43 @@
+// The passes that turn code about one instance of a tile, whose place in it `lane` ops give, into
+// code for all of them.
+#pragma once
+
+#include "analysis/dependence.hh"
+#include "ir/program.hh"
+
+namespace bacon::passes {
+
+/// How the instances of a tile are laid out. With `lanes` of 1 they are all scalars.
+struct Layout {
+    ir::Tile tile{1, 1, 1};
+    int lane_axis = 0;
+    int lanes = 1;
+
+    [[nodiscard]] analysis::Axes axes() const {
+        analysis::Axes tiled = 0;
+        for (int axis = 0; axis < 3; ++axis) tiled |= tile[axis] > 1 ? analysis::only(axis) : 0;
+        return tiled;
+    }
+};
+
+/// Puts each loop that runs one lane at a time in a `per_lane` region.
+void isolate(ir::Symbols& symbols, ir::Function& function);
+
+/// Merges each `refilled` loop with the one around it.
+void refill(ir::Symbols& symbols, ir::Function& function);
+
+/// Turns control flow that lanes may take apart into masks.
+/// Ensures: an inactive lane has no effect, and nothing that could trap runs when none is active.
+void mask(ir::Symbols& symbols, ir::Function& function);
+
+/// Copies each op for each vector of the tile that it differs in. Requires: `mask`.
+void jam(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
+/// Gives each value that differs between lanes a vector type. Requires: `jam`.
+void widen(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
+/// Ensures: a function whose last bits are the driver's choice is called only on whole vectors of
+/// lanes, and so gives one answer whether or not its argument differs between them.
+void compute_maths_in_lanes(ir::Symbols& symbols, ir::Function& function, int lanes);
+
+} // namespace bacon::passes

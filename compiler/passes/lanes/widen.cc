@@ -1,0 +1,145 @@
+#include "passes/lanes/wide_access.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+class Widener : public WideAccess {
+  public:
+    using WideAccess::WideAccess;
+
+  private:
+    [[nodiscard]] bool varies(Value old) const { return strides.dependence.of(old) != 0; }
+
+    void visit(Op op) override {
+        if (is_one_lane) return visit_in_lane(std::move(op));
+        switch (op.code) {
+        case Opcode::lane: return widened(op.result(), lane_numbers());
+        case Opcode::any: return replace(op.result(), any_lane(op.operands.front()));
+        case Opcode::per_lane: return run_each_lane(std::move(op));
+        case Opcode::runtime: return run_first_lane(std::move(op));
+        case Opcode::declare: widen_variable(op); return append(std::move(op));
+        case Opcode::load:
+        case Opcode::store: return is_widened(op.memory) ? access_variable(op) : access_array(op);
+        case Opcode::exit:
+        case Opcode::repeat:
+            match(op.operands, op.code == Opcode::exit ? results[op.label] : parameters[op.label]);
+            return append(std::move(op));
+        default: break;
+        }
+        if (is_construct(op)) return visit_construct(std::move(op));
+        if (op.results.empty() || !varies(op.result())) return append(std::move(op));
+        const Value old = op.result();
+        op.results.clear();
+        widened(old, emit(std::move(op), type(old)));
+    }
+
+    void match(Values& sources, const Values& targets) {
+        for (std::size_t i = 0; i < sources.size(); ++i) {
+            if (type(targets[i]).is_vector()) sources[i] = wide(sources[i]);
+        }
+    }
+
+    void widen_all(Values& values) {
+        for (Value& value : values) {
+            if (!varies(value)) continue;
+            const Value vector = symbols.new_value({type(value).scalar, layout.lanes});
+            widened(std::exchange(value, vector), vector);
+        }
+    }
+
+    void visit_construct(Op op) {
+        widen_all(op.results);
+        results[op.label] = op.results;
+        if (op.code == Opcode::loop) {
+            widen_all(op.regions.front().parameters);
+            parameters[op.label] = op.regions.front().parameters;
+            match(op.operands, parameters[op.label]);
+        }
+        keep(std::move(op));
+    }
+
+    /// An `int` with a bit for each active lane.
+    [[nodiscard]] Value bits_of(Value mask) {
+        if (!mask) return integer((1 << layout.lanes) - 1);
+        return emit({.code = Opcode::sign_bits, .operands = {wide(mask)}}, Scalar::i32);
+    }
+
+    [[nodiscard]] Value lowest_lane(Value bits) {
+        const Value lowest = both(bits, apply(Opcode::negate, {bits}));
+        return subtract(integer(31), builtin(Builtin::clz, {lowest}, Scalar::i32));
+    }
+
+    [[nodiscard]] Value in_lane(Value value, Value lane) {
+        if (!type(value).is_vector()) return value;
+        return emit({.code = Opcode::extract, .operands = {value, lane}}, type(value).scalar);
+    }
+
+    /// Of the faults that lanes report together, one is enough.
+    void run_first_lane(Op op) {
+        const Value lane = lowest_lane(bits_of(std::exchange(op.mask, {})));
+        for (Value& operand : op.operands) operand = in_lane(operand, lane);
+        append(std::move(op));
+    }
+
+    void run_each_lane(Op op) {
+        const Values olds = op.results;
+        std::vector<MemoryId> outputs;
+        for (Value& result : op.results) {
+            outputs.push_back(
+                symbols.add({.element_bytes = type(result).scalar_bytes() * layout.lanes}));
+            declare(outputs.back());
+            result = symbols.new_value(type(result));
+        }
+        loop({bits_of(std::exchange(op.mask, {}))}, [&](Label label, const Values& carried) {
+            const Value waiting = carried.front();
+            when(equal(waiting, integer(0)), [&] { exit(label); });
+            lane = lowest_lane(waiting);
+            const Values own = op.results;
+            run_one_lane(std::move(op));
+            for (std::size_t i = 0; i < own.size(); ++i) {
+                store({.memory = outputs[i],
+                       .offset = multiply(lane, integer(type(own[i]).scalar_bytes()))},
+                      own[i]);
+            }
+            return Values{both(waiting, add(waiting, integer(-1)))};
+        });
+        for (std::size_t i = 0; i < olds.size(); ++i) {
+            const Type scalar = type(olds[i]);
+            const Type stored{scalar.is_bool() ? Scalar::u8 : scalar.scalar, layout.lanes};
+            widened(olds[i], convert(load(start_of(outputs[i]), stored), scalar.scalar));
+        }
+    }
+
+    void run_one_lane(Op op) {
+        Region& body = op.regions.front();
+        Substitution inputs;
+        for (const Value input : free_values(symbols, body))
+            inputs[input] = in_lane(current(input), lane);
+        substitute(body, inputs);
+        op.code = Opcode::block;
+        is_one_lane = true;
+        keep(std::move(op));
+        is_one_lane = false;
+    }
+
+    void visit_in_lane(Op op) {
+        if (op.code == Opcode::lane) return replace(op.result(), lane);
+        if (is_widened(op.memory)) return access_one_lane(op, lane);
+        keep(std::move(op));
+    }
+
+    std::map<Label, Values> results;
+    std::map<Label, Values> parameters;
+    Value lane;
+};
+
+} // namespace
+
+void widen(Symbols& symbols, Function& function, const Layout& layout) {
+    if (layout.lanes > 1) Widener(symbols, function.body, layout).run(function.body);
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,45 @@
+// The passes that make a launch a function of its own, and settle what it takes from the host.
+#pragma once
+
+#include "context.hh"
+#include "passes/launch/launch.hh"
+
+namespace bacon::passes {
+
+/// The variables that `body` accesses and does not declare.
+[[nodiscard]] std::set<ir::MemoryId> host_variables(const ir::Symbols& symbols,
+                                                    const ir::Region& body);
+
+/// Gives each instance its own copy of the host's variables that it stores to.
+void privatise(ir::Symbols& symbols, ir::Function& host);
+
+struct Outlined {
+    Launch launch;
+    Host host;
+};
+
+/// Takes the body out of each `launch` op, which stays behind to mark its place.
+[[nodiscard]] std::vector<Outlined> outline(ir::Symbols& symbols, ir::Function& host);
+
+/// Puts the host's code around the launch's op, and gives that its operands.
+void surround(const Launch& launch, const Host& host, const ir::Values& operands);
+
+/// Marks each array that needs no zeroing: the launch writes all of it, and it is never `read`.
+void skip_zeroing(const ir::Symbols& symbols, const Launch& launch, Host& host,
+                  const std::set<ir::MemoryId>& read, Context& context);
+
+/// Whether the user's instances talk to each other, which ties them to one rank of a cluster.
+[[nodiscard]] bool has_global_atomics(const ir::Symbols& symbols, const Launch& launch,
+                                      Context& context);
+
+/// Ensures: the body touches no variable of the host's, and takes few enough scalars from it.
+void capture(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+
+/// The values that the body's program is built for: the sizes of its arrays and its group, and loop
+/// bounds that come from `const` parameters.
+[[nodiscard]] ir::Values specialise(ir::Symbols& symbols, Launch& launch, Host& host,
+                                    Context& context);
+
+void multiply_out_powers(ir::Symbols& symbols, ir::Function& function, Context& context);
+
+} // namespace bacon::passes

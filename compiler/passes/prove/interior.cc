@@ -1,0 +1,265 @@
+#include "passes/prove/fast_box.hh"
+#include "passes/prove/passes.hh"
+#include "passes/simplify/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::CountedLoop;
+using analysis::Linear;
+
+namespace {
+
+constexpr std::int64_t widest_border = 64;
+constexpr int most_rounds = 3;
+/// Two bodies take twice as long to build, and in one this long the checks weigh little.
+constexpr int largest_doubled_body = 1000;
+
+/// Guesses which comparisons only tell the border of the range from its interior. A wrong guess
+/// costs speed alone: it leaves the fast box small.
+class Edges {
+  public:
+    Edges(const Symbols& symbols, const Launch& launch, const Host& host)
+        : strides(symbols, launch.fast->body) {
+        strides.definitions.add(host.function.body);
+        for (int axis = 0; axis < launch.rank; ++axis) add_size(axis, launch.sizes[axis]);
+        walk(launch.fast->body, [&](const Op& op) {
+            if (const auto loop = analysis::counted(symbols, op)) {
+                counters.insert(loop->counter);
+                for (const Value bound : {loop->first, loop->limit}) {
+                    for (const auto& term : strides.form(bound).terms) radii.insert(term.first);
+                }
+            }
+            if (is_access(op)) add_indices(address_of(op));
+        });
+    }
+
+    /// Which of two values is the greater in the interior.
+    [[nodiscard]] std::optional<int> greater_side(Value a, Value b) const {
+        const Linear difference = strides.form(a).plus(strides.form(b), -1);
+        for (const int sign : {1, -1}) {
+            const Linear position = Linear{}.plus(difference, sign);
+            if (!is_position(position)) continue;
+            if (is_near_end(position)) return sign > 0 ? 1 : 0;
+            if (is_near_start(position)) return sign > 0 ? 0 : 1;
+        }
+        return std::nullopt;
+    }
+
+    /// For `(position + k * size) % size`, the `k`.
+    [[nodiscard]] std::optional<int> turns(Value dividend, Value size) const {
+        for (const int k : {0, 1}) {
+            const Linear position = strides.form(dividend).plus(strides.form(size), -k);
+            if (is_position(position) && is_near_start(position) &&
+                is_near_end(position.plus(strides.form(size), -1))) {
+                return k;
+            }
+        }
+        return std::nullopt;
+    }
+
+  private:
+    void add_size(int axis, Value size) { sizes[axis].push_back(strides.form(size)); }
+
+    void add_indices(const Address& address) {
+        for (std::size_t i = 0; i < address.indices.size(); ++i) {
+            for (int axis = 0; axis < 3; ++axis) {
+                if (strides.dependence.of(address.indices[i]) == analysis::only(axis)) {
+                    add_size(axis, address.extents[i]);
+                }
+            }
+            add_index(address.indices[i], 0);
+        }
+    }
+
+    void add_index(Value index, int depth) {
+        const Linear& form = strides.form(index);
+        if (form.has_axes()) indices.push_back(moving_part(form));
+        for (const auto& [term, coefficient] : form.terms) {
+            const Op* op = strides.definitions.of(term);
+            if (op == nullptr || kind_of(op->code) != OpKind::arithmetic || depth > 3) continue;
+            for (const Value operand : op->operands) add_index(operand, depth + 1);
+        }
+    }
+
+    [[nodiscard]] Linear moving_part(Linear form) const {
+        std::erase_if(form.terms, [&](const auto& term) { return !counters.contains(term.first); });
+        form.constant = 0;
+        return form;
+    }
+
+    /// Whether the form moves as an axis does, or as some index does.
+    [[nodiscard]] bool is_position(const Linear& form) const {
+        const Linear moving = moving_part(form);
+        return moving.follows(0) || moving.follows(1) || moving.follows(2) ||
+               std::ranges::count(indices, moving) > 0;
+    }
+
+    [[nodiscard]] bool is_near_start(const Linear& position) const {
+        return std::abs(position.constant) <= widest_border &&
+               std::ranges::all_of(position.terms, [&](const auto& term) {
+                   return counters.contains(term.first) ||
+                          (radii.contains(term.first) && !is_size(position, term.first)) ||
+                          (term.second > 0 && !is_size(position, term.first)) ||
+                          is_half_of_radius(term.first);
+               });
+    }
+
+    [[nodiscard]] bool is_half_of_radius(Value value) const {
+        const Op* op = strides.definitions.of(value, Opcode::divide);
+        return op != nullptr &&
+               std::ranges::any_of(strides.form(op->operands[0]).terms,
+                                   [&](const auto& term) { return radii.contains(term.first); });
+    }
+
+    [[nodiscard]] bool is_near_end(const Linear& position) const {
+        return any_size(position, [&](const Linear& size) {
+            return !is_near_start(position) && is_near_start(position.plus(size));
+        });
+    }
+
+    [[nodiscard]] bool is_size(const Linear& position, Value value) const {
+        return any_size(position, [&](const Linear& size) {
+            return size.terms.contains(value) && size.terms.at(value) > 0;
+        });
+    }
+
+    [[nodiscard]] bool any_size(const Linear& position,
+                                const std::function<bool(const Linear&)>& test) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (position.axes[axis] > 0 && std::ranges::any_of(sizes[axis], test)) return true;
+        }
+        return false;
+    }
+
+    analysis::Strides strides;
+    std::array<std::vector<Linear>, 3> sizes;
+    std::vector<Linear> indices;
+    std::set<Value> counters;
+    std::set<Value> radii;
+};
+
+/// Decides the edge tests of the fast body, and rewrites it with them gone.
+class Interior : public Rewriter {
+  public:
+    Interior(Symbols& symbols, const Launch& launch, Host& host, Context& context)
+        : Rewriter(symbols) {
+        const Edges edges(symbols, launch, host);
+        FastBox box(symbols, launch, host);
+        box.bounds.for_each_op([&](const Op& op) {
+            if (decide(op, edges, box) || find_window(op, box)) {
+                context.notes.add(op.where, Note::edge_test);
+                has_work = true;
+            }
+        });
+    }
+
+    bool has_work = false;
+
+  private:
+    /// A loop such as `for (x = $col - 2; x <= $col + 2; ++x)`, whose length is the same for all.
+    struct Window {
+        CountedLoop loop;
+        Value test;
+        Linear length;
+    };
+
+    bool decide(const Op& op, const Edges& edges, FastBox& box) {
+        analysis::Bounds& bounds = box.bounds;
+        if (op.operands.size() != 2 || !is_pure(op) || !type(op.operands[0]).is_integer())
+            return false;
+        if (op.code == Opcode::remainder) {
+            const auto turns = edges.turns(op.operands[0], op.operands[1]);
+            if (!turns || !box.require(bounds.for_between(bounds.interval(op.operands[0]),
+                                                          op.operands[1], *turns)))
+                return false;
+            wraps[op.result()] = *turns;
+            return true;
+        }
+        const bool picks = op.code == Opcode::minimum || op.code == Opcode::maximum;
+        if (!picks && !is_comparison(op.code)) return false;
+        const auto side = edges.greater_side(op.operands[0], op.operands[1]);
+        if (!side) return false;
+        const Value big = op.operands[*side];
+        const Value small = op.operands[1 - *side];
+        const bool may_tie = picks || op.code == (*side == 0 ? Opcode::less : Opcode::less_equal);
+        if (!box.require(bounds.for_order(big, small, may_tie ? 0 : 1))) return false;
+        const bool truth = op.code == Opcode::not_equal || (op.code != Opcode::equal && *side == 1);
+        decided[op.result()] = !picks ? boolean(truth) : op.code == Opcode::minimum ? small : big;
+        return true;
+    }
+
+    bool find_window(const Op& op, FastBox& box) {
+        const auto loop = analysis::counted(symbols, op);
+        const analysis::Strides& strides = box.bounds.strides;
+        if (!loop || type(loop->counter) != Scalar::i32 ||
+            strides.dependence.of(loop->first) == 0) {
+            return false;
+        }
+        const Linear length = strides.form(loop->limit).plus(strides.form(loop->first), -1);
+        const auto varies = [&](const auto& term) {
+            return strides.dependence.of(term.first) != 0;
+        };
+        if (length.has_axes() || std::ranges::any_of(length.terms, varies) ||
+            !box.require(box.bounds.for_counting(*loop))) {
+            return false;
+        }
+        windows[op.label] = {*loop, loop->comparison->result(), length};
+        return true;
+    }
+
+    void visit(Op op) override {
+        if (op.code == Opcode::loop && windows.contains(op.label)) {
+            count_from_zero(op, windows.at(op.label));
+        } else if (is_pure(op) && decided.contains(op.result())) {
+            return replace(op.result(), current(decided.at(op.result())));
+        } else if (is_pure(op) && wraps.contains(op.result())) {
+            const Value turns = integer(wraps.at(op.result()), type(op.result()));
+            return replace(op.result(), subtract(op.operands[0], multiply(op.operands[1], turns)));
+        }
+        keep(std::move(op));
+    }
+
+    void count_from_zero(Op& op, const Window& window) {
+        const CountedLoop& loop = window.loop;
+        Value length = integer(window.length.constant);
+        for (const auto& [term, coefficient] : window.length.terms) {
+            length =
+                add(length, multiply(convert(current(term), Scalar::i32), integer(coefficient)));
+        }
+        Region& body = op.regions.front();
+        const Value steps = body.parameters[loop.parameter] = symbols.new_value(Scalar::i32);
+        const Value next = body.ops.back().operands[loop.parameter] =
+            symbols.new_value(Scalar::i32);
+        for (Op& inner : body.ops) {
+            if (!is_pure(inner) || inner.result() != window.test) continue;
+            for (Value& operand : inner.operands)
+                operand = operand == loop.counter ? steps : length;
+        }
+        const Value first = std::exchange(op.operands[loop.parameter], integer(0));
+        body.ops.insert(
+            body.ops.begin(),
+            {{.code = Opcode::add, .operands = {first, steps}, .results = {loop.counter}},
+             {.code = Opcode::add, .operands = {steps, integer(loop.step)}, .results = {next}}});
+    }
+
+    Substitution decided;
+    std::map<Value, int> wraps;
+    std::map<Label, Window> windows;
+};
+
+} // namespace
+
+void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& context) {
+    if (!launch.group.empty() || size_of(launch.general.body) > largest_doubled_body) return;
+    launch.fast = {clone(symbols, launch.general.body), launch.general.label};
+    for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
+        Interior interior(symbols, launch, host, context);
+        if (!interior.has_work) break;
+        interior.run(launch.fast->body);
+        fold(symbols, *launch.fast);
+        hoist(symbols, *launch.fast);
+    }
+}
+
+} // namespace bacon::passes

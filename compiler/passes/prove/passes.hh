@@ -1,0 +1,19 @@
+// The passes that make the fast body.
+#pragma once
+
+#include "context.hh"
+#include "passes/launch/launch.hh"
+
+namespace bacon::passes {
+
+/// Makes the fast body: the general one without its edge tests and clamps.
+void find_interior(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+
+/// Takes from the fast body each check that the host can make once for the whole launch.
+/// Requires: there is a fast body.
+void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+
+/// Keeps an instance's own element in a register while a loop updates it. Requires: `prove`.
+void accumulate(ir::Symbols& symbols, Launch& launch, Context& context);
+
+} // namespace bacon::passes

@@ -1,0 +1,72 @@
+#include "passes/prove/fast_box.hh"
+#include "passes/prove/passes.hh"
+#include "passes/simplify/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+using Extents = std::map<std::int64_t, Value>;
+
+/// The host's values for the extents of each array.
+std::map<MemoryId, Extents> extents_of_arrays(const Function& host) {
+    std::map<MemoryId, Extents> extents;
+    walk(host.body, [&](const Op& op) {
+        if (op.code == Opcode::extent) extents[op.memory].emplace(op.number, op.result());
+        for (int i = 0; op.code == Opcode::declare && i < std::ssize(op.operands); ++i)
+            extents[op.memory].emplace(i, op.operands[i]);
+    });
+    return extents;
+}
+
+/// Says whether the access is safe to make even where it is not reached.
+bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const Extents& own) {
+    const Address address = address_of(access);
+    const Memory& memory = symbols.memory(access.memory);
+    const auto offset = symbols.integer(address.offset);
+    if (memory.space != Space::global || access.rank != memory.rank || !offset || *offset < 0 ||
+        *offset >= memory.element_bytes) {
+        return false;
+    }
+    const analysis::Footprint touched = box.bounds.footprint(access);
+    bool is_safe = true;
+    for (int i = 0; i < access.rank; ++i) {
+        is_safe = box.require(box.bounds.for_between(touched[i], address.extents[i])) &&
+                  !touched[i].is_per_instance && is_safe;
+        // After `p = c ? a : b`, an access to `a` has the extents of whichever was chosen.
+        is_safe = is_safe && own.contains(i) && own.at(i) == address.extents[i];
+    }
+    return is_safe;
+}
+
+} // namespace
+
+void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
+    FastBox box(symbols, launch, host);
+    analysis::Bounds& bounds = box.bounds;
+    Substitution passed;
+    std::set<const Op*> safe;
+    std::map<MemoryId, Extents> extents = extents_of_arrays(host.function);
+    bounds.for_each_op([&](const Op& op) {
+        if (op.code == Opcode::in_range) {
+            const bool holds =
+                box.require(bounds.for_between(bounds.interval(op.operands[0]), op.operands[1]));
+            if (holds) passed[op.result()] = symbols.value_of({Scalar::boolean, 1});
+            context.notes.add(op.where, holds ? Note::checked_on_host : Note::checked_each_time);
+        }
+        const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
+        if (is_plain && prove_access(symbols, box, op, extents[op.memory])) safe.insert(&op);
+    });
+    Function& fast = *launch.fast;
+    walk(fast.body, [&](Op& op) {
+        op.in_bounds = safe.contains(&op);
+        op.never_wraps = is_pure(op) && box.is_exact(op.result());
+    });
+    substitute(fast.body, passed);
+    fold(symbols, fast);
+    hoist(symbols, fast);
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,79 @@
+#include "passes/reduce/batch.hh"
+
+#include "ir/access.hh"
+#include "passes/reduce/list_records.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr int batch_bytes = 1024;
+
+int record_bytes_of(const Memory& list) { return tagged_bytes(list.element_bytes); }
+
+/// Runs `fill` with the start of the slots, unless the list has no room for them.
+void claim(Builder& b, MemoryId list, Value count,
+           const std::function<void(const Address&)>& fill) {
+    const Value slot = b.emit({.code = Opcode::runtime,
+                               .operands = {count},
+                               .memory = list,
+                               .attribute = Call::device_claim_slots},
+                              Scalar::i32);
+    b.when(b.less(b.integer(-1), slot), [&] {
+        const Value stride = b.integer(record_bytes_of(b.symbols.memory(list)), Scalar::i64);
+        fill({.memory = list, .offset = b.multiply(b.convert(slot, Scalar::i64), stride)});
+    });
+}
+
+void write_record(Builder& b, const Address& record, Value order, const Op& push) {
+    b.store(record, order);
+    const Values data = data_of(push);
+    for (std::size_t i = 0; i < data.size(); ++i)
+        b.store(displaced(b, record, word_bytes + push.offsets[i]), data[i]);
+}
+
+} // namespace
+
+bool suits_batches(const Memory& list) { return record_bytes_of(list) <= batch_bytes / 4; }
+
+void push_directly(Builder& builder, Value order, const Op& push) {
+    claim(builder, push.memory, builder.integer(1),
+          [&](const Address& record) { write_record(builder, record, order, push); });
+}
+
+Batch::Batch(Builder& builder, MemoryId list)
+    : list(list), record_bytes(record_bytes_of(builder.symbols.memory(list))),
+      capacity(batch_bytes / record_bytes),
+      records(builder.symbols.add({.name = "batch", .element_bytes = batch_bytes})),
+      length(builder.symbols.add({.name = "batch_length", .element_bytes = 4})) {
+    builder.declare(records);
+    builder.declare(length);
+}
+
+void Batch::push(Builder& b, Value order, const Op& push) const {
+    const Value waiting = b.load(b.start_of(length), Scalar::i32);
+    write_record(b, {.memory = records, .offset = b.multiply(waiting, b.integer(record_bytes))},
+                 order, push);
+    b.store(b.start_of(length), b.add(waiting, b.integer(1)));
+    b.when(b.equal(waiting, b.integer(capacity - 1)), [&] { flush(b); });
+}
+
+void Batch::flush(Builder& b) const {
+    const Value waiting = b.load(b.start_of(length), Scalar::i32);
+    claim(b, list, waiting, [&](const Address& first) {
+        b.count(b.integer(0), b.multiply(waiting, b.integer(record_bytes)), b.integer(word_bytes),
+                [&](Value at) {
+                    // Bytes may alias whatever was stored.
+                    const Value bytes =
+                        b.load({.memory = records, .offset = at}, {Scalar::u8, word_bytes});
+                    b.store(
+                        {.memory = list, .offset = b.add(first.offset, b.convert(at, Scalar::i64))},
+                        bytes);
+                });
+    });
+    b.store(b.start_of(length), b.integer(0));
+}
+
+} // namespace bacon::passes

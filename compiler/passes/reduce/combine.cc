@@ -1,0 +1,88 @@
+#include "ir/access.hh"
+#include "passes/reduce/list_records.hh"
+#include "passes/reduce/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+class Combiner : public Builder {
+  public:
+    Combiner(Symbols& symbols, const Reduction& reduction)
+        : Builder(symbols), reduction(reduction), partial(reduction.partial) {
+        where = reduction.where;
+    }
+
+    void allocate() {
+        copies = reduction.list ? wide(1)
+                                : call(Call::grid_copies, {integer(reduction.owned)}, Scalar::i64);
+        declare(reduction.copies, {copies, reduction.slots});
+    }
+
+    void combine() {
+        if (reduction.list) merge_list();
+        count(wide(1), copies, wide(1), [&](Value copy) {
+            for_each_partial(copy, [&](Value slot, const Values& state) {
+                partial.merge_into(*this, record(wide(0), slot), state);
+            });
+        });
+        for_each_partial(wide(0), [&](Value slot, const Values& state) { apply_to(slot, state); });
+    }
+
+  private:
+    [[nodiscard]] Value wide(std::int64_t number) { return integer(number, Scalar::i64); }
+
+    [[nodiscard]] Address record(Value copy, Value slot) {
+        const Value index = add(multiply(copy, reduction.slots), slot);
+        return {.memory = reduction.copies, .offset = multiply(index, wide(partial.bytes()))};
+    }
+
+    void for_each_partial(Value copy, const std::function<void(Value, const Values&)>& use) {
+        count(wide(0), reduction.slots, wide(1), [&](Value slot) {
+            const Values state = partial.load(*this, record(copy, slot));
+            when(partial.is_present(*this, state), [&] { use(slot, state); });
+        });
+    }
+
+    void merge_list() {
+        const Value bytes = wide(symbols.memory(reduction.list).element_bytes);
+        const Value length = emit({.code = Opcode::extent, .memory = reduction.list}, Scalar::i32);
+        count(wide(0), multiply(convert(length, Scalar::i64), bytes), bytes, [&](Value offset) {
+            const Address entry{.memory = reduction.list, .offset = offset};
+            const Value slot = convert(load(entry, Scalar::i32), Scalar::i64);
+            partial.merge_into(*this, record(wide(0), slot),
+                               partial.load(*this, displaced(*this, entry, word_bytes)));
+        });
+    }
+
+    void apply_to(Value slot, const Values& state) {
+        const Address start{.memory = reduction.target,
+                            .offset = multiply(slot, wide(reduction.slot_bytes))};
+        std::vector<Address> places;
+        Values scalars;
+        for (const int offset : reduction.offsets) {
+            places.push_back(displaced(*this, start, offset));
+            scalars.push_back(load(places.back(), partial.types()[scalars.size()]));
+        }
+        scalars = partial.applied(*this, scalars, state);
+        for (std::size_t i = 0; i < scalars.size(); ++i) store(places[i], scalars[i]);
+    }
+
+    const Reduction& reduction;
+    const Partial& partial;
+    Value copies;
+};
+
+} // namespace
+
+void combine_reductions(Symbols& symbols, const Reductions& reductions, Host& host) {
+    for (const Reduction& reduction : reductions) {
+        Combiner combiner(symbols, reduction);
+        combiner.extend(host.before, [&] { combiner.allocate(); });
+        combiner.extend(host.after, [&] { combiner.combine(); });
+    }
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,28 @@
+#include "passes/runner.hh"
+
+#include "ir/text.hh"
+#include "ir/verify.hh"
+#include "ir/walk.hh"
+#include "messages/diagnostics.hh"
+
+#include <ostream>
+
+namespace bacon::passes {
+
+using namespace ir;
+
+void Runner::check(PassName name, const Function& function) const {
+    const bool prints = context.options.print_after == name.text;
+    if (!prints && !context.options.verify) return;
+    // What a function takes from another counts as its parameters.
+    const std::set<Value> free = free_values(symbols, function.body);
+    Function closed = function;
+    closed.body.parameters.insert(closed.body.parameters.end(), free.begin(), free.end());
+    if (prints) context.trace << to_text(symbols, closed, kernel.name);
+    const auto flaw = find_flaw(symbols, closed);
+    if (!flaw) return;
+    context.diagnostics.report(kernel.where, Message::broken_ir, name.text, *flaw);
+    throw Stop{};
+}
+
+} // namespace bacon::passes

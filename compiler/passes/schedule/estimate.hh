@@ -1,0 +1,47 @@
+#pragma once
+
+#include "analysis/linear.hh"
+#include "passes/reduce/passes.hh"
+
+namespace bacon::passes {
+
+/// Guesses the time that eight instances of a body take, with lanes along a given axis and without.
+class Estimate {
+  public:
+    struct Cost {
+        double in_lanes = 0; ///< Of what runs in vectors.
+        double per_lane = 0; ///< Of what lanes run one after another.
+        double scalar = 0;   ///< Of the whole, with no vectors at all.
+
+        [[nodiscard]] double vector() const { return in_lanes + per_lane; }
+        void add(const Cost& part, double times);
+    };
+
+    Estimate(const ir::Symbols& symbols, const Launch& launch, const Reductions& reductions,
+             const analysis::Strides& strides, int lane_axis, int inner_axis);
+
+    [[nodiscard]] Cost of(const ir::Region& region, bool is_in_loop = false);
+    [[nodiscard]] Cost of_loop(const ir::Op& loop);
+    [[nodiscard]] bool diverges(const ir::Op& construct) const;
+    /// Whether neighbouring lanes' places are neighbours, or at least close.
+    [[nodiscard]] bool is_dense(const ir::Op& access) const;
+
+    std::set<ir::Label> per_lane_loops; ///< Those met so far in which vectors lose.
+
+  private:
+    [[nodiscard]] Cost of_op(const ir::Op& op, bool is_in_loop);
+    [[nodiscard]] Cost of_branch(const ir::Op& branch, bool is_in_loop);
+    [[nodiscard]] Cost of_access(const ir::Op& access, bool is_in_loop) const;
+    [[nodiscard]] Cost of_reduce(const ir::Op& reduce) const;
+    [[nodiscard]] bool shares_variable_with_per_lane_loop(const ir::Op& loop) const;
+    [[nodiscard]] bool varies(const ir::Op& op, int axis) const;
+
+    const ir::Symbols& symbols;
+    const Launch& launch;
+    const Reductions& reductions;
+    const analysis::Strides& strides;
+    int lane_axis;
+    int inner_axis;
+};
+
+} // namespace bacon::passes

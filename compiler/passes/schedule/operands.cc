@@ -1,0 +1,111 @@
+#include "passes/schedule/operands.hh"
+#include "analysis/linear.hh"
+#include "analysis/loops.hh"
+#include "analysis/slice.hh"
+
+#include <bit>
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::Axes;
+using analysis::only;
+
+namespace {
+
+class Finder {
+  public:
+    Finder(const Symbols& symbols, const Launch& launch, const Schedule& schedule, Context& context)
+        : symbols(symbols), schedule(schedule), context(context),
+          strides(symbols, launch.fast->body), written(written_memories(launch.fast->body)) {}
+
+    std::vector<Operand> operands;
+
+    void visit(const Region& region, const Op* innermost) {
+        for (const Op& op : region.ops) {
+            if (op.code == Opcode::load && innermost != nullptr) consider(op, *innermost);
+            for (const Region& inner : op.regions)
+                visit(inner, op.code == Opcode::loop ? &op : innermost);
+        }
+    }
+
+  private:
+    void consider(const Op& load, const Op& owner) {
+        const auto loop = analysis::counted(symbols, owner);
+        if (!load.in_bounds || written.contains(load.memory) ||
+            symbols.type(load.result()).is_vector() || symbols.type(load.result()).is_bool() ||
+            !loop || loop->step != 1 || !sources_of({loop->first, loop->limit}).is_invariant()) {
+            return;
+        }
+        const Axes tiled = only(schedule.lane_axis) | only(*schedule.row_axis);
+        const analysis::Sources sources = sources_of(load.operands);
+        if (!std::has_single_bit(sources.axes & tiled) || sources.opaque != std::set{loop->counter})
+            return;
+        Operand operand{.value = load.result(),
+                        .loop = owner.label,
+                        .axis = std::countr_zero(sources.axes & tiled),
+                        .counter = loop->counter,
+                        .first = loop->first,
+                        .limit = loop->limit,
+                        .includes_limit = loop->test == analysis::CountedLoop::Test::up_to};
+        if ((sources.axes & ~tiled) != 0)
+            operand.batch_axis = std::countr_zero(sources.axes & ~tiled);
+        if (!copies_each_element_once(load, operand)) return;
+        const auto& along_row = strides.form(address_of(load).indices.back()).terms;
+        operand.runs_along_loop =
+            along_row.contains(operand.counter) && along_row.at(operand.counter) == 1;
+        operand.is_packed = context.allows(Optimisation::pack) &&
+                            (operand.axis == schedule.lane_axis || !operand.runs_along_loop);
+        if (operand.is_packed) announce(load);
+        operands.push_back(operand);
+    }
+
+    [[nodiscard]] analysis::Sources sources_of(const Values& values) const {
+        return analysis::sources_of(symbols, strides.definitions, values);
+    }
+
+    /// A sliding window, as in `x[$col + k]`, would grow by the length of the loop.
+    [[nodiscard]] bool copies_each_element_once(const Op& load, const Operand& operand) {
+        const Address address = address_of(load);
+        for (const Value index : address.indices) {
+            const analysis::Linear& form = strides.form(index);
+            const auto along_loop = form.terms.find(operand.counter);
+            if (along_loop != form.terms.end() && form.axes[operand.axis] != 0) {
+                const std::int64_t a = std::abs(along_loop->second);
+                const std::int64_t b = std::abs(form.axes[operand.axis]);
+                if (std::max(a, b) < 16 * std::min(a, b)) return false;
+            }
+            for (const auto& [term, coefficient] : form.terms) {
+                const Op* op = strides.definitions.of(term);
+                if (op != nullptr && op->code != Opcode::multiply &&
+                    !sources_of({term}).is_invariant())
+                    return false;
+            }
+        }
+        return fields.emplace(load.memory, address.offset, operand.axis).second;
+    }
+
+    void announce(const Op& load) {
+        const std::string& name = symbols.memory(load.memory).name;
+        context.notes.withdraw(load.where, Note::gathered, name);
+        context.notes.add(load.where, Note::packed, name);
+    }
+
+    const Symbols& symbols;
+    const Schedule& schedule;
+    Context& context;
+    analysis::Strides strides;
+    std::set<MemoryId> written;
+    std::set<std::tuple<MemoryId, Value, int>> fields;
+};
+
+} // namespace
+
+std::vector<Operand> find_operands(const Symbols& symbols, const Launch& launch,
+                                   const Schedule& schedule, Context& context) {
+    Finder finder(symbols, launch, schedule, context);
+    finder.visit(launch.fast->body, nullptr);
+    return finder.operands;
+}
+
+} // namespace bacon::passes

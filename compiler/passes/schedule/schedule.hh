@@ -1,0 +1,67 @@
+// How a launch is to run. It is chosen once, and later passes only obey it.
+#pragma once
+
+#include "ir/program.hh"
+
+#include <algorithm>
+
+namespace bacon::passes {
+
+/// A load in a register tile's loop that is the same along the tile's other axis.
+struct Operand {
+    ir::Value value;
+    ir::Label loop;
+    int axis = 0;
+    std::optional<int> batch_axis;
+    bool runs_along_loop = false; ///< Whether one trip's element lies next to the last's.
+    bool is_packed = false;
+    ir::Value counter;
+    ir::Value first; ///< Like `limit`, the same for every instance.
+    ir::Value limit;
+    bool includes_limit = false;
+};
+
+/// How many trips of the operands' loop a group stages in local memory at once.
+constexpr int staged_trips = 16;
+/// Keeps work-items that write down a column of the stage out of each other's banks.
+constexpr int stage_padding = 4;
+
+struct Schedule {
+    /// What becomes of the instances that whole tiles leave over.
+    enum class Edge {
+        general,     ///< The general body runs them.
+        shift,       ///< The last tile moves inward, and computes some instances twice.
+        shift_masked ///< The same, with the repeated instances masked off.
+    };
+
+    bool vectorises = false;
+    int lane_axis = 0;
+    int inner_axis = 0;          ///< Of the innermost loop over tiles.
+    std::optional<int> row_axis; ///< The second axis of a register tile.
+    std::array<ir::Tile, 4> tiles{{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}}}; ///< By variant.
+    ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
+    ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
+    Edge edge = Edge::general;
+    std::int64_t instance_cost = 1;
+    std::map<ir::Label, ir::LoopMode> loops; ///< Of either body.
+    std::vector<Operand> operands;
+
+    [[nodiscard]] int lanes_of(int variant) const {
+        return vectorises ? ir::variant_lanes[variant] : 1;
+    }
+
+    [[nodiscard]] bool packs(int variant) const {
+        return variant != 0 && std::ranges::any_of(operands, &Operand::is_packed);
+    }
+
+    /// Which of a launch's dimensions counts the blocks along an axis. On a CPU, blocks that share
+    /// panels run one after another.
+    [[nodiscard]] int dimension_of(int axis, int variant) const {
+        if (variant == 0 && group[lane_axis] > 1)
+            return axis == lane_axis ? 0 : axis == row_axis ? 1 : 2;
+        if (!row_axis || axis > *row_axis) return axis;
+        return axis == *row_axis ? 0 : axis + 1;
+    }
+};
+
+} // namespace bacon::passes

@@ -1,0 +1,43 @@
+// The passes that know nothing of ranges or lanes.
+#pragma once
+
+#include "ir/ir.hh"
+
+namespace bacon::passes {
+
+/// Turns variables that are only accessed at constant places into SSA values.
+void promote(ir::Symbols& symbols, ir::Function& function);
+
+/// Fuses each product with the sums that take it in the same expression of the source.
+/// Requires: nothing has been folded, which would make that depend on a function's callers.
+void contract(ir::Symbols& symbols, ir::Function& function, bool may_fuse);
+
+/// Simplifies arithmetic and control flow, and computes equal values once. Ends with `prune`.
+void fold(ir::Symbols& symbols, ir::Function& function);
+
+/// Removes what has no effect on any result. Says whether that emptied part of a branch.
+bool prune(ir::Symbols& symbols, ir::Function& function);
+
+/// Moves what a loop does not change to before it.
+void hoist(ir::Symbols& symbols, ir::Function& function);
+
+/// Unrolls short loops whose counters index variables, so that those can be promoted.
+bool unroll(ir::Symbols& symbols, ir::Function& function);
+
+/// Names the memory of each access whose pointer is known. Says whether there was any.
+bool resolve_known_pointers(ir::Symbols& symbols, ir::Function& function);
+
+/// Ensures: every access names its memory. One through an unknown pointer tries each in turn.
+void resolve_pointers(ir::Symbols& symbols, ir::Function& function);
+
+enum class Split {
+    narrow_arithmetic, ///< Up to four components, but for loads and stores of arrays.
+    host,              ///< Everything outside the launches.
+    outside_per_lane,
+    everything,
+};
+
+/// Turns operations on the user's vectors into one for each component.
+void split_vectors(ir::Symbols& symbols, ir::Function& function, Split which);
+
+} // namespace bacon::passes

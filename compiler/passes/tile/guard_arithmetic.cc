@@ -1,0 +1,69 @@
+#include "ir/rewriter.hh"
+#include "passes/tile/passes.hh"
+
+#include <cmath>
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+class Guard : public Rewriter {
+  public:
+    using Rewriter::Rewriter;
+
+  private:
+    void visit(Op op) override {
+        const bool divides = op.code == Opcode::divide || op.code == Opcode::remainder;
+        if (!divides && op.code != Opcode::convert) return keep(std::move(op));
+        const Type result = type(op.result());
+        if (divides && result.is_integer()) {
+            replace(op.result(), divided(op.code, op.operands[0], op.operands[1]));
+        } else if (result.is_integer() && type(op.operands[0]).is_float()) {
+            replace(op.result(), saturated(op.operands[0], result));
+        } else {
+            keep(std::move(op));
+        }
+    }
+
+    [[nodiscard]] Value unguarded(Opcode code, Values operands, Type result) {
+        return emit({.code = code, .operands = std::move(operands)}, result);
+    }
+
+    [[nodiscard]] Value divided(Opcode code, Value a, Value b) {
+        const Type whole = type(a);
+        const Value by_zero = equal(b, zero(whole));
+        const Value by_minus_one =
+            whole.is_signed() ? equal(b, integer(-1, whole)) : zero(whole.with(Scalar::boolean));
+        const Value divisor = select(either(by_zero, by_minus_one), integer(1, whole), b);
+        const Value plain = unguarded(code, {a, divisor}, whole);
+        if (code == Opcode::remainder) return plain;
+        return select(by_zero, zero(whole),
+                      select(by_minus_one, apply(Opcode::negate, {a}), plain));
+    }
+
+    [[nodiscard]] Value saturated(Value x, Type to) {
+        const Type from = type(x);
+        const double beyond = std::ldexp(1.0, to.scalar_bits() - (to.is_signed() ? 1 : 0));
+        const double highest = from.scalar == Scalar::f32
+                                   ? std::nextafter(static_cast<float>(beyond), 0.0F)
+                                   : std::nextafter(beyond, 0.0);
+        // In this order, `maximum` turns NaN into the lowest value.
+        const Value clamped =
+            minimum(real(highest, from), maximum(real(to.is_signed() ? -beyond : 0, from), x));
+        const Type direct = to.scalar_bytes() < 4 ? to.with(Scalar::i32) : to;
+        Value value = unguarded(Opcode::convert, {clamped}, direct);
+        if (std::floor(highest) + 1 < beyond || to.scalar_bytes() == 8) {
+            value = select(less(real(highest, from), x), real(beyond, direct), value);
+        }
+        if (to.is_signed()) value = select(equal(x, x), value, zero(direct));
+        return convert(value, to.scalar);
+    }
+};
+
+} // namespace
+
+void guard_arithmetic(Symbols& symbols, Function& function) { Guard(symbols).run(function.body); }
+
+} // namespace bacon::passes

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "ir/rewriter.hh"
+#include "passes/reduce/batch.hh"
+#include "passes/tile/parts.hh"
+
+namespace bacon::passes {
+
+/// Where a copy of the body runs.
+struct Place {
+    std::array<ir::Value, 3> position;
+    std::array<ir::Value, 3> tile;  ///< What `tile` ops give.
+    std::array<ir::Value, 3> block; ///< The work-item's index along each axis.
+    Batches batches;                ///< For the lists that have them.
+};
+
+/// Builds a body into a work-item: at a place in the range, and with its faults, reductions and
+/// pushes spelt out.
+class Instance : public ir::Rewriter {
+  public:
+    Instance(ir::Symbols& symbols, const Plan& plan, ir::Function original, const Layout& layout);
+
+    /// Whether some `reduce` can keep its partial result in registers along the inner axis.
+    [[nodiscard]] bool accumulates() const { return !accumulators.empty(); }
+    /// These three append to `outer`. The first and last go around the loop over the inner axis.
+    void open_accumulators(ir::Builder& outer);
+    void build(ir::Builder& outer, const Place& where);
+    void flush_accumulators(ir::Builder& outer, const Place& where);
+
+  private:
+    struct Accumulator {
+        const Reduction* reduction;
+        ir::Value slot;
+        ir::MemoryId variable;
+        bool is_in_loop;
+    };
+
+    void find_accumulators(const ir::Region& region, bool is_in_loop);
+    void visit(ir::Op op) override;
+    void report_fault(const ir::Op& fault);
+    void reduce(const ir::Op& op);
+    void push(const ir::Op& op);
+    void merge_into_copy(const Reduction& reduction, ir::Value slot, const ir::Values& state);
+    void one_lane_at_a_time(const std::function<void()>& fill);
+
+    const Plan& plan;
+    ir::Region body;
+    ir::Definitions definitions;
+    Layout layout;
+    Place place;
+    ir::Label label;
+    std::map<ir::Label, Accumulator> accumulators; ///< By the label of the `reduce`.
+};
+
+} // namespace bacon::passes

@@ -1,0 +1,22 @@
+// The passes that make one variant's work-item out of a plan.
+#pragma once
+
+#include "passes/lanes/passes.hh"
+#include "passes/tile/plan.hh"
+
+namespace bacon::passes {
+
+/// Runs the passes of `lanes/`.
+using Vectorise = std::function<void(ir::Function&, const Layout&)>;
+
+/// Puts the bodies in the loops of a work-item.
+[[nodiscard]] ir::Function tile(ir::Symbols& symbols, const Plan& plan, int variant,
+                                const Vectorise& vectorise);
+
+/// Ensures: each access has only a byte offset, or that and one vector of indices.
+void flatten_addresses(ir::Symbols& symbols, ir::Function& function);
+
+/// Ensures: no integer division traps and no conversion overflows, as OpenCL C's would.
+void guard_arithmetic(ir::Symbols& symbols, ir::Function& function);
+
+} // namespace bacon::passes

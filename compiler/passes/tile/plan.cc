@@ -1,0 +1,79 @@
+#include "passes/tile/plan.hh"
+
+#include "passes/launch/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+std::vector<Buffer> buffers_of(const Plan& plan, const std::vector<Variant>& variants) {
+    std::set<MemoryId> used;
+    for (const Variant& variant : variants) {
+        walk(variant.work_item.body, [&](const Op& op) {
+            if (!op.memory) return;
+            const Space space = variant.symbols.memory(op.memory).space;
+            if (space == Space::global || space == Space::list) used.insert(op.memory);
+        });
+    }
+    std::vector<Buffer> buffers;
+    for (const MemoryId memory : used) {
+        Buffer& buffer = buffers.emplace_back(Buffer{memory});
+        buffer.holds_panels =
+            std::ranges::count(plan.grid.operands, memory, &SizedOperand::panels) > 0;
+        walk(plan.launch.general.body, [&](const Op& op) {
+            if (op.memory != memory) return;
+            buffer.is_read = buffer.is_read || op.code != Opcode::store;
+            buffer.is_written = buffer.is_written || is_write(op);
+        });
+    }
+    return buffers;
+}
+
+} // namespace
+
+Work Plan::work_of(int variant) const {
+    if (!launch.group.empty()) return variant == 0 ? Work::instance_in_group : Work::whole_group;
+    if (variant == 0 && schedule.group != Tile{1, 1, 1}) return Work::tile_in_group;
+    return variant == 0 && reductions.empty() ? Work::instance : Work::block;
+}
+
+Tiling Plan::tiling_of(int variant) const {
+    Tiling tiling{.work = work_of(variant),
+                  .tile = schedule.tiles[variant],
+                  .group = variant == 0 ? schedule.group : Tile{1, 1, 1},
+                  .largest_block = schedule.largest_block,
+                  .inner_axis = schedule.inner_axis,
+                  .instance_cost = schedule.instance_cost,
+                  .shifts_last_tile = schedule.edge != Schedule::Edge::general,
+                  .packs = schedule.packs(variant),
+                  .needs_one_rank = launch.needs_one_rank};
+    for (int axis = 0; axis < 3; ++axis) {
+        tiling.tile[axis] *= tiling.group[axis];
+        tiling.dimensions[axis] = schedule.dimension_of(axis, variant);
+    }
+    return tiling;
+}
+
+CompiledLaunch connect(const Plan& plan, std::vector<Variant> variants, const Values& specialised,
+                       const Host& host) {
+    std::set<Value> arguments;
+    for (const Variant& variant : variants)
+        arguments.merge(free_values(variant.symbols, variant.work_item.body));
+    arguments.erase(plan.grid.is_packing);
+    for (const Value fixed : specialised) arguments.erase(fixed);
+    Values scalars = specialised;
+    scalars.insert(scalars.end(), arguments.begin(), arguments.end());
+    surround(plan.launch, host, scalars);
+
+    std::vector<Buffer> buffers = buffers_of(plan, variants);
+    return {.variants = std::move(variants),
+            .specialised = specialised,
+            .buffers = std::move(buffers),
+            .arguments = {arguments.begin(), arguments.end()},
+            .is_packing = plan.grid.is_packing,
+            .has_groups = !plan.launch.group.empty()};
+}
+
+} // namespace bacon::passes

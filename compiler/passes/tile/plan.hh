@@ -1,0 +1,22 @@
+// All that is settled about a launch before its variants are built.
+#pragma once
+
+#include "passes/schedule/passes.hh"
+
+namespace bacon::passes {
+
+struct Plan {
+    const Launch& launch;
+    const Reductions& reductions;
+    const Schedule& schedule;
+    const Grid& grid;
+
+    [[nodiscard]] ir::Work work_of(int variant) const;
+    [[nodiscard]] ir::Tiling tiling_of(int variant) const;
+};
+
+/// Finds what the finished variants take from the host, and has the host launch them.
+[[nodiscard]] ir::CompiledLaunch connect(const Plan& plan, std::vector<ir::Variant> variants,
+                                         const ir::Values& specialised, const Host& host);
+
+} // namespace bacon::passes

@@ -1,0 +1,332 @@
+#include "passes/launch/private_arrays.hh"
+#include "passes/tile/instance.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Registers hand their sums on after this many tiles, before rounding errors can pile up.
+constexpr int longest_run = 1024;
+
+struct Box {
+    std::array<Value, 3> begin, end;
+    Tile step{1, 1, 1}; ///< In tiles, where the members of a group take turns.
+};
+
+/// Loops over the tiles of a box.
+class Sweep {
+  public:
+    Sweep(Builder& builder, const Plan& plan, const Function& body, const Layout& layout, Box box,
+          bool is_fast, Place start)
+        : b(builder), plan(plan), layout(layout), box(box), is_fast(is_fast),
+          instance(builder.symbols, plan, body, layout), place(std::move(start)) {
+        place.position.fill(b.integer(0));
+    }
+
+    void run() { loop_over(plan.launch.rank - 1, b.boolean(true)); }
+
+  private:
+    void loop_over(int axis, Value active) {
+        if (axis == plan.schedule.inner_axis) return loop_over(axis - 1, active);
+        if (axis < 0) return inner_loop(active);
+        b.count(b.integer(0), tile_count(axis), b.integer(1),
+                [&](Value index) { loop_over(axis - 1, enter(axis, index, active)); });
+    }
+
+    void inner_loop(Value active) {
+        const int axis = plan.schedule.inner_axis;
+        const auto run = [&](Value first, Value limit) {
+            b.count(first, limit, b.integer(1), [&](Value index) {
+                b.when(enter(axis, index, active), [&] { instance.build(b, place); });
+            });
+        };
+        const Value tiles = tile_count(axis);
+        if (!instance.accumulates()) return run(b.integer(0), tiles);
+        b.count(b.integer(0), divided_up(tiles, longest_run), b.integer(1), [&](Value stretch) {
+            const Value first = b.multiply(stretch, b.integer(longest_run));
+            instance.open_accumulators(b);
+            run(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
+            instance.flush_accumulators(b, place);
+        });
+    }
+
+    [[nodiscard]] Value divided_up(Value count, int by) {
+        const Value rounded = b.add(b.convert(count, Scalar::u32), b.integer(by - 1, Scalar::u32));
+        return b.convert(b.divide(rounded, b.integer(by, Scalar::u32)), Scalar::i32);
+    }
+
+    [[nodiscard]] Value tile_count(int axis) {
+        return divided_up(b.subtract(box.end[axis], box.begin[axis]),
+                          layout.tile[axis] * box.step[axis]);
+    }
+
+    /// Moves `place` to a tile along one axis, and says which instances are still active.
+    [[nodiscard]] Value enter(int axis, Value index, Value active) {
+        const Value width = b.integer(layout.tile[axis]);
+        const Value start =
+            b.without_wrapping(Opcode::add, box.begin[axis],
+                               b.without_wrapping(Opcode::multiply, index,
+                                                  b.integer(layout.tile[axis] * box.step[axis])));
+        place.position[axis] = start;
+        if (layout.tile[axis] == 1) return active;
+        const Value lane = b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
+        if (!is_fast) {
+            place.position[axis] = b.add(start, lane);
+            return b.both(active, b.less(lane, b.subtract(box.end[axis], start)));
+        }
+        const Cut& cut = plan.grid.cuts[axis];
+        const Schedule::Edge edge = plan.schedule.edge;
+        const Value shifted =
+            edge == Schedule::Edge::general ? start : b.minimum(start, b.subtract(cut.high, width));
+        place.position[axis] = b.without_wrapping(Opcode::add, shifted, lane);
+        place.tile[axis] = b.divide(b.subtract(start, cut.low), width);
+        if (edge != Schedule::Edge::shift_masked) return active;
+        return b.both(active, b.invert(b.less(lane, b.subtract(start, shifted))));
+    }
+
+    Builder& b;
+    const Plan& plan;
+    Layout layout;
+    Box box;
+    bool is_fast;
+    Instance instance;
+    Place place;
+};
+
+class WorkItem : public Builder {
+  public:
+    WorkItem(Symbols& symbols, const Plan& plan, int variant, const Vectorise& vectorise)
+        : Builder(symbols), plan(plan),
+          vectorise(vectorise), layout{plan.schedule.tiles[variant], plan.schedule.lane_axis,
+                                       plan.schedule.lanes_of(variant)},
+          variant(variant) {
+        where = plan.launch.where;
+        index.fill(integer(0));
+    }
+
+    [[nodiscard]] Function function() {
+        return {region_of(end,
+                          [&](Label) {
+                              build();
+                              return Values{};
+                          }),
+                end};
+    }
+
+  private:
+    void build() {
+        if (!plan.launch.group.empty()) return run_pieces(*this, plan, variant, layout, vectorise);
+        const bool packs = plan.schedule.packs(variant);
+        if (packs) when(plan.grid.is_packing, [&] { fill_panels(); });
+        if (plan.work_of(variant) == Work::tile_in_group) return run_group();
+        const bool is_one_instance = plan.work_of(variant) != Work::block;
+        Value inside = boolean(true);
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            const int dimension =
+                is_one_instance ? axis : plan.schedule.dimension_of(axis, variant);
+            index[axis] = work_item(Index::global_id, dimension);
+            const Value count =
+                is_one_instance ? plan.launch.sizes[axis] : plan.grid.cuts[axis].blocks;
+            inside = both(inside, apply(Opcode::in_range, {index[axis], count}));
+        }
+        if (variant == 0) when(invert(inside), [&] { exit(end); });
+        if (is_one_instance) return run_one_instance();
+        if (variant != 0 && !plan.schedule.row_axis &&
+            contains(plan.launch.general.body, Opcode::loop))
+            shuffle_blocks();
+        run_block(packs ? with_packed_operands(symbols, plan, layout) : plan.launch.usual());
+    }
+
+    void nest(const Layout& shape, const std::function<void()>& fill) {
+        passes::nest(*this, vectorise, shape, fill);
+    }
+
+    /// A CPU driver deals out long runs of work-items. Multiplying by a prime spreads each run over
+    /// the range, so that cores finish together even if the cost lies in one part of it.
+    void shuffle_blocks() {
+        const int axis = plan.launch.rank - 1;
+        const Value product =
+            multiply(convert(index[axis], Scalar::i64), integer(2654435761, Scalar::i64));
+        index[axis] = convert(
+            apply(Opcode::remainder, {product, convert(plan.grid.cuts[axis].blocks, Scalar::i64)}),
+            Scalar::i32);
+    }
+
+    void fill_panels() {
+        for (const int axis : {plan.schedule.lane_axis, *plan.schedule.row_axis}) {
+            Layout strip{.lane_axis = layout.lane_axis,
+                         .lanes = axis == layout.lane_axis ? layout.lanes : 1};
+            strip.tile[axis] = layout.tile[axis];
+            nest(strip, [&] { pack(*this, plan, strip, axis); });
+        }
+        exit(end);
+    }
+
+    void run_one_instance() {
+        const auto run = [&](const Function& body) {
+            nest({}, [&] { Instance(symbols, plan, body, {}).build(*this, {.position = index}); });
+            return Values{};
+        };
+        Value is_fast = can_hold_two_bodies(*this, plan.launch, Scalar::i64);
+        for (int axis = 0; axis < plan.launch.rank && plan.launch.fast; ++axis) {
+            const Cut& cut = plan.grid.cuts[axis];
+            is_fast = both(is_fast, apply(Opcode::in_range, {subtract(index[axis], cut.low),
+                                                             subtract(cut.high, cut.low)}));
+        }
+        branch(
+            is_fast, [&](Label) { return plan.launch.fast ? run(*plan.launch.fast) : Values{}; },
+            [&](Label) { return run(plan.launch.general); });
+    }
+
+    /// The block at `index`, and the part of it that lies in the fast box.
+    [[nodiscard]] std::pair<Box, Box> own_boxes() {
+        Box block;
+        Box fast;
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            const Cut& cut = plan.grid.cuts[axis];
+            const Value start = add(cut.anchor, multiply(index[axis], cut.block));
+            const Value is_last = equal(add(index[axis], integer(1)), cut.blocks);
+            block.begin[axis] = select(equal(index[axis], integer(0)), integer(0), start);
+            block.end[axis] = select(is_last, plan.launch.sizes[axis], add(start, cut.block));
+            fast.begin[axis] = minimum(maximum(cut.low, block.begin[axis]), block.end[axis]);
+            fast.end[axis] = minimum(maximum(cut.high, fast.begin[axis]), block.end[axis]);
+        }
+        return {block, fast};
+    }
+
+    [[nodiscard]] Value is_occupied(const Box& box) {
+        Value occupied = boolean(true);
+        for (int axis = 0; axis < plan.launch.rank; ++axis)
+            occupied = both(occupied, less(box.begin[axis], box.end[axis]));
+        return occupied;
+    }
+
+    void run_block(const Function& fast_body) {
+        const std::pair<Box, Box> boxes = own_boxes();
+        Place place{.block = index};
+        walk(plan.launch.general.body, [&](const Op& op) {
+            if (op.code == Opcode::push && suits_batches(symbols.memory(op.memory))) {
+                place.batches.try_emplace(op.memory, *this, op.memory);
+            }
+        });
+        if (plan.launch.fast) {
+            // A proved load may leave the loops, but holds only if the box is not empty.
+            when(both(can_hold_two_bodies(*this, plan.launch, Scalar::i64),
+                      is_occupied(boxes.second)),
+                 [&] {
+                     nest(layout, [&] {
+                         Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run();
+                     });
+                 });
+        }
+        Layout one_vector{.lane_axis = layout.lane_axis, .lanes = layout.lanes};
+        one_vector.tile[layout.lane_axis] = layout.lanes;
+        count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
+            const Box border = border_of(boxes.first, boxes.second, side);
+            nest(one_vector, [&] {
+                Sweep(*this, plan, plan.launch.general, one_vector, border, false, place).run();
+            });
+        });
+        for (const auto& [list, batch] : place.batches) batch.flush(*this);
+    }
+
+    /// The group's block holds at most one tile of the fast box. A device whose groups are too
+    /// small gets a block's work-items in several, which cannot share and so run the general body.
+    void run_group() {
+        const Schedule& schedule = plan.schedule;
+        std::array<Value, 3> members;
+        Value is_whole = boolean(true);
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            const int dimension = schedule.dimension_of(axis, variant);
+            const Value wanted = integer(schedule.group[axis]);
+            const Value size = work_item(Index::local_size, dimension);
+            const Value first = multiply(work_item(Index::group_id, dimension), size);
+            index[axis] = divide(first, wanted);
+            members[axis] = add(apply(Opcode::remainder, {first, wanted}),
+                                work_item(Index::local_id, dimension));
+            is_whole = both(is_whole, equal(size, wanted));
+        }
+        std::pair<Box, Box> boxes = own_boxes();
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            Value& end = boxes.second.end[axis];
+            end = select(is_whole, end, boxes.second.begin[axis]);
+        }
+        when(is_occupied(boxes.second),
+             [&] { nest(layout, [&] { run_group_tile(boxes.second); }); });
+        count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
+            Box border = border_of(boxes.first, boxes.second, side);
+            border.step = schedule.group;
+            for (int axis = 0; axis < plan.launch.rank; ++axis) {
+                Value& begin = border.begin[axis];
+                begin = add(begin, minimum(members[axis], subtract(border.end[axis], begin)));
+            }
+            nest({}, [&] { Sweep(*this, plan, plan.launch.general, {}, border, false, {}).run(); });
+        });
+    }
+
+    void run_group_tile(const Box& fast) {
+        std::array<Value, 3> corner = index;
+        Place place{.position = index};
+        Value is_new = boolean(true);
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            const int width = layout.tile[axis] * plan.schedule.group[axis];
+            corner[axis] =
+                minimum(fast.begin[axis], subtract(plan.grid.cuts[axis].high, integer(width)));
+            place.position[axis] =
+                width == 1 ? corner[axis]
+                           : add(corner[axis], place_in_group(*this, plan.schedule, axis));
+            is_new = both(is_new, invert(less(place.position[axis], fast.begin[axis])));
+        }
+        const bool must_mask = plan.schedule.edge == Schedule::Edge::shift_masked;
+        const Function body =
+            with_staged_operands(symbols, plan, corner, must_mask ? is_new : Value{});
+        Instance(symbols, plan, body, layout).build(*this, place);
+    }
+
+    /// Side 2n is what lies before the fast box along axis n, and side 2n + 1 what lies after it.
+    [[nodiscard]] Box border_of(const Box& block, const Box& fast, Value side) {
+        Box border;
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            const auto pick = [&](Value inner, Value before, Value after, Value outer) {
+                return select(less(side, integer(2 * axis)), inner,
+                              select(equal(side, integer(2 * axis)), before,
+                                     select(equal(side, integer(2 * axis + 1)), after, outer)));
+            };
+            border.begin[axis] =
+                pick(fast.begin[axis], block.begin[axis], fast.end[axis], block.begin[axis]);
+            border.end[axis] =
+                pick(fast.end[axis], fast.begin[axis], block.end[axis], block.end[axis]);
+        }
+        return border;
+    }
+
+    const Plan& plan;
+    const Vectorise& vectorise;
+    Layout layout;
+    int variant;
+    std::array<Value, 3> index;
+    Label end = symbols.new_label();
+};
+
+} // namespace
+
+void nest(Builder& builder, const Vectorise& vectorise, const Layout& layout,
+          const std::function<void()>& fill) {
+    const Label label = builder.symbols.new_label();
+    Function code{builder.region_of(label,
+                                    [&](Label) {
+                                        fill();
+                                        return Values{};
+                                    }),
+                  label};
+    vectorise(code, layout);
+    builder.append({.code = Opcode::block, .regions = {std::move(code.body)}, .label = label});
+}
+
+Function tile(Symbols& symbols, const Plan& plan, int variant, const Vectorise& vectorise) {
+    return WorkItem(symbols, plan, variant, vectorise).function();
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,1 @@
+bacon_python_test(layout layout_test.py)

@@ -1,0 +1,1 @@
+bacon_python_test(optimisations_fire fire_test.py)

@@ -1,0 +1,11 @@
+add_executable(pass_test pass_test.cc)
+target_link_libraries(pass_test PRIVATE bacon_passes)
+target_compile_options(pass_test PRIVATE -O0 -Wno-missing-field-initializers)
+
+file(GLOB folders RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *)
+foreach(folder IN LISTS folders)
+  if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+    file(GLOB files CONFIGURE_DEPENDS "${folder}/*.ir")
+    add_test(NAME passes/${folder} COMMAND pass_test ${files})
+  endif()
+endforeach()
