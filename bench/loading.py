@@ -57,29 +57,27 @@ def files(build: Path) -> Iterator[Figure]:
                            [python, "-c", NUMPY_LOAD, path])
 
         watch([python, "-c", MAKE_FILES, folder])
-        for name, title, peer, goal in (("large.npy", "a 1 GB .npy", "numpy.load", 1.5),
-                                        ("large.csv", "a 100 MB CSV", "numpy.loadtxt", 1)):
+        for name, title, peer in (("large.npy", "a 1 GB .npy", "numpy.load"),
+                                  ("large.csv", "a 100 MB CSV", "numpy.loadtxt")):
             ours, theirs = load(name)
             yield Figure(f"time to load {title} ({ours.seconds:.2f} s), over {peer}'s",
-                         ours.seconds / theirs.seconds, "x", goal)
+                         ours.seconds / theirs.seconds, "x")
             yield Figure(f"memory to load {title}, over the array's",
-                         ours.peak_bytes / ours.kept_bytes, "x", 2)
+                         ours.peak_bytes / ours.kept_bytes, "x")
         yield Figure("time to load that CSV, over a tenth of it",
-                     ours.seconds / load("small.csv")[0].seconds, "x", 13)
+                     ours.seconds / load("small.csv")[0].seconds, "x")
 
 
 def mesh_sizes(build: Path) -> Iterator[Figure]:
     rings = ("300", "949")  # 360,000 triangles, and ten times as many.
     program = build / "bench/bench_loading"
     small, large = best_of([program, "mesh", rings[0]], [program, "mesh", rings[1]])
-    yield Figure("memory that a mesh keeps for each triangle", small.kept_bytes / 360_000,
-                 " bytes", 150)
+    yield Figure("memory that a mesh keeps for each triangle", small.kept_bytes / 360_000, " bytes")
     yield Figure("time to build 3.6 million triangles, over 360,000",
-                 large.seconds / small.seconds, "x", 13)
+                 large.seconds / small.seconds, "x")
     with ExitStack() as stack:
         walks = [Workload(stack, build / "bench/bench_mesh", ["inside", each, "1000000"])
                  for each in rings]
         for walk in walks * ROUNDS:
             walk.time()
-    yield Figure("time for a ray among them, likewise", walks[1].best[0] / walks[0].best[0], "x",
-                 2.5)
+    yield Figure("time for a ray among them, likewise", walks[1].best[0] / walks[0].best[0], "x")

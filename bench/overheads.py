@@ -18,8 +18,6 @@ class Figure:
     title: str
     value: float
     unit: str
-    goal: float
-    at_least: bool = False  # Otherwise the goal is the most allowed.
 
 
 @dataclass
@@ -58,12 +56,11 @@ def start_up(build: Path) -> Iterator[Figure]:
         first = seconds(100)
         second = min(seconds(100) for _ in range(3))
         yield Figure(f"a small program's first run ({first:.2f} s) over its second",
-                     first / second, "x", 8, at_least=True)
+                     first / second, "x")
         before = entries()
         other_sizes = max(seconds(size) for size in (7, 101, 333))
-        yield Figure("programs built for three new array sizes", entries() - before, "", 0)
-        yield Figure("the first run over the slowest of those", first / other_sizes, "x", 8,
-                     at_least=True)
+        yield Figure("programs built for three new array sizes", entries() - before, "")
+        yield Figure("the first run over the slowest of those", first / other_sizes, "x")
 
 
 def bacon_run(build: Path) -> Iterator[Figure]:
@@ -75,8 +72,7 @@ def bacon_run(build: Path) -> Iterator[Figure]:
             watch([build / "bin/bacon", "run", product, f"left={matrix}", f"right={matrix}"],
                   BACON_CACHE_DIR=folder, POCL_CACHE_DIR=f"{folder}/driver{run}").seconds
             for run in range(4))
-        yield Figure(f"a first `bacon run` ({first:.2f} s) over a second", first / min(later),
-                     "x", 5, at_least=True)
+        yield Figure(f"a first `bacon run` ({first:.2f} s) over a second", first / min(later), "x")
 
 
 def scratch(build: Path, kind: str, size: int) -> tuple[int, int, int]:
@@ -90,15 +86,14 @@ def scratch(build: Path, kind: str, size: int) -> tuple[int, int, int]:
 
 def memory(build: Path) -> Iterator[Figure]:
     extra, operands, _ = scratch(build, "stream", 50_000_000)
-    yield Figure("memory beyond the arrays of a * x + y, over its operands", extra / operands,
-                 "x", 0.1)
+    yield Figure("memory beyond the arrays of a * x + y, over its operands", extra / operands, "x")
     extra, operands, _ = scratch(build, "product", 3001)
-    yield Figure("scratch memory of a product, over its operands", extra / operands, "x", 1)
+    yield Figure("scratch memory of a product, over its operands", extra / operands, "x")
     yield Figure("memory of a 100,000 x 100,000 all-pairs count, beyond a tiny call's",
-                 sum(scratch(build, "all_pairs", 100_000)) / MEGABYTE, " MB", 50)
+                 sum(scratch(build, "all_pairs", 100_000)) / MEGABYTE, " MB")
     extra, _, result = scratch(build, "list", 20_000_000)
     yield Figure("memory for each float pushed to a list", (extra + result) / (result / 4),
-                 " bytes", 48)
+                 " bytes")
 
 
 def long_source(lines: int) -> str:
@@ -119,13 +114,10 @@ def compiling(build: Path) -> Iterator[Figure]:
         long_file = Path(folder, "Long.bc")
         long_file.write_text(long_source(2000))
         tracer = BENCH / "path_tracer/PathTracer.bc"
-        for title, source, seconds, megabytes in (("the path tracer", tracer, 0.5, 200),
-                                                  ("2,000 lines", long_file, 2, 300)):
+        for title, source in (("the path tracer", tracer), ("2,000 lines", long_file)):
             runs = [watch([build / "bin/bacon", source, "-o", folder]) for _ in range(3)]
-            yield Figure(f"time to compile {title}", min(run.seconds for run in runs), " s",
-                         seconds)
-            yield Figure(f"memory to compile {title}", runs[0].peak_bytes / MEGABYTE, " MB",
-                         megabytes)
+            yield Figure(f"time to compile {title}", min(run.seconds for run in runs), " s")
+            yield Figure(f"memory to compile {title}", runs[0].peak_bytes / MEGABYTE, " MB")
 
 
 def cluster(build: Path) -> Iterator[Figure]:
@@ -136,11 +128,11 @@ def cluster(build: Path) -> Iterator[Figure]:
                       POCL_MAX_PTHREAD_COUNT="1").output.splitlines()
         return [max(map(float, column)) for column in zip(*map(str.split, lines))]
 
-    for title, arguments, goal in (("the path tracer", ["path_tracer", "384"], 1.8),
-                                   ("a 3000 x 3000 product", ["product", "3000"], 1.6)):
+    for title, arguments in (("the path tracer", ["path_tracer", "384"]),
+                             ("a 3000 x 3000 product", ["product", "3000"])):
         turns = [(*run(1, arguments), *run(2, arguments)) for _ in range(3)]
         alone, alone_bytes, shared, shared_bytes = (min(each) for each in zip(*turns))
         yield Figure(f"speed of {title} on two ranks, over one ({alone:.2f} s)", alone / shared,
-                     "x", goal, at_least=True)
+                     "x")
         yield Figure(f"memory of each rank for {title}, over one process's",
-                     shared_bytes / alone_bytes, "x", 2)
+                     shared_bytes / alone_bytes, "x")

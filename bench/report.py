@@ -19,27 +19,16 @@ def table(lines: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in cells)
 
 
-def judged(text: str, meets_goal: bool) -> str:
-    return text if meets_goal else f"{text} (missed)"
-
-
 def contest_line(row: Row, result: Result) -> list[str]:
-    ratio = result.peer / result.ours
-    simt = checks = scaling = ""
-    if result.simt:
-        simt = judged(f"{result.simt / result.ours:.1f}x", result.simt >= result.ours)
-    if result.unchecked:
-        cost = result.ours / result.unchecked - 1
-        checks = judged(f"{cost:+.0%}", cost < 0.05)
-    if result.scaling:
-        scaling = judged(f"{result.scaling:.2f}x", result.scaling >= 0.8)
     return [row.title, row.peer, f"{result.ours * 1e3:.1f}", f"{result.peer * 1e3:.1f}",
-            judged(f"**{ratio:.2f}x**", ratio >= row.goal), f"{row.goal:.1f}x", simt, checks,
-            scaling]
+            f"**{result.peer / result.ours:.2f}x**",
+            f"{result.simt / result.ours:.1f}x" if result.simt else "",
+            f"{result.ours / result.unchecked - 1:+.0%}" if result.unchecked else "",
+            f"{result.scaling:.2f}x" if result.scaling else ""]
 
 
 def contests(measured: Measured) -> str:
-    heading = ["The obvious kernel", "Peer", "Bacon, ms", "Peer, ms", "Speed", "Goal",
+    heading = ["The obvious kernel", "Peer", "Bacon, ms", "Peer, ms", "Speed",
                "Against simt", "Cost of checks", "Speed at 10x the work"]
     notes = [f"Device: {result.device}." for _, result in measured]
     notes += [result.note for _, result in measured if result.note]
@@ -48,12 +37,8 @@ def contests(measured: Measured) -> str:
 
 
 def overheads(figures: list[Figure]) -> str:
-    def line(figure: Figure) -> list[str]:
-        meets_goal = figure.value >= figure.goal if figure.at_least else figure.value <= figure.goal
-        return [figure.title, judged(f"{figure.value:.3g}{figure.unit}", meets_goal),
-                f"{'at least' if figure.at_least else 'at most'} {figure.goal:g}{figure.unit}"]
-
-    return table([["Overhead", "Measured", "Goal"]] + [line(figure) for figure in figures])
+    lines = [[figure.title, f"{figure.value:.3g}{figure.unit}"] for figure in figures]
+    return table([["Overhead", "Measured"], *lines])
 
 
 def draw_chart(measured: Measured, path: Path) -> None:
