@@ -22,10 +22,10 @@ kernel every_part ^0 (%0: int, %1: bool8) {
   push @#1 int(0), %0, ulong(-1) offsets=[0, 4]
   print %6 "a \"quote\", a \\ and two
 lines"
-  %11: int = add %0, %0 never_wraps
-  %12: int = atomic @scene.spheres#0 int(0), %0 <xor>
-  %13: double = builtin %6 <sqrt>
-  %14: int = work_item number=1 <local_id>
+  %12: int = add %0, %0 never_wraps
+  %13: int = atomic @scene.spheres#0 int(0), %0 <xor>
+  %14: double = builtin %6 <sqrt>
+  %15: int = work_item number=1 <local_id>
   runtime %0 <grid.cut>
   declare @#1 skips_zeroing
   set_result @#1 "scene" "spheres"

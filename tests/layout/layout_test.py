@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-# They give hosts OpenCL's own types.
+# These give hosts OpenCL's own types.
 BRIDGE = {f"runtime/include/{name}" for name in (
-    "Bacon/OpenCL.hh", "Bacon/Context.hh", "Bacon/Image.hh", "Bacon/detail/Native.hh",
+    "Bacon/OpenCL.hh", "Bacon/Array.hh", "Bacon/Image.hh", "Bacon/detail/Native.hh",
     "Bacon/detail/Vector.hh", "cl_perror.hh")}
 
 
@@ -29,7 +29,8 @@ def folder_of(file: Path) -> Path:
 
 def includes_of(file: Path) -> Iterator[Path]:
     places = [file.parent, ROOT / "compiler", ROOT / "runtime", ROOT / "runtime/include"]
-    for name in re.findall(r'^#\s*include ["<](.*)[">]', file.read_text(), re.MULTILINE):
+    code = re.sub(r'R"\(.*?\)"', "", file.read_text(), flags=re.DOTALL)  # Not what it generates.
+    for name in re.findall(r'^#\s*include ["<](.*)[">]', code, re.MULTILINE):
         yield from [(place / name).resolve() for place in places if (place / name).is_file()][:1]
 
 
