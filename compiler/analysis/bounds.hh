@@ -15,7 +15,8 @@ struct Conditions {
 };
 
 /// Where a value lies, by the position of its instance. The ends are linear, so over a box of the
-/// range they are at their widest in its corners.
+/// range they are at their widest in its corners. A clamp or a quotient has the same ends for
+/// every instance: those of the whole range.
 struct Interval {
     std::optional<Affine> low, high;
     Conditions given;

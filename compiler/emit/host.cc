@@ -18,7 +18,7 @@ constexpr int largest_stack_variable = 16384;
 
 /// C++ for a part of an object.
 std::string follow(std::string object, const Path& path) {
-    for (const Member& member : path) {
+    for (const PathStep& member : path) {
         if (member.is_hidden) object = format("::Bacon::detail::Trees::view({})", object);
         object += "." + member.name;
     }
@@ -96,7 +96,7 @@ class HostPrinter : public Printer {
     }
 
     [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& op) const override {
-        if (op.code == Opcode::launch) return {"oracle.run_members([&] ", ");"};
+        if (op.code == Opcode::piece) return {"oracle.run_members([&] ", ");"};
         return {analysis::may_be_endless(symbols, op) ? "for (;; host::go_on()) " : "for (;;) ",
                 ""};
     }

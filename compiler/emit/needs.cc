@@ -17,8 +17,9 @@ namespace {
 bool has_in_body(const CompiledLaunch& launch,
                  const std::function<bool(const Symbols&, const Op&)>& test) {
     if (launch.variants.empty()) return false;
-    const Variant& simt = launch.variants.front();
-    return count_ops(simt.work_item.body, [&](const Op& op) { return test(simt.symbols, op); }) > 0;
+    const Variant& variant = launch.variants[simt];
+    return count_ops(variant.work_item.body,
+                     [&](const Op& op) { return test(variant.symbols, op); }) > 0;
 }
 
 bool touches(const Symbols& symbols, const Op& op, Scalar scalar) {
@@ -57,18 +58,18 @@ std::string exactness_of(const CompiledLaunch& launch, const Options& options) {
 
 std::string tables_of(const CompiledLaunch& launch, const std::vector<std::string>& files) {
     if (launch.variants.empty()) return "{}";
-    const Symbols& simt = launch.variants.front().symbols;
-    const auto bytes_of = [&](const Op& use) { return simt.memory(use.memory).contents.size(); };
+    const Symbols& symbols = launch.variants[simt].symbols;
+    const auto bytes_of = [&](const Op& use) { return symbols.memory(use.memory).contents.size(); };
     std::set<MemoryId> seen;
     std::size_t bytes = 0;
     const Op* largest = nullptr;
-    walk(launch.variants.front().work_item.body, [&](const Op& op) {
-        if (!op.memory || simt.memory(op.memory).space != Space::table) return;
+    walk(launch.variants[simt].work_item.body, [&](const Op& op) {
+        if (!op.memory || symbols.memory(op.memory).space != Space::table) return;
         if (seen.insert(op.memory).second) bytes += bytes_of(op);
         if (!largest || bytes_of(op) > bytes_of(*largest)) largest = &op;
     });
     if (!largest) return "{}";
-    return fmt::format("{{{}, {}, {}}}", bytes, emit::quoted(simt.memory(largest->memory).name),
+    return fmt::format("{{{}, {}, {}}}", bytes, emit::quoted(symbols.memory(largest->memory).name),
                        site_of(largest->where, files));
 }
 

@@ -188,7 +188,8 @@ class OpenClPrinter : public Printer {
             return format("sign_bits{}({}) != 0", lanes, bare(op.operands[0]));
         case Opcode::lane: return "LANE_NUMBERS";
         case Opcode::work_item:
-            return format("({})get_{}({})", type_name(result), name_of(op.get<Index>()), op.number);
+            return format("({})get_{}({})", type_name(result), name_of(op.get<WorkItemIndex>()),
+                          op.number);
         case Opcode::load: return load(op);
         case Opcode::atomic:
             return format("{}_{}((volatile {} {}*)({}), {})",

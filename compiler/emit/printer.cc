@@ -161,7 +161,7 @@ void Printer::print_construct(const Op& op) {
     }
     if (op.code == Opcode::branch) {
         print_branch(op);
-    } else if (op.code == Opcode::loop || op.code == Opcode::launch) {
+    } else if (op.code == Opcode::loop || op.code == Opcode::piece) {
         const auto [head, tail] = frame_of(op);
         loops.push_back(op.code == Opcode::loop ? op.label : Label{});
         print_nested(head, first, op, tail);

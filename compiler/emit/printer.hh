@@ -21,7 +21,7 @@ class Printer {
     [[nodiscard]] virtual std::string expression(const ir::Op& op) = 0;
     /// Prints an op that has neither results nor regions, and is not a jump.
     virtual void statement(const ir::Op& op) = 0;
-    /// What goes before the braces of a loop or a launch, and what goes after them.
+    /// What goes before the braces of a loop or a piece, and what goes after them.
     [[nodiscard]] virtual std::pair<std::string, std::string> frame_of(const ir::Op& op) const = 0;
     /// Whether the op's spelling repeats its operands, which then had better be names.
     [[nodiscard]] virtual bool repeats_operands(const ir::Op& /*op*/) const { return false; }

@@ -29,8 +29,10 @@ class ModuleBuilder {
         }
         // The host builds a `Bvh<T>` from the boxes that these find with the file's own `bounds`.
         for (std::size_t i = 0; i < host.declared().size(); ++i) {
-            if (const clang::FunctionDecl* measure = measure_of(*host.declared()[i]))
+            if (const clang::FunctionDecl* measure = measure_of(*host.declared()[i])) {
                 add(*measure, fmt::format("bacon_measure_{}", i), module.kernels.front().where);
+                module.kernels.back().is_public = false;
+            }
         }
     }
 

@@ -37,10 +37,10 @@ inline constexpr std::array names<Call>{
 };
 
 /// What a work-item may ask about its place in the launch, with OpenCL's meaning.
-enum class Index : std::uint8_t { global_id, global_size, group_id, local_id, local_size };
+enum class WorkItemIndex : std::uint8_t { global_id, global_size, group_id, local_id, local_size };
 template <>
-inline constexpr std::array names<Index>{"global_id", "global_size", "group_id", "local_id",
-                                         "local_size"};
+inline constexpr std::array names<WorkItemIndex>{"global_id", "global_size", "group_id", "local_id",
+                                                 "local_size"};
 
 /// How a loop is to run, where that is not the usual way.
 enum class LoopMode : std::uint8_t {
@@ -65,14 +65,14 @@ struct Operator {
 };
 
 /// One step from a host's struct to a member of it.
-struct Member {
+struct PathStep {
     std::string name;
     bool is_hidden = false; ///< A part of a `Mesh` or a `Bvh`, which its class keeps private.
-    friend bool operator==(const Member&, const Member&) = default;
+    friend bool operator==(const PathStep&, const PathStep&) = default;
 };
-using Path = std::vector<Member>;
+using Path = std::vector<PathStep>;
 
-using Attribute =
-    std::variant<std::monostate, Builtin, Atomic, Call, Index, LoopMode, Format, Operator, Path>;
+using Attribute = std::variant<std::monostate, Builtin, Atomic, Call, WorkItemIndex, LoopMode,
+                               Format, Operator, Path>;
 
 } // namespace bacon::ir

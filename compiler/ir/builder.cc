@@ -102,7 +102,7 @@ Value Builder::any(Value lanes) {
     return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
 }
 
-Value Builder::work_item(Index index, int dimension, Scalar as) {
+Value Builder::work_item(WorkItemIndex index, int dimension, Scalar as) {
     return emit({.code = Opcode::work_item, .number = dimension, .attribute = index}, as);
 }
 

@@ -61,7 +61,7 @@ class Builder {
     [[nodiscard]] Value extract(Value vector, int component);
     [[nodiscard]] Value axis(int number);
     [[nodiscard]] Value any(Value lanes);
-    [[nodiscard]] Value work_item(Index index, int dimension, Scalar as = Scalar::i32);
+    [[nodiscard]] Value work_item(WorkItemIndex index, int dimension, Scalar as = Scalar::i32);
     /// `int` arithmetic that is known not to wrap.
     [[nodiscard]] Value without_wrapping(Opcode code, Value a, Value b);
     void call(Call function, Values arguments);

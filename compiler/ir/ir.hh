@@ -103,12 +103,12 @@ struct Op {
     Label label;     ///< A construct's own; for `exit` and `repeat`, the enclosing one they name.
     MemoryId memory; ///< See `Address`.
     int rank = 0;    ///< See `Address`.
-    std::int64_t number = 0;
+    std::int64_t number = 0; ///< opcodes.def says what it counts.
     Attribute attribute;
     std::vector<int> offsets;   ///< Of `reduce` and `push`: where each scalar goes, in bytes.
     Value mask;                 ///< If set, only lanes in which it is true take part.
     bool in_bounds = false;     ///< An access is inside its memory, whether or not it is reached.
-    bool never_wraps = false;   ///< The same, for the result of integer arithmetic and its type.
+    bool never_wraps = false;   ///< Integer arithmetic fits its type, whether or not it is reached.
     bool skips_zeroing = false; ///< What a `declare` makes is written before it is read.
     Location where;
 
@@ -182,6 +182,7 @@ class Symbols {
 struct Kernel {
     std::string name;
     Location where;
+    bool is_public = true; ///< If not, Bacon added it, and only its own class calls it.
     Signature signature;
     Symbols symbols;
     Function host;

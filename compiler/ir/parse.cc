@@ -111,7 +111,7 @@ class Parser {
     Attribute attribute(Opcode code) {
         switch (code) {
         case Opcode::builtin: return enumerator<Builtin>("a built-in function");
-        case Opcode::work_item: return enumerator<Index>("a work-item's index");
+        case Opcode::work_item: return enumerator<WorkItemIndex>("a work-item's index");
         case Opcode::atomic: return enumerator<Atomic>("an atomic");
         case Opcode::runtime: return enumerator<Call>("a call");
         case Opcode::loop: return comes("<") ? enumerator<LoopMode>("a loop's mode") : Attribute{};

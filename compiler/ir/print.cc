@@ -21,7 +21,7 @@ std::string spelt(const Operator& combiner) { return in_quotes(combiner.name); }
 
 std::string spelt(const Path& path) {
     std::string text;
-    for (const Member& member : path) text += in_quotes(member.name);
+    for (const PathStep& member : path) text += in_quotes(member.name);
     return text;
 }
 

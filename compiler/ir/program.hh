@@ -9,6 +9,8 @@ namespace bacon::ir {
 
 /// The lanes of each variant, in the runtime's order. One lane is simt.
 constexpr std::array<int, 4> variant_lanes{1, 4, 8, 16};
+/// Places in that list.
+constexpr int simt = 0, simd8 = 2;
 
 /// How many instances, along each axis, one pass through a body computes.
 using Tile = std::array<int, 3>;

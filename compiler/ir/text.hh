@@ -7,7 +7,8 @@
 //       exit ^0
 //     }
 //
-// It leaves out the signature, the faults' texts, the contents of tables and source locations.
+// It leaves out the signature, the faults' texts, source locations, `PathStep::is_hidden`, and a
+// memory's `path`, `contents` and `is_untyped`.
 // A comment runs from `//` to the end of its line.
 #pragma once
 

@@ -13,7 +13,7 @@ bool has_its_attribute(const Op& op) {
     };
     switch (op.code) {
     case Opcode::builtin: return holds(Builtin{});
-    case Opcode::work_item: return holds(Index{});
+    case Opcode::work_item: return holds(WorkItemIndex{});
     case Opcode::atomic: return holds(Atomic{});
     case Opcode::reduce: return holds(Operator{});
     case Opcode::print: return holds(Format{});

@@ -80,9 +80,11 @@ Variant build_variant(const Kernel& kernel, const Plan& plan, int number, Contex
                     .tiling = plan.tiling_of(number)};
     const Runner runner(kernel, variant.symbols, context);
     Function& item = variant.work_item;
-    item = tile(variant.symbols, plan, number,
-                [&](Function& tile, const Layout& layout) { vectorise(runner, tile, layout); });
-    runner.check("tile", item);
+    item =
+        build_work_item(variant.symbols, plan, number, [&](Function& tile, const Layout& layout) {
+            vectorise(runner, tile, layout);
+        });
+    runner.check("work_item", item);
     runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
     runner.run("addresses", flatten_addresses, item);
     runner.run("guard", guard_arithmetic, item);
@@ -116,7 +118,7 @@ class LaunchCompiler {
         std::vector<Variant> variants;
         for (int number = 0; number < (schedule.vectorises ? 4 : 2); ++number)
             variants.push_back(build_variant(program.kernel, plan, number, context));
-        return connect(plan, std::move(variants), specialised, host);
+        return finish_launch(plan, std::move(variants), specialised, host);
     }
 
   private:
@@ -128,7 +130,7 @@ class LaunchCompiler {
         launch.needs_one_rank = has_global_atomics(symbols, launch, context);
         reductions = lower_reductions(symbols, launch, host, context);
         done("reductions");
-        capture(symbols, launch, host, context);
+        capture(symbols, launch, host);
         done("capture");
         specialised = specialise(symbols, launch, host, context);
         done("specialise");
@@ -154,7 +156,7 @@ class LaunchCompiler {
         done("accumulate");
     }
 
-    void done(PassName pass) const { runner.check(pass, launch.usual()); }
+    void done(PassName pass) const { runner.check(pass, launch.fast_or_general()); }
 
     const Program& program;
     Symbols& symbols;
@@ -170,7 +172,10 @@ void compile_launches(Program& program, Context& context) {
     Kernel& kernel = program.kernel;
     const Runner runner(kernel, kernel.symbols, context);
     runner.run("privatise", privatise, kernel.host);
-    for (Outlined& outlined : outline(kernel.symbols, kernel.host))
+    std::vector<Outlined> launches;
+    stop_if_refused(context,
+                    [&] { launches = outline(kernel.symbols, kernel.host, context.diagnostics); });
+    for (Outlined& outlined : launches)
         program.launches.push_back(LaunchCompiler(program, outlined, context).run());
     if (program.launches.empty() || context.options.oracle) return;
     runner.check("grid", kernel.host);

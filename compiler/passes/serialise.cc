@@ -64,7 +64,7 @@ class Serialiser : public Rewriter {
             for (const Op& declaration : local_arrays) {
                 if (used.contains(declaration.memory)) clear(declaration, Scalar::u8);
             }
-            Op members{.code = Opcode::launch, .label = symbols.new_label()};
+            Op members{.code = Opcode::piece, .label = symbols.new_label()};
             members.regions = {region_of(members.label, [&](Label) {
                 for (int axis = 0; axis < 3; ++axis) {
                     position[axis] = add(position[axis],

@@ -18,8 +18,6 @@ using ir::HostType;
 /// The front end adds such a kernel for each `Bvh<T>`, to give the bounds of its shapes.
 constexpr std::string_view measuring_prefix = "bacon_measure_";
 
-bool is_public(const ir::Kernel& kernel) { return !kernel.name.starts_with(measuring_prefix); }
-
 bool has_result(const ir::Kernel& kernel) {
     return kernel.signature.result.kind != HostType::Kind::nothing;
 }
@@ -88,7 +86,7 @@ static_assert(BACON_ABI_VERSION == {}, "Another version of bacon wrote this file
         std::string argument_structs;
         std::string entries;
         for (const ir::Kernel& kernel : module.kernels) {
-            if (!is_public(kernel)) continue;
+            if (!kernel.is_public) continue;
             argument_structs += argument_struct(kernel);
             entries += table_entry(kernel);
         }
@@ -110,7 +108,7 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
         std::string hidden;
         for (const ir::Kernel& kernel : module.kernels) {
             taken.insert(kernel.name);
-            (is_public(kernel) ? open : hidden) += method_declaration(kernel);
+            (kernel.is_public ? open : hidden) += method_declaration(kernel);
         }
         return fmt::format(
             "class {} : public Bacon::Kernel {{\n  public:\n    using Bacon::Kernel::Kernel;\n"

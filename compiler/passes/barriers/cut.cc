@@ -1,5 +1,5 @@
 // Cuts a body at its barriers. What the whole group does together stays as it is; all else goes in
-// pieces, each a `launch` that every member runs before any goes on. A member that has returned or
+// pieces, each of which every member runs before any goes on. A member that has returned or
 // faulted sits out the later pieces.
 #include "passes/barriers/carrier.hh"
 #include "passes/barriers/passes.hh"
@@ -197,7 +197,7 @@ class Cutter : public Builder {
     void append_piece(bool is_last, const std::function<void()>& fill) {
         Region code = region(fill);
         const bool loses_members = !is_last && may_end_member(code);
-        Op piece{.code = Opcode::launch, .label = symbols.new_label(), .where = launch.where};
+        Op piece{.code = Opcode::piece, .label = symbols.new_label(), .where = launch.where};
         retarget(code, launch.general.label, piece.label);
         piece.regions.push_back(region_of(piece.label, [&](Label) {
             if (some_may_be_out)

@@ -1,5 +1,4 @@
 #include "ir/rewriter.hh"
-#include "messages/diagnostics.hh"
 #include "passes/launch/passes.hh"
 
 namespace bacon::passes {
@@ -71,34 +70,9 @@ void bundle_excess(Symbols& symbols, Launch& launch, Host& host) {
     prepend(launch.general.body, std::move(prologue));
 }
 
-/// A group's arrays are made once, before anything else that its instances do.
-void gather_local_arrays(Symbols& symbols, Launch& launch, Host& host, Context& context) {
-    const auto is_local = [&](const Op& op) {
-        return op.memory && symbols.memory(op.memory).space == Space::local;
-    };
-    Region prologue;
-    const std::function<void(Region&)> take = [&](Region& region) {
-        std::erase_if(region.ops, [&](const Op& op) {
-            if (op.code != Opcode::declare || !is_local(op)) return false;
-            prologue.ops.push_back(op);
-            return true;
-        });
-        for (Op& op : region.ops) std::ranges::for_each(op.regions, take);
-    };
-    take(host.function.body);
-    walk(host.function.body, [&](const Op& op) {
-        if (!is_local(op)) return;
-        context.diagnostics.report(op.where, Message::local_array_in_setup,
-                                   symbols.memory(op.memory).name);
-    });
-    // Those of BODY stay where they are until their extents have moved to the host.
-    prepend(launch.general.body, std::move(prologue));
-}
-
 } // namespace
 
-void capture(Symbols& symbols, Launch& launch, Host& host, Context& context) {
-    gather_local_arrays(symbols, launch, host, context);
+void capture(Symbols& symbols, Launch& launch, Host& host) {
     Capturer(symbols, launch, host).run(launch.general.body);
     for (const MemoryId variable : host_variables(symbols, launch.general.body)) {
         symbols.memory(variable).space = Space::global;

@@ -19,7 +19,7 @@ struct Launch {
 
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
 
-    [[nodiscard]] const ir::Function& usual() const { return fast ? *fast : general; }
+    [[nodiscard]] const ir::Function& fast_or_general() const { return fast ? *fast : general; }
     [[nodiscard]] bool is_at(const ir::Op& op) const {
         return op.code == ir::Opcode::launch && op.number == number;
     }

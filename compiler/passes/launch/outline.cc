@@ -1,3 +1,4 @@
+#include "messages/diagnostics.hh"
 #include "passes/launch/passes.hh"
 
 namespace bacon::passes {
@@ -26,9 +27,32 @@ Outlined take_body(Symbols& symbols, Function& function, Op& op) {
     return {std::move(launch), std::move(host)};
 }
 
-void surround_in(Region& region, const Launch& launch, const Host& host, const Values& operands) {
+bool is_local(const Symbols& symbols, const Op& op) {
+    return op.memory && symbols.memory(op.memory).space == Space::local;
+}
+
+void take_local_arrays(const Symbols& symbols, Region& host, Region& taken) {
+    std::erase_if(host.ops, [&](const Op& op) {
+        if (op.code != Opcode::declare || !is_local(symbols, op)) return false;
+        taken.ops.push_back(op);
+        return true;
+    });
+    for (Op& op : host.ops) {
+        for (Region& inner : op.regions) take_local_arrays(symbols, inner, taken);
+    }
+}
+
+/// A group's arrays are made once, before anything else that its instances do.
+void declare_used(Region arrays, Region& body) {
+    std::erase_if(arrays.ops, [&](const Op& declaration) {
+        return count_ops(body, [&](const Op& op) { return op.memory == declaration.memory; }) == 0;
+    });
+    prepend(body, std::move(arrays));
+}
+
+void insert_into(Region& region, const Launch& launch, const Host& host, const Values& operands) {
     for (Op& op : region.ops) {
-        for (Region& inner : op.regions) surround_in(inner, launch, host, operands);
+        for (Region& inner : op.regions) insert_into(inner, launch, host, operands);
     }
     auto marker = std::ranges::find_if(region.ops, [&](const Op& op) { return launch.is_at(op); });
     if (marker == region.ops.end()) return;
@@ -39,17 +63,26 @@ void surround_in(Region& region, const Launch& launch, const Host& host, const V
 
 } // namespace
 
-std::vector<Outlined> outline(Symbols& symbols, Function& host) {
+std::vector<Outlined> outline(Symbols& symbols, Function& host, Diagnostics& diagnostics) {
     std::vector<Outlined> launches;
     for (Op* op : launches_of(host)) {
         op->number = std::ssize(launches);
         launches.push_back(take_body(symbols, host, *op));
     }
+    if (launches.empty()) return launches;
+    Region local_arrays;
+    take_local_arrays(symbols, host.body, local_arrays);
+    for (Outlined& outlined : launches) declare_used(local_arrays, outlined.launch.general.body);
+    walk(host.body, [&](const Op& op) {
+        if (is_local(symbols, op))
+            diagnostics.report(op.where, Message::local_array_in_setup,
+                               symbols.memory(op.memory).name);
+    });
     return launches;
 }
 
-void surround(const Launch& launch, const Host& host, const Values& operands) {
-    surround_in(host.function.body, launch, host, operands);
+void insert_host_code(const Launch& launch, const Host& host, const Values& operands) {
+    insert_into(host.function.body, launch, host, operands);
 }
 
 } // namespace bacon::passes

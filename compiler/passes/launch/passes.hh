@@ -18,11 +18,13 @@ struct Outlined {
     Host host;
 };
 
-/// Takes the body out of each `launch` op, which stays behind to mark its place.
-[[nodiscard]] std::vector<Outlined> outline(ir::Symbols& symbols, ir::Function& host);
+/// Takes the body out of each `launch` op, which stays behind to mark its place. A body that
+/// uses a `local` array of the host's declares it anew, and the host may not use it at all.
+[[nodiscard]] std::vector<Outlined> outline(ir::Symbols& symbols, ir::Function& host,
+                                            Diagnostics& diagnostics);
 
 /// Puts the host's code around the launch's op, and gives that its operands.
-void surround(const Launch& launch, const Host& host, const ir::Values& operands);
+void insert_host_code(const Launch& launch, const Host& host, const ir::Values& operands);
 
 /// Marks each array that needs no zeroing: the launch writes all of it, and it is never `read`.
 void skip_zeroing(const ir::Symbols& symbols, const Launch& launch, Host& host,
@@ -33,13 +35,14 @@ void skip_zeroing(const ir::Symbols& symbols, const Launch& launch, Host& host,
                                       Context& context);
 
 /// Ensures: the body touches no variable of the host's, and takes few enough scalars from it.
-void capture(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+void capture(ir::Symbols& symbols, Launch& launch, Host& host);
 
 /// The values that the body's program is built for: the sizes of its arrays and its group, and loop
 /// bounds that come from `const` parameters.
 [[nodiscard]] ir::Values specialise(ir::Symbols& symbols, Launch& launch, Host& host,
                                     Context& context);
 
+/// Turns `pow` with a small, whole, constant exponent into products, whose last bits may differ.
 void multiply_out_powers(ir::Symbols& symbols, ir::Function& function, Context& context);
 
 } // namespace bacon::passes

@@ -12,7 +12,7 @@ class FastBox {
 
     analysis::Bounds bounds; ///< Of the fast body.
 
-    /// Says whether there were conditions to require.
+    /// Says whether their claim now holds in the box.
     bool require(const std::optional<analysis::Conditions>& conditions);
     /// Whether a required fact says that this sum or product does not wrap.
     [[nodiscard]] bool is_exact(ir::Value value) const { return required.exact.contains(value); }

@@ -22,14 +22,22 @@ class Chooser {
     Chooser(const Symbols& symbols, const Launch& launch, const Reductions& reductions,
             Context& context)
         : symbols(symbols), launch(launch), reductions(reductions), context(context),
-          body(launch.usual().body), strides(symbols, body) {}
+          body(launch.fast_or_general().body), strides(symbols, body) {}
 
     Schedule run() && {
         choose_axes();
-        if (!schedule.vectorises) {
+        if (schedule.vectorises) {
+            choose_tiles();
+        } else {
             limit_blocks();
-            return schedule;
         }
+        schedule.shuffles_blocks =
+            !schedule.row_axis && contains(launch.general.body, Opcode::loop);
+        return schedule;
+    }
+
+  private:
+    void choose_tiles() {
         explain_accesses();
         if (can_jam()) find_row_axis();
         for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
@@ -40,10 +48,8 @@ class Chooser {
         choose_loop_modes(launch.general.body);
         if (launch.fast) choose_loop_modes(launch.fast->body);
         if (schedule.row_axis) choose_copies();
-        return schedule;
     }
 
-  private:
     [[nodiscard]] Estimate estimate() const {
         return {symbols, launch, reductions, strides, schedule.lane_axis, schedule.inner_axis};
     }
@@ -241,7 +247,7 @@ class Chooser {
         if (!reductions.empty() || !context.allows(Optimisation::stage)) return;
         const auto staging = find_staging(symbols, launch, schedule);
         if (!staging) return;
-        schedule.tiles[0] = staging->tile;
+        schedule.tiles[simt] = staging->tile;
         schedule.group = staging->group;
         context.notes.add(launch.where, Note::staged);
     }

@@ -81,7 +81,7 @@ Grid cut_range(Symbols& symbols, const Launch& launch, const Schedule& schedule,
     Builder builder(symbols);
     builder.where = launch.where;
     builder.extend(host.before, [&] {
-        const Definitions definitions(launch.usual().body);
+        const Definitions definitions(launch.fast_or_general().body);
         for (const Operand& operand : schedule.operands)
             grid.operands.push_back(sized(builder, definitions, operand));
         const Value has_two_bodies = can_hold_two_bodies(builder, launch, Scalar::f64);

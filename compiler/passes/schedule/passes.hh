@@ -6,7 +6,7 @@
 
 namespace bacon::passes {
 
-/// Holds every heuristic about lanes, tiles, blocks, packing and staging.
+/// Holds the heuristics about lanes, tiles, blocks, packing and staging.
 [[nodiscard]] Schedule choose(const ir::Symbols& symbols, const Launch& launch,
                               const Reductions& reductions, Context& context);
 

@@ -41,6 +41,7 @@ struct Schedule {
     std::array<ir::Tile, 4> tiles{{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}}}; ///< By variant.
     ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
     ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
+    bool shuffles_blocks = false;    ///< On a CPU, since some may take longer than others.
     Edge edge = Edge::general;
     std::int64_t instance_cost = 1;
     std::map<ir::Label, ir::LoopMode> loops; ///< Of either body.
@@ -51,13 +52,13 @@ struct Schedule {
     }
 
     [[nodiscard]] bool packs(int variant) const {
-        return variant != 0 && std::ranges::any_of(operands, &Operand::is_packed);
+        return variant != ir::simt && std::ranges::any_of(operands, &Operand::is_packed);
     }
 
     /// Which of a launch's dimensions counts the blocks along an axis. On a CPU, blocks that share
     /// panels run one after another.
     [[nodiscard]] int dimension_of(int axis, int variant) const {
-        if (variant == 0 && group[lane_axis] > 1)
+        if (variant == ir::simt && group[lane_axis] > 1)
             return axis == lane_axis ? 0 : axis == row_axis ? 1 : 2;
         if (!row_axis || axis > *row_axis) return axis;
         return axis == *row_axis ? 0 : axis + 1;

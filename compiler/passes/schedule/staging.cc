@@ -35,7 +35,7 @@ std::optional<Staging> find_staging(const Symbols& symbols, const Launch& launch
         return std::nullopt;
 
     // The CPU's tile says how many registers an instance needs.
-    const Tile& on_cpu = schedule.tiles[2];
+    const Tile& on_cpu = schedule.tiles[simd8];
     const int row_axis = *schedule.row_axis;
     Staging staging;
     staging.tile[row_axis] = on_cpu[row_axis] * on_cpu[schedule.lane_axis] >= 48 ? 8 : 4;

@@ -1,4 +1,4 @@
-// The passes that know nothing of ranges or lanes.
+// The passes that suit any function, at any point of the pipeline.
 #pragma once
 
 #include "ir/ir.hh"

@@ -80,7 +80,7 @@ class Pruner {
                    observed.contains(op.memory);
         }
         return is_write(op) || kind_of(op.code) == OpKind::effect || op.code == Opcode::fault ||
-               op.code == Opcode::launch;
+               op.code == Opcode::launch || op.code == Opcode::piece;
     }
 
     void need(Value value) {

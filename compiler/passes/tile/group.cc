@@ -19,7 +19,7 @@ class Group : public Rewriter {
     }
 
   protected:
-    [[nodiscard]] Position ask(Index index) {
+    [[nodiscard]] Position ask(WorkItemIndex index) {
         Position answers;
         for (int axis = 0; axis < 3; ++axis) answers[axis] = work_item(index, axis);
         return answers;
@@ -62,8 +62,8 @@ class OneMember : public Group {
     using Group::Group;
 
     void build() {
-        group = ask(Index::group_id);
-        member = ask(Index::local_id);
+        group = ask(WorkItemIndex::group_id);
+        member = ask(WorkItemIndex::local_id);
         if (contains(plan.launch.general.body, Opcode::poll)) {
             ballot = symbols.add({.name = "ballot", .space = Space::local, .element_bytes = 4});
             declare(ballot);
@@ -73,7 +73,7 @@ class OneMember : public Group {
 
   private:
     void visit(Op op) override {
-        if (op.code == Opcode::launch) return run_member(std::move(op), member);
+        if (op.code == Opcode::piece) return run_member(std::move(op), member);
         if (op.code == Opcode::poll) return replace(op.result(), poll(op.memory));
         Group::visit(std::move(op));
     }
@@ -159,7 +159,7 @@ class WholeGroup : public Group {
 
     void build() {
         find_variables();
-        group = ask(Index::global_id);
+        group = ask(WorkItemIndex::global_id);
         append_body();
         // Until now, this has told the passes that the lanes share them.
         for (Memory& memory : symbols.memories) {
@@ -175,7 +175,7 @@ class WholeGroup : public Group {
                 declared[op.memory] = op.operands;
         }
         walk(plan.launch.general.body, [&](const Op& piece) {
-            if (piece.code != Opcode::launch) return;
+            if (piece.code != Opcode::piece) return;
             walk(piece, [&](const Op& op) {
                 if (!declared.contains(op.memory)) return;
                 const Type accessed = accessed_type(symbols, op);
@@ -197,7 +197,7 @@ class WholeGroup : public Group {
     void visit(Op op) override {
         if (op.code == Opcode::barrier) return;
         if (op.code == Opcode::poll) return replace(op.result(), poll(op.memory));
-        if (op.code == Opcode::launch) {
+        if (op.code == Opcode::piece) {
             update_uses(op);
             return nest(*this, vectorise, layout, [&] { sweep(op, 2, {}, integer(0)); });
         }

@@ -27,17 +27,13 @@ class Guard : public Rewriter {
         }
     }
 
-    [[nodiscard]] Value unguarded(Opcode code, Values operands, Type result) {
-        return emit({.code = code, .operands = std::move(operands)}, result);
-    }
-
     [[nodiscard]] Value divided(Opcode code, Value a, Value b) {
         const Type whole = type(a);
         const Value by_zero = equal(b, zero(whole));
         const Value by_minus_one =
             whole.is_signed() ? equal(b, integer(-1, whole)) : zero(whole.with(Scalar::boolean));
         const Value divisor = select(either(by_zero, by_minus_one), integer(1, whole), b);
-        const Value plain = unguarded(code, {a, divisor}, whole);
+        const Value plain = apply(code, {a, divisor});
         if (code == Opcode::remainder) return plain;
         return select(by_zero, zero(whole),
                       select(by_minus_one, apply(Opcode::negate, {a}), plain));
@@ -53,7 +49,7 @@ class Guard : public Rewriter {
         const Value clamped =
             minimum(real(highest, from), maximum(real(to.is_signed() ? -beyond : 0, from), x));
         const Type direct = to.scalar_bytes() < 4 ? to.with(Scalar::i32) : to;
-        Value value = unguarded(Opcode::convert, {clamped}, direct);
+        Value value = convert(clamped, direct.scalar);
         if (std::floor(highest) + 1 < beyond || to.scalar_bytes() == 8) {
             value = select(less(real(highest, from), x), real(beyond, direct), value);
         }

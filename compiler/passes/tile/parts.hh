@@ -1,4 +1,4 @@
-// What `tile` builds a work-item from.
+// What a work-item is built from.
 #pragma once
 
 #include "passes/tile/passes.hh"

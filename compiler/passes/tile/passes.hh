@@ -10,8 +10,8 @@ namespace bacon::passes {
 using Vectorise = std::function<void(ir::Function&, const Layout&)>;
 
 /// Puts the bodies in the loops of a work-item.
-[[nodiscard]] ir::Function tile(ir::Symbols& symbols, const Plan& plan, int variant,
-                                const Vectorise& vectorise);
+[[nodiscard]] ir::Function build_work_item(ir::Symbols& symbols, const Plan& plan, int variant,
+                                           const Vectorise& vectorise);
 
 /// Ensures: each access has only a byte offset, or that and one vector of indices.
 void flatten_addresses(ir::Symbols& symbols, ir::Function& function);

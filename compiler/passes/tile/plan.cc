@@ -34,15 +34,15 @@ std::vector<Buffer> buffers_of(const Plan& plan, const std::vector<Variant>& var
 } // namespace
 
 Work Plan::work_of(int variant) const {
-    if (!launch.group.empty()) return variant == 0 ? Work::instance_in_group : Work::whole_group;
-    if (variant == 0 && schedule.group != Tile{1, 1, 1}) return Work::tile_in_group;
-    return variant == 0 && reductions.empty() ? Work::instance : Work::block;
+    if (!launch.group.empty()) return variant == simt ? Work::instance_in_group : Work::whole_group;
+    if (variant == simt && schedule.group != Tile{1, 1, 1}) return Work::tile_in_group;
+    return variant == simt && reductions.empty() ? Work::instance : Work::block;
 }
 
 Tiling Plan::tiling_of(int variant) const {
     Tiling tiling{.work = work_of(variant),
                   .tile = schedule.tiles[variant],
-                  .group = variant == 0 ? schedule.group : Tile{1, 1, 1},
+                  .group = variant == simt ? schedule.group : Tile{1, 1, 1},
                   .largest_block = schedule.largest_block,
                   .inner_axis = schedule.inner_axis,
                   .instance_cost = schedule.instance_cost,
@@ -56,8 +56,8 @@ Tiling Plan::tiling_of(int variant) const {
     return tiling;
 }
 
-CompiledLaunch connect(const Plan& plan, std::vector<Variant> variants, const Values& specialised,
-                       const Host& host) {
+CompiledLaunch finish_launch(const Plan& plan, std::vector<Variant> variants,
+                             const Values& specialised, const Host& host) {
     std::set<Value> arguments;
     for (const Variant& variant : variants)
         arguments.merge(free_values(variant.symbols, variant.work_item.body));
@@ -65,7 +65,7 @@ CompiledLaunch connect(const Plan& plan, std::vector<Variant> variants, const Va
     for (const Value fixed : specialised) arguments.erase(fixed);
     Values scalars = specialised;
     scalars.insert(scalars.end(), arguments.begin(), arguments.end());
-    surround(plan.launch, host, scalars);
+    insert_host_code(plan.launch, host, scalars);
 
     std::vector<Buffer> buffers = buffers_of(plan, variants);
     return {.variants = std::move(variants),

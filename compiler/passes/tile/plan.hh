@@ -16,7 +16,7 @@ struct Plan {
 };
 
 /// Finds what the finished variants take from the host, and has the host launch them.
-[[nodiscard]] ir::CompiledLaunch connect(const Plan& plan, std::vector<ir::Variant> variants,
-                                         const ir::Values& specialised, const Host& host);
+[[nodiscard]] ir::CompiledLaunch finish_launch(const Plan& plan, std::vector<ir::Variant> variants,
+                                               const ir::Values& specialised, const Host& host);
 
 } // namespace bacon::passes

@@ -126,17 +126,16 @@ class WorkItem : public Builder {
         for (int axis = 0; axis < plan.launch.rank; ++axis) {
             const int dimension =
                 is_one_instance ? axis : plan.schedule.dimension_of(axis, variant);
-            index[axis] = work_item(Index::global_id, dimension);
+            index[axis] = work_item(WorkItemIndex::global_id, dimension);
             const Value count =
                 is_one_instance ? plan.launch.sizes[axis] : plan.grid.cuts[axis].blocks;
             inside = both(inside, apply(Opcode::in_range, {index[axis], count}));
         }
-        if (variant == 0) when(invert(inside), [&] { exit(end); });
+        if (variant == simt) when(invert(inside), [&] { exit(end); });
         if (is_one_instance) return run_one_instance();
-        if (variant != 0 && !plan.schedule.row_axis &&
-            contains(plan.launch.general.body, Opcode::loop))
-            shuffle_blocks();
-        run_block(packs ? with_packed_operands(symbols, plan, layout) : plan.launch.usual());
+        if (variant != simt && plan.schedule.shuffles_blocks) shuffle_blocks();
+        run_block(packs ? with_packed_operands(symbols, plan, layout)
+                        : plan.launch.fast_or_general());
     }
 
     void nest(const Layout& shape, const std::function<void()>& fill) {
@@ -241,11 +240,11 @@ class WorkItem : public Builder {
         for (int axis = 0; axis < plan.launch.rank; ++axis) {
             const int dimension = schedule.dimension_of(axis, variant);
             const Value wanted = integer(schedule.group[axis]);
-            const Value size = work_item(Index::local_size, dimension);
-            const Value first = multiply(work_item(Index::group_id, dimension), size);
+            const Value size = work_item(WorkItemIndex::local_size, dimension);
+            const Value first = multiply(work_item(WorkItemIndex::group_id, dimension), size);
             index[axis] = divide(first, wanted);
             members[axis] = add(apply(Opcode::remainder, {first, wanted}),
-                                work_item(Index::local_id, dimension));
+                                work_item(WorkItemIndex::local_id, dimension));
             is_whole = both(is_whole, equal(size, wanted));
         }
         std::pair<Box, Box> boxes = own_boxes();
@@ -325,7 +324,8 @@ void nest(Builder& builder, const Vectorise& vectorise, const Layout& layout,
     builder.append({.code = Opcode::block, .regions = {std::move(code.body)}, .label = label});
 }
 
-Function tile(Symbols& symbols, const Plan& plan, int variant, const Vectorise& vectorise) {
+Function build_work_item(Symbols& symbols, const Plan& plan, int variant,
+                         const Vectorise& vectorise) {
     return WorkItem(symbols, plan, variant, vectorise).function();
 }
 

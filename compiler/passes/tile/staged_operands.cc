@@ -15,11 +15,11 @@ namespace {
 constexpr int run_length = 4;
 
 int width_of(const Schedule& schedule, int axis) {
-    return schedule.tiles[0][axis] * schedule.group[axis];
+    return schedule.tiles[simt][axis] * schedule.group[axis];
 }
 
 Value local_id(Builder& b, const Schedule& schedule, int axis) {
-    return b.work_item(Index::local_id, axis == schedule.lane_axis ? 0 : 1);
+    return b.work_item(WorkItemIndex::local_id, axis == schedule.lane_axis ? 0 : 1);
 }
 
 class Stager : public Rewriter {

@@ -42,15 +42,15 @@ class Packer {
           definitions(plan.launch.fast->body) {}
 
     void run() {
-        const auto ask = [&](Index index) { return b.work_item(index, 0, Scalar::i64); };
+        const auto ask = [&](WorkItemIndex index) { return b.work_item(index, 0, Scalar::i64); };
         const auto wide = [&](Value value) { return b.convert(value, Scalar::i64); };
         const Value step = wide(b.integer(trips_per_job));
         const Value stretches =
             b.divide(b.add(wide(operand.trips), wide(b.integer(trips_per_job - 1))), step);
         const Value batches =
             operand.batch_axis ? b.subtract(batch_cut().high, batch_cut().low) : b.integer(1);
-        b.count(ask(Index::global_id), b.multiply(wide(batches), stretches),
-                ask(Index::global_size), [&](Value job) {
+        b.count(ask(WorkItemIndex::global_id), b.multiply(wide(batches), stretches),
+                ask(WorkItemIndex::global_size), [&](Value job) {
                     const Value batch = b.convert(b.divide(job, stretches), Scalar::i32);
                     const Value first =
                         b.convert(b.multiply(b.apply(Opcode::remainder, {job, stretches}), step),
