@@ -110,11 +110,10 @@ void Grid::check_extents(const char* name, Site site,
 
 void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
     if (is_empty()) return;
-    int copies = *std::ranges::max_element(tiling->tile) > 1 ? device.lanes : 1;
-    if (tiling->work == Tiling::whole_group) {
-        // The launch counts them for each member, so only the lanes beyond those count here.
-        for (const int size : group_size) copies = (copies - 1) / size + 1;
-    }
+    // A group's arrays count once for each member. It uses lanes only while they are small.
+    const bool has_lanes =
+        tiling->work != Tiling::whole_group && *std::ranges::max_element(tiling->tile) > 1;
+    const int copies = has_lanes ? device.lanes : 1;
     call.reserve(std::min(instance_bytes, INT64_MAX / copies) * copies, group_bytes);
 }
 

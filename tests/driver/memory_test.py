@@ -36,6 +36,23 @@ kernel Array<int> mirrored(const int length) {
 }
 """
 
+GROUP_ARRAY = """
+kernel Array<int> swapped(const int length, int members) {
+  SETUP:
+    Array<int> out[2];
+    local int shared[2];
+  BODY:
+    @range [out.size];
+    @group [members];
+    int own[length];
+    for (int i = 0; i < length; ++i) own[i] = i + $col;
+    shared[$local_col] = own[length - 1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[$col] = shared[members - 1 - $local_col];
+    return out;
+}
+"""
+
 
 class Memory(Workspace):
     def test_a_sliding_window_is_not_copied_for_each_trip(self) -> None:
@@ -50,6 +67,13 @@ class Memory(Workspace):
         command = "ulimit -s 4096; BACON_DEVICE=cpu BACON_LANES=8 bacon run Own.bc length="
         self.assertEqual(self.shell(command + "65536").split(), ["9"] + ["65535"] * 9)
         self.refused(command + "65537", "bytes of private arrays, but the limit is 2097152")
+
+    def test_a_small_group_is_not_charged_for_a_whole_vector(self) -> None:
+        self.write("Group.bc", GROUP_ARRAY)
+        self.assertIn("vectorise:", self.shell("bacon --explain Group.bc"))
+        command = "ulimit -s 4096; BACON_DEVICE=cpu bacon run Group.bc members=2 length="
+        self.assertEqual(self.shell(command + "250000").split(), ["2", "250000", "249999"])
+        self.assertEqual(self.shell(command + "5").split(), ["2", "5", "4"])
 
 
 if __name__ == "__main__":

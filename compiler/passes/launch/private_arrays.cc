@@ -13,12 +13,15 @@ Value declared_bytes(Builder& builder, const Region& body, Space space, Scalar t
     return total;
 }
 
-Value can_hold_two_bodies(Builder& builder, const Launch& launch, Scalar type) {
+Value has_small_arrays(Builder& builder, const Launch& launch, Scalar type) {
     constexpr int most_bytes = 64 << 10;
-    if (!launch.fast) return builder.boolean(false);
     return builder.apply(Opcode::less_equal,
                          {declared_bytes(builder, launch.general.body, Space::variable, type),
                           builder.integer(most_bytes, type)});
+}
+
+Value can_hold_two_bodies(Builder& builder, const Launch& launch, Scalar type) {
+    return launch.fast ? has_small_arrays(builder, launch, type) : builder.boolean(false);
 }
 
 } // namespace bacon::passes

@@ -9,8 +9,12 @@ namespace bacon::passes {
 [[nodiscard]] ir::Value declared_bytes(ir::Builder& builder, const ir::Region& body,
                                        ir::Space space, ir::Scalar type);
 
-/// Whether an instance's arrays are small enough for a work-item to hold those of both bodies.
-/// It depends only on what the program is built for, so the driver drops a body that is not run.
+/// Whether a work-item can hold an instance's arrays many times over. It depends only on what the
+/// program is built for, so the driver drops the code that is not run.
+[[nodiscard]] ir::Value has_small_arrays(ir::Builder& builder, const Launch& launch,
+                                         ir::Scalar type);
+
+/// Whether there is a fast body, and room for its arrays beside those of the general one.
 [[nodiscard]] ir::Value can_hold_two_bodies(ir::Builder& builder, const Launch& launch,
                                             ir::Scalar type);
 

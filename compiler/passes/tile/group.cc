@@ -1,5 +1,6 @@
 // Makes a work-item of a body that has been cut at its barriers.
 #include "ir/access.hh"
+#include "passes/launch/private_arrays.hh"
 #include "passes/tile/instance.hh"
 
 namespace bacon::passes {
@@ -52,7 +53,7 @@ class Group : public Rewriter {
     }
 
     const Plan& plan;
-    const Layout& layout;
+    Layout layout;
     Position group;
 };
 
@@ -158,6 +159,8 @@ class WholeGroup : public Group {
         : Group(symbols, plan, layout), vectorise(vectorise) {}
 
     void build() {
+        fits_lanes =
+            layout.lanes == 1 ? boolean(true) : has_small_arrays(*this, plan.launch, Scalar::i64);
         find_variables();
         group = ask(WorkItemIndex::global_id);
         append_body();
@@ -199,10 +202,24 @@ class WholeGroup : public Group {
         if (op.code == Opcode::poll) return replace(op.result(), poll(op.memory));
         if (op.code == Opcode::piece) {
             update_uses(op);
-            return nest(*this, vectorise, layout, [&] { sweep(op, 2, {}, integer(0)); });
+            return run_piece(op);
         }
         if (variables.contains(op.memory)) op.operands.push_back(plan.launch.members);
         Group::visit(std::move(op));
+    }
+
+    /// A vector may have more lanes than the group has members, and each lane has its own arrays.
+    void run_piece(const Op& piece) {
+        const auto run = [&](Layout shape) {
+            std::swap(layout, shape);
+            nest(*this, vectorise, layout, [&] { sweep(piece, 2, {}, integer(0)); });
+            layout = shape;
+            return Values{};
+        };
+        if (symbols.integer(fits_lanes) == 1) return void(run(layout));
+        branch(
+            fits_lanes, [&](Label) { return run(layout); },
+            [&](Label) { return run({.lane_axis = layout.lane_axis}); });
     }
 
     [[nodiscard]] Value poll(MemoryId flag) {
@@ -249,6 +266,7 @@ class WholeGroup : public Group {
     }
 
     const Vectorise& vectorise;
+    Value fits_lanes;
     std::map<MemoryId, MembersVariable> variables;
 };
 
