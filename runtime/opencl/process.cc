@@ -28,6 +28,12 @@ bool discards_children(const struct sigaction& action) {
     return action.sa_handler == SIG_IGN || (action.sa_flags & SA_NOCLDWAIT) != 0;
 }
 
+/// Otherwise PoCL 7 puts barriers of its own in our loops, and then compiles them wrongly. This
+/// runs before `main`, since the environment cannot safely change once there are threads.
+[[gnu::constructor(101)]] void keep_pocl_from_adding_barriers() {
+    setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 1);
+}
+
 void note_fork() {
     forked = true;
     abandon_pool();
