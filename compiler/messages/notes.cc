@@ -9,13 +9,13 @@
 namespace bacon {
 namespace {
 
-struct Row {
+struct NoteRow {
     const char* topic;
     const char* text;
 };
 
 constexpr std::array rows{
-#define NOTE(name, topic, text) Row{#topic, text},
+#define NOTE(name, topic, text) NoteRow{#topic, text},
 #include "messages/notes.def"
 };
 
@@ -45,7 +45,7 @@ std::string Notes::render(const std::vector<std::string>& files) const {
                      [&](const Entry& a, const Entry& b) { return place(a) < place(b); });
     std::string text;
     for (const Entry& entry : sorted) {
-        const Row& row = rows[static_cast<std::size_t>(entry.note)];
+        const NoteRow& row = rows[static_cast<std::size_t>(entry.note)];
         text += fmt::format("{}:{}: {}: {}\n", files[entry.where.file], entry.where.line, row.topic,
                             fmt::format(fmt::runtime(row.text), entry.subject, entry.detail));
     }

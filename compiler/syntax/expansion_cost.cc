@@ -11,18 +11,19 @@
 namespace bacon::syntax {
 namespace {
 
-using clang::Token;
-using TokenList = llvm::ArrayRef<Token>;
+using TokenList = llvm::ArrayRef<clang::Token>;
 
 constexpr std::size_t bytes_read_per_step = 16;
 constexpr std::size_t bytes_moved_per_step = 2048;
 
-std::size_t bytes_of(const Token& token) { return token.isAnnotation() ? 0 : token.getLength(); }
+std::size_t bytes_of(const clang::Token& token) {
+    return token.isAnnotation() ? 0 : token.getLength();
+}
 
 /// To escape a quote or a backslash, Clang moves all the text after it.
 std::size_t steps_to_quote(TokenList tokens) {
     std::size_t steps = 0;
-    for (const Token& token : tokens) {
+    for (const clang::Token& token : tokens) {
         steps += steps_to_read(token);
         if (!token.isLiteral() || token.getLiteralData() == nullptr) continue;
         const std::string_view text(token.getLiteralData(), token.getLength());
@@ -44,7 +45,9 @@ std::size_t closing_bracket(TokenList body, std::size_t open) {
 
 } // namespace
 
-std::size_t steps_to_read(const Token& token) { return 1 + bytes_of(token) / bytes_read_per_step; }
+std::size_t steps_to_read(const clang::Token& token) {
+    return 1 + bytes_of(token) / bytes_read_per_step;
+}
 
 std::size_t steps_to_expand(const clang::MacroInfo& macro, const clang::MacroArgs* arguments,
                             clang::Preprocessor& preprocessor) {
@@ -67,7 +70,7 @@ std::size_t steps_to_expand(const clang::MacroInfo& macro, const clang::MacroArg
         const int parameter = name ? macro.getParameterNum(name) : -1;
         TokenList part = body[i];
         if (parameter >= 0) {
-            const Token* first = given->getUnexpArgument(parameter);
+            const clang::Token* first = given->getUnexpArgument(parameter);
             part = {first, clang::MacroArgs::getArgLength(first)};
         }
         const bool joins = is_at(i - 1, clang::tok::hashhash);
@@ -76,7 +79,7 @@ std::size_t steps_to_expand(const clang::MacroInfo& macro, const clang::MacroArg
         } else if (joins || is_at(i + 1, clang::tok::hashhash)) {
             // Each `##` of a chain writes out all that came before it.
             if (!joins) pasted_bytes = 0;
-            for (const Token& token : part) pasted_bytes += bytes_of(token);
+            for (const clang::Token& token : part) pasted_bytes += bytes_of(token);
             steps += part.size() + pasted_bytes / bytes_read_per_step;
         } else if (parameter >= 0 && given->ArgNeedsPreexpansion(part.data(), preprocessor)) {
             steps += given->getPreExpArgument(parameter, preprocessor).size();

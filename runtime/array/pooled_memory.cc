@@ -21,9 +21,7 @@ constexpr std::size_t huge_page = 2 << 20;
 constexpr std::size_t max_pooled_bytes = 1 << 30;
 constexpr std::size_t max_pooled_allocations = 64;
 
-std::size_t round_up(std::size_t bytes, std::size_t unit) {
-    return (bytes + unit - 1) / unit * unit;
-}
+std::size_t padded(std::size_t bytes, std::size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 std::size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
@@ -37,7 +35,7 @@ char* map_huge_pages(std::size_t bytes) {
     char* pages = map_pages(bytes + huge_page);
     if (!pages) return nullptr;
     const auto address = reinterpret_cast<std::uintptr_t>(pages);
-    const std::size_t lead = round_up(address, huge_page) - address;
+    const std::size_t lead = padded(address, huge_page) - address;
     if (lead != 0) munmap(pages, lead);
     munmap(pages + lead + bytes, huge_page - lead);
 #ifdef MADV_HUGEPAGE
@@ -58,7 +56,7 @@ Allocation allocate(std::size_t capacity) {
 /// page before its first.
 Allocation allocate_guarded(std::size_t bytes) {
     const std::size_t page = page_bytes();
-    const std::size_t room = round_up(bytes, page);
+    const std::size_t room = padded(bytes, page);
     char* pages = map_pages(room + 2 * page);
     if (!pages) return {};
     std::fill_n(pages + page, room, '\xA5');
@@ -143,8 +141,7 @@ PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
         allocation = allocate_guarded(bytes);
         return;
     }
-    const std::size_t capacity =
-        round_up(bytes, bytes < smallest_mapping ? alignment : page_bytes());
+    const std::size_t capacity = padded(bytes, bytes < smallest_mapping ? alignment : page_bytes());
     if (!is_abandoned) allocation = pool().take(bytes, capacity);
     if (allocation.host) return;
     allocation = allocate(capacity);

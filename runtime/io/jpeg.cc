@@ -17,17 +17,17 @@ constexpr int exif_marker = JPEG_APP0 + 1;
 
 /// libjpeg's state for reading or writing one file.
 template <class State>
-class Codec {
+class JpegCodec {
   public:
-    explicit Codec(const char* on_failure) : on_failure(on_failure) {
+    explicit JpegCodec(const char* on_failure) : on_failure(on_failure) {
         state.err = jpeg_std_error(&errors);
         state.client_data = this;
         errors.error_exit = leave;
         errors.emit_message = warn;
     }
-    ~Codec() { jpeg_destroy(common()); }
-    Codec(const Codec&) = delete;
-    Codec& operator=(const Codec&) = delete;
+    ~JpegCodec() { jpeg_destroy(common()); }
+    JpegCodec(const JpegCodec&) = delete;
+    JpegCodec& operator=(const JpegCodec&) = delete;
 
     template <class Calls>
     void run(Calls calls) {
@@ -45,7 +45,7 @@ class Codec {
     j_common_ptr common() { return reinterpret_cast<j_common_ptr>(&state); }
 
     [[noreturn]] static void leave(j_common_ptr state) {
-        std::longjmp(static_cast<Codec*>(state->client_data)->escape, 1);
+        std::longjmp(static_cast<JpegCodec*>(state->client_data)->escape, 1);
     }
 
     /// After most warnings libjpeg would go on with pixels of its own invention.
@@ -98,7 +98,7 @@ Orientation orientation_of(const jpeg_decompress_struct& state) {
 } // namespace
 
 Picture decode_jpeg(std::string_view file) {
-    Codec<jpeg_decompress_struct> codec("damaged or unusual JPEG: ");
+    JpegCodec<jpeg_decompress_struct> codec("damaged or unusual JPEG: ");
     jpeg_decompress_struct& state = codec.state;
     codec.run([&] {
         jpeg_create_decompress(&state);
@@ -124,7 +124,7 @@ Picture decode_jpeg(std::string_view file) {
 
 void encode_jpeg(const Picture& picture, std::ostream& out) {
     Destination destination(out);
-    Codec<jpeg_compress_struct> codec("cannot write: ");
+    JpegCodec<jpeg_compress_struct> codec("cannot write: ");
     jpeg_compress_struct& state = codec.state;
     codec.run([&] {
         jpeg_create_compress(&state);

@@ -11,8 +11,7 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-using Json = nlohmann::json;
-using Kind = JsonValue::Kind;
+using Json = JsonValue::Kind;
 
 constexpr std::size_t deepest_nesting = 256;
 
@@ -48,7 +47,7 @@ class Source : public std::streambuf {
 };
 
 /// The parser's words, without its error number and its own idea of the place.
-std::string cause_of(const Json::exception& error, std::string_view word) {
+std::string cause_of(const nlohmann::json::exception& error, std::string_view word) {
     std::string_view text = error.what();
     const std::size_t dash = text.find(" - ");
     text.remove_prefix(dash != text.npos ? dash + 3 : text.find("] ") + 2);
@@ -58,48 +57,49 @@ std::string cause_of(const Json::exception& error, std::string_view word) {
     return "not valid JSON: " + std::string(text.substr(0, 160));
 }
 
-class TreeBuilder final : public Json::json_sax_t {
+class TreeBuilder final : public nlohmann::json::json_sax_t {
   public:
     explicit TreeBuilder(Source& source) : source(source) {}
 
-    bool null() override { return add(Kind::null); }
-    bool boolean(bool value) override { return add(Kind::boolean, value ? "true" : "false"); }
+    bool null() override { return add(Json::null); }
+    bool boolean(bool value) override { return add(Json::boolean, value ? "true" : "false"); }
     bool number_integer(std::int64_t value) override {
         // Numbers without a sign arrive as unsigned ones.
-        return add(Kind::number, value == 0 ? "-0" : std::to_string(value));
+        return add(Json::number, value == 0 ? "-0" : std::to_string(value));
     }
     bool number_unsigned(std::uint64_t value) override {
-        return add(Kind::number, std::to_string(value));
+        return add(Json::number, std::to_string(value));
     }
     bool number_float(double, const std::string& localised) override {
         std::string digits = localised;
         const std::size_t point = digits.find_first_not_of("0123456789+-eE");
         if (point != std::string::npos) digits[point] = '.';
-        return add(Kind::number, std::move(digits));
+        return add(Json::number, std::move(digits));
     }
-    bool string(std::string& text) override { return add(Kind::string, text); }
+    bool string(std::string& text) override { return add(Json::string, text); }
     bool binary(binary_t&) override { return false; }
     bool key(std::string& name) override {
         next_key = name;
         return true;
     }
-    bool start_object(std::size_t) override { return open(Kind::object); }
-    bool start_array(std::size_t) override { return open(Kind::list); }
+    bool start_object(std::size_t) override { return open(Json::object); }
+    bool start_array(std::size_t) override { return open(Json::list); }
     bool end_object() override { return close(); }
     bool end_array() override { return close(); }
-    bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+    bool parse_error(std::size_t, const std::string&,
+                     const nlohmann::json::exception& error) override {
         throw Problem{cause_of(error, source.word()), source.line()};
     }
 
     JsonValue take_result() { return std::move(document.members.at(0)); }
 
   private:
-    bool add(Kind kind, std::string text = {}) {
+    bool add(Json kind, std::string text = {}) {
         open_values.back()->members.push_back(
             {kind, source.line(), std::exchange(next_key, {}), std::move(text), {}});
         return true;
     }
-    bool open(Kind kind) {
+    bool open(Json kind) {
         if (open_values.size() > deepest_nesting)
             throw Problem{"nested past the limit of " + counted(deepest_nesting, "level"),
                           source.line()};
@@ -125,7 +125,7 @@ JsonValue parse_json(std::string_view text) {
     Source source(text);
     std::istream in(&source);
     TreeBuilder builder(source);
-    Json::sax_parse(in, &builder, Json::input_format_t::json, true, true);
+    nlohmann::json::sax_parse(in, &builder, nlohmann::json::input_format_t::json, true, true);
     return builder.take_result();
 }
 

@@ -10,11 +10,11 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// libpng's state for reading or writing one file.
-class Codec {
+class PngCodec {
   public:
     enum Direction { reading, writing };
 
-    explicit Codec(Direction direction) : direction(direction) {
+    explicit PngCodec(Direction direction) : direction(direction) {
         const auto create = direction == reading ? png_create_read_struct : png_create_write_struct;
         // A failure here leaves `info` null.
         (void)completes(escape, [&] {
@@ -24,14 +24,14 @@ class Codec {
             info = png_create_info_struct(png);
         });
     }
-    ~Codec() {
+    ~PngCodec() {
         if (direction == reading)
             png_destroy_read_struct(&png, &info, nullptr);
         else
             png_destroy_write_struct(&png, &info);
     }
-    Codec(const Codec&) = delete;
-    Codec& operator=(const Codec&) = delete;
+    PngCodec(const PngCodec&) = delete;
+    PngCodec& operator=(const PngCodec&) = delete;
 
     template <class Calls>
     void run(Calls calls) {
@@ -45,7 +45,7 @@ class Codec {
 
   private:
     [[noreturn]] static void leave(png_structp png, const char* message) {
-        auto& self = *static_cast<Codec*>(png_get_error_ptr(png));
+        auto& self = *static_cast<PngCodec*>(png_get_error_ptr(png));
         self.message = message;
         std::longjmp(self.escape, 1);
     }
@@ -70,7 +70,7 @@ void put_bytes(png_structp png, png_bytep bytes, std::size_t count) {
 } // namespace
 
 Picture decode_png(std::string_view file) {
-    Codec codec(Codec::reading);
+    PngCodec codec(PngCodec::reading);
     png_structp png = codec.png;
     png_infop info = codec.info;
     codec.run([&] {
@@ -104,7 +104,7 @@ void encode_png(const Picture& picture, std::ostream& out) {
     const int colours = picture.channels == 1   ? PNG_COLOR_TYPE_GRAY
                         : picture.channels == 3 ? PNG_COLOR_TYPE_RGB
                                                 : PNG_COLOR_TYPE_RGB_ALPHA;
-    Codec codec(Codec::writing);
+    PngCodec codec(PngCodec::writing);
     codec.run([&] {
         png_set_write_fn(codec.png, &out, put_bytes, [](png_structp) {});
         png_set_IHDR(codec.png, codec.info, picture.cols, picture.rows, 8, colours,

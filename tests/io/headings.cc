@@ -7,7 +7,7 @@ using Table = Array2D<float>;
 
 namespace {
 
-const Table square(2, 2, {1, 2, 3, 4});
+const Table two_by_two(2, 2, {1, 2, 3, 4});
 
 } // namespace
 
@@ -35,7 +35,7 @@ TEST_F(Headings, MayBeInAnyScriptAndHoldDigits) {
                                   "Results\n",
                                   "*****\nx,y",
                                   "\"\"\nx,y"})
-        EXPECT_EQ(load<Table>(file("t.csv", top + "\n1,2\n3,4\n")), square) << top;
+        EXPECT_EQ(load<Table>(file("t.csv", top + "\n1,2\n3,4\n")), two_by_two) << top;
     for (const std::string top : {"2024-03-01", "2024-03-01\nx", "Na", "%", "sep=;\nx", "θ1"})
         EXPECT_EQ(load<Table>(file("t.csv", top + "\n1\n,\n2\n")), Table(2, 1, {1, 2})) << top;
 }
@@ -92,7 +92,7 @@ TEST_F(Headings, AnUnnamedFirstColumnHoldsLabels) {
          {",0,1\n0,1.0,2.0\n1,3.0,4.0\n", "\t0\t1\n0\t1\t2\n1\t3\t4\n",
           ",x,y\n2024-03-01,1,2\n2024-03-02,3,4\n", ",x,y\n1 Mar 2024,1,2\n2 Mar 2024,3,4\n",
           "\"\",\"x\",\"y\"\n\"Fiat 128\",1,2\n\"Valiant\",3,4\n"})
-        EXPECT_EQ(load<Table>(file("t.csv", text)), square) << text;
+        EXPECT_EQ(load<Table>(file("t.csv", text)), two_by_two) << text;
     EXPECT_EQ(load<Array<int>>(file("t.csv", ",0\n0,7\n1,8\n")), Array<int>({7, 8}));
 
     file("named.csv", ",x,y\n0,1,2\n1,3,4\n");
@@ -133,7 +133,7 @@ TEST_F(Headings, MayBeAsRWritesATable) {
                  "\"x\",\"y\"\n\"1\",1,2\n\"2\",3,4\n",
                  "\"x\"\t\"y\"\n\"a\"\t1\t2\n\"b\"\t3\t4\n",
              })
-            EXPECT_EQ(load<Table>(file(name, text)), square) << text;
+            EXPECT_EQ(load<Table>(file(name, text)), two_by_two) << text;
         EXPECT_EQ(load<Table>(file(name, "\"x\"\n\"1\" 1\n\"2\" 5\n\"3\" 6\n")),
                   Table(3, 1, {1, 5, 6}));
     }
@@ -145,7 +145,7 @@ TEST_F(Headings, OtherProgramsQuotesMakeNoRowNames) {
     for (const char* text :
          {"\"Title\"\n\"1\",\"2\"\n\"3\",\"4\"\n", "\"Title, long\"\n\"1,0\",2\n3,4\n",
           "\"Title\"\n\"Year\",2024\n\n\"x\",\"y\"\n1,2\n3,4\n"})
-        EXPECT_EQ(load<Table>(file("t.csv", text)), square) << text;
+        EXPECT_EQ(load<Table>(file("t.csv", text)), two_by_two) << text;
 }
 
 TEST_F(Headings, RowNamesWithoutQuotesAreNeverData) {
@@ -157,6 +157,6 @@ TEST_F(Headings, RowNamesWithoutQuotesAreNeverData) {
               "t.tsv:2: has 3 columns, but the header above has 2");
     for (const char* text :
          {"Title\n1 2\n3.0 4\n", "Title\n\n1 2\n3 4\n", "2024-03-01\n1 2\n3 4\n"})
-        EXPECT_EQ(load<Table>(file("t.csv", text)), square) << text;
+        EXPECT_EQ(load<Table>(file("t.csv", text)), two_by_two) << text;
     EXPECT_EQ(load<Table>(file("t.csv", "Title\n1 2\n1 4\n")), Table(2, 2, {1, 2, 1, 4}));
 }

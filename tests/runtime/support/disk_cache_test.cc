@@ -193,16 +193,16 @@ void fills_the_disk() {
 
 TEST(FullDisk, LeavesNothingInTheCache) { EXPECT_IN_NEW_PROCESS(fills_the_disk); }
 
-volatile std::sig_atomic_t signals_caught = 0;
+volatile std::sig_atomic_t interrupts_caught = 0;
 
 void keeps_handlers_around_a_draft() {
-    const auto count = [](int) { signals_caught = signals_caught + 1; };
+    const auto count = [](int) { interrupts_caught = interrupts_caught + 1; };
     std::signal(SIGINT, +count);
     std::signal(SIGTERM, SIG_DFL);
     {
         const Draft draft(testing::TempDir() + "bacon_draft_", S_IRWXU);
         std::raise(SIGINT);
-        EXPECT_EQ(signals_caught, 1);
+        EXPECT_EQ(interrupts_caught, 1);
         const pid_t child = fork();
         if (child == 0) std::raise(SIGTERM);
         waitpid(child, nullptr, 0);
