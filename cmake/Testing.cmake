@@ -11,6 +11,15 @@ function(bacon_test_environment test)
     "BACON_CACHE_DIR=${BACON_TEST_CACHE}/bacon" "POCL_CACHE_DIR=${BACON_TEST_CACHE}/pocl" ${ARGN})
 endfunction()
 
+# As bacon_add_kernels, but the generated code is optimised, as a user's is, though the target is not.
+function(bacon_test_kernels target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+  bacon_add_kernels(${target} ${given_UNPARSED_ARGUMENTS} OPTIONS --verify ${given_OPTIONS})
+  get_target_property(generated ${target} SOURCES)
+  list(FILTER generated INCLUDE REGEX "/gen/[^/]*\\.cc$")
+  set_property(SOURCE ${generated} APPEND PROPERTY COMPILE_OPTIONS -O2)
+endfunction()
+
 # bacon_test(name SOURCES ... [KERNELS ...] [OPTIONS ...] [LIBRARIES ...] [ENVIRONMENT ...] [ALSO_SIMT])
 #
 # A GoogleTest program. It is one test to CTest, since a process's first device build is slow.
@@ -19,15 +28,17 @@ function(bacon_test name)
   add_executable(${name} ${given_SOURCES})
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${given_LIBRARIES})
   # Optimising GoogleTest's macros takes longer than it saves.
-  set_property(SOURCE ${given_SOURCES} APPEND PROPERTY COMPILE_OPTIONS -O0)
+  target_compile_options(${name} PRIVATE -O0)
   if(given_KERNELS)
-    bacon_add_kernels(${name} ${given_KERNELS} OPTIONS --verify ${given_OPTIONS})
+    bacon_test_kernels(${name} ${given_KERNELS} OPTIONS ${given_OPTIONS})
   endif()
   add_test(NAME ${name} COMMAND ${name})
-  bacon_test_environment(${name} ${given_ENVIRONMENT})
+  # To save a binary, PoCL compiles its kernel a second time. It has a cache of its own.
+  set(environment BACON_CACHE_DIR=/dev/null ${given_ENVIRONMENT})
+  bacon_test_environment(${name} ${environment})
   if(given_ALSO_SIMT)
     add_test(NAME ${name}/simt COMMAND ${name})
-    bacon_test_environment(${name}/simt BACON_VARIANT=simt ${given_ENVIRONMENT})
+    bacon_test_environment(${name}/simt BACON_VARIANT=simt ${environment})
   endif()
 endfunction()
 
@@ -35,15 +46,4 @@ endfunction()
 function(bacon_python_test name script)
   add_test(NAME ${name} COMMAND "${BACON_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
   bacon_test_environment(${name} "BACON_BUILD_DIR=${PROJECT_BINARY_DIR}")
-endfunction()
-
-# bacon_fuzzer(name word...): the target NAME_fuzzer builds tests/fuzz_NAME from NAME_fuzzer.cc and
-# the sources, flags and libraries in the words. libFuzzer comes with Clang, whichever compiler
-# builds the rest.
-function(bacon_fuzzer name)
-  add_custom_target(${name}_fuzzer
-    COMMAND clang++-15 -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-            -D_GLIBCXX_ASSERTIONS "${CMAKE_CURRENT_SOURCE_DIR}/${name}_fuzzer.cc" ${ARGN}
-            -o "${PROJECT_BINARY_DIR}/tests/fuzz_${name}"
-    VERBATIM)
 endfunction()

@@ -1,9 +1,10 @@
-# The one library that hosts link. A host pulls in only the objects that it uses.
+# The one library that hosts link. A host pulls in only the folders that it uses.
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(bacon_runtime STATIC)
-set_target_properties(bacon_runtime PROPERTIES OUTPUT_NAME bacon POSITION_INDEPENDENT_CODE ON)
+set_target_properties(bacon_runtime PROPERTIES
+  OUTPUT_NAME bacon POSITION_INDEPENDENT_CODE ON BACON_UNITY_BY_FOLDER ON)
 add_library(Bacon::Bacon ALIAS bacon_runtime)
 bacon_place(bacon_runtime lib)
 target_compile_features(bacon_runtime INTERFACE cxx_std_17)

@@ -7,6 +7,6 @@ add_executable(Bacon::compiler ALIAS bacon)
 target_link_libraries(bacon PRIVATE
   bacon_frontend bacon_passes bacon_emit bacon_wrapper bacon_support Boost::program_options)
 bacon_embed(bacon help.txt)
-set_property(SOURCE main.cc PROPERTY COMPILE_DEFINITIONS BACON_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE installation.cc PROPERTY COMPILE_DEFINITIONS RUNTIME_LINK_FLAGS="${BACON_LINK_FLAGS}")
+target_compile_definitions(bacon PRIVATE
+  BACON_VERSION="${PROJECT_VERSION}" RUNTIME_LINK_FLAGS="${BACON_LINK_FLAGS}")
 bacon_place(bacon bin)

@@ -30,5 +30,6 @@ add_library(bacon_syntax STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 target_include_directories(bacon_syntax PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang PRIVATE bacon_rewriting)
-# These only steer Clang, and its headers are slow to optimise.
-set_source_files_properties(clang_messages.cc parse.cc PROPERTIES COMPILE_OPTIONS -O0)
+# This only steers Clang, whose headers are slow to optimise. GCC 12 also sees a null `this` in them
+# that cannot be.
+target_compile_options(bacon_syntax PRIVATE $<$<CONFIG:Release>:-O1> -Wno-nonnull)

@@ -2,12 +2,12 @@ if(NOT TARGET bacon_mpi)
   message(FATAL_ERROR "The tests need MPI (libopenmpi-dev)")
 endif()
 
-set(sources main.cc exchange_test.cc kernels_test.cc)
-add_executable(cluster_test ${sources} huge_test.cc)
-set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -O0)
+add_executable(cluster_test main.cc exchange_test.cc kernels_test.cc huge_test.cc)
+target_compile_options(cluster_test PRIVATE -O0)
+set_property(SOURCE huge_test.cc PROPERTY COMPILE_OPTIONS -O2)
 target_link_libraries(cluster_test PRIVATE GTest::gtest bacon_mpi kernels_by_hand runtime_insides)
-bacon_add_kernels(cluster_test Shared.bc "${PROJECT_SOURCE_DIR}/examples/matrix_multiply/Product.bc"
-  "${PROJECT_SOURCE_DIR}/bench/path_tracer/PathTracer.bc" OPTIONS --verify --exact)
+bacon_test_kernels(cluster_test Shared.bc "${PROJECT_SOURCE_DIR}/examples/matrix_multiply/Product.bc"
+  "${PROJECT_SOURCE_DIR}/bench/path_tracer/PathTracer.bc" OPTIONS --exact)
 
 # on_ranks(name ranks filter [NAME=VALUE ...])
 function(on_ranks name ranks filter)

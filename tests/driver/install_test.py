@@ -93,8 +93,10 @@ class FromSource(Project):
         self.use_prefix(self.root / "moved")
         self.check_commands()
 
-    def test_add_subdirectory(self) -> None:
-        self.check_cmake(f'add_subdirectory("{SOURCE}" bacon)', "Unix Makefiles")
+    def test_add_subdirectory_with_each_file_compiled_alone(self) -> None:
+        self.check_cmake(f"""
+            set(BACON_UNITY_BUILD OFF)
+            add_subdirectory("{SOURCE}" bacon)""", "Unix Makefiles")
 
     def test_fetch_content(self) -> None:
         self.check_cmake(f"""

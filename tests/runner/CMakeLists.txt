@@ -15,7 +15,7 @@ set_target_properties(language_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJE
 target_include_directories(language_test PRIVATE "${PROJECT_SOURCE_DIR}/compiler")
 target_link_libraries(language_test PRIVATE bacon_plugin_host)
 target_compile_options(language_test PRIVATE -O0 -Wno-missing-field-initializers)
-set_property(SOURCE main.cc PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(language_test PRIVATE
   BACON_PROGRAM="${PROJECT_BINARY_DIR}/bin/bacon" CXX_PROGRAM="${CMAKE_CXX_COMPILER}"
   PRECOMPILED_HEADER="${header}" TEST_CACHE="${BACON_TEST_CACHE}")
 

@@ -26,7 +26,8 @@ bacon_test(generated_test SOURCES opencl/modest_device_test.cc launch/printing_t
            LIBRARIES runtime_insides ENVIRONMENT BACON_TRANSFERS=copy)
 
 add_executable(old_host call/old_host.cc call/old_array_host.cc)
-set_target_properties(old_host PROPERTIES CXX_STANDARD 17)
+# Each file tests what its own includes give it.
+set_target_properties(old_host PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_link_libraries(old_host PRIVATE kernels_by_hand)
 add_test(NAME old_host COMMAND old_host)
 bacon_test_environment(old_host)
@@ -48,9 +49,7 @@ function(sanitized_test name sanitizers)
   list(TRANSFORM patterns REPLACE ".+" "${runtime}/\\0/*.cc")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(${name} ${sources} kernels.cc ${ARGN})
-  set_target_properties(${name} PROPERTIES
-    UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
-  list(FILTER sources EXCLUDE REGEX "/grid\\.cc$") # Its private names clash with another file's.
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP runtime)
   target_compile_options(${name} PRIVATE
     -O0 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=${sanitizers} -fno-sanitize-recover=all)
@@ -67,7 +66,6 @@ function(sanitized_test name sanitizers)
   endforeach()
 endfunction()
 
-option(BACON_SANITIZED_TESTS "Also run the runtime's tests under ASan, UBSan and TSan" OFF)
 if(BACON_SANITIZED_TESTS)
   sanitized_test(runtime_asan address,undefined ${tests})
   sanitized_test(runtime_tsan thread call/threads_test.cc)
