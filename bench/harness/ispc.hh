@@ -17,7 +17,7 @@ auto plain(const T& argument) {
 
 /// Sides that share `tasks` among all cores.
 template <class Peer, class... Rest>
-std::vector<Side> ispc(Peer* narrow, Peer* wide, int tasks, Rest... arguments) {
+std::vector<Side> ispc(Peer* narrow, Peer* wide, int tasks, const Rest&... arguments) {
     const auto on_all_cores = [tasks](Peer* peer, auto... values) {
 #pragma omp parallel for schedule(dynamic)
         for (int task = 0; task < tasks; ++task) peer(task, values...);

@@ -178,6 +178,7 @@ Place Lowering::table(const DataType& type, std::string name,
 Place Lowering::string_table(const StringLiteral& literal) {
     const DataType& type = type_of(literal);
     std::vector<ir::Constant> characters;
+    characters.reserve(literal.getLength());
     for (unsigned i = 0; i < literal.getLength(); ++i)
         characters.push_back(
             ir::Constant::of_integer(type.element->number, literal.getCodeUnit(i)));

@@ -115,8 +115,10 @@ class LaunchCompiler {
         combine_reductions(symbols, reductions, host);
 
         const Plan plan{launch, reductions, schedule, grid};
+        const int variant_count = schedule.vectorises ? 4 : 2;
         std::vector<Variant> variants;
-        for (int number = 0; number < (schedule.vectorises ? 4 : 2); ++number)
+        variants.reserve(variant_count);
+        for (int number = 0; number < variant_count; ++number)
             variants.push_back(build_variant(program.kernel, plan, number, context));
         return finish_launch(plan, std::move(variants), specialised, host);
     }

@@ -36,7 +36,8 @@ TEST(Calls, TheTailReadsNothingPastAView) {
     void* pages =
         mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ASSERT_NE(pages, MAP_FAILED);
-    int* end = static_cast<int*>(pages) + page / sizeof(int);
+    const std::size_t ints_per_page = page / sizeof(int);
+    int* end = static_cast<int*>(pages) + ints_per_page;
     ASSERT_EQ(mprotect(end, page, PROT_NONE), 0);
     for (const int rows : {1, 3, 32}) {
         for (const int cols : {1, 7, 9, 17, 31}) {
