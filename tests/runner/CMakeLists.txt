@@ -29,4 +29,20 @@ foreach(file IN LISTS files)
   endif()
 endforeach()
 
+list(TRANSFORM files PREPEND "${tests}/")
+list(FILTER files EXCLUDE REGEX "/tests/language/long/")
+set(sanitized "${PROJECT_BINARY_DIR}/sanitized")
+add_test(NAME sanitized_compiler COMMAND "${CMAKE_CTEST_COMMAND}"
+  --build-and-test "${PROJECT_SOURCE_DIR}" "${sanitized}" --build-generator "${CMAKE_GENERATOR}"
+  --build-target bacon --build-noclean
+  --build-options -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
+    "-DBACON_CLANG_VERSION=${BACON_CLANG_VERSION}"
+    "-DCMAKE_CXX_FLAGS=-g1 -DNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
+  # GCC 12's sanitizers fail to start under the wide address randomisation of recent kernels.
+  --test-command setarch --addr-no-randomize $<TARGET_FILE:language_test> ${files})
+# Status 1 would pass for a refusal. Clang's headers poison memory that its uninstrumented libraries
+# then hand out.
+set_tests_properties(sanitized_compiler PROPERTIES LABELS long TIMEOUT 7200 ENVIRONMENT
+  "BACON_COMPILER=${sanitized}/bin/bacon;ASAN_OPTIONS=exitcode=70:allow_user_poisoning=0;UBSAN_OPTIONS=exitcode=70")
+
 bacon_python_test(every_message_is_tested every_message_test.py)

@@ -88,7 +88,8 @@ class Test {
     bool compile(const std::string& folder, const std::string& options) const {
         fs::create_directories(scratch / folder);
         std::string command = "cd " + shell_word(fs::absolute(file).parent_path().string()) +
-                              " && " + shell_word(BACON_PROGRAM) + " --verify " + options;
+                              " && " + shell_word(getenv("BACON_COMPILER")) + " --verify " +
+                              options;
         for (const std::string& flag : expected.flags) command += " " + shell_word(flag);
         command += " -o " + shell_word((scratch / folder).string()) + " " +
                    shell_word(file.filename().string()) + " >" +
@@ -164,6 +165,7 @@ class Test {
 };
 
 void set_defaults() {
+    setenv("BACON_COMPILER", BACON_PROGRAM, 0);
     setenv("BACON_CACHE_DIR", TEST_CACHE "/bacon", 0);
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", 0);
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
