@@ -47,3 +47,12 @@ function(bacon_python_test name script)
   add_test(NAME ${name} COMMAND "${BACON_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
   bacon_test_environment(${name} "BACON_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
+
+# bacon_logs_messages(test ...): what these tests give to `log_messages` counts for
+# every_message_is_tested, which runs after them.
+set(BACON_MESSAGE_LOG "${PROJECT_BINARY_DIR}/tests/messages.log")
+function(bacon_logs_messages)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT
+    "BACON_MESSAGE_LOG=${BACON_MESSAGE_LOG}" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/runner")
+  set_tests_properties(${ARGN} PROPERTIES FIXTURES_REQUIRED empty_message_log FIXTURES_SETUP message_log)
+endfunction()

@@ -2,6 +2,7 @@
 
 import unittest
 
+from message_log import log_messages
 from workspace import Workspace, kernel
 
 
@@ -68,12 +69,13 @@ class CommandLine(Workspace):
         self.write("other/Foo.bc", kernel())
         self.refused("bacon Foo.bc other/Foo.bc", "would both make the class 'Foo'")
 
-    def test_names_that_the_c_library_hides(self) -> None:  # Message::class_is_hidden
+    def test_names_that_the_c_library_hides(self) -> None:
         for name in ["random", "time", "gamma", "sqrtf", "pipe", "optind"]:
             self.write(f"{name}.bc", kernel(name="gamma" if name == "gamma" else "apply"))
             done = self.attempt(f"bacon {name}.bc")
             self.assertEqual(done.returncode, 0)
             self.assertRegex(done.stderr, f"warning: {name}.bc: .* write 'class {name}'")
+            log_messages(done.stderr)
         self.write("host.cc", """
             #include "gen/gamma.cc"
             #include "gen/pipe.hh"

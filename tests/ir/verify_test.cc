@@ -1,3 +1,4 @@
+#include "../runner/message_log.hh"
 #include "ir/text.hh"
 #include "ir/verify.hh"
 #include "messages/diagnostics.hh"
@@ -63,6 +64,7 @@ TEST(Verify, BlamesBacon) {
     EXPECT_FALSE(passes::compile(kernel_of("%2: int = add %0, long(5)\n exit ^0"), context));
     const std::string messages = diagnostics.render();
     EXPECT_NE(messages.find("error: this is a bug in Bacon: after"), std::string::npos) << messages;
+    log_messages(messages);
 }
 
 } // namespace

@@ -45,4 +45,7 @@ add_test(NAME sanitized_compiler COMMAND "${CMAKE_CTEST_COMMAND}"
 set_tests_properties(sanitized_compiler PROPERTIES LABELS long TIMEOUT 7200 ENVIRONMENT
   "BACON_COMPILER=${sanitized}/bin/bacon;ASAN_OPTIONS=exitcode=70:allow_user_poisoning=0;UBSAN_OPTIONS=exitcode=70")
 
-bacon_python_test(every_message_is_tested every_message_test.py)
+add_test(NAME empty_message_log COMMAND "${CMAKE_COMMAND}" -E rm -f "${BACON_MESSAGE_LOG}")
+set_property(TEST empty_message_log PROPERTY FIXTURES_SETUP empty_message_log)
+bacon_python_test(every_message_is_tested every_message_test.py "${BACON_MESSAGE_LOG}")
+set_property(TEST every_message_is_tested PROPERTY FIXTURES_REQUIRED message_log)

@@ -1,5 +1,6 @@
 bacon_python_test(source_files source_files_test.py)
 bacon_python_test(source_limits limits_test.py)
+bacon_logs_messages(source_files source_limits)
 bacon_test(rewrite_test SOURCES rewrite_test.cc rewrite_fuzzer.cc LIBRARIES bacon_rewriting)
 
 set(syntax ${PROJECT_SOURCE_DIR}/compiler/syntax)

@@ -7,6 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from message_log import log_messages
+
 BACON = Path(os.environ["BACON_BUILD_DIR"]) / "bin/bacon"
 MEMORY_CAP = 4 << 30
 
@@ -38,6 +40,7 @@ class Checking(unittest.TestCase):
         self.assertLess(len(result.stderr), 1000)
         self.assertTrue(result.stderr.startswith(place), result.stderr)
         self.assertIn(text, result.stderr)
+        log_messages(result.stderr)
 
     def accepts(self, source: str | bytes) -> None:
         result = self.check(source)

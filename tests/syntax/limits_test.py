@@ -62,7 +62,7 @@ class Edges(Checking):
 
         self.holds_at(200, source, "200 deep")
 
-    def test_operator_depth(self) -> None:  # Message::operators_too_deep
+    def test_operator_depth(self) -> None:
         def source(depth: int) -> str:
             # A call and 299 signs, with the conversions that C puts between them.
             signs = "-!" * 149 + "-"
@@ -119,7 +119,7 @@ class Expansions(Checking):
                      "static_assert(LESS(__COUNTER__, __COUNTER__) MAYBE(__COUNTER__));\n"
                      "static_assert(__COUNTER__ == 2);")
 
-    def test_memory(self) -> None:  # Message::too_much_memory
+    def test_memory(self) -> None:
         more_time = ";" * 200_000
         self.refuses(more_time + kernel("int sparse[] = {[300000000] = 1};"), "K.bc:2:", "2 GiB")
 
