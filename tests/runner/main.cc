@@ -44,6 +44,8 @@ void select_variant(const std::string& variant) {
     if (kind != "simd" && kind != "simt")
         throw std::runtime_error("no variant is named " + variant);
     setenv("BACON_VARIANT", kind.c_str(), 1);
+    // simd runs as it does for users. For simt, PoCL would compile again for each size of group.
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", kind == "simd" ? "1" : "0", 1);
     if (variant == kind) {
         unsetenv("BACON_LANES");
     } else {
@@ -168,7 +170,6 @@ void set_defaults() {
     setenv("BACON_COMPILER", BACON_PROGRAM, 0);
     setenv("BACON_CACHE_DIR", TEST_CACHE "/bacon", 0);
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", 0);
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     setenv("CXX", shell_word(CXX_PROGRAM).c_str(), 1);
     setenv("CXXFLAGS", ("-O0 -include " + shell_word(PRECOMPILED_HEADER)).c_str(), 1);
 }
