@@ -1,6 +1,8 @@
 find_package(BISON 3.8 REQUIRED)
 bison_target(grammar ${PROJECT_SOURCE_DIR}/grammar/bacon.y ${CMAKE_CURRENT_BINARY_DIR}/grammar.cc
              COMPILE_FLAGS "-Wall -Werror --no-lines")
+# Bison counts errors in a variable that it never reads.
+set_property(SOURCE ${BISON_grammar_OUTPUTS} PROPERTY COMPILE_OPTIONS -Wno-unused-but-set-variable)
 
 # The prelude and the kernel library go into the binary, so that it works wherever it is put.
 set(library_root ${PROJECT_SOURCE_DIR}/runtime/kernels)
