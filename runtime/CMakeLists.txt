@@ -14,7 +14,7 @@ target_include_directories(bacon_runtime
 target_compile_definitions(bacon_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS array/*.cc device/*.cc opencl/*.cc launch/*.cc cluster/*.cc call/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS array/*.cc device/*.cc cpu/*.cc opencl/*.cc launch/*.cc cluster/*.cc call/*.cc)
 target_sources(bacon_runtime PRIVATE ${sources})
 
 add_subdirectory(support)

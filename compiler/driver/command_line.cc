@@ -1,5 +1,6 @@
 #include "driver/command_line.hh"
 
+#include "emit/cpu/processor.hh"
 #include "passes/pass_names.hh"
 
 #include <boost/program_options.hpp>
@@ -32,6 +33,14 @@ void check_pass_name(const std::string& name) {
                                          name, fmt::join(passes::pass_names, ", ")));
 }
 
+void check_cpu(const std::string& name) {
+    // The name of one processor is for tests, which may run its code in an emulator.
+    if (name == "all" || name == "host" || name == "none" ||
+        std::ranges::count(emit::processors, name, &emit::Processor::name) > 0)
+        return;
+    throw std::runtime_error("--cpu is all, host or none, not '" + name + "'");
+}
+
 po::options_description options_of(Request& request) {
     Options& options = request.options;
     const auto set_checks = [&](const std::string& name) { options.checks = checks_named(name); };
@@ -54,6 +63,7 @@ po::options_description options_of(Request& request) {
     add(",D", po::value(&options.defines));
     add("exact", po::bool_switch(&options.exact));
     add("checks", po::value<std::string>()->notifier(set_checks));
+    add("cpu", po::value(&request.cpu)->notifier(check_cpu));
     add("explain", po::bool_switch(&request.explain));
     add("oracle", po::bool_switch(&options.oracle));
     add("verify", po::bool_switch(&options.verify));
@@ -94,6 +104,7 @@ Request parse_command_line(std::vector<std::string> words) {
     Request request;
     if (!words.empty() && (words.front() == "run" || words.front() == "devices")) {
         request.action = words.front() == "run" ? Action::run : Action::devices;
+        request.cpu = "host";
         words.erase(words.begin());
     }
     // An abbreviation that works today would break when an option is added.
@@ -136,6 +147,7 @@ std::vector<std::string> words_to_repeat(const Request& request, const std::stri
     if (options.checks != Checks::report) {
         words.push_back("--checks=" + std::string(check_modes[static_cast<int>(options.checks)]));
     }
+    if (request.cpu != Request().cpu) words.push_back("--cpu=" + request.cpu);
     if (options.exact) words.emplace_back("--exact");
     if (options.oracle) words.emplace_back("--oracle");
     words.insert(words.end(), {"--", source});

@@ -12,6 +12,7 @@ struct Request {
     std::vector<std::string> sources;
     std::string output; ///< A folder; for `run`, a file or nothing.
     std::string depfile;
+    std::string cpu = "all"; ///< Which processors get machine code.
     bool check_only = false;
     bool explain = false;
     bool plugin = false; ///< Also write Foo.so, as `run` would load it. For Bacon's own tests.

@@ -1,5 +1,6 @@
 #include "driver/compile.hh"
 
+#include "driver/machine_code.hh"
 #include "frontend/frontend.hh"
 #include "messages/diagnostics.hh"
 #include "passes/pipeline.hh"
@@ -47,7 +48,8 @@ std::optional<Compilation> compile(const std::string& source, const Request& req
 
     if (request.explain) fmt::print("{}", compiled.explanation);
     emit::Implementation implementation =
-        emit::implement(compiled.programs, module->files, request.options);
+        emit::implement(compiled.programs, make_machine_code(compiled.programs, *module, request),
+                        module->files, request.options);
     return Compilation{std::move(*module), std::move(implementation), std::move(files_read)};
 }
 

@@ -41,14 +41,14 @@ std::size_t serving(const CompiledLaunch& launch, std::size_t number) {
 
 std::string tiling_table(const CompiledLaunch& launch) {
     std::string rows;
-    for (std::size_t number = 0; number < variant_lanes.size(); ++number) {
-        const Tiling& tiling = launch.variants[serving(launch, number)].tiling;
-        rows +=
-            format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}}},\n",
-                   name_of(tiling.work), fmt::join(tiling.tile, ", "),
-                   fmt::join(tiling.group, ", "), fmt::join(tiling.dimensions, ", "),
-                   fmt::join(tiling.largest_block, ", "), tiling.inner_axis, tiling.instance_cost,
-                   tiling.shifts_last_tile, tiling.packs, tiling.needs_one_rank);
+    for (const int lanes : variant_lanes) {
+        const Tiling& tiling = launch.variant_for(lanes).tiling;
+        rows += format(
+            "    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}}},\n",
+            name_of(tiling.work), fmt::join(tiling.tile, ", "), fmt::join(tiling.group, ", "),
+            fmt::join(tiling.dimensions, ", "), fmt::join(tiling.largest_block, ", "),
+            tiling.inner_axis, tiling.instance_cost, tiling.shifts_last_tile, tiling.packs,
+            tiling.needs_one_rank, tiling.cost_is_guess);
     }
     return format("const Tiling tilings[] = {{\n{}}};\n", rows);
 }
@@ -60,20 +60,24 @@ const CompiledLaunch& only_launch(const Program& program) {
     return program.launches.empty() ? none : program.launches.front();
 }
 
+/// Code that is left out where the host is built for another architecture.
+std::string only_for(const Processor& processor, const std::string& code) {
+    return format("#if defined(__{}__) && defined(__LP64__) && defined(__ELF__)\n{}#endif\n",
+                  processor.architecture == Architecture::x86_64 ? "x86_64" : "aarch64", code);
+}
+
 class Implementer {
   public:
     Implementer(const std::vector<std::string>& files, const Options& options)
         : files(files), options(options) {
         const std::string prelude = options.oracle ? "\n" : opencl_prelude(options);
         made.opencl = prelude;
-        made.preamble = "#include <Bacon/detail/Host.hh>\n";
-        if (options.oracle) made.preamble += "#include <Bacon/detail/Oracle.hh>\n";
-        made.preamble += "\nnamespace {\nnamespace bacon_tables {\n"
-                         "using namespace ::Bacon::detail;\n[[maybe_unused]] " +
-                         constant_text("prelude", prelude);
+        made.preamble = "\nnamespace {\nnamespace bacon_tables {\n"
+                        "using namespace ::Bacon::detail;\n[[maybe_unused]] " +
+                        constant_text("prelude", prelude);
     }
 
-    void add(const Program& program) {
+    void add(const Program& program, const std::vector<MachineCode>& code) {
         const std::string tables = format("kernel_{}", made.bodies.size());
         made.preamble += format("\nnamespace {} {{\n", tables);
         const Kernel& kernel = program.kernel;
@@ -82,11 +86,12 @@ class Implementer {
         const std::string sources = launches ? add_sources(kernel.name, launch) : "";
         made.preamble += fault_table(kernel.symbols, files);
         if (launches) made.preamble += tiling_table(launch);
+        add_machine_code(tables, code);
         const PrintFormats formats(launch);
         made.preamble += formats.table();
         made.preamble +=
             format("const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
-                   "{}, {}, {}, {}, {}}};\n}}\n",
+                   "{}, {}, {}, {}, {}, machine_code}};\n}}\n",
                    emit::quoted(kernel.name), emit::quoted(entry_point(kernel.name)), sources,
                    program.rank, uses_double(launch), uses_long_atomics(launch), !formats.empty(),
                    formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
@@ -95,11 +100,31 @@ class Implementer {
     }
 
     Implementation finish() {
-        made.preamble += "} // namespace bacon_tables\n} // namespace\n";
+        made.preamble = format("#include <Bacon/detail/Host.hh>\n{}{}{}"
+                               "}} // namespace bacon_tables\n}} // namespace\n",
+                               options.oracle ? "#include <Bacon/detail/Oracle.hh>\n" : "",
+                               assembly, made.preamble);
         return std::move(made);
     }
 
   private:
+    void add_machine_code(const std::string& tables, const std::vector<MachineCode>& code) {
+        std::string rows;
+        for (const auto& [source, directives] : code) {
+            const Processor& processor = *source.processor;
+            const std::string name = format("{}_{}", tables, processor.name);
+            assembly +=
+                only_for(processor,
+                         format("__asm__(R\"(\n{})\");\nnamespace bacon_machine_code {{\n"
+                                "[[gnu::visibility(\"hidden\")]] ::Bacon::detail::MachineEntry {} "
+                                "__asm__(\"{}\");\n}}\n",
+                                directives, name, source.symbol_of(CpuSource::entry)));
+            rows += only_for(processor, format("    {{{}, ::bacon_machine_code::{}}},\n",
+                                               processor.lanes, name));
+        }
+        made.preamble += format("const MachineCode machine_code[] = {{\n{}    {{}}}};\n", rows);
+    }
+
     /// Gives the initialiser of `KernelInfo::sources`.
     std::string add_sources(const std::string& kernel, const CompiledLaunch& launch) {
         std::vector<std::string> constants;
@@ -120,14 +145,16 @@ class Implementer {
     const std::vector<std::string>& files;
     const Options& options;
     Implementation made;
+    std::string assembly;
 };
 
 } // namespace
 
 Implementation implement(const std::vector<Program>& programs,
+                         const std::vector<std::vector<MachineCode>>& code,
                          const std::vector<std::string>& files, const Options& options) {
     Implementer implementer(files, options);
-    for (const Program& program : programs) implementer.add(program);
+    for (std::size_t i = 0; i < programs.size(); ++i) implementer.add(programs[i], code[i]);
     return implementer.finish();
 }
 

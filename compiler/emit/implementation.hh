@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ir/program.hh"
-#include "options.hh"
+#include "emit/cpu/source.hh"
 
 namespace bacon::emit {
 
@@ -14,8 +13,14 @@ struct Implementation {
     std::vector<std::string> bodies;
 };
 
-/// `files` are those that the programs' locations count.
+struct MachineCode {
+    CpuSource source;
+    std::string directives; ///< What an assembler makes the code from.
+};
+
+/// `code` has a list for each program. `files` are those that the programs' locations count.
 [[nodiscard]] Implementation implement(const std::vector<ir::Program>& programs,
+                                       const std::vector<std::vector<MachineCode>>& code,
                                        const std::vector<std::string>& files,
                                        const Options& options);
 

@@ -37,9 +37,11 @@ Type unsigned_like(Type type) { return type.with(integer_of(type.scalar_bytes(),
 class OpenClPrinter : public Printer {
   public:
     OpenClPrinter(const CompiledLaunch& launch, const Variant& variant,
-                  const std::vector<std::string>& files)
+                  const std::vector<std::string>& files, const std::optional<ForCpu>& for_cpu)
         : Printer(variant.symbols, variant.work_item, files), launch(launch), lanes(variant.lanes),
-          tiling(variant.tiling), formats(launch) {}
+          tiling(variant.tiling), formats(launch), for_cpu(for_cpu) {
+        marks_every_line = for_cpu.has_value();
+    }
 
     std::string print(const std::string& kernel) {
         std::set<MemoryId> tables;
@@ -56,6 +58,7 @@ class OpenClPrinter : public Printer {
             text += format("#define {} (({})BACON_CONSTANT_{})\n", name(value),
                            type_name(type(value)), i);
         }
+        if (for_cpu) mark_place(for_cpu->defined_at);
         text += format("kernel void {}({}) {{\n", entry_point(kernel), parameters());
         walk(function.body, [&](const Op& op) {
             if (op.code == Opcode::declare && symbols.memory(op.memory).space == Space::local) {
@@ -365,6 +368,9 @@ class OpenClPrinter : public Printer {
         case Opcode::print: return record_print(op);
         case Opcode::declare:
             if (op.skips_zeroing) return;
+            if (for_cpu && for_cpu->given.contains(op.memory))
+                return line("__builtin_memset({}, 0, 1UL * {});", name(op.memory),
+                            size_in_bytes(op));
             if (symbols.memory(op.memory).space == Space::local)
                 return line("CLEAR_LOCAL({});", name(op.memory));
             return line("uchar {}[{}{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op),
@@ -378,6 +384,7 @@ class OpenClPrinter : public Printer {
     int lanes;
     const Tiling& tiling;
     PrintFormats formats;
+    const std::optional<ForCpu>& for_cpu;
     std::map<MemoryId, int> room_after; ///< The bytes that a variable has beyond its own.
 };
 
@@ -399,8 +406,9 @@ std::string opencl_prelude(const Options& options) {
 }
 
 std::string print_opencl(const std::string& kernel, const CompiledLaunch& launch,
-                         const Variant& variant, const std::vector<std::string>& files) {
-    return OpenClPrinter(launch, variant, files).print(kernel);
+                         const Variant& variant, const std::vector<std::string>& files,
+                         const std::optional<ForCpu>& for_cpu) {
+    return OpenClPrinter(launch, variant, files, for_cpu).print(kernel);
 }
 
 } // namespace bacon::emit

@@ -11,9 +11,16 @@ namespace bacon::emit {
 /// What every program starts with.
 [[nodiscard]] std::string opencl_prelude(const Options& options);
 
+/// How a kernel differs when it is to become machine code.
+struct ForCpu {
+    std::set<ir::MemoryId> given; ///< Variables that are extra parameters, and only need zeroing.
+    Location defined_at;
+};
+
 /// One variant of a kernel's launch, in OpenCL C.
 [[nodiscard]] std::string print_opencl(const std::string& kernel, const ir::CompiledLaunch& launch,
                                        const ir::Variant& variant,
-                                       const std::vector<std::string>& files);
+                                       const std::vector<std::string>& files,
+                                       const std::optional<ForCpu>& for_cpu = {});
 
 } // namespace bacon::emit

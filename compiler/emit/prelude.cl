@@ -43,6 +43,14 @@ LOOSE_VECTORS(int) LOOSE_VECTORS(uint) LOOSE_VECTORS(long) LOOSE_VECTORS(ulong)
 LOOSE_VECTORS(float) IF_DOUBLE(LOOSE_VECTORS(double))
 #define LOAD(n, space, T, at) (*(space loose_##T##n*)(at))
 #define STORE(n, space, T, at, value) LOAD(n, space, T, at) = (value)
+#define LOAD3(space, T, at)                                                                        \
+    ({ space any_##T* from = (space any_##T*)(at); (T##3)(LOAD2(space, T, from), from[2]); })
+#define STORE3(space, T, at, value)                                                                \
+    ({                                                                                             \
+        space any_##T* to = (space any_##T*)(at);                                                  \
+        const T##3 three = (value);                                                                \
+        STORE2(space, T, to, three.xy), to[2] = three.z;                                           \
+    })
 // Fused where the processor can, and never emulated where it cannot.
 #define MULTIPLY_ADD(T)                                                                            \
     HELPER __attribute__((overloadable)) T multiply_add(T a, T b, T c) {                           \
@@ -68,16 +76,16 @@ MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
 #define CONVERT(T, vector) JOIN(convert_, T)(vector)
 #define LOAD(n, space, T, at) vload##n(0, (space T*)(at))
 #define STORE(n, space, T, at, value) vstore##n(value, 0, (space T*)(at))
+#define LOAD3(space, T, at) LOAD(3, space, T, at)
+#define STORE3(space, T, at, value) STORE(3, space, T, at, value)
 #define multiply_add fma
 #endif
 
 #define LOAD2(space, T, at) LOAD(2, space, T, at)
-#define LOAD3(space, T, at) vload3(0, (space T*)(at))
 #define LOAD4(space, T, at) LOAD(4, space, T, at)
 #define LOAD8(space, T, at) LOAD(8, space, T, at)
 #define LOAD16(space, T, at) LOAD(16, space, T, at)
 #define STORE2(space, T, at, value) STORE(2, space, T, at, value)
-#define STORE3(space, T, at, value) vstore3(value, 0, (space T*)(at))
 #define STORE4(space, T, at, value) STORE(4, space, T, at, value)
 #define STORE8(space, T, at, value) STORE(8, space, T, at, value)
 #define STORE16(space, T, at, value) STORE(16, space, T, at, value)

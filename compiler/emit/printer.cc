@@ -56,9 +56,11 @@ std::string Printer::name(Value value) const {
     return identifier(given == symbols.names.end() ? "" : given->second, 'v', value.index);
 }
 
-std::string Printer::name(MemoryId memory) const {
+std::string name_in_c(const Symbols& symbols, MemoryId memory) {
     return identifier(symbols.memory(memory).name, 'm', memory.index);
 }
+
+std::string Printer::name(MemoryId memory) const { return name_in_c(symbols, memory); }
 
 std::string Printer::bare(Value value) const {
     if (const auto constant = symbols.constant(value)) return literal(*constant);
@@ -86,6 +88,7 @@ std::string Printer::contents(MemoryId table) const {
 }
 
 void Printer::write_line(const std::string& code) {
+    if (marks_every_line) text += fmt::format("#line {}\n", place.line);
     text.append(2 * std::min(depth, 24), ' ');
     text += code;
     text += '\n';

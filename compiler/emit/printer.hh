@@ -28,6 +28,7 @@ class Printer {
     [[nodiscard]] virtual bool limits_nesting() const { return false; }
 
     void print_body();
+    void mark_place(Location where);
     template <class... Arguments>
     void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
         write_line(fmt::format(format, std::forward<Arguments>(arguments)...));
@@ -48,10 +49,11 @@ class Printer {
     const ir::Function& function;
     const std::vector<std::string>& files;
     std::string text;
+    /// Without it, the lines that follow a mark count on from it, which is wrong in a debugger.
+    bool marks_every_line = false;
 
   private:
     void write_line(const std::string& code);
-    void mark_place(Location where);
     void print(const ir::Region& region, const ir::Op* owner);
     void print_value(const ir::Op& op, bool may_inline);
     void print_construct(const ir::Op& op);
@@ -74,6 +76,8 @@ class Printer {
     Location place;
     int depth = 1;
 };
+
+[[nodiscard]] std::string name_in_c(const ir::Symbols& symbols, ir::MemoryId memory);
 
 /// A floating-point number that C reads back to the same bits.
 [[nodiscard]] std::string finite_literal(ir::Constant constant);

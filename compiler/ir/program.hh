@@ -3,6 +3,7 @@
 
 #include "ir/ir.hh"
 
+#include <algorithm>
 #include <set>
 
 namespace bacon::ir {
@@ -33,6 +34,7 @@ struct Tiling {
     bool shifts_last_tile = false;
     bool packs = false;
     bool needs_one_rank = false;
+    bool cost_is_guess = false;
 };
 
 /// A launch's code for one kind of device.
@@ -59,6 +61,12 @@ struct CompiledLaunch {
     Values arguments; ///< The host's other values that they take.
     Value is_packing; ///< Tells the phases apart. No op defines it.
     bool has_groups = false;
+
+    /// The variant that a device with these lanes runs.
+    [[nodiscard]] const Variant& variant_for(int lanes) const {
+        const std::size_t number = std::ranges::find(variant_lanes, lanes) - variant_lanes.begin();
+        return variants[std::min(number, variants.size() - 1)];
+    }
 };
 
 struct Program {

@@ -77,7 +77,7 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout) {
 Variant build_variant(const Kernel& kernel, const Plan& plan, int number, Context& context) {
     Variant variant{.symbols = kernel.symbols,
                     .lanes = plan.schedule.lanes_of(number),
-                    .tiling = plan.tiling_of(number)};
+                    .tiling = plan.tiling_of(kernel.symbols, number)};
     const Runner runner(kernel, variant.symbols, context);
     Function& item = variant.work_item;
     item =

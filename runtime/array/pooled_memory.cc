@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <list>
 #include <mutex>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <utility>
@@ -45,11 +46,15 @@ char* map_huge_pages(std::size_t bytes) {
 }
 
 Allocation allocate(std::size_t capacity) {
-    char* memory = capacity >= huge_page ? map_huge_pages(capacity)
-                   : capacity >= smallest_mapping
-                       ? map_pages(capacity)
-                       : static_cast<char*>(aligned_alloc(alignment, capacity));
-    return {{memory, {capacity}}, nullptr, 0};
+    if (capacity >= smallest_mapping) {
+        char* pages = capacity >= huge_page ? map_huge_pages(capacity) : map_pages(capacity);
+        return {{pages, {capacity, 0, true}}, nullptr, 0};
+    }
+    // `aligned_alloc` takes several times as long.
+    auto* memory = static_cast<char*>(std::malloc(capacity + alignment));
+    const auto address = reinterpret_cast<std::uintptr_t>(memory);
+    const std::size_t lead = padded(address, alignment) - address;
+    return {{memory + lead, {capacity, lead, false}}, nullptr, 0};
 }
 
 /// For tests: dirty memory that ends where a page begins that no one may touch. It also has such a
@@ -63,7 +68,7 @@ Allocation allocate_guarded(std::size_t bytes) {
     mprotect(pages, page, PROT_NONE);
     mprotect(pages + page + room, page, PROT_NONE);
     const std::size_t lead = page + room - bytes;
-    return {{pages + lead, {room + 2 * page, lead}}, nullptr, 0};
+    return {{pages + lead, {room + 2 * page, lead, true}}, nullptr, 0};
 }
 
 bool guards_pages() {
@@ -118,21 +123,24 @@ class Pool {
     std::size_t total = 0;
 };
 
-std::atomic<bool> is_abandoned{false};
-
 /// Never destroyed, since arrays may outlive `main`.
-Pool& pool() {
-    static Pool& instance = *new Pool;
-    return instance;
+Pool* pool = nullptr;
+/// Small allocations are pooled only for the sake of their buffers.
+std::atomic<bool> has_made_buffers{false};
+
+/// A forked child gets a new one, since a thread that no longer exists may hold the old one's lock.
+[[gnu::constructor(101)]] void make_pool() {
+    pool = new Pool;
+    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
 }
 
 } // namespace
 
 void HostMemoryReleaser::operator()(char* memory) const {
-    if (capacity >= smallest_mapping || lead != 0)
+    if (is_mapped)
         munmap(memory - lead, capacity);
     else
-        std::free(memory);
+        std::free(memory - lead);
 }
 
 PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
@@ -142,7 +150,7 @@ PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
         return;
     }
     const std::size_t capacity = padded(bytes, bytes < smallest_mapping ? alignment : page_bytes());
-    if (!is_abandoned) allocation = pool().take(bytes, capacity);
+    if (capacity >= smallest_mapping || has_made_buffers) allocation = pool->take(bytes, capacity);
     if (allocation.host) return;
     allocation = allocate(capacity);
     if (!allocation.host && drain_pool()) allocation = allocate(capacity);
@@ -151,8 +159,7 @@ PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
 
 PooledMemory::~PooledMemory() {
     const bool is_costly = allocation.buffer || allocation.capacity() >= smallest_mapping;
-    if (allocation.host && is_costly && !is_abandoned && !guards_pages())
-        pool().give(std::move(allocation));
+    if (allocation.host && is_costly && !guards_pages()) pool->give(std::move(allocation));
 }
 
 PooledMemory& PooledMemory::operator=(PooledMemory&& other) noexcept {
@@ -167,15 +174,14 @@ DeviceBuffer& PooledMemory::buffer(const DeviceMemory& device) {
         allocation.buffer.reset(); // Two buffers must not stand on the same memory.
         allocation.buffer = device.buffer_for(host(), bytes);
         allocation.buffer_bytes = bytes;
+        has_made_buffers = true;
     }
     return *allocation.buffer;
 }
 
-bool drain_pool() { return !is_abandoned && !pool().drain().empty(); }
+bool drain_pool() { return !pool->drain().empty(); }
 
-void abandon_pool() { is_abandoned = true; }
-
-std::size_t pooled_bytes() { return pool().bytes(); }
+std::size_t pooled_bytes() { return pool->bytes(); }
 
 std::size_t physical_memory_bytes() { return sysconf(_SC_PHYS_PAGES) * page_bytes(); }
 

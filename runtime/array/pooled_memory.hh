@@ -7,7 +7,8 @@ namespace Bacon::inline BACON_ABI::detail {
 
 struct HostMemoryReleaser {
     std::size_t capacity = 0;
-    std::size_t lead = 0; ///< How far into its mapping a guarded allocation starts.
+    std::size_t lead = 0; ///< How far it starts into what the system gave.
+    bool is_mapped = false;
     void operator()(char* memory) const;
 };
 
@@ -45,8 +46,6 @@ class PooledMemory {
 
 /// Frees all that the pool holds, and says whether that was anything.
 bool drain_pool();
-/// For a forked child, in which a thread that no longer exists may hold the pool's lock.
-void abandon_pool();
 [[nodiscard]] std::size_t pooled_bytes();
 [[nodiscard]] std::size_t physical_memory_bytes();
 

@@ -47,6 +47,7 @@ bool Storage::overlaps(const Storage& other) const {
 }
 
 char* Storage::to_host(Access access) {
+    if (current == on_host) return host;
     if (access != Access::read) finish_copy();
     const std::lock_guard lock(mutex);
     if (current == neither) zero_host();

@@ -3,6 +3,7 @@
 #include "cluster/cluster_launcher.hh"
 #include "device/errors.hh"
 #include "launch/launcher.hh"
+#include "support/float_mode.hh"
 
 #include <Bacon/Kernel.hh>
 #include <Bacon/Timer.hh>
@@ -53,6 +54,7 @@ struct Call::State {
         return array;
     }
 
+    DefaultFloatMode float_mode; ///< For SETUP as much as for the launches.
     std::list<ArrayBuffer> arrays;
     std::list<ListBuffer> lists;
     CallContext context; ///< After the buffers, so that it waits before they are freed.

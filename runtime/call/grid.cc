@@ -15,6 +15,8 @@ __extension__ using Wide = __int128;
 /// Below this much work, handing a block to another core costs more than it saves.
 constexpr double least_block_work = 40000;
 constexpr double blocks_per_core = 256;
+/// The least for work that may be far more than it looks. A CPU shares them only if it is.
+constexpr double blocks_for_a_guess = 32;
 constexpr double gpu_blocks = 1 << 16;
 /// PoCL compiles a kernel again for a launch with more groups than this in one dimension.
 constexpr std::int64_t most_blocks_per_axis = 65000;
@@ -175,6 +177,8 @@ void Grid::choose_blocks() {
     double wanted =
         device.is_cpu ? std::min(work() / least_block_work, blocks_per_core * device.compute_units)
                       : gpu_blocks;
+    if (tiling->cost_is_guess)
+        wanted = std::max(wanted, std::min(4.0 * device.compute_units, blocks_for_a_guess));
     for (int axis = 0; axis < 3; ++axis) {
         const int tile = tiling->tile[axis];
         cuts[axis].block =
@@ -217,6 +221,7 @@ Shape Grid::shape(bool is_packing) const {
         shape.spread = Spread::on_every_rank;
         return shape;
     }
+    shape.work = {work(), tiling->cost_is_guess};
     shape.spread =
         tiling->needs_one_rank || uses_atomics ? Spread::on_one_rank : Spread::across_ranks;
     shape.fixed_group = tiling->work == Tiling::instance_in_group;

@@ -3,9 +3,9 @@
 
 #include <Bacon/detail/Version.hh>
 
+#include <array>
+#include <atomic>
 #include <cstdint>
-#include <map>
-#include <mutex>
 #include <vector>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -25,21 +25,14 @@ class Program {
     virtual void note_finished() = 0;
 
     /// How many elements the kernel's n-th list held when it was last called.
-    [[nodiscard]] std::size_t list_hint(int list) {
-        const std::lock_guard lock(hints_mutex);
-        return list_hints[list];
-    }
-    void set_list_hint(int list, std::size_t count) {
-        const std::lock_guard lock(hints_mutex);
-        list_hints[list] = count;
-    }
+    [[nodiscard]] std::size_t list_hint(int list) const { return hints[list % hints.size()]; }
+    void set_list_hint(int list, std::size_t count) { hints[list % hints.size()] = count; }
 
   protected:
     ~Program() = default;
 
   private:
-    std::mutex hints_mutex;
-    std::map<int, std::size_t> list_hints;
+    std::array<std::atomic<std::size_t>, 16> hints{};
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

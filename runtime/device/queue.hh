@@ -35,6 +35,7 @@ struct Launch {
     std::array<std::size_t, 3> global;
     std::array<std::size_t, 3> local;
     std::optional<RankShare> share = {};
+    Workload work = {};
 };
 
 /// Commands run in order, at once or as late as the next wait.
@@ -55,8 +56,8 @@ class Queue {
 
     /// `program` is this device's. The kernel gets the share and the fault record, then
     /// `arguments`.
-    virtual void launch(const KernelInfo& info, Program& program, const Launch& launch,
-                        std::span<const DeviceArgument> arguments) = 0;
+    virtual void launch(const KernelInfo& info, Program& program, const Recipe& recipe,
+                        const Launch& launch, std::span<const DeviceArgument> arguments) = 0;
     /// Throws if the device gave up on a launch.
     virtual void wait() = 0;
     /// As of the last wait.

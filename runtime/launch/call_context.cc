@@ -5,9 +5,14 @@
 namespace Bacon::inline BACON_ABI::detail {
 
 void CallContext::open() {
-    if (commands) return;
-    chosen = &default_device();
-    commands = chosen->open_queue();
+    if (!commands) require_lanes(0);
+}
+
+void CallContext::require_lanes(int lanes) {
+    const Device& device = device_for(info, lanes);
+    if (&device == chosen) return;
+    commands = device.open_queue();
+    chosen = &device;
 }
 
 const Device& CallContext::device() {

@@ -18,6 +18,9 @@ class CallContext {
     [[nodiscard]] Queue& queue();
     [[nodiscard]] PrintBuffer& print_buffer();
 
+    /// Before any launch, moves to another device if this one lacks that variant of the kernel.
+    void require_lanes(int lanes);
+
     /// Waits for whatever has been queued.
     void wait();
     /// The same, and then the host has the storage's contents.

@@ -1,18 +1,73 @@
 #include "launch/default_device.hh"
 
+#include "cpu/device.hh"
 #include "opencl/device.hh"
+#include "support/environment.hh"
 
-#include <Bacon/detail/Devices.hh>
+#include <Bacon/Context.hh>
+
+#include <glob.h>
+#include <strings.h>
+
+#include <algorithm>
 
 namespace Bacon::inline BACON_ABI::detail {
+namespace {
 
-const Device& default_device() { return opencl_device(); }
+/// Loading the drivers to ask them would take longer than most programs' kernels.
+bool shows_sign_of_gpu() {
+    glob_t found{};
+    const int status = glob("/dev/{dri/renderD*,nvidiactl,kfd,dxg,mali*,kgsl*,galcore}",
+                            GLOB_BRACE | GLOB_NOSORT, nullptr, &found);
+    globfree(&found);
+    return status == 0;
+}
 
-std::string device_name() { return default_device().name; }
+/// None if there is no driver.
+std::vector<DeviceSummary> opencl_devices_if_any() try {
+    return list_opencl_devices();
+} catch (const Error&) {
+    return {};
+}
+
+bool user_wants_cpu() {
+    const std::string wanted(environment("BACON_DEVICE"));
+    if (!wanted.empty()) return strcasecmp(wanted.c_str(), "cpu") == 0;
+    return use_opencl_cpu || !shows_sign_of_gpu() ||
+           std::ranges::count(opencl_devices_if_any(), "gpu", &DeviceSummary::kind) == 0;
+}
+
+/// Whether a kernel that has machine code runs it.
+bool prefers_cpu() {
+    if (host_uses_opencl() || !environment("BACON_VARIANT").empty()) return false;
+    // Not a `static const`, whose lock a fork could leave held.
+    static std::atomic<int> wanted = -1;
+    if (wanted < 0) wanted = user_wants_cpu() ? 1 : 0;
+    return wanted == 1 && cpu_device().lanes != 0;
+}
+
+} // namespace
+
+const Device& device_for(const KernelInfo& info, int lanes) {
+    if (machine_code_for(info, lanes) && prefers_cpu()) return cpu_device();
+    return opencl_device();
+}
+
+std::vector<DeviceSummary> list_devices() {
+    if (cpu_device().lanes == 0) return list_opencl_devices();
+    std::vector<DeviceSummary> devices = opencl_devices_if_any();
+    devices.push_back(cpu_summary());
+    if (prefers_cpu()) {
+        for (DeviceSummary& device : devices) device.is_default = !device.is_opencl;
+    }
+    return devices;
+}
+
+std::string device_name() { return prefers_cpu() ? cpu_summary().name : opencl_device().name; }
 
 void ArrayBase::send_dev() const {
-    if (!storage) return;
-    const std::unique_ptr<Queue> queue = default_device().open_queue();
+    if (!storage || prefers_cpu()) return;
+    const std::unique_ptr<Queue> queue = opencl_device().open_queue();
     Handles::storage(*this)->distrust(HostSide::on_device);
     queue->use(Handles::storage(*this), Access::read);
     queue->wait();

@@ -5,7 +5,7 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-/// Opens it on first use.
-[[nodiscard]] const Device& default_device();
+/// Opens it on first use. `lanes` is the variant that it must have, or 0 for any.
+[[nodiscard]] const Device& device_for(const KernelInfo& info, int lanes = 0);
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -22,6 +22,11 @@ DeviceTraits Launcher::traits() {
     return {recipe.lanes, device.compute_units, device.is_cpu};
 }
 
+void Launcher::set_lanes(int lanes) {
+    context.require_lanes(lanes);
+    recipe.lanes = lanes;
+}
+
 void Launcher::specialise(std::int64_t value) {
     recipe.constants.push_back(value);
     program = nullptr;
@@ -38,7 +43,7 @@ void Launcher::reserve(std::int64_t private_bytes, std::int64_t local_bytes) {
 
 void Launcher::launch(Shape shape, std::span<const Argument> arguments) {
     prepare(shape, arguments);
-    run({shape.global, shape.local}, arguments, nullptr);
+    run({.global = shape.global, .local = shape.local, .work = shape.work}, arguments, nullptr);
 }
 
 void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
@@ -110,7 +115,7 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
         else
             list_in(argument)->add_arguments(values);
     }
-    context.queue().launch(info, *program, launch, values);
+    context.queue().launch(info, *program, recipe, launch, values);
     if (info.prints) context.print_buffer().request_length();
     has_launched = true;
 }

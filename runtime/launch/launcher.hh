@@ -20,7 +20,7 @@ class Launcher {
     [[nodiscard]] double build_seconds() const { return building; }
 
     // A cluster takes a launch apart with these.
-    void set_lanes(int lanes) { recipe.lanes = lanes; }
+    void set_lanes(int lanes);
     void take_shares() { recipe.takes_share = true; }
     /// Checks the launch, builds its program, and fits its group to both.
     void prepare(Shape& shape, std::span<const Argument> arguments);

@@ -18,6 +18,7 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 std::atomic<const OpenClDevice*> open_device{nullptr};
+std::atomic<bool> is_used_by_host{false};
 
 template <class T>
 T property(cl_device_id id, cl_device_info name) {
@@ -134,7 +135,10 @@ const OpenClDevice& opencl_device() {
 
 const OpenClDevice* opencl_device_if_open() { return open_device; }
 
-std::vector<DeviceSummary> list_devices() {
+bool host_uses_opencl() { return is_used_by_host; }
+void note_that_host_uses_opencl() { is_used_by_host = true; }
+
+std::vector<DeviceSummary> list_opencl_devices() {
     require_not_forked();
     const std::lock_guard lock(set_up_mutex);
     const DriverSetUp set_up;

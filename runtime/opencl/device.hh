@@ -4,6 +4,8 @@
 #include "device/device.hh"
 #include "opencl/api.hh"
 
+#include <Bacon/detail/Devices.hh>
+
 namespace Bacon::inline BACON_ABI::detail {
 
 struct OpenClDevice final : Device, DeviceMemory {
@@ -29,5 +31,12 @@ struct OpenClDevice final : Device, DeviceMemory {
 /// Opens the device on first use, and never closes it. Throws in a forked child.
 [[nodiscard]] const OpenClDevice& opencl_device();
 [[nodiscard]] const OpenClDevice* opencl_device_if_open();
+/// Throws if there are none.
+[[nodiscard]] std::vector<DeviceSummary> list_opencl_devices();
+
+/// Whether the host has taken OpenCL objects from <Bacon/OpenCL.hh>, and so expects kernels to run
+/// in that queue.
+[[nodiscard]] bool host_uses_opencl();
+void note_that_host_uses_opencl();
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -121,6 +121,7 @@ const Candidate* find_wanted(const std::vector<Candidate>& candidates) {
         const Candidate* preferred = find_kind(candidates, use_opencl_cpu ? "cpu" : "gpu");
         return preferred ? preferred : &candidates.front();
     }
+    if (wanted == "opencl") return &candidates.front();
     if (wanted == "cpu" || wanted == "gpu") return find_kind(candidates, wanted);
     for (std::size_t index = 0; index < candidates.size(); ++index)
         if (wanted == std::to_string(index)) return &candidates[index];

@@ -14,6 +14,7 @@ namespace {
 /// The device, for a host that is about to run OpenCL of its own on it.
 const OpenClDevice& hosts_device() {
     const OpenClDevice& device = opencl_device();
+    note_that_host_uses_opencl();
     let_kernels_divide_by_zero();
     return device;
 }
@@ -36,7 +37,7 @@ cl_mem native_buffer(const ArrayBase& array) {
 }
 
 cl_mem make_image(const cl_image_format& format, const cl_image_desc& shape, const void* pixels) {
-    return create(clCreateImage, opencl_device().context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+    return create(clCreateImage, hosts_device().context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                   &format, &shape, const_cast<void*>(pixels));
 }
 

@@ -1,6 +1,5 @@
 #include "opencl/process.hh"
 
-#include "array/pooled_memory.hh"
 #include "opencl/device.hh"
 #include "opencl/division_trap.hh"
 
@@ -34,10 +33,7 @@ bool discards_children(const struct sigaction& action) {
     setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 1);
 }
 
-void note_fork() {
-    forked = true;
-    abandon_pool();
-}
+void note_fork() { forked = true; }
 
 void note_exit() {
     if (exiting.exchange(true) || forked) return;
@@ -52,11 +48,6 @@ DriverSetUp::DriverSetUp() {
     require_not_exiting();
     [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, note_fork);
 
-    sigset_t asynchronous;
-    sigfillset(&asynchronous);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF})
-        sigdelset(&asynchronous, fault);
-    pthread_sigmask(SIG_BLOCK, &asynchronous, &mask);
     sigaltstack(nullptr, &signal_stack);
     for (std::size_t number = 1; number < handlers.size(); ++number)
         sigaction(static_cast<int>(number), nullptr, &handlers[number]);
@@ -71,7 +62,6 @@ DriverSetUp::~DriverSetUp() {
         sigaction(static_cast<int>(number), &handlers[number], nullptr);
     }
     sigaltstack(&signal_stack, nullptr);
-    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
     watch_for_exit();
 }
 

@@ -1,7 +1,7 @@
 // Keeps the OpenCL driver from harming the process that it runs in, and the other way round.
 #pragma once
 
-#include <Bacon/detail/Version.hh>
+#include "support/signals.hh"
 
 #include <array>
 #include <csignal>
@@ -19,7 +19,7 @@ class DriverSetUp {
 
   private:
     std::array<struct sigaction, 32> handlers{}; ///< Of the standard signals, by number.
-    sigset_t mask{};
+    HostsSignalsBlocked blocked;
     stack_t signal_stack{};
 };
 

@@ -10,6 +10,7 @@
 #include "support/environment.hh"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace Bacon::inline BACON_ABI::detail {

@@ -94,8 +94,8 @@ void OpenClQueue::fetch(PooledMemory& memory, std::size_t offset, std::size_t by
     memory.buffer(device).download(memory.host(), offset, bytes, wait);
 }
 
-void OpenClQueue::launch(const KernelInfo& info, Program& program, const Launch& launch,
-                         std::span<const DeviceArgument> arguments) {
+void OpenClQueue::launch(const KernelInfo& info, Program& program, const Recipe& /*recipe*/,
+                         const Launch& launch, std::span<const DeviceArgument> arguments) {
     begin();
     if (!faults) faults = take_clean_record(device);
     cl_event event = nullptr;

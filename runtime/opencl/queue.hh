@@ -17,8 +17,8 @@ class OpenClQueue final : public Queue {
     void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) override;
     BufferHandle send(PooledMemory& memory, std::size_t first_bytes) override;
     void fetch(PooledMemory& memory, std::size_t offset, std::size_t bytes, Wait wait) override;
-    void launch(const KernelInfo& info, Program& program, const Launch& launch,
-                std::span<const DeviceArgument> arguments) override;
+    void launch(const KernelInfo& info, Program& program, const Recipe& recipe,
+                const Launch& launch, std::span<const DeviceArgument> arguments) override;
     void wait() override;
     [[nodiscard]] const FaultRecord& fault() const override { return record; }
 

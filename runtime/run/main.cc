@@ -10,11 +10,12 @@ namespace {
 void print_devices() {
     int index = 0;
     for (const auto& device : Bacon::detail::list_devices()) {
-        std::printf("%c %d  %s  %s (%s)\n", device.is_default ? '*' : ' ', index++,
+        const std::string label = device.is_opencl ? std::to_string(index++) : "cpu";
+        std::printf("%c %s  %s  %s (%s)\n", device.is_default ? '*' : ' ', label.c_str(),
                     device.kind.c_str(), device.name.c_str(), device.platform.c_str());
     }
-    std::puts("* is the default. To change it, set BACON_DEVICE to cpu, gpu, a number or part of a "
-              "name.");
+    std::puts("* is the default. To change it, set BACON_DEVICE to cpu, gpu, opencl, a number or "
+              "part of a name.");
 }
 
 } // namespace

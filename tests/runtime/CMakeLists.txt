@@ -45,7 +45,7 @@ set_tests_properties(old_host old_host/transfers PROPERTIES PASS_REGULAR_EXPRESS
 # All that a call runs, and its tests, compiled again under a sanitizer. That inflates what
 # Footprint measures.
 function(sanitized_test name sanitizers)
-  set(patterns support array device opencl launch cluster call)
+  set(patterns support array device cpu opencl launch cluster call)
   list(TRANSFORM patterns REPLACE ".+" "${runtime}/\\0/*.cc")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(${name} ${sources} kernels.cc ${ARGN})

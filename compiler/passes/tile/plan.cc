@@ -1,5 +1,6 @@
 #include "passes/tile/plan.hh"
 
+#include "analysis/loops.hh"
 #include "passes/launch/passes.hh"
 
 namespace bacon::passes {
@@ -31,6 +32,14 @@ std::vector<Buffer> buffers_of(const Plan& plan, const std::vector<Variant>& var
     return buffers;
 }
 
+bool has_loop_of_unknown_length(const Symbols& symbols, const Function& function) {
+    return count_ops(function.body, [&](const Op& op) {
+               if (op.code != Opcode::loop) return false;
+               const auto loop = analysis::counted(symbols, op);
+               return !loop || !analysis::trip_count(symbols, *loop);
+           }) > 0;
+}
+
 } // namespace
 
 Work Plan::work_of(int variant) const {
@@ -39,7 +48,7 @@ Work Plan::work_of(int variant) const {
     return variant == simt && reductions.empty() ? Work::instance : Work::block;
 }
 
-Tiling Plan::tiling_of(int variant) const {
+Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
     Tiling tiling{.work = work_of(variant),
                   .tile = schedule.tiles[variant],
                   .group = variant == simt ? schedule.group : Tile{1, 1, 1},
@@ -48,7 +57,8 @@ Tiling Plan::tiling_of(int variant) const {
                   .instance_cost = schedule.instance_cost,
                   .shifts_last_tile = schedule.edge != Schedule::Edge::general,
                   .packs = schedule.packs(variant),
-                  .needs_one_rank = launch.needs_one_rank};
+                  .needs_one_rank = launch.needs_one_rank,
+                  .cost_is_guess = has_loop_of_unknown_length(symbols, launch.general)};
     for (int axis = 0; axis < 3; ++axis) {
         tiling.tile[axis] *= tiling.group[axis];
         tiling.dimensions[axis] = schedule.dimension_of(axis, variant);

@@ -12,7 +12,7 @@ struct Plan {
     const Grid& grid;
 
     [[nodiscard]] ir::Work work_of(int variant) const;
-    [[nodiscard]] ir::Tiling tiling_of(int variant) const;
+    [[nodiscard]] ir::Tiling tiling_of(const ir::Symbols& symbols, int variant) const;
 };
 
 /// Finds what the finished variants take from the host, and has the host launch them.

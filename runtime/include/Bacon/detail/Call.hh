@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Bacon/detail/ArrayBase.hh>
+#include <Bacon/detail/MachineCode.hh>
 
 #include <array>
 #include <atomic>
@@ -76,8 +77,10 @@ struct KernelInfo {
     Exactness exactness = Exactness::none;
     Tables tables{};
     bool has_groups = false; ///< Whether its instances share local memory or barriers.
+    const MachineCode* machine_code = nullptr;
     /// The runtime's key for this kernel's programs: an address may be reused after `dlclose`.
     mutable std::atomic<std::uint64_t> identity{0};
+    mutable std::atomic<void*> cpu_program{nullptr}; ///< What the CPU device remembers of it.
 };
 
 enum class Access { read, write, read_write };
@@ -121,6 +124,12 @@ enum class Spread {
     on_every_rank, ///< For scratch arrays that are quicker to compute again than to send.
 };
 
+/// How much a launch computes.
+struct Workload {
+    double amount = 0;     ///< In additions, roughly; 0 if nothing is known.
+    bool is_guess = false; ///< Whether it rests on loops of unknown length.
+};
+
 struct Shape {
     std::array<std::size_t, 3> global{1, 1, 1};
     std::array<std::size_t, 3> local{1, 1, 1}; ///< Divides `global`.
@@ -129,6 +138,7 @@ struct Shape {
     Spread spread = Spread::on_one_rank;
     /// The user's `@group`, where each work-item runs a whole one.
     std::array<std::size_t, 3> members{1, 1, 1};
+    Workload work{};
 };
 
 struct DeviceTraits {

@@ -15,9 +15,11 @@ struct DeviceSummary {
     std::string platform;
     std::string kind; ///< "cpu", "gpu" or "accelerator".
     bool is_default;  ///< Whether calls would run on it.
+    bool is_opencl = true;
 };
 
-/// In the order that `BACON_DEVICE` counts, from 0. Throws if there are none.
+/// OpenCL's in the order that `BACON_DEVICE` counts, from 0, and then the processor itself. Throws
+/// if there are none.
 [[nodiscard]] std::vector<DeviceSummary> list_devices();
 
 /// Of the device that calls run on.

@@ -23,6 +23,7 @@ struct Tiling {
     bool shifts_last_tile;
     bool packs;
     bool needs_one_rank;
+    bool cost_is_guess; ///< Whether an instance has loops of unknown length.
 };
 
 /// Throws unless a `@group` divides the range.

@@ -32,6 +32,8 @@ void store(void* at, T value) {
 template <class T>
 void assign(T& result, const void* bytes) {
     std::memcpy(static_cast<void*>(&result), bytes, sizeof result);
+    // Or it might be computed after the call has given the host its floating-point mode back.
+    asm volatile("" : : "r"(&result) : "memory");
 }
 
 template <class T>

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "driver/command_line.hh"
+#include "emit/implementation.hh"
+
+namespace bacon::driver {
+
+/// For each program, its code for each processor that `--cpu` asks for.
+[[nodiscard]] std::vector<std::vector<emit::MachineCode>>
+make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& module,
+                  const Request& request);
+
+} // namespace bacon::driver

@@ -1,0 +1,115 @@
+#include "cpu/queue.hh"
+
+#include "cpu/crew.hh"
+#include "cpu/device.hh"
+#include "device/errors.hh"
+#include "device/limits.hh"
+
+#include <Bacon/Timer.hh>
+
+#include <algorithm>
+#include <cstring>
+
+namespace Bacon::inline BACON_ABI::detail {
+namespace {
+
+/// Less than this for each thread costs more to hand over than it saves.
+constexpr double least_seconds_per_thread = 1.5e-6;
+/// For a kernel that has not been timed yet.
+constexpr double usual_seconds_per_work = 4e-11;
+
+/// A launch's work-items, numbered along axis 0 first.
+class WorkItems final : public Job {
+  public:
+    WorkItems(MachineEntry* enter, const Launch& launch, const Recipe& recipe)
+        : enter(enter), share(launch.share) {
+        common.constants = recipe.constants.data();
+        for (int axis = 0; axis < 3; ++axis)
+            common.size[axis] = share ? share->groups[axis] : launch.global[axis];
+        scratch_bytes = enter(&common);
+    }
+
+    WorkItem common{};
+    std::size_t scratch_bytes; ///< Of each seat.
+
+    void run(std::uint64_t first, std::uint64_t end, int seat) const noexcept override {
+        WorkItem item = common;
+        item.scratch += seat * scratch_bytes;
+        for (std::uint64_t turn = first; turn < end; ++turn) {
+            const std::uint64_t number =
+                share ? turn * share->ranks + (share->rank + turn) % share->ranks : turn;
+            const std::uint64_t row = number / item.size[0];
+            item.id[0] = number % item.size[0];
+            item.id[1] = row % item.size[1];
+            item.id[2] = row / item.size[1];
+            enter(&item);
+        }
+    }
+
+  private:
+    MachineEntry* enter;
+    std::optional<RankShare> share;
+};
+
+int threads_for(double seconds, std::uint64_t most) {
+    return static_cast<int>(
+        std::clamp(seconds / least_seconds_per_thread, 1.0, static_cast<double>(most)));
+}
+
+/// Runs alone for as long as what is left does not look worth sharing, and returns the seconds that
+/// one thread would have taken in all. `expected` is the same, as a guess.
+double run_items(const Job& job, std::uint64_t count, int most_threads, double expected) {
+    std::optional<Timer> timer;
+    double alone = 0;
+    for (std::uint64_t done = 0; done < count;) {
+        const int threads =
+            threads_for(expected, std::min<std::uint64_t>(most_threads, count - done));
+        if (threads > 1) return alone + share(job, done, count, threads);
+        if (!timer) timer.emplace();
+        const std::uint64_t end = std::min(count, 4 * done + 1);
+        job.run(done, end, 0);
+        done = end;
+        alone = timer->time();
+        expected = alone / static_cast<double>(done) * static_cast<double>(count - done);
+    }
+    return alone;
+}
+
+} // namespace
+
+void CpuQueue::copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) {
+    std::memcpy(to->to_host(Access::write), from->to_host(Access::read), from->size());
+}
+
+void CpuQueue::launch(const KernelInfo& info, Program& program, const Recipe& recipe,
+                      const Launch& launch, std::span<const DeviceArgument> arguments) {
+    std::vector<std::uint64_t> words(arguments.size() + 1);
+    words[0] = reinterpret_cast<std::uintptr_t>(&record);
+    for (std::size_t i = 0; const DeviceArgument& argument : arguments)
+        std::memcpy(&words[++i], argument.scalar ? argument.scalar : &argument.buffer,
+                    argument.bytes);
+
+    WorkItems items(machine_code_for(info, recipe.lanes)->enter, launch, recipe);
+    items.common.arguments = words.data();
+    const std::uint64_t count = volume(launch.global);
+    const int threads = static_cast<int>(std::min<std::uint64_t>(thread_count(), count));
+    PooledMemory scratch;
+    if (const std::size_t bytes = items.scratch_bytes * threads; bytes != 0) {
+        scratch = PooledMemory(bytes);
+        if (!scratch) {
+            throw kernel_error(info, "the private arrays need " + std::to_string(bytes) +
+                                         " bytes: out of memory");
+        }
+        items.common.scratch = scratch.host();
+    }
+    if (threads == 1) return items.run(0, count, 0);
+
+    std::atomic<double>& measured = static_cast<CpuProgram&>(program).seconds_per_work;
+    double pace = measured.load(std::memory_order_relaxed);
+    if (pace == 0) pace = launch.work.is_guess ? 1 : usual_seconds_per_work;
+    const double seconds = run_items(items, count, threads, pace * launch.work.amount);
+    if (launch.work.amount > 0)
+        measured.store(seconds / launch.work.amount, std::memory_order_relaxed);
+}
+
+} // namespace Bacon::inline BACON_ABI::detail

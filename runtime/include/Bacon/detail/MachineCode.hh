@@ -1,0 +1,32 @@
+// How the runtime calls the machine code that `bacon` puts in a generated file.
+#pragma once
+
+#include <Bacon/detail/Version.hh>
+
+#include <cstdint>
+
+namespace Bacon {
+inline namespace BACON_ABI {
+namespace detail {
+
+struct WorkItem {
+    /// Those of the OpenCL kernel, each in the low bytes of a word. Null to run nothing.
+    const std::uint64_t* arguments;
+    const std::int64_t* constants; ///< Those given to `Call::specialise`.
+    char* scratch; ///< The thread's own, for private arrays. It starts a cache line.
+    std::uint64_t id[3];
+    std::uint64_t size[3]; ///< Of the launch.
+};
+
+/// Runs one work-item, and returns how many bytes of scratch memory that takes.
+using MachineEntry = std::uint64_t(const WorkItem*);
+
+/// One kernel's code for one kind of processor. A list of them ends with one that is all zero.
+struct MachineCode {
+    int lanes; ///< 4 for NEON, 8 for AVX2 and 16 for AVX-512.
+    MachineEntry* enter;
+};
+
+} // namespace detail
+} // namespace BACON_ABI
+} // namespace Bacon
