@@ -1,6 +1,7 @@
 # The one library that hosts link. A host pulls in only the folders that it uses.
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 add_library(bacon_runtime STATIC)
 set_target_properties(bacon_runtime PROPERTIES
@@ -13,6 +14,8 @@ target_include_directories(bacon_runtime
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(bacon_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+# The kernels' machine code calls it. glibc's vector functions come with libm.
+target_link_libraries(bacon_runtime INTERFACE ${SLEEF_LIBRARY})
 
 file(GLOB sources CONFIGURE_DEPENDS array/*.cc device/*.cc cpu/*.cc opencl/*.cc launch/*.cc cluster/*.cc call/*.cc)
 target_sources(bacon_runtime PRIVATE ${sources})

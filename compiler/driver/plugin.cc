@@ -20,6 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr off_t ample_bytes = 16 << 20;
+/// What a kernel's machine code may call, beyond the runtime that loads it.
+constexpr const char* maths_libraries = "-Wl,--as-needed -lsleef -lm";
 
 std::string environment(const char* name, const std::string& otherwise = "") {
     const char* value = std::getenv(name);
@@ -66,8 +68,9 @@ std::string compile(const std::string& command, const std::string& source) {
     const Removal folder(name);
     write_all_or_none({{folder.path / "plugin.cc", source}});
     // The compiler's own temporary files go there too, since it may be stopped.
-    if (run_interruptibly(fmt::format("export TMPDIR={1}; {0} -o {1}/plugin.so {1}/plugin.cc >&2",
-                                      command, emit::shell_word(name)))) {
+    if (run_interruptibly(
+            fmt::format("export TMPDIR={1}; {0} -o {1}/plugin.so {1}/plugin.cc {2} >&2", command,
+                        emit::shell_word(name), maths_libraries))) {
         if (auto bytes = read_file(folder.path / "plugin.so")) return *bytes;
     }
     require_room_in(folder.path);

@@ -1,6 +1,6 @@
-// Functions of whole vectors of lanes, where a CPU driver's own are slow or flawed. Each keeps to
-// OpenCL's bound on its error, and leaves rare arguments to the driver.
-#if BACON_LANES > 1
+// Functions of whole vectors of lanes, where a CPU driver's or a library's are slow or flawed. Each
+// keeps to OpenCL's bound on its error, and leaves rare arguments to the built-in function.
+#if BACON_LANES > 1 && !defined(BACON_WITHOUT_MATHS)
 typedef WIDE(float) Floats;
 typedef WIDE(int) Ints;
 #define ANY(mask) (WIDE(sign_bits)(mask) != 0)
@@ -8,6 +8,14 @@ typedef WIDE(int) Ints;
 #define AS_FLOATS WIDE(as_float)
 #define MAD(a, b, c) multiply_add((Floats)(a), (Floats)(b), (Floats)(c))
 
+#ifdef BACON_MACHINE_CODE
+#define far_sin sin
+#define far_cos cos
+#define tan_float tan
+#define sin_double sin
+#define cos_double cos
+#define tan_double tan
+#else
 // In PoCL, one lane of 2^23 or more spoils the others.
 #define SHIELDED(name, function, T)                                                                \
     HELPER WIDE(T) name(WIDE(T) x) {                                                               \
@@ -15,17 +23,21 @@ typedef WIDE(int) Ints;
         const WIDE(T) y = function(small);                                                         \
         return ANY(CONVERT(WIDE(int), small != x)) ? (small != x ? function(x) : y) : y;           \
     }
+SHIELDED(far_sin, sin, float)
+SHIELDED(far_cos, cos, float)
 SHIELDED(tan_float, tan, float)
 IF_DOUBLE(SHIELDED(sin_double, sin, double))
 IF_DOUBLE(SHIELDED(cos_double, cos, double))
 IF_DOUBLE(SHIELDED(tan_double, tan, double))
+#endif
 #define exp_double exp
 #define log_double log
 #define pow_double pow
 
 // The reductions below are accurate only with a fused multiply-add.
-#if BACON_FAST_MATHS && defined(BACON_CPU) && defined(__FMA__) && defined(cl_khr_fp64)
-#define OR_DRIVER(is_rare, call, usual) (ANY(is_rare) ? (is_rare) ? call : usual : usual)
+#if BACON_FAST_MATHS && defined(BACON_CPU) && defined(cl_khr_fp64) &&                              \
+    (defined(__FMA__) || defined(BACON_MACHINE_CODE))
+#define OR_BUILTIN(is_rare, call, usual) (ANY(is_rare) ? (is_rare) ? call : usual : usual)
 // Adding this rounds to a whole number, and leaves that in the low bits.
 #define ROUNDER 0x1.8p23f
 
@@ -57,7 +69,7 @@ HELPER Floats log_float(Floats x) {
     Floats p = MAD(MAD(MAD(f, 0.0873663116f, -0.143095837f), f, 0.14918278f), f, -0.165702692f);
     p = MAD(MAD(MAD(MAD(p, f, 0.199620237f), f, -0.250017628f), f, 0.333339514f), f, -0.499999916f);
     const Floats y = MAD(CONVERT(WIDE(float), EXPONENT(x)), M_LN2_F, MAD(p, f * f, f));
-    return OR_DRIVER(IS_NOT_NORMAL(x), log(x), y);
+    return OR_BUILTIN(IS_NOT_NORMAL(x), log(x), y);
 }
 
 // The logarithm is taken in doubles, since y magnifies its error.
@@ -75,7 +87,7 @@ HELPER Floats pow_float(Floats x, Floats y) {
     Floats power = scaled_exp(CONVERT(Floats, (t - n) * M_LN2), CONVERT(Ints, n));
     const Ints is_zero = (AS_INTS(x) == 0) & (y > 0.0f);
     power = is_zero ? 0.0f : power;
-    return OR_DRIVER((IS_NOT_NORMAL(x) & ~is_zero) | ~(fabs(y) < FLT_MAX), pow(x, y), power);
+    return OR_BUILTIN((IS_NOT_NORMAL(x) & ~is_zero) | ~(fabs(y) < FLT_MAX), pow(x, y), power);
 }
 
 // sin(x - turns * pi), negated where `rounded` holds an odd number.
@@ -91,23 +103,20 @@ HELPER Floats sine_past(Floats x, Floats turns, Floats rounded) {
     return AS_FLOATS(sine ^ (AS_INTS(rounded) << 31));
 }
 
-SHIELDED(far_sin, sin, float)
-SHIELDED(far_cos, cos, float)
-
 HELPER Floats sin_float(Floats x) {
     const Floats rounded = MAD(x, M_1_PI_F, ROUNDER);
     const Floats y = x == 0.0f ? x : sine_past(x, rounded - ROUNDER, rounded);
-    return OR_DRIVER(~(fabs(x) < 1e4f), far_sin(x), y);
+    return OR_BUILTIN(~(fabs(x) < 1e4f), far_sin(x), y);
 }
 
 HELPER Floats cos_float(Floats x) {
     const Floats rounded = MAD(x, M_1_PI_F, 0.5f) + ROUNDER;
     const Floats y = sine_past(x, rounded - ROUNDER - 0.5f, rounded);
-    return OR_DRIVER(~(fabs(x) < 1e4f), far_cos(x), y);
+    return OR_BUILTIN(~(fabs(x) < 1e4f), far_cos(x), y);
 }
 #else
-SHIELDED(sin_float, sin, float)
-SHIELDED(cos_float, cos, float)
+#define sin_float far_sin
+#define cos_float far_cos
 #define exp_float exp
 #define log_float log
 #define pow_float pow

@@ -1,5 +1,6 @@
 // The simd variant's own functions keep to OpenCL's bounds on their errors.
 #include "gen/Maths.hh"
+#include "ulps.hh"
 
 #include <gtest/gtest.h>
 
@@ -9,15 +10,6 @@
 #include <random>
 
 namespace {
-
-double ulps(float got, double truth) {
-    const auto rounded = static_cast<float>(truth);
-    if (std::isnan(truth)) return std::isnan(got) ? 0 : INFINITY;
-    if (std::isinf(rounded) || truth == 0)
-        return std::bit_cast<int>(got) == std::bit_cast<int>(rounded) ? 0 : INFINITY;
-    const double unit = std::ldexp(1.0, std::max(std::ilogb(truth), FLT_MIN_EXP - 1) - 23);
-    return std::isnan(got) ? INFINITY : std::abs(got - truth) / unit;
-}
 
 TEST(Maths, StaysWithinOpenClsBounds) {
     std::vector<float> x;
