@@ -20,11 +20,11 @@ function(bacon_test_kernels target)
   set_property(SOURCE ${generated} APPEND PROPERTY COMPILE_OPTIONS -O2)
 endfunction()
 
-# bacon_test(name SOURCES ... [KERNELS ...] [OPTIONS ...] [LIBRARIES ...] [ENVIRONMENT ...] [ALSO_SIMT])
+# bacon_test(name SOURCES ... [KERNELS ...] [OPTIONS ...] [LIBRARIES ...] [ENVIRONMENT ...] [ALSO_OPENCL])
 #
 # A GoogleTest program. It is one test to CTest, since a process's first device build is slow.
 function(bacon_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 given ALSO_SIMT "" "SOURCES;KERNELS;OPTIONS;LIBRARIES;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 given ALSO_OPENCL "" "SOURCES;KERNELS;OPTIONS;LIBRARIES;ENVIRONMENT")
   add_executable(${name} ${given_SOURCES})
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${given_LIBRARIES})
   # Optimising GoogleTest's macros takes longer than it saves.
@@ -36,9 +36,11 @@ function(bacon_test name)
   # To save a binary, PoCL compiles its kernel a second time. It has a cache of its own.
   set(environment BACON_CACHE_DIR=/dev/null ${given_ENVIRONMENT})
   bacon_test_environment(${name} ${environment})
-  if(given_ALSO_SIMT)
-    add_test(NAME ${name}/simt COMMAND ${name})
-    bacon_test_environment(${name}/simt BACON_VARIANT=simt ${environment})
+  if(given_ALSO_OPENCL)
+    foreach(variant simd simt)
+      add_test(NAME ${name}/${variant} COMMAND ${name})
+      bacon_test_environment(${name}/${variant} BACON_VARIANT=${variant} ${environment})
+    endforeach()
   endif()
 endfunction()
 

@@ -7,7 +7,7 @@ target_link_libraries(example_support PRIVATE Boost::program_options)
 
 # bacon_example(NAME Foo.bc ... [OPTIONS ...] [SMALL ...])
 #
-# Builds NAME/main.cc as examples/NAME/NAME, and NAME/test.cc as a test of both variants.
+# Builds NAME/main.cc as examples/NAME/NAME, and NAME/test.cc as a test of machine code and OpenCL.
 # Another test runs the program under Oclgrind, which is slow: SMALL gives it little to do.
 function(bacon_example name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "OPTIONS;SMALL")
@@ -19,7 +19,7 @@ function(bacon_example name)
   target_link_libraries(${name} PRIVATE ${name}_kernels example_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${name})
   bacon_test(${name}_test SOURCES ${name}/test.cc LIBRARIES ${name}_kernels example_support
-             ALSO_SIMT)
+             ALSO_OPENCL)
   add_test(NAME ${name}/oclgrind
            COMMAND "${PROJECT_SOURCE_DIR}/tests/under_oclgrind.sh" $<TARGET_FILE:${name}> ${given_SMALL})
   bacon_test_environment(${name}/oclgrind)

@@ -68,7 +68,9 @@ class Batch:
     def compile(self, texts: list[str], *flags: str) -> tuple[Failure | None, str]:
         """Also gives the explanation."""
         self.source.write_text(PRELUDE + "".join(texts))
-        done = self.bacon(*self.tools.flags, *flags, "--explain", "-o", "device")
+        cpu = "--cpu=host" if "cpu" in self.tools.variants else "--cpu=none"
+        chosen = [] if any(flag.startswith("--cpu") for flag in self.tools.flags) else [cpu]
+        done = self.bacon(*chosen, *self.tools.flags, *flags, "--explain", "-o", "device")
         explanation = done.stdout
         if done.returncode == 0 and flags:
             checked = [flag for flag in self.tools.flags if flag != UNCHECKED]

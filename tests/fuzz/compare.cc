@@ -6,6 +6,7 @@
 #include "run/plugin.hh"
 #include "values.hh"
 
+#include <Bacon/Context.hh>
 #include <Bacon/detail/Devices.hh>
 
 #include <sys/time.h>
@@ -14,6 +15,7 @@
 #include <iostream>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <sstream>
 
 namespace fuzz {
@@ -103,6 +105,13 @@ std::string disagreement(const Call& oracle, const Call& device) {
     return text.empty() ? text : "wrong: the result" + text;
 }
 
+void select(const std::string& variant) {
+    Bacon::use_opencl_cpu = variant == "cpu";
+    if (variant == "cpu") return void(unsetenv("BACON_VARIANT"));
+    setenv("BACON_VARIANT", variant.substr(0, 4).c_str(), 1);
+    setenv("BACON_LANES", variant.substr(4).c_str(), 1);
+}
+
 void compare(const KernelTable& oracles, const KernelTable& devices, bool is_checked,
              const std::vector<std::string>& variants) {
     std::string failed_kernel;
@@ -114,8 +123,7 @@ void compare(const KernelTable& oracles, const KernelTable& devices, bool is_che
         if (oracle.fault) report(run, "oracle", "faulted");
         if (oracle.fault && !is_checked) continue;
         for (const std::string& variant : variants) {
-            setenv("BACON_VARIANT", variant.substr(0, 4).c_str(), 1);
-            setenv("BACON_LANES", variant.substr(4).c_str(), 1);
+            select(variant);
             report(run, variant, "started");
             std::string text = disagreement(oracle, call(devices, run));
             if (text.empty()) continue;
@@ -134,7 +142,10 @@ int main(int argc, char** argv) {
         if (argc < 5)
             throw std::runtime_error(
                 "usage: compare ORACLE.so DEVICE.so checked|unchecked VARIANT...");
-        (void)Bacon::detail::device_name(); // A missing device is no kernel's failure.
+        for (const char* variant : std::span(argv + 4, argv + argc)) {
+            fuzz::select(variant);
+            (void)Bacon::detail::device_name(); // A missing device is no kernel's failure.
+        }
         fuzz::compare(Bacon::detail::load_plugin(argv[1]), Bacon::detail::load_plugin(argv[2]),
                       argv[3] == std::string("checked"), {argv + 4, argv + argc});
     } catch (const std::exception& error) {

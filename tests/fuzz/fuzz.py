@@ -18,7 +18,7 @@ from draft import Kernel
 from shapes import generate
 from shrink import shrink
 
-VARIANTS = ["simt", "simd4", "simd8", "simd16"]
+VARIANTS = ["cpu", "simt", "simd4", "simd8", "simd16"]
 Draw = Callable[[int], Kernel]  # From a seed.
 
 

@@ -3,6 +3,8 @@
 #include "emit/quote.hh"
 #include "run/plugin.hh"
 
+#include <Bacon/Context.hh>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,6 +42,8 @@ bool has_severity(std::string_view line, const std::string& severity) {
 }
 
 void select_variant(const std::string& variant) {
+    Bacon::use_opencl_cpu = variant == "cpu";
+    if (variant == "cpu") return void(unsetenv("BACON_VARIANT"));
     const std::string kind = variant.substr(0, 4);
     if (kind != "simd" && kind != "simt")
         throw std::runtime_error("no variant is named " + variant);
@@ -72,6 +76,8 @@ class Test {
         if (!compiled && !(expected.cases.empty() && expected.searches.empty())) {
             fail(1, "the file does not compile, so the rest cannot be checked");
         } else if (!expected.cases.empty()) {
+            // Machine code is what most users run, so no test on a device may leave it out.
+            if (runs && std::ranges::count(expected.variants, "cpu") == 0) run_cases("cpu");
             for (const std::string& variant : expected.variants) run_cases(variant);
         }
         return !failed;

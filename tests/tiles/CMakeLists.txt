@@ -1,4 +1,4 @@
-bacon_test(tiles_test SOURCES tiles_test.cc KERNELS Tiles.bc ALSO_SIMT)
+bacon_test(tiles_test SOURCES tiles_test.cc KERNELS Tiles.bc ALSO_OPENCL)
 
 # Devices whose groups are too small for the work-items that stage operands together.
 foreach(size 1 100)

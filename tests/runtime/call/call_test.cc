@@ -2,7 +2,7 @@
 #include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
-#include "launch/default_device.hh"
+#include "opencl/device.hh"
 
 #include <sys/mman.h>
 
@@ -49,7 +49,7 @@ TEST(Transfers, AreNotCausedByReadingAConstArray) {
     EXPECT_EQ(result.ptr()[1], 2);
     // Only an upload, which must not happen, could carry this to a device with memory of its own.
     const_cast<int*>(result.ptr())[1] = 9;
-    EXPECT_EQ(scale(result, 1).get(1), default_device().shares_memory ? 9 : 2);
+    EXPECT_EQ(scale(result, 1).get(1), opencl_device().shares_memory ? 9 : 2);
 }
 
 TEST(Call, ZeroesANewArrayInReusedMemory) {
@@ -218,7 +218,7 @@ TEST(Timing, IsPrintedWhenAskedFor) {
 }
 
 TEST(Footprint, OfACallOnACpuIsItsResult) {
-    if (!default_device().shares_memory) GTEST_SKIP() << "the device has memory of its own";
+    if (!opencl_device().shares_memory) GTEST_SKIP() << "the device has memory of its own";
     constexpr long bytes = 64 << 20;
     const Array<int> input = counting(bytes / sizeof(int));
     scale(input, 1); // The driver compiles once more for a large range.

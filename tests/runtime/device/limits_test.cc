@@ -2,7 +2,7 @@
 #include "../helpers.hh"
 
 #include "device/limits.hh"
-#include "launch/default_device.hh"
+#include "opencl/device.hh"
 
 #include <Bacon/detail/Grid.hh>
 
@@ -30,8 +30,8 @@ TEST(Limit, OfAGroupIsNamed) {
     EXPECT_ERROR_WITH(run(1, 1 << 14),
                       "@group [1, 16384] has 16384 instances along $col, but the limit is");
     EXPECT_ERROR_WITH(run(64, 256), "@group [64, 256] has 16384 instances, but the limit is");
-    if (default_device().is_cpu) {
-        EXPECT_ERROR_WITH(run(4, 64, default_device().private_bytes / 64),
+    if (opencl_device().is_cpu) {
+        EXPECT_ERROR_WITH(run(4, 64, opencl_device().private_bytes / 64),
                           "bytes of private arrays, but the limit is");
     }
 }
@@ -75,13 +75,13 @@ TEST(Limit, KeepsPrivateArraysWithinAThreadsStack) {
 }
 
 TEST(Limit, OfLocalMemoryIsNamed) {
-    const std::uint64_t limit = default_device().local_bytes;
+    const std::uint64_t limit = opencl_device().local_bytes;
     Call call(Kernel(), group_size);
     call.reserve(0, limit);
     EXPECT_ERROR(call.reserve(0, limit + 1), "in probe: a group has " + std::to_string(limit + 1) +
                                                  " bytes of local arrays, but the limit is " +
                                                  std::to_string(limit) + " on " +
-                                                 default_device().name);
+                                                 opencl_device().name);
 }
 
 TEST(Limit, OfLocalMemoryIsAlsoAskedOfTheDriver) {
@@ -92,14 +92,13 @@ TEST(Limit, OfLocalMemoryIsAlsoAskedOfTheDriver) {
             *answer = hoard[0];
         })");
     // A GPU's driver may refuse to build it.
-    if (!default_device().is_cpu) GTEST_SKIP();
-    EXPECT_ERROR_WITH(
-        probe(info, {}, {static_cast<std::int64_t>(2 * default_device().local_bytes)}),
-        "bytes of local arrays, but the limit is");
+    if (!opencl_device().is_cpu) GTEST_SKIP();
+    EXPECT_ERROR_WITH(probe(info, {}, {static_cast<std::int64_t>(2 * opencl_device().local_bytes)}),
+                      "bytes of local arrays, but the limit is");
 }
 
 TEST(Limit, OfABufferIsNamed) {
-    const std::int64_t rows = default_device().max_buffer_bytes / (1 << 20) + 1;
+    const std::int64_t rows = opencl_device().max_buffer_bytes / (1 << 20) + 1;
     const std::string message = error_of([&] {
         Call call(Kernel(), group_size);
         Buffer& huge = call.allocate("huge", {"Big.bc", 2}, 1, {rows, 1 << 20}, Contents::zero);
@@ -112,7 +111,7 @@ TEST(Limit, OfABufferIsNamed) {
 }
 
 TEST(Limit, OfAllMemoryIsNamed) {
-    const std::int64_t rows = default_device().max_buffer_bytes / (1 << 20);
+    const std::int64_t rows = opencl_device().max_buffer_bytes / (1 << 20);
     Call call(Kernel(), group_size);
     const Argument part(call.allocate("part", {}, 1, {rows, 1 << 20}, Contents::zero),
                         Access::read);

@@ -1,8 +1,8 @@
 #include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
-#include "launch/default_device.hh"
 #include "launch/record_sort.hh"
+#include "opencl/device.hh"
 
 #include <algorithm>
 #include <random>
@@ -41,7 +41,7 @@ TEST(List, CollectsFromSeveralLaunches) { expect_gathered(counting(90), 3, 3); }
 // Elements of a megabyte fill the first capacity soon, and only their first pages are touched.
 TEST(List, GrowsWithoutRepeatingOtherWrites) {
     constexpr int words = 1 << 18;
-    const int fitting = detail::default_device().shares_memory ? 255 : 3;
+    const int fitting = detail::opencl_device().shares_memory ? 255 : 3;
     expect_gathered(Array<int>(4, {1, 0, fitting / 2, 1}), words); // Forgets earlier tests' counts.
     expect_gathered(Array<int>(4, {1, fitting, 0, 2}), words, 2);
 }
@@ -56,7 +56,7 @@ TEST(List, NamesItselfWhenItIsTooLong) {
 }
 
 TEST(Footprint, OfAListFollowsItsPushes) {
-    if (!detail::default_device().shares_memory) GTEST_SKIP() << "the device has memory of its own";
+    if (!detail::opencl_device().shares_memory) GTEST_SKIP() << "the device has memory of its own";
     Array<int> pushes(4000);
     Array<int> visits(4000);
     gather(pushes, visits);

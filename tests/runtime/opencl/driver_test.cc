@@ -125,10 +125,11 @@ TEST(Driver, IsPassedOverIfItsDeviceCannotRunKernels) {
         {CL_DEVICE_NAME, ""}};
     for (const auto& flaw : flaws) {
         claims = {flaw, {CL_DEVICE_EXTENSIONS, " "}};
-        EXPECT_ERROR_WITH((void)list_devices(), "offers no device for OpenCL 1.2") << flaw.first;
+        EXPECT_ERROR_WITH((void)list_opencl_devices(), "offers no device for OpenCL 1.2")
+            << flaw.first;
     }
     claims.clear();
-    EXPECT_FALSE(list_devices().empty());
+    EXPECT_FALSE(list_opencl_devices().empty());
 }
 
 void runs_on_a_modest_gpu() {

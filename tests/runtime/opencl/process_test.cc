@@ -2,7 +2,7 @@
 #include "../helpers.hh"
 
 #include "array/pooled_memory.hh"
-#include "launch/default_device.hh"
+#include "opencl/device.hh"
 #include "opencl/device_choice.hh"
 
 #include <Bacon/detail/Ranks.hh>
@@ -134,7 +134,7 @@ void has_no_driver() {
     const Setting none("OCL_ICD_VENDORS", "no such driver.icd");
     EXPECT_EQ(scale(Array<int>(), 2).size(), 0U); // Launches nothing.
     EXPECT_ERROR_WITH(scale(counting(1), 2), "no OpenCL driver is installed, or it failed to load");
-    EXPECT_ERROR_WITH((void)list_devices(), "apt install pocl-opencl-icd");
+    EXPECT_ERROR_WITH((void)list_opencl_devices(), "apt install pocl-opencl-icd");
 }
 
 TEST(Device, ThatIsMissingSaysWhatToInstall) { EXPECT_IN_NEW_PROCESS(has_no_driver); }
@@ -154,7 +154,7 @@ void asks_for_a_missing_device() {
                           "BACON_DEVICE=abacus matches none of the devices:\n  0: ");
     }
     expect_a_call_works();
-    std::vector<DeviceSummary> defaults = list_devices();
+    std::vector<DeviceSummary> defaults = list_opencl_devices();
     std::erase_if(defaults, [](const DeviceSummary& device) { return !device.is_default; });
     ASSERT_EQ(defaults.size(), 1U);
     EXPECT_EQ(defaults[0].name, device_name());
@@ -219,7 +219,7 @@ TEST(Error, ThatIsNotCaughtShowsItsPlainName) {
 }
 
 void runs_out_of_address_space() {
-    if (!default_device().shares_memory) return;
+    if (!opencl_device().shares_memory) return;
     Array<int> visits(2);
     gather(counting(2), visits);
     expect_a_call_works();

@@ -1,7 +1,7 @@
 // Choosing a variant, and building its program.
 #include "../helpers.hh"
 
-#include "launch/default_device.hh"
+#include "opencl/device.hh"
 
 #include <Bacon/detail/Grid.hh>
 
@@ -20,7 +20,7 @@ const KernelInfo variants{
 TEST(Variant, FollowsTheDeviceUnlessOneIsAskedFor) {
     const Setting no_variant("BACON_VARIANT", "");
     const Setting no_lanes("BACON_LANES", "");
-    EXPECT_EQ(lanes_for(variants), default_device().is_cpu ? default_device().lanes : 1);
+    EXPECT_EQ(lanes_for(variants), opencl_device().is_cpu ? opencl_device().lanes : 1);
     const Setting simd("BACON_VARIANT", "simd");
     for (const int lanes : {4, 8, 16}) {
         const Setting asked("BACON_LANES", std::to_string(lanes));
