@@ -65,10 +65,11 @@ bacon_workload(min_plus KERNELS min_plus/MinPlus.bc FLAGS ${native})
 bacon_workload(n_body KERNELS n_body/NBody.bc FLAGS ${native})
 bacon_workload(neighbours KERNELS neighbours/Neighbours.bc FLAGS ${native})
 bacon_workload(path_tracer KERNELS path_tracer/PathTracer.bc FLAGS ${native})
-bacon_workload(products KERNELS products/Products.bc FLAGS ${native}
-               LIBRARIES -L${peers}/lib -Wl,-rpath,${peers}/lib openblas)
+bacon_workload(products KERNELS products/Products.bc ../examples/blocked_product/BlockedProduct.bc
+               FLAGS ${native} LIBRARIES -L${peers}/lib -Wl,-rpath,${peers}/lib openblas)
 bacon_workload(ray_hits KERNELS ../examples/ray_hits/RayHits.bc FLAGS ${native})
 bacon_workload(reductions KERNELS reductions/Reductions.bc FLAGS ${native})
+bacon_workload(small_calls KERNELS small_calls/SmallCalls.bc FLAGS ${native})
 bacon_workload(streams KERNELS streams/Streams.bc FLAGS ${native})
 
 # These run on any x86-64 machine.

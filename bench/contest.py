@@ -18,6 +18,7 @@ class Result:
 
     ours: float
     peer: float
+    opencl: float | None
     simt: float | None
     unchecked: float | None
     scaling: float | None  # Speed at ten times the work, over speed at one time.
@@ -61,6 +62,8 @@ def measure(row: Row, programs: Path, rounds: int, columns: list[str]) -> Result
     with ExitStack() as stack:
         main = Workload(stack, program, row.arguments)
         extra = {}
+        if "opencl" in columns and row.workload != "opencl":
+            extra["opencl"] = Workload(stack, program, row.arguments, BACON_DEVICE="opencl")
         if "simt" in columns:
             extra["simt"] = Workload(stack, program, row.arguments, BACON_VARIANT="simt")
         if "unchecked" in columns:
@@ -76,6 +79,7 @@ def measure(row: Row, programs: Path, rounds: int, columns: list[str]) -> Result
                     workload.time()
 
     seconds = {name: workload.best[0] for name, workload in extra.items()}
-    return Result(main.best[0], min(main.best[1:]), seconds.get("simt"), seconds.get("unchecked"),
+    return Result(main.best[0], min(main.best[1:]), seconds.get("opencl"), seconds.get("simt"),
+                  seconds.get("unchecked"),
                   scaling(main, extra["scaling"]) if "scaling" in extra else None,
                   main.device, main.note)

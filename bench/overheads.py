@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 BENCH = Path(__file__).parent
@@ -43,11 +44,25 @@ def call(build: Path, kind: str, size: int, **settings: str) -> Usage:
     return watch([build / "bench/bench_overheads", kind, str(size)], **settings)
 
 
-def start_up(build: Path) -> Iterator[Figure]:
+def calls(build: Path) -> Iterator[Figure]:
+    """With the drivers hidden, as on a machine that has none."""
+    def times(size: int) -> list[float]:
+        output = call(build, "calls", size, OCL_ICD_VENDORS=os.devnull).output
+        return [*map(float, output.split())]
+
+    tiny, large = ([times(size) for _ in range(5)] for size in (16, 100_000))
+    yield Figure("a call on 16 elements that returns a new array",
+                 median(usual for _, _, usual in tiny) * 1e6, " µs")
+    for title, runs in (("that call", tiny), ("a call that starts the threads", large)):
+        yield Figure(f"what {title} takes the first time, beyond the second",
+                     median(first - second for first, second, _ in runs) * 1e3, " ms")
+
+
+def opencl_start_up(build: Path) -> Iterator[Figure]:
     with TemporaryDirectory() as cache:
         def seconds(size: int) -> float:
             with TemporaryDirectory() as drivers_cache:
-                return call(build, "product", size, BACON_CACHE_DIR=cache,
+                return call(build, "product", size, BACON_DEVICE="opencl", BACON_CACHE_DIR=cache,
                             POCL_CACHE_DIR=drivers_cache).seconds
 
         def entries() -> int:
@@ -55,7 +70,7 @@ def start_up(build: Path) -> Iterator[Figure]:
 
         first = seconds(100)
         second = min(seconds(100) for _ in range(3))
-        yield Figure(f"a small program's first run ({first:.2f} s) over its second",
+        yield Figure(f"a small program's first run through OpenCL ({first:.2f} s) over its second",
                      first / second, "x")
         before = entries()
         other_sizes = max(seconds(size) for size in (7, 101, 333))
@@ -70,8 +85,8 @@ def bacon_run(build: Path) -> Iterator[Figure]:
         product = BENCH.parent / "examples/matrix_multiply/Product.bc"
         first, *later = (
             watch([build / "bin/bacon", "run", product, f"left={matrix}", f"right={matrix}"],
-                  BACON_CACHE_DIR=folder, POCL_CACHE_DIR=f"{folder}/driver{run}").seconds
-            for run in range(4))
+                  BACON_CACHE_DIR=folder).seconds
+            for _ in range(4))
         yield Figure(f"a first `bacon run` ({first:.2f} s) over a second", first / min(later), "x")
 
 
@@ -125,7 +140,7 @@ def cluster(build: Path) -> Iterator[Figure]:
         """The seconds and the peak bytes of the worst rank, each rank having one core."""
         mpirun = BENCH.parent / "tests/cluster/mpirun.sh"
         lines = watch([mpirun, str(ranks), build / "bench/bench_cluster", *arguments],
-                      POCL_MAX_PTHREAD_COUNT="1").output.splitlines()
+                      BACON_THREADS="1").output.splitlines()
         return [max(map(float, column)) for column in zip(*map(str.split, lines))]
 
     for title, arguments in (("the path tracer", ["path_tracer", "384"]),

@@ -1,6 +1,7 @@
 """Markdown tables and an SVG chart of what was measured."""
 
 import math
+import statistics
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
@@ -22,16 +23,20 @@ def table(lines: list[list[str]]) -> str:
 def contest_line(row: Row, result: Result) -> list[str]:
     return [row.title, row.peer, f"{result.ours * 1e3:.1f}", f"{result.peer * 1e3:.1f}",
             f"**{result.peer / result.ours:.2f}x**",
+            f"{result.opencl / result.ours:.2f}x" if result.opencl else "",
             f"{result.simt / result.ours:.1f}x" if result.simt else "",
             f"{result.ours / result.unchecked - 1:+.0%}" if result.unchecked else "",
             f"{result.scaling:.2f}x" if result.scaling else ""]
 
 
 def contests(measured: Measured) -> str:
-    heading = ["The obvious kernel", "Peer", "Bacon, ms", "Peer, ms", "Speed",
+    heading = ["The obvious kernel", "Peer", "Bacon, ms", "Peer, ms", "Speed", "Against OpenCL",
                "Against simt", "Cost of checks", "Speed at 10x the work"]
     notes = [f"Device: {result.device}." for _, result in measured]
     notes += [result.note for _, result in measured if result.note]
+    if gains := [result.opencl / result.ours for _, result in measured if result.opencl]:
+        notes.append(f"Against OpenCL, the median is {statistics.median(gains):.2f}x and the "
+                     f"geometric mean {statistics.geometric_mean(gains):.2f}x.")
     lines = [heading] + [contest_line(row, result) for row, result in measured]
     return f"{table(lines)}\n{' '.join(dict.fromkeys(notes))}\n"
 

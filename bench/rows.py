@@ -28,8 +28,11 @@ CPU_ROWS = [
         "products dense 1536"),
     Row("double_product", "double product, left transposed, n = 1200", "OpenBLAS",
         "products double 1200"),
-    Row("plain_opencl", "float product, n = 1024", "plain OpenCL", "opencl product 1024"),
-    Row("blocked_product", "float product blocked by hand, n = 1024", "OpenCL with barriers",
+    Row("blocked_product", "float product blocked by hand, n = 1024", "OpenBLAS",
+        "products blocked 1024"),
+    Row("plain_opencl", "float product, n = 1024, through OpenCL", "plain OpenCL",
+        "opencl product 1024"),
+    Row("blocked_opencl", "the same, blocked by hand", "OpenCL with barriers",
         "opencl blocked 1024"),
     Row("min_plus", "min-plus product, n = 1000", "ISPC", "min_plus 1000", "2155"),
     Row("path_tracer", "path tracer, 100 spheres, 24 samples", "ISPC",
@@ -63,7 +66,12 @@ CPU_ROWS = [
         "mesh build 300 1000", "build 949 1000"),
     Row("ray_hits", "hits of 10,000 rays on each of 7,020 triangles", "ISPC",
         "ray_hits 10000 3", "1000 3"),
-    Row("tiny_call", "500 calls on 16 elements", "bare OpenCL launch and wait", "opencl tiny 16"),
+    Row("jacobi_in_place", "1,000 Jacobi steps, 128 x 128", "serial or OpenMP",
+        "small_calls in_place 128"),
+    Row("jacobi_returned", "the same, each step a new array", "serial or OpenMP, into an old one",
+        "small_calls returned 128"),
+    Row("tiny_call", "500 calls on 16 elements, through OpenCL",
+        "bare OpenCL launch and wait", "opencl tiny 16"),
 ]
 
 GPU_ROWS = [

@@ -12,14 +12,15 @@ from pathlib import Path
 import report
 from contest import Result, measure
 from loading import files, mesh_sizes
-from overheads import Figure, bacon_run, cluster, compiling, memory, start_up
+from overheads import Figure, bacon_run, calls, cluster, compiling, memory, opencl_start_up
 from rows import CPU_ROWS, GPU_ROWS, Row
 
 BENCH = Path(__file__).resolve().parent
-COLUMNS = ["simt", "unchecked", "scaling"]
+COLUMNS = ["opencl", "simt", "unchecked", "scaling"]
 # What yields figures, and the targets that it needs.
 OVERHEADS = {
-    "start_up": (start_up, ["bench_overheads"]),
+    "calls": (calls, ["bench_overheads"]),
+    "opencl_start_up": (opencl_start_up, ["bench_overheads"]),
     "bacon_run": (bacon_run, ["bacon_tools"]),
     "memory": (memory, ["bench_overheads"]),
     "compiling": (compiling, ["bacon"]),

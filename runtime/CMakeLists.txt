@@ -13,6 +13,8 @@ target_include_directories(bacon_runtime
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(bacon_runtime PRIVATE CL_TARGET_OPENCL_VERSION=120)
+# Or no function could be inlined, and a small call would take a tenth longer.
+target_compile_options(bacon_runtime PRIVATE -fno-semantic-interposition)
 target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 # The kernels' machine code calls it. glibc's vector functions come with libm.
 target_link_libraries(bacon_runtime INTERFACE ${SLEEF_LIBRARY})

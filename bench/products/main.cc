@@ -1,3 +1,4 @@
+#include "gen/BlockedProduct.hh"
 #include "products/contests.hh"
 
 #include <tuple>
@@ -47,6 +48,13 @@ struct OpenBlas {
 
 } // namespace
 
-void workload(const Arguments& arguments) { product_workload(OpenBlas{}, arguments); }
+void workload(const Arguments& arguments) {
+    if (arguments.word(0) != "blocked") return product_workload(OpenBlas{}, arguments);
+    BlockedProduct kernels;
+    product_contest<float>(
+        arguments.number(1), OpenBlas::note(),
+        [&](auto& a, auto& b) { return kernels.multiply(a, b, 16); },
+        [](auto&... operands) { OpenBlas::multiply(Transposed::neither, operands...); });
+}
 
 } // namespace bench

@@ -60,10 +60,11 @@ struct Call::State {
     CallContext context; ///< After the buffers, so that it waits before they are freed.
     Launcher launcher;
     std::optional<ClusterLauncher> cluster;
-    Timer timer;
+    std::optional<Timer> timer;
 };
 
 Call::Call(const Kernel& owner, const KernelInfo& info) : state(std::make_unique<State>(info)) {
+    if (Kernel::show_timing) state->timer.emplace();
     Ranks* ranks = owner.bacon_cluster.ranks.get();
     if (ranks && ranks->size > 1) state->cluster.emplace(*ranks, info, state->launcher);
 }
@@ -127,9 +128,9 @@ void Call::finish() {
         for (ListBuffer& list : state->lists) list.elements();
         if (state->cluster) state->cluster->agreement.conclude();
     });
-    if (Kernel::show_timing) {
+    if (state->timer) {
         const double building = state->launcher.build_seconds();
-        print_timing(context.info.name, building, state->timer.time() - building);
+        print_timing(context.info.name, building, state->timer->time() - building);
     }
 }
 

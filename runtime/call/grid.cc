@@ -10,8 +10,6 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-__extension__ using Wide = __int128;
-
 /// Below this much work, handing a block to another core costs more than it saves.
 constexpr double least_block_work = 40000;
 constexpr double blocks_per_core = 256;
@@ -66,30 +64,25 @@ void Grid::drop_fast_box() {
     for (Cut& cut : cuts) cut.low = cut.high = 0;
 }
 
-void Grid::require(std::int64_t col, std::int64_t row, std::int64_t dep, std::int64_t constant) {
+void Grid::shrink(const std::array<std::int64_t, 3>& factors, Wide least) {
     if (!has_fast_box()) return;
-    const std::array<Wide, 3> factors{col, row, dep};
-    Wide least = constant;
-    for (int axis = 0; axis < 3; ++axis) {
-        least += factors[axis] * (factors[axis] > 0 ? cuts[axis].low : cuts[axis].high - 1);
-    }
-    if (least >= 0) return;
     // Give up the smallest share of the box that will do, along one axis.
     int best = -1;
     double least_share = 1;
-    std::array<Wide, 3> losses{};
+    std::array<int, 3> losses{};
     for (int axis = 0; axis < 3; ++axis) {
         if (factors[axis] == 0) continue;
-        const Wide slope = factors[axis] < 0 ? -factors[axis] : factors[axis];
-        losses[axis] = (slope - 1 - least) / slope;
+        const Wide slope = factors[axis] < 0 ? -Wide{factors[axis]} : factors[axis];
+        const Wide loss = slope == 1 ? -least : (slope - 1 - least) / slope;
+        losses[axis] = static_cast<int>(std::min<Wide>(loss, INT_MAX));
         const double share = static_cast<double>(losses[axis]) / (cuts[axis].high - cuts[axis].low);
         if (share < least_share) std::tie(least_share, best) = std::pair(share, axis);
     }
     if (best < 0) return drop_fast_box();
     if (factors[best] > 0) {
-        cuts[best].low += static_cast<int>(losses[best]);
+        cuts[best].low += losses[best];
     } else {
-        cuts[best].high -= static_cast<int>(losses[best]);
+        cuts[best].high -= losses[best];
     }
 }
 
@@ -111,7 +104,7 @@ void Grid::check_extents(const char* name, Site site,
 }
 
 void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
-    if (is_empty()) return;
+    if (is_empty() || (instance_bytes == 0 && group_bytes == 0)) return;
     // A group's arrays count once for each member. It uses lanes only while they are small.
     const bool has_lanes =
         tiling->work != Tiling::whole_group && *std::ranges::max_element(tiling->tile) > 1;

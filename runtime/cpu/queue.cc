@@ -83,14 +83,9 @@ void CpuQueue::copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<
 
 void CpuQueue::launch(const KernelInfo& info, Program& program, const Recipe& recipe,
                       const Launch& launch, std::span<const DeviceArgument> arguments) {
-    std::vector<std::uint64_t> words(arguments.size() + 1);
-    words[0] = reinterpret_cast<std::uintptr_t>(&record);
-    for (std::size_t i = 0; const DeviceArgument& argument : arguments)
-        std::memcpy(&words[++i], argument.scalar ? argument.scalar : &argument.buffer,
-                    argument.bytes);
-
     WorkItems items(machine_code_for(info, recipe.lanes)->enter, launch, recipe);
-    items.common.arguments = words.data();
+    items.common.fault = &record;
+    items.common.arguments = arguments.data();
     const std::uint64_t count = volume(launch.global);
     const int threads = static_cast<int>(std::min<std::uint64_t>(thread_count(), count));
     PooledMemory scratch;

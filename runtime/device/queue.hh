@@ -12,16 +12,6 @@ namespace Bacon::inline BACON_ABI::detail {
 /// What stands for some memory among a launch's arguments. Only its device knows what it points to.
 using BufferHandle = void*;
 
-/// A scalar's bytes, or else a buffer.
-struct DeviceArgument {
-    DeviceArgument(BufferHandle buffer) : buffer(buffer) {}
-    DeviceArgument(const void* scalar, std::size_t bytes) : scalar(scalar), bytes(bytes) {}
-
-    BufferHandle buffer = nullptr;
-    const void* scalar = nullptr;
-    std::size_t bytes = sizeof(BufferHandle);
-};
-
 /// Which of a launch's groups one rank of a cluster runs. Its n-th is the whole launch's
 /// `n * ranks + (rank + n) % ranks`, counted along axis 0 first, and must see itself as that one.
 /// Who goes first rotates, so that no rank keeps to the same columns.

@@ -19,7 +19,7 @@ Extents extents_of(const ArrayBase& array, int rank) {
 
 ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, const ArrayBase& array, int rank,
                          Access access)
-    : context(context), name(name), extents(extents_of(array, rank)),
+    : Buffer(false), context(context), name(name), extents(extents_of(array, rank)),
       is_written(access != Access::read), shared(Handles::storage(array)), storage(shared) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
     if (shared && is_written) shared->finish_copy();
@@ -31,7 +31,7 @@ ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, const ArrayBase
 
 ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, Site site, const Extents& extents,
                          Contents contents)
-    : context(context), name(name), site(site), extents(extents) {
+    : Buffer(false), context(context), name(name), site(site), extents(extents) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
     storage = allocate(bytes() == 0 ? Contents::zero : contents);
     if (bytes() != 0) shared = storage;

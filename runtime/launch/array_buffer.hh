@@ -50,4 +50,10 @@ class ArrayBuffer final : public Buffer {
     std::shared_ptr<Storage> storage;
 };
 
+/// Null for a scalar or a list.
+[[nodiscard]] inline ArrayBuffer* array_in(const Argument& argument) {
+    const bool is_array = argument.buffer && !argument.buffer->is_list;
+    return is_array ? static_cast<ArrayBuffer*>(argument.buffer) : nullptr;
+}
+
 } // namespace Bacon::inline BACON_ABI::detail

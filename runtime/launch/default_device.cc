@@ -31,19 +31,22 @@ std::vector<DeviceSummary> opencl_devices_if_any() try {
 }
 
 bool user_wants_cpu() {
+    if (cpu_device().lanes == 0 || !environment("BACON_VARIANT").empty()) return false;
     const std::string wanted(environment("BACON_DEVICE"));
     if (!wanted.empty()) return strcasecmp(wanted.c_str(), "cpu") == 0;
     return use_opencl_cpu || !shows_sign_of_gpu() ||
            std::ranges::count(opencl_devices_if_any(), "gpu", &DeviceSummary::kind) == 0;
 }
 
+enum class Preference { unknown, cpu, opencl };
+std::atomic<Preference> preference = Preference::unknown;
+
 /// Whether a kernel that has machine code runs it.
 bool prefers_cpu() {
-    if (host_uses_opencl() || !environment("BACON_VARIANT").empty()) return false;
-    // Not a `static const`, whose lock a fork could leave held.
-    static std::atomic<int> wanted = -1;
-    if (wanted < 0) wanted = user_wants_cpu() ? 1 : 0;
-    return wanted == 1 && cpu_device().lanes != 0;
+    if (host_uses_opencl()) return false;
+    if (preference == Preference::unknown)
+        preference = user_wants_cpu() ? Preference::cpu : Preference::opencl;
+    return preference == Preference::cpu;
 }
 
 } // namespace
@@ -51,6 +54,15 @@ bool prefers_cpu() {
 const Device& device_for(const KernelInfo& info, int lanes) {
     if (machine_code_for(info, lanes) && prefers_cpu()) return cpu_device();
     return opencl_device();
+}
+
+void select_variant(std::string_view name) {
+    const std::string kind(name.substr(0, 4));
+    if (name != "cpu" && kind != "simd" && kind != "simt")
+        throw Error("no variant is named " + std::string(name));
+    preference = name == "cpu" ? Preference::cpu : Preference::opencl;
+    setenv("BACON_VARIANT", name == "cpu" ? "" : kind.c_str(), 1);
+    setenv("BACON_LANES", std::string(name.substr(kind.size())).c_str(), 1);
 }
 
 std::vector<DeviceSummary> list_devices() {

@@ -2,6 +2,7 @@
 
 #include "device/limits.hh"
 
+#include <Bacon/Kernel.hh>
 #include <Bacon/Timer.hh>
 
 #include <algorithm>
@@ -9,10 +10,15 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-ArrayBuffer* array_in(const Argument& argument) {
-    return dynamic_cast<ArrayBuffer*>(argument.buffer);
+/// Adds the time of `action` to `seconds`, if anyone will see that: a clock takes a tenth of a
+/// small call to read.
+template <class Action>
+void count_time(double& seconds, Action action) {
+    if (!Kernel::show_timing) return action();
+    const Timer timer;
+    action();
+    seconds += timer.time();
 }
-ListBuffer* list_in(const Argument& argument) { return dynamic_cast<ListBuffer*>(argument.buffer); }
 
 } // namespace
 
@@ -63,9 +69,7 @@ void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
 void Launcher::finish() {
     context.wait();
     if (!has_launched || !program) return;
-    const Timer timer;
-    program->note_finished();
-    building += timer.time();
+    count_time(building, [&] { program->note_finished(); });
 }
 
 void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
@@ -73,12 +77,8 @@ void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
     const Device& device = context.device();
     if (shape.fixed_group) require_group(info, device, shape, private_bytes);
     require_room(arguments);
-    if (!program) {
-        const Timer timer;
-        program = device.program(info, recipe);
-        building += timer.time();
-    }
-    if (!shape.fixed_group)
+    if (!program) count_time(building, [&] { program = device.program(info, recipe); });
+    if (!shape.fixed_group && volume(shape.local) > 1)
         shape.local = shrink_group(device, shape.local, program->max_group_size(), private_bytes);
 }
 
@@ -89,7 +89,7 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
         sizeof(BufferHandle) + (recipe.takes_share ? sizeof(RankShare) : 0);
     if (info.prints) argument_bytes += sizeof(BufferHandle);
     for (const Argument& argument : arguments) {
-        argument_bytes += argument.buffer ? sizeof(BufferHandle) : argument.bytes;
+        argument_bytes += argument.buffer ? sizeof(BufferHandle) : argument.scalar.bytes;
         if (list_in(argument)) argument_bytes += sizeof(std::int32_t) + sizeof(BufferHandle);
         if (const ArrayBuffer* array = array_in(argument)) {
             array->require_fit(device);
@@ -109,7 +109,7 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
     if (info.prints) values.emplace_back(context.print_buffer().emptied());
     for (const Argument& argument : arguments) {
         if (!argument.buffer)
-            values.emplace_back(argument.scalar, argument.bytes);
+            values.push_back(argument.scalar);
         else if (ArrayBuffer* array = array_in(argument))
             values.emplace_back(array->on_device(argument.access));
         else

@@ -24,7 +24,7 @@ struct Counters {
 } // namespace
 
 ListBuffer::ListBuffer(CallContext& context, const char* name, Site site, std::size_t element_bytes)
-    : context(context), name(name), site(site), element_bytes(element_bytes),
+    : Buffer(true), context(context), name(name), site(site), element_bytes(element_bytes),
       stride(record_bytes(element_bytes)) {}
 
 void ListBuffer::expect(std::size_t expected) {
@@ -44,7 +44,7 @@ void ListBuffer::add_arguments(std::vector<DeviceArgument>& arguments) {
     const Counters start{static_cast<std::uint32_t>(kept), 0};
     std::memcpy(counters->to_host(Access::write), &start, sizeof start);
     arguments.emplace_back(buffer);
-    arguments.emplace_back(&capacity, sizeof capacity);
+    arguments.emplace_back(capacity);
     arguments.emplace_back(queue.use(counters, Access::read_write));
 }
 
@@ -129,7 +129,7 @@ Error ListBuffer::out_of_memory(std::size_t count) const {
 std::vector<ListBuffer*> lists_in(std::span<const Argument> arguments) {
     std::vector<ListBuffer*> lists;
     for (const Argument& argument : arguments)
-        if (auto* list = dynamic_cast<ListBuffer*>(argument.buffer)) lists.push_back(list);
+        if (ListBuffer* list = list_in(argument)) lists.push_back(list);
     return lists;
 }
 

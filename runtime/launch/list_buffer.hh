@@ -60,4 +60,10 @@ class ListBuffer final : public Buffer {
 
 [[nodiscard]] std::vector<ListBuffer*> lists_in(std::span<const Argument> arguments);
 
+/// Null for a scalar or an array.
+[[nodiscard]] inline ListBuffer* list_in(const Argument& argument) {
+    const bool is_list = argument.buffer && argument.buffer->is_list;
+    return is_list ? static_cast<ListBuffer*>(argument.buffer) : nullptr;
+}
+
 } // namespace Bacon::inline BACON_ABI::detail

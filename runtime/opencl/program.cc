@@ -165,13 +165,12 @@ cl_int OpenClProgram::enqueue(const OpenClDevice& device, const Launch& launch, 
                               std::span<const DeviceArgument> arguments, cl_event& event) {
     const std::lock_guard lock(mutex);
     cl_uint index = 0;
-    const auto pass = [&](const DeviceArgument& argument) {
-        check(clSetKernelArg(kernel.get(), index++, argument.bytes,
-                             argument.scalar ? argument.scalar : &argument.buffer));
+    const auto pass = [&](const void* value, std::size_t bytes) {
+        check(clSetKernelArg(kernel.get(), index++, bytes, value));
     };
-    if (launch.share) pass({&*launch.share, sizeof(RankShare)});
-    pass(faults);
-    for (const DeviceArgument& argument : arguments) pass(argument);
+    if (launch.share) pass(&*launch.share, sizeof(RankShare));
+    pass(static_cast<const void*>(&faults), sizeof(cl_mem));
+    for (const DeviceArgument& argument : arguments) pass(&argument.word, argument.bytes);
     return with_room([&] {
         return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, nullptr, launch.global.data(),
                                       launch.local.data(), 0, nullptr, &event);

@@ -6,7 +6,6 @@
 #include "run/plugin.hh"
 #include "values.hh"
 
-#include <Bacon/Context.hh>
 #include <Bacon/detail/Devices.hh>
 
 #include <sys/time.h>
@@ -105,13 +104,6 @@ std::string disagreement(const Call& oracle, const Call& device) {
     return text.empty() ? text : "wrong: the result" + text;
 }
 
-void select(const std::string& variant) {
-    Bacon::use_opencl_cpu = variant == "cpu";
-    if (variant == "cpu") return void(unsetenv("BACON_VARIANT"));
-    setenv("BACON_VARIANT", variant.substr(0, 4).c_str(), 1);
-    setenv("BACON_LANES", variant.substr(4).c_str(), 1);
-}
-
 void compare(const KernelTable& oracles, const KernelTable& devices, bool is_checked,
              const std::vector<std::string>& variants) {
     std::string failed_kernel;
@@ -123,7 +115,7 @@ void compare(const KernelTable& oracles, const KernelTable& devices, bool is_che
         if (oracle.fault) report(run, "oracle", "faulted");
         if (oracle.fault && !is_checked) continue;
         for (const std::string& variant : variants) {
-            select(variant);
+            Bacon::detail::select_variant(variant);
             report(run, variant, "started");
             std::string text = disagreement(oracle, call(devices, run));
             if (text.empty()) continue;
@@ -143,7 +135,7 @@ int main(int argc, char** argv) {
             throw std::runtime_error(
                 "usage: compare ORACLE.so DEVICE.so checked|unchecked VARIANT...");
         for (const char* variant : std::span(argv + 4, argv + argc)) {
-            fuzz::select(variant);
+            Bacon::detail::select_variant(variant);
             (void)Bacon::detail::device_name(); // A missing device is no kernel's failure.
         }
         fuzz::compare(Bacon::detail::load_plugin(argv[1]), Bacon::detail::load_plugin(argv[2]),

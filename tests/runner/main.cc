@@ -3,7 +3,7 @@
 #include "emit/quote.hh"
 #include "run/plugin.hh"
 
-#include <Bacon/Context.hh>
+#include <Bacon/detail/Devices.hh>
 
 #include <unistd.h>
 
@@ -42,19 +42,9 @@ bool has_severity(std::string_view line, const std::string& severity) {
 }
 
 void select_variant(const std::string& variant) {
-    Bacon::use_opencl_cpu = variant == "cpu";
-    if (variant == "cpu") return void(unsetenv("BACON_VARIANT"));
-    const std::string kind = variant.substr(0, 4);
-    if (kind != "simd" && kind != "simt")
-        throw std::runtime_error("no variant is named " + variant);
-    setenv("BACON_VARIANT", kind.c_str(), 1);
+    Bacon::detail::select_variant(variant);
     // simd runs as it does for users. For simt, PoCL would compile again for each size of group.
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", kind == "simd" ? "1" : "0", 1);
-    if (variant == kind) {
-        unsetenv("BACON_LANES");
-    } else {
-        setenv("BACON_LANES", variant.substr(4).c_str(), 1);
-    }
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", variant == "simt" ? "0" : "1", 1);
 }
 
 class Test {

@@ -45,9 +45,14 @@ VECTORS(long) VECTORS(ulong) VECTORS(float) VECTORS(double)
 #define atom_xchg atomic_xchg
 #define atom_cmpxchg atomic_cmpxchg
 
-// The runtime's <Bacon/detail/MachineCode.hh> describes this.
+// The runtime's <Bacon/detail/MachineCode.hh> describes these.
 typedef struct {
-    const ulong* arguments;
+    ulong word, bytes;
+} Argument;
+
+typedef struct {
+    global void* fault;
+    const Argument* arguments;
     const long* constants;
     uchar* scratch;
     ulong id[3], size[3];
@@ -59,5 +64,5 @@ typedef struct {
 
 // Each array in scratch memory starts a cache line, and has room after it for the widest load.
 #define SCRATCH_FOR(bytes) (((bytes) + 63) / 64 * 64 + sizeof(double16))
-#define ARGUMENT(T, number) ((union { ulong bits; T value; }){work_item->arguments[number]}).value
-#define BUFFER(number) (global void*)work_item->arguments[number]
+#define ARGUMENT(T, number) ((union { ulong word; T as; }){work_item->arguments[number].word}).as
+#define BUFFER(number) (global void*)work_item->arguments[number].word

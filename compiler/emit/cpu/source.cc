@@ -113,7 +113,7 @@ class Entry {
             arguments.push_back(
                 format("ARGUMENT({}, {})", type.is_bool() ? "uchar" : name_of(type), count++));
         };
-        buffer(); // The fault record.
+        arguments.emplace_back("work_item->fault");
         if (!PrintFormats(launch).empty()) buffer();
         scalar(Scalar::i32); // The phase.
         for (const Buffer& argument : launch.buffers) {

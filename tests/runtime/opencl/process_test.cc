@@ -157,7 +157,7 @@ void asks_for_a_missing_device() {
     std::vector<DeviceSummary> defaults = list_opencl_devices();
     std::erase_if(defaults, [](const DeviceSummary& device) { return !device.is_default; });
     ASSERT_EQ(defaults.size(), 1U);
-    EXPECT_EQ(defaults[0].name, device_name());
+    EXPECT_EQ(defaults[0].name, opencl_device().name);
 }
 
 TEST(Device, CanBeChosenAgainAfterABadChoice) { EXPECT_IN_NEW_PROCESS(asks_for_a_missing_device); }

@@ -96,7 +96,10 @@ class Buffer {
     /// Makes `array`, of the same rank and element size, a handle to these contents.
     virtual void share_with(ArrayBase& array) = 0;
 
+    const bool is_list;
+
   protected:
+    explicit Buffer(bool is_list) : is_list(is_list) {}
     ~Buffer() = default;
 };
 
@@ -108,11 +111,10 @@ class Buffer {
 /// fill them if the capacity allows, and set the second `uint` if the count passes INT_MAX.
 struct Argument {
     template <class T>
-    Argument(const T& scalar) : scalar(&scalar), bytes(sizeof scalar) {}
+    Argument(const T& scalar) : scalar(scalar) {}
     Argument(Buffer& buffer, Access access) : buffer(&buffer), access(access) {}
 
-    const void* scalar = nullptr;
-    std::size_t bytes = 0;
+    DeviceArgument scalar;
     Buffer* buffer = nullptr;
     Access access = Access::read;
 };

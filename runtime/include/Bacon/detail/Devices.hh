@@ -25,6 +25,9 @@ struct DeviceSummary {
 /// Of the device that calls run on.
 [[nodiscard]] std::string device_name();
 
+/// For tests with one thread: later calls run "cpu", or through OpenCL "simt", "simd" or "simd8".
+void select_variant(std::string_view name);
+
 } // namespace detail
 } // namespace BACON_ABI
 } // namespace Bacon

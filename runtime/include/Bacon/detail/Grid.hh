@@ -40,7 +40,10 @@ class Grid {
     void group(int cols, int rows, int deps);
     /// Shrinks the fast box until `col * $col + row * $row + dep * $dep + constant >= 0` all over
     /// it.
-    void require(std::int64_t col, std::int64_t row, std::int64_t dep, std::int64_t constant);
+    void require(std::int64_t col, std::int64_t row, std::int64_t dep, std::int64_t constant) {
+        const Wide least = cuts[0].least(col) + cuts[1].least(row) + cuts[2].least(dep) + constant;
+        if (least < 0) shrink({col, row, dep}, least);
+    }
     /// There is a `@reduce` target, of which blocks that differ along other axes need copies.
     void share(unsigned owned_axes, std::int64_t slots, std::int64_t slot_bytes);
     [[nodiscard]] bool prefers_atomics(std::int64_t target_bytes);
@@ -67,6 +70,8 @@ class Grid {
     [[nodiscard]] Shape shape(bool is_packing) const;
 
   private:
+    __extension__ using Wide = __int128;
+
     struct Cut {
         int size = 0;
         int low = 0;
@@ -74,8 +79,12 @@ class Grid {
         int anchor = 0;
         std::int64_t block = 1;
 
+        /// Of `factor` times a position in the fast box.
+        [[nodiscard]] Wide least(std::int64_t factor) const {
+            return Wide{factor} * std::int64_t{factor > 0 ? low : high - 1};
+        }
         [[nodiscard]] std::int64_t blocks() const {
-            return size > anchor ? (size - anchor + block - 1) / block : 1;
+            return size - anchor > block ? (size - anchor + block - 1) / block : 1;
         }
     };
 
@@ -89,6 +98,7 @@ class Grid {
     [[nodiscard]] bool has_fast_box() const { return cuts[0].low < cuts[0].high; }
     [[nodiscard]] double work() const;
     [[nodiscard]] bool can_afford_copies() const;
+    void shrink(const std::array<std::int64_t, 3>& factors, Wide least);
     void drop_fast_box();
     void fit_box_to_tiles();
     void choose_blocks();

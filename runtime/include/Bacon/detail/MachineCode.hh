@@ -4,15 +4,31 @@
 #include <Bacon/detail/Version.hh>
 
 #include <cstdint>
+#include <cstring>
 
 namespace Bacon {
 inline namespace BACON_ABI {
 namespace detail {
 
+/// A scalar, or what stands for a buffer, as any device takes it.
+struct DeviceArgument {
+    DeviceArgument() = default;
+    template <class T>
+    explicit DeviceArgument(T value) : bytes(sizeof(T)) {
+        static_assert(sizeof(T) <= sizeof word);
+        std::memcpy(&word, &value, sizeof(T));
+    }
+
+    std::uint64_t word = 0; ///< Starts with its bytes.
+    std::uint64_t bytes = 0;
+};
+
+struct FaultRecord;
+
 struct WorkItem {
-    /// Those of the OpenCL kernel, each in the low bytes of a word. Null to run nothing.
-    const std::uint64_t* arguments;
-    const std::int64_t* constants; ///< Those given to `Call::specialise`.
+    FaultRecord* fault;
+    const DeviceArgument* arguments; ///< The OpenCL kernel's others. Null to run nothing.
+    const std::int64_t* constants;   ///< Those given to `Call::specialise`.
     char* scratch; ///< The thread's own, for private arrays. It starts a cache line.
     std::uint64_t id[3];
     std::uint64_t size[3]; ///< Of the launch.
