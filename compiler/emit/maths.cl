@@ -3,17 +3,17 @@
 #if BACON_LANES > 1 && !defined(BACON_WITHOUT_MATHS)
 typedef WIDE(float) Floats;
 typedef WIDE(int) Ints;
-#define ANY(mask) (WIDE(sign_bits)(mask) != 0)
+#define ANY(mask) (WIDE(sign_bits)(CONVERT(Ints, mask)) != 0)
 #define AS_INTS WIDE(as_int)
 #define AS_FLOATS WIDE(as_float)
 #define MAD(a, b, c) multiply_add((Floats)(a), (Floats)(b), (Floats)(c))
 
 #ifdef BACON_MACHINE_CODE
-#define far_sin sin
-#define far_cos cos
-#define tan_float tan
-#define sin_double sin
-#define cos_double cos
+#define far_sin_float sin
+#define far_cos_float cos
+#define far_tan_float tan
+#define far_sin_double sin
+#define far_cos_double cos
 #define tan_double tan
 #else
 // In PoCL, one lane of 2^23 or more spoils the others.
@@ -21,13 +21,13 @@ typedef WIDE(int) Ints;
     HELPER WIDE(T) name(WIDE(T) x) {                                                               \
         const WIDE(T) small = fabs(x) < (T)0x1p23f ? x : (T)0;                                     \
         const WIDE(T) y = function(small);                                                         \
-        return ANY(CONVERT(WIDE(int), small != x)) ? (small != x ? function(x) : y) : y;           \
+        return ANY(small != x) ? (small != x ? function(x) : y) : y;                               \
     }
-SHIELDED(far_sin, sin, float)
-SHIELDED(far_cos, cos, float)
-SHIELDED(tan_float, tan, float)
-IF_DOUBLE(SHIELDED(sin_double, sin, double))
-IF_DOUBLE(SHIELDED(cos_double, cos, double))
+SHIELDED(far_sin_float, sin, float)
+SHIELDED(far_cos_float, cos, float)
+SHIELDED(far_tan_float, tan, float)
+IF_DOUBLE(SHIELDED(far_sin_double, sin, double))
+IF_DOUBLE(SHIELDED(far_cos_double, cos, double))
 IF_DOUBLE(SHIELDED(tan_double, tan, double))
 #endif
 #define exp_double exp
@@ -37,7 +37,9 @@ IF_DOUBLE(SHIELDED(tan_double, tan, double))
 // The reductions below are accurate only with a fused multiply-add.
 #if BACON_FAST_MATHS && defined(BACON_CPU) && defined(cl_khr_fp64) &&                              \
     (defined(__FMA__) || defined(BACON_MACHINE_CODE))
-#define OR_BUILTIN(is_rare, call, usual) (ANY(is_rare) ? (is_rare) ? call : usual : usual)
+typedef WIDE(double) Doubles;
+#define OR_BUILTIN(is_rare, call, usual)                                                           \
+    (__builtin_expect(ANY(is_rare), 0) ? (is_rare) ? call : usual : usual)
 // Adding this rounds to a whole number, and leaves that in the low bits.
 #define ROUNDER 0x1.8p23f
 
@@ -74,7 +76,6 @@ HELPER Floats log_float(Floats x) {
 
 // The logarithm is taken in doubles, since y magnifies its error.
 HELPER Floats pow_float(Floats x, Floats y) {
-    typedef WIDE(double) Doubles;
     const Doubles m = CONVERT(Doubles, FRACTION(x));
     const Doubles s = (m - 1) / (m + 1), z = s * s;
     Doubles series = 1.0 / 11;
@@ -90,33 +91,85 @@ HELPER Floats pow_float(Floats x, Floats y) {
     return OR_BUILTIN((IS_NOT_NORMAL(x) & ~is_zero) | ~(fabs(y) < FLT_MAX), pow(x, y), power);
 }
 
-// sin(x - turns * pi), negated where `rounded` holds an odd number.
+#if __clang_major__ >= 14
+// Two instructions, where comparisons would take four, and PoCL's clamp more.
+#define WITHIN_ONE(T, x) __builtin_elementwise_max(__builtin_elementwise_min(x, (T)1), (T)(-1))
+#else
+#define WITHIN_ONE(T, x) clamp(x, (T)(-1), (T)1)
+#endif
+
+// x - turns * pi, in two steps, of which the first gives enough for the square. All three parts of
+// pi are positive, so that -0 keeps its sign.
+#define ROUGHLY_PAST(x, turns) MAD(turns, -0x1.4442dp-23f, MAD(turns, -0x1.921fb4p1f, x))
+#define PRECISELY(rough, turns) MAD(turns, -0x1.84698ap-47f, rough)
+
+// sin(x - turns * pi), negated where `rounded` holds an odd number. The polynomial is made to reach
+// 1 at its peak, and is cut off there, since cos(0) must be exact.
 HELPER Floats sine_past(Floats x, Floats turns, Floats rounded) {
-    const Floats r =
-        MAD(turns, 0x1.ee59dap-49f, MAD(turns, 0x1.777a5cp-24f, MAD(turns, -0x1.921fb6p1f, x)));
-    const Floats z = r * r;
-    const Floats p =
-        MAD(MAD(MAD(z, 2.60387088e-06f, -0.000198087813f), z, 0.00833305569f), z, -0.166666592f);
-    // The polynomial falls just short of 1 at its peak, but cos(0) must be exact.
-    const Ints one = (AS_INTS(r) & INT_MIN) | as_int(1.0f);
-    const Ints sine = fabs(z - 2.4674011f) < 7e-4f ? one : AS_INTS(MAD(p * z, r, r));
-    return AS_FLOATS(sine ^ (AS_INTS(rounded) << 31));
+    const Floats rough = ROUGHLY_PAST(x, turns), z = rough * rough;
+    const Floats p = MAD(MAD(z, 2.6050709e-6f, -0.000198087815f), z * z,
+                         MAD(z, 0.0083330553f, -0.166666597f));
+    const Floats sine = WITHIN_ONE(Floats, PRECISELY(rough, turns) * MAD(p, z, 1.0f));
+    return AS_FLOATS(AS_INTS(sine) ^ (AS_INTS(rounded) << 31));
 }
 
 HELPER Floats sin_float(Floats x) {
     const Floats rounded = MAD(x, M_1_PI_F, ROUNDER);
-    const Floats y = x == 0.0f ? x : sine_past(x, rounded - ROUNDER, rounded);
-    return OR_BUILTIN(~(fabs(x) < 1e4f), far_sin(x), y);
+    const Floats y = sine_past(x, rounded - ROUNDER, rounded);
+    return OR_BUILTIN(~(fabs(x) < 1e4f), far_sin_float(x), y);
 }
 
 HELPER Floats cos_float(Floats x) {
-    const Floats rounded = MAD(x, M_1_PI_F, 0.5f) + ROUNDER;
-    const Floats y = sine_past(x, rounded - ROUNDER - 0.5f, rounded);
-    return OR_BUILTIN(~(fabs(x) < 1e4f), far_cos(x), y);
+    const Floats below = floor(x * M_1_PI_F);
+    const Floats y = sine_past(x, below + 0.5f, below + (ROUNDER + 1));
+    return OR_BUILTIN(~(fabs(x) < 1e4f), far_cos_float(x), y);
+}
+
+// It reduces by halves of pi, and then takes five terms of Lambert's continued fraction.
+HELPER Floats tan_float(Floats x) {
+    const Floats rounded = MAD(x, M_1_PI_F, ROUNDER / 2), turns = rounded - ROUNDER / 2;
+    const Floats rough = ROUGHLY_PAST(x, turns), z = rough * rough;
+    const Floats above = PRECISELY(rough, turns) * MAD(MAD(z, 1.0f / 945, -1.0f / 9), z, 1.0f);
+    const Floats below = MAD(MAD(z, 1.0f / 63, -4.0f / 9), z, 1.0f);
+    const Ints is_odd = AS_INTS(rounded) << 31;
+    const Floats y = (is_odd ? -below : above) / (is_odd ? above : below);
+    return OR_BUILTIN(~(fabs(x) < 1e4f), far_tan_float(x), y);
+}
+
+// The sine and cosine of doubles, in the same way.
+#define MAD64(a, b, c) multiply_add((Doubles)(a), (Doubles)(b), (Doubles)(c))
+#define ROUNDER64 0x1.8p52
+
+HELPER Doubles double_sine_past(Doubles x, Doubles turns, Doubles rounded) {
+    const Doubles rough =
+        MAD64(turns, -0x1.1a62633145c06p-53, MAD64(turns, -0x1.921fb54442d18p1, x));
+    const Doubles r = MAD64(turns, -0x1.c1cd129024e09p-106, rough), z = rough * rough, w = z * z;
+    const Doubles high =
+        MAD64(w, 2.7314647669863994e-15, MAD64(z, -7.643970296798572e-13, 1.6058977312464087e-10));
+    const Doubles low = MAD64(w, MAD64(z, -2.5052107616996182e-8, 2.7557319219163234e-6),
+                              MAD64(z, -1.9841269841254974e-4, 8.333333333333316e-3));
+    const Doubles p = MAD64(MAD64(high, w * w, low), z, -1.0 / 6);
+    const Doubles sine = WITHIN_ONE(Doubles, r * MAD64(p, z, 1));
+    return WIDE(as_double)(WIDE(as_ulong)(sine) ^ (WIDE(as_ulong)(rounded) << 63));
+}
+
+HELPER Doubles sin_double(Doubles x) {
+    const Doubles rounded = MAD64(x, M_1_PI, ROUNDER64);
+    const Doubles y = double_sine_past(x, rounded - ROUNDER64, rounded);
+    return OR_BUILTIN(~(fabs(x) < 1e7), far_sin_double(x), y);
+}
+
+HELPER Doubles cos_double(Doubles x) {
+    const Doubles below = floor(x * M_1_PI);
+    const Doubles y = double_sine_past(x, below + 0.5, below + (ROUNDER64 + 1));
+    return OR_BUILTIN(~(fabs(x) < 1e7), far_cos_double(x), y);
 }
 #else
-#define sin_float far_sin
-#define cos_float far_cos
+#define sin_float far_sin_float
+#define cos_float far_cos_float
+#define tan_float far_tan_float
+#define sin_double far_sin_double
+#define cos_double far_cos_double
 #define exp_float exp
 #define log_float log
 #define pow_float pow

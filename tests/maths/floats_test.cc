@@ -4,33 +4,17 @@
 #include "gen/InLanes.hh"
 #include "gen/InScalars.hh"
 #include "gen/InVectors.hh"
+#include "truth.hh"
 #include "ulps.hh"
 
-#include <Bacon/detail/Builtins.hh>
 #include <gtest/gtest.h>
 
 #include <bit>
-#include <climits>
-#include <numbers>
 #include <numeric>
 #include <random>
+#include <set>
 
 namespace {
-
-namespace truth {
-
-using namespace Bacon::detail::builtin;
-constexpr long double pi = std::numbers::pi_v<long double>;
-
-long double acospi(long double x) { return std::acos(x) / pi; }
-long double asinpi(long double x) { return std::asin(x) / pi; }
-long double atanpi(long double x) { return std::atan(x) / pi; }
-long double atan2pi(long double x, long double y) { return std::atan2(x, y) / pi; }
-int ilogb(long double x) { return std::isnan(x) ? INT_MAX : Bacon::detail::builtin::ilogb(x); }
-long double pown(long double x, int n) { return std::pow(x, static_cast<long double>(n)); }
-long double rsqrt(long double x) { return 1 / std::sqrt(x); }
-
-} // namespace truth
 
 template <class T>
 struct Function {
@@ -140,7 +124,9 @@ Arguments<T> test_arguments() {
 template <class T>
 double error_of(const Function<T>& function, T got, long double truth) {
     // Either zero is the larger.
-    if (got == 0 && truth == 0 && (function.name == "fmax" || function.name == "fmin")) return 0;
+    static const std::set<std::string> choosers{"fmax", "fmin", "maxmag", "minmag"};
+    if (got == 0 && truth == 0 && choosers.contains(function.name)) return 0;
+    if (std::isnan(truth) && function.name == "lgamma_r_sign") return 0;
     // Near its zeros, only the absolute error is small.
     if (std::abs(truth) < 1 && function.name == "lgamma")
         return static_cast<double>(std::abs(got - truth)) / std::numeric_limits<T>::epsilon();
@@ -158,7 +144,7 @@ void expect_within_bounds() {
         truths.reserve(count);
         for (std::size_t i = 0; i < count; ++i)
             truths.push_back(function.truth(given.x[i], given.y[i], given.z[i], given.n[i]));
-        std::printf("%-10s", function.name.c_str());
+        std::printf("%-16s", function.name.c_str());
         for (std::size_t kernel = 0; kernel < results.size(); ++kernel) {
             const T* got = results[kernel].ptr() + row * count;
             double worst = 0;
@@ -199,12 +185,39 @@ void expect_independent_lanes() {
     }
 }
 
+/// OpenCL does not ask for this, but `floor(log10(x))` and its like depend on it.
+template <class T>
+void expect_whole_results(const std::string& name, int count, T (*argument_for)(int)) {
+    Arguments<T> given;
+    for (int n = 0; n < count; ++n) given.add(argument_for(n), 0, 0, 0);
+    const auto row = std::ranges::find(functions<T>, name, &Function<T>::name);
+    for (const auto& results :
+         {given.template given_to<InLanes>(), given.template given_to<InScalars>()}) {
+        for (int n = 0; n < count; ++n)
+            ASSERT_EQ(results.get(static_cast<int>(row - functions<T>.begin()), n), n) << name;
+    }
+}
+
+template <class T>
+void expect_whole_roots_and_logarithms() {
+    using Limits = std::numeric_limits<T>;
+    expect_whole_results<T>("cbrt", 256, [](int n) { return static_cast<T>(n * n * n); });
+    expect_whole_results<T>("log2", Limits::max_exponent,
+                            [](int n) { return std::ldexp(T(1), n); });
+    expect_whole_results<T>("log10", Limits::max_exponent10 + 1,
+                            [](int n) { return static_cast<T>(std::pow(10.0L, n)); });
+}
+
+TEST(Floats, HaveWholeRootsAndLogarithms) { expect_whole_roots_and_logarithms<float>(); }
+
+TEST(Doubles, HaveWholeRootsAndLogarithms) { expect_whole_roots_and_logarithms<double>(); }
+
 TEST(Floats, StayWithinOpenClsBounds) {
     expect_within_bounds<float, InLanes, InScalars, InVectors, InExactLanes>();
 }
 
 TEST(Doubles, StayWithinOpenClsBounds) {
-    expect_within_bounds<double, InLanes, InScalars, InVectors>();
+    expect_within_bounds<double, InLanes, InScalars, InVectors, InExactLanes>();
 }
 
 TEST(Floats, DoNotDependOnOtherLanes) {
@@ -212,7 +225,19 @@ TEST(Floats, DoNotDependOnOtherLanes) {
     expect_independent_lanes<float, InExactLanes>();
 }
 
-TEST(Doubles, DoNotDependOnOtherLanes) { expect_independent_lanes<double, InLanes>(); }
+TEST(Doubles, DoNotDependOnOtherLanes) {
+    expect_independent_lanes<double, InLanes>();
+    expect_independent_lanes<double, InExactLanes>();
+}
+
+TEST(Floats, AreTestedInEveryFunctionOfTheDevice) {
+    const auto expect_tested = [](const std::string& name, const std::string& kind) {
+        if (kind != "floating device") return;
+        EXPECT_EQ(std::ranges::count(functions<float>, name, &Function<float>::name), 1) << name;
+    };
+#define BUILTIN(name, arity, domain, source) expect_tested(#name, #domain " " #source);
+#include "../../grammar/builtins.def"
+}
 
 TEST(Floats, AreTheSameAloneAsInAVector) {
     constexpr int count = 100;

@@ -42,7 +42,25 @@ TEST(Maths, StaysWithinOpenClsBounds) {
         ASSERT_LE(ulps(results.get(2, i), std::sin(a)), 4) << "sin " << a;
         ASSERT_LE(ulps(results.get(3, i), std::cos(a)), 4) << "cos " << a;
         ASSERT_LE(ulps(results.get(4, i), std::pow(a, y[i])), 16) << "pow " << a << ", " << y[i];
+        ASSERT_LE(ulps(results.get(5, i), std::tan(a)), 5) << "tan " << a;
     }
+}
+
+TEST(Maths, StaysWithinThemForDoubles) {
+    std::vector<double> x{0.0, -0.0, M_PI / 2, 5e-324, 1e7, 1e22, DBL_MAX, INFINITY, NAN};
+    std::mt19937_64 random(1);
+    for (int i = 0; i < 20000; ++i) {
+        x.push_back(std::uniform_real_distribution(-10.0, 10.0)(random));
+        x.push_back(static_cast<double>(random() % 8'000'000) * M_PI / 2);
+    }
+    const auto results = Maths().sines_and_cosines(Bacon::Array<double>(x));
+    for (int i = 0; i < results.cols(); ++i) {
+        const long double a = x[i];
+        ASSERT_LE(ulps(results.get(0, i), std::sin(a)), 4) << "sin " << a;
+        ASSERT_LE(ulps(results.get(1, i), std::cos(a)), 4) << "cos " << a;
+    }
+    EXPECT_EQ(results.get(1, 0), 1);
+    EXPECT_EQ(results.get(0, 2), 1);
 }
 
 TEST(Maths, IsExactWhereARotationOrAScaleMustBe) {

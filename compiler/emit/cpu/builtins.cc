@@ -17,16 +17,29 @@ using fmt::format;
 
 namespace {
 
-constexpr std::string_view builtins_text =
+constexpr std::array<std::string_view, 2> texts{
 #include "builtins.cl.inc"
-    ;
+    ,
+#include "exponentials.cl.inc"
+};
 
-/// The paragraph of builtins.cl that defines the function, if one does.
-std::string_view paragraph_for(Builtin function) {
-    const std::size_t found = builtins_text.find(format(" {}(T a", name_of(function)));
-    if (found == std::string_view::npos) return "";
-    const std::string_view onward = builtins_text.substr(builtins_text.rfind("\n\n", found) + 2);
-    return onward.substr(0, onward.find("\n\n"));
+/// The first paragraph of each text defines macros.
+std::string shared_macros() {
+    std::string joined;
+    for (const std::string_view text : texts) joined += text.substr(0, text.find("\n\n") + 1);
+    return joined;
+}
+
+/// The paragraph that defines a built-in function or a helper, if one does, less its comment.
+std::string_view paragraph_for(std::string_view function) {
+    for (const std::string_view text : texts) {
+        const std::size_t found = text.find(format(" {}(T a", function));
+        if (found == std::string_view::npos) continue;
+        std::string_view onward = text.substr(text.rfind("\n\n", found) + 2);
+        while (onward.starts_with("//")) onward.remove_prefix(onward.find('\n') + 1);
+        return onward.substr(0, onward.find("\n\n"));
+    }
+    return "";
 }
 
 std::set<std::string_view> words_in(std::string_view code) {
@@ -61,25 +74,40 @@ class BuiltinWriter {
   public:
     explicit BuiltinWriter(const Processor& processor) : processor(processor) {}
 
-    std::string text{builtins_text.substr(0, builtins_text.find("\n\n") + 1)};
+    std::string text = shared_macros();
 
     void define(Builtin function, Type type) {
-        if (!defined.emplace(function, type.scalar, type.width).second) return;
+        if (!is_new(name_of(function), type)) return;
         const Type computed{type.scalar, width_to_compute(function, type)};
         if (computed != type) {
             define(function, computed);
-            return write(resized(function, type.width, computed), function, type);
+            return write(resized(function, type.width, computed), type);
         }
         const std::string code = definition_of(function, type);
-        const std::set words = words_in(code);
-        for (const std::string_view word : words) {
-            if (const auto callee = named<Builtin>(word); callee && callee != function)
-                define(*callee, words.contains("D") ? type.with(Scalar::f64) : type);
-        }
-        write(code, function, type);
+        define_callees(code, name_of(function), type);
+        write(code, type, import_of(function, type, processor).symbol);
     }
 
   private:
+    bool is_new(std::string_view name, Type type) {
+        return defined.emplace(name, type.scalar, type.width).second;
+    }
+
+    void define_callees(std::string_view code, std::string_view caller, Type type) {
+        const std::set words = words_in(code);
+        if (words.contains("D")) type = type.with(Scalar::f64);
+        for (const std::string_view word : words) {
+            if (word == caller) continue;
+            if (const auto callee = named<Builtin>(word)) {
+                define(*callee, type);
+            } else if (const auto helper = paragraph_for(word);
+                       !helper.empty() && is_new(word, type)) {
+                define_callees(helper, word, type);
+                write(helper, type);
+            }
+        }
+    }
+
     /// Only a vector of 16 bytes or more that fits a register is passed in one.
     [[nodiscard]] int width_to_compute(Builtin function, Type type) const {
         const int most = std::min(4 * processor.lanes / type.scalar_bytes(), 16);
@@ -87,7 +115,7 @@ class BuiltinWriter {
         if (type.is_vector() && type.width > most) return type.width == 3 ? 4 : type.width / 2;
         if (type.is_vector()) return std::max(type.width == 3 ? 4 : type.width, least);
         // A scalar must give the same bits as a component of a vector.
-        const bool has_vectors = defined.contains({function, type.scalar, most});
+        const bool has_vectors = defined.contains({name_of(function), type.scalar, most});
         return is_from_library(function) && has_vectors ? most : 1;
     }
 
@@ -114,7 +142,7 @@ class BuiltinWriter {
     }
 
     [[nodiscard]] std::string definition_of(Builtin function, Type type) const {
-        if (const std::string_view own = paragraph_for(function); !own.empty())
+        if (const std::string_view own = paragraph_for(name_of(function)); !own.empty())
             return std::string(own);
         const std::string_view failure = import_of(function, type, processor).failure;
         if (failure.empty()) return signature_of(function) + " IMPORT(SYMBOL);";
@@ -123,7 +151,7 @@ class BuiltinWriter {
 DEFINE {5} {{
     T result = usual_{0}({6});
     const I fails = {7};
-    if (__builtin_expect(__builtin_reduce_or(fails) != 0, 0)) {{
+    if (IS_RARELY_TRUE(fails)) {{
         _Pragma("nounroll") for (int i = 0; i < WIDTH; ++i)
             if (fails[i]) result[i] = rare_{0}({8});
     }}
@@ -135,7 +163,7 @@ DEFINE {5} {{
                       arguments_of(function, "{}"), failure, arguments_of(function, "{}[i]"));
     }
 
-    void write(const std::string& code, Builtin function, Type type) {
+    void write(std::string_view code, Type type, std::string_view symbol = "") {
         const auto integers = [&](int bytes, bool is_signed) {
             return name_of(type.with(integer_of(bytes, is_signed)));
         };
@@ -153,15 +181,16 @@ DEFINE {5} {{
             {"BITS", std::to_string(type.scalar_bits())},
             {"WIDTH", std::to_string(type.width)},
             {"TO", type.is_vector() ? "__builtin_convertvector" : "CAST"},
+            {"EITHER", type.is_vector() ? "__builtin_reduce_or" : ""},
             {"IS_SIGNED", type.is_signed() ? "1" : "0"},
-            {"SYMBOL", format("\"{}\"", import_of(function, type, processor).symbol)}};
+            {"SYMBOL", format("\"{}\"", symbol)}};
         for (const auto& [name, value] : macros) text += format("#define {} {}\n", name, value);
-        text += code + "\n";
+        text += format("{}\n", code);
         for (const auto& macro : macros) text += format("#undef {}\n", macro.first);
     }
 
     const Processor& processor;
-    std::set<std::tuple<Builtin, Scalar, int>> defined;
+    std::set<std::tuple<std::string, Scalar, int>> defined;
 };
 
 } // namespace
@@ -170,6 +199,7 @@ std::string define_builtins(const Variant& variant, const Processor& processor) 
     using enum Builtin;
     // The widest come first, so that a scalar can tell whether there are vectors.
     std::multimap<int, std::pair<Builtin, Scalar>, std::greater<>> calls{{1, {clz, Scalar::i32}}};
+    static const std::set in_maths_cl{cos, exp, log, pow, sin, tan};
     bool has_maths_in_lanes = false;
     walk(variant.work_item.body, [&](const Op& op) {
         if (op.code != Opcode::builtin) return;
@@ -177,14 +207,15 @@ std::string define_builtins(const Variant& variant, const Processor& processor) 
         const Type type = variant.symbols.type(op.operands[0]);
         calls.insert({type.width, {function, type.scalar}});
         has_maths_in_lanes |=
-            variant.lanes > 1 && type.width == variant.lanes && is_from_library(function);
+            variant.lanes > 1 && type.width == variant.lanes && in_maths_cl.contains(function);
     });
     BuiltinWriter writer(processor);
     if (has_maths_in_lanes) {
         // maths.cl calls these.
-        for (const Builtin function : {cos, fabs, log, pow, sin})
+        for (const Builtin function : {cos, fabs, floor, log, pow, sin, tan})
             writer.define(function, {Scalar::f32, processor.lanes});
-        writer.define(rint, {Scalar::f64, processor.lanes});
+        for (const Builtin function : {cos, fabs, floor, rint, sin})
+            writer.define(function, {Scalar::f64, processor.lanes});
     }
     for (const auto& [width, call] : calls) writer.define(call.first, {call.second, width});
     return format("#define BACON_MACHINE_CODE\n{}{}",

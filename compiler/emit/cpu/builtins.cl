@@ -6,7 +6,10 @@
 //   I, U     signed and unsigned integers of the same size
 //   N, D     as many ints, and as many doubles; a paragraph that names D calls functions of D
 //   TO       converts a value to a type of the same width
+//   EITHER   is not zero if some component of its argument is not
 //   SYMBOL   what imports.cc gives for the function
+//
+// Each product is fused with the sum that holds it, on every processor, and accuracy depends on it.
 #define DEFINE static inline __attribute__((always_inline, overloadable))
 #define IMPORT(symbol) __asm(symbol) __attribute__((const, overloadable))
 #define AS __builtin_astype
@@ -15,7 +18,21 @@
 #define FRACTION_BITS (BITS == 32 ? 23 : 52)
 #define BIAS (BITS == 32 ? 127 : 1023)
 #define POWER_OF_TWO(n) AS((TO(n, I) + BIAS) << FRACTION_BITS, T)
+#define IS_RARELY_TRUE(test) __builtin_expect(EITHER(test) != 0, 0)
 #define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+// From here up, the last bit is worth 1.
+#define WHOLE (T)(1L << FRACTION_BITS)
+// The constant term comes first. Even and odd terms are summed apart, which halves the latency.
+#define POLYNOMIAL(x, ...)                                                                         \
+    ({                                                                                             \
+        const T terms[] = {__VA_ARGS__}, square = (x) * (x);                                       \
+        const int count = sizeof terms / sizeof(T);                                                \
+        T sums[2];                                                                                 \
+        _Pragma("unroll") for (int i = count - 1; i >= 0; --i)                                     \
+            sums[i % 2] = i + 2 < count ? sums[i % 2] * square + terms[i] : terms[i];              \
+        sums[1] * (x) + sums[0];                                                                   \
+    })
 
 T count_leading_zeros(T, bool is_zero_undefined) IMPORT(SYMBOL);
 DEFINE T clz(T a) { return count_leading_zeros(a, false); }
@@ -33,6 +50,37 @@ DEFINE T mad_sat(T a, T b, T c) {
 }
 
 DEFINE T fdim(T a, T b) { return a <= b ? (T)0 : a - b; }
+
+// A float's bits are nearly its logarithm, so a third of them gives the inverse root to 4%. A series
+// then makes that six digits, and each of Newton's steps adds six more.
+DEFINE T cbrt(T a) {
+    const T size = fabs(a);
+    const I is_tiny = size < POWER_OF_TWO((N)(60 - BIAS));
+    const T x = size * (is_tiny ? (T)0x1p90f : (T)1);
+    const int spare_bits = BITS - FRACTION_BITS;
+    const T top_bits = AS(AS(x, U) >> spare_bits | AS(WHOLE, U), T);
+    const T base = (T)((BIAS * 4.0 / 3 - 0.068) * (1L << (FRACTION_BITS - spare_bits)));
+    const T guess = AS(AS(top_bits * (T)(-1.0 / 3) + (WHOLE * 4 / 3 + base), U) << spare_bits, T);
+    const T error = 1 - x * guess * (guess * guess);
+    const T series = POLYNOMIAL(error, (T)1 / 3, (T)2 / 9, (T)14 / 81, (T)35 / 243);
+    const T inverse = guess * error * series + guess, slope = inverse * inverse * (T)(1.0 / 3);
+    T root = x * inverse * inverse;
+    root += (x - root * root * root) * slope;
+    if (BITS == 64) root += (x - root * root * root) * slope;
+    root *= is_tiny ? (T)0x1p-30f : (T)1;
+    return size > 0 && size < INFINITY ? copysign(root, a) : a;
+}
+
+// Only where the squares leave the range of T does it scale them.
+DEFINE T hypot(T a, T b) {
+    const T square = a * a + b * b;
+    const T tiny = BITS == 32 ? 0x1p-100 : 0x1p-900, large = BITS == 32 ? 0x1p100 : 0x1p600;
+    const I is_rare = (square < tiny) | !(square < INFINITY);
+    if (!IS_RARELY_TRUE(is_rare)) return sqrt(square);
+    const T scale = square < tiny ? large : is_rare ? 1 / large : (T)1;
+    const T x = a * scale, y = b * scale;
+    return fabs(a) == INFINITY || fabs(b) == INFINITY ? (T)INFINITY : sqrt(x * x + y * y) / scale;
+}
 
 DEFINE T nextafter(T a, T b) {
     const U step = (a < b) == (a > 0) ? (U)1 : (U)(-1);
@@ -71,7 +119,7 @@ DEFINE T rootn(T a, N n) {
         const D error = fma(-inverse, degree, (D)1) * inverse * logb(x) * M_LN2;
         root = fabs(error) < 1 && root < INFINITY ? fma(root, error, root) : root;
     }
-    const D even = degree == 0 || x < 0 ? (D)__builtin_nan("") : root;
+    const D even = degree == 0 || x < 0 ? (D)NAN : root;
     return TO(rint(degree / 2) * 2 == degree ? even : copysign(root, x), T);
 }
 

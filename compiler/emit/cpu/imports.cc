@@ -12,55 +12,43 @@ using fmt::format;
 
 namespace {
 
-/// Where glibc's vector function keeps to OpenCL's bound. It promises 4 ULP, and has other
-/// algorithms for AVX-512, so a tighter bound that was measured on AVX2 holds only there.
-enum class Glibc : std::uint8_t { nowhere, avx2, x86 };
+/// glibc has vector functions only for x86-64, and promises 4 ULP.
+enum class OnX86 : std::uint8_t { glibc, sleef };
 
 struct LibraryFunction {
-    Glibc floats;
-    Glibc doubles;
+    OnX86 supplier;
     const char* sleef_accuracy; ///< SLEEF serves where glibc does not. "u35" is 3.5 ULP.
     const char* sleef_failure = "";
 };
 
 const std::map<Builtin, LibraryFunction>& library_functions() {
     using enum Builtin;
-    using enum Glibc;
+    using enum OnX86;
     constexpr const char* overflows_early = "fabs(result) == INFINITY";
     constexpr const char* or_loses_sign = "fabs(result) == INFINITY || a == -AS((U)1, T)";
     constexpr const char* quotient_overflows = "fabs(a) * 0x1p-60f > fmin(fabs(b), (T)0x1p60f)";
     static const std::map<Builtin, LibraryFunction> functions{
-        {acos, {x86, x86, "u35"}},
-        {acosh, {x86, x86, "u10", overflows_early}},
-        {asin, {x86, x86, "u35"}},
-        {asinh, {x86, x86, "u10", or_loses_sign}},
-        {atan, {x86, x86, "u35"}},
-        {atan2, {x86, x86, "u35"}},
-        {atanh, {x86, x86, "u10"}},
-        {cbrt, {nowhere, avx2, "u35"}},
-        {cos, {x86, x86, "u35"}},
-        {cosh, {x86, x86, "u35", overflows_early}},
-        {erf, {x86, x86, "u10"}},
-        {erfc, {x86, x86, "u15"}},
-        {exp, {avx2, nowhere, "u10", overflows_early}},
-        {exp10, {avx2, avx2, "u10"}},
-        {exp2, {avx2, avx2, "u10"}},
-        {expm1, {avx2, avx2, "u10"}},
-        {fmod, {nowhere, nowhere, "", quotient_overflows}},
-        {hypot, {x86, x86, "u35"}},
-        {lgamma, {nowhere, nowhere, "u10"}},
-        {log, {nowhere, avx2, "u10"}},
-        {log10, {avx2, avx2, "u10"}},
-        {log1p, {avx2, avx2, "u10", or_loses_sign}},
-        {log2, {avx2, avx2, "u10"}},
-        {pow, {x86, x86, "u10", overflows_early}},
-        {remainder, {nowhere, nowhere, "", quotient_overflows}},
-        {sin, {x86, x86, "u35"}},
-        {sinh, {x86, x86, "u35", overflows_early}},
-        {sinpi, {nowhere, nowhere, "u05"}},
-        {tan, {x86, x86, "u35"}},
-        {tanh, {x86, x86, "u35"}},
-        {tgamma, {nowhere, nowhere, "u10", "a < (BITS == 32 ? -30 : -160)"}}};
+        {acos, {glibc, "u35"}},
+        {acosh, {glibc, "u10", overflows_early}},
+        {asin, {glibc, "u35"}},
+        {asinh, {glibc, "u10", or_loses_sign}},
+        {atan, {glibc, "u35"}},
+        {atan2, {glibc, "u35"}},
+        {atanh, {glibc, "u10"}},
+        {cos, {glibc, "u35"}},
+        {cosh, {glibc, "u35", overflows_early}},
+        {erf, {glibc, "u10"}},
+        {erfc, {glibc, "u15"}},
+        {fmod, {sleef, "", quotient_overflows}},
+        {lgamma, {sleef, "u10"}},
+        {pow, {glibc, "u10", overflows_early}},
+        {remainder, {sleef, "", quotient_overflows}},
+        {sin, {glibc, "u35"}},
+        {sinh, {glibc, "u35", overflows_early}},
+        {sinpi, {sleef, "u05"}},
+        {tan, {glibc, "u35"}},
+        {tanh, {glibc, "u35"}},
+        {tgamma, {sleef, "u10", "a < (BITS == 32 ? -30 : -160)"}}};
     return functions;
 }
 
@@ -80,16 +68,15 @@ std::string sleef_symbol(std::string_view name, std::string_view accuracy, Type 
 Import library_import(Builtin function, Type type, const Processor& processor) {
     const LibraryFunction& row = library_functions().at(function);
     const char* name = name_of(function);
-    // glibc's cbrt is not accurate enough, its lgamma writes to a global, and its sinpi is recent.
-    static const std::set not_from_libm{Builtin::cbrt, Builtin::lgamma, Builtin::sinpi};
+    // glibc's lgamma writes to a global, and its sinpi is recent.
+    static const std::set not_from_libm{Builtin::lgamma, Builtin::sinpi};
     if (!type.is_vector() && !not_from_libm.contains(function)) {
         // LLVM does not know these names, and so does not rewrite some calls and not others.
         return {format("{}f{}", name, type.scalar_bits()), ""};
     }
     const bool is_single = type.scalar == Scalar::f32;
-    const Glibc needed = has_avx512(processor) ? Glibc::x86 : Glibc::avx2;
     if (type.is_vector() && processor.architecture == Architecture::x86_64 &&
-        (is_single ? row.floats : row.doubles) >= needed) {
+        row.supplier == OnX86::glibc) {
         return {format("_ZGV{}N{}{}_{}{}", has_avx512(processor) ? 'e' : 'd', type.width,
                        std::string(arity_of(function), 'v'), name, is_single ? "f" : ""),
                 ""};

@@ -23,7 +23,8 @@ VECTORS(long) VECTORS(ulong) VECTORS(float) VECTORS(double)
 #define M_LOG2E 1.442695040888963407360
 #define M_LN2_F ((float)M_LN2)
 #define M_LOG2E_F ((float)M_LOG2E)
-#define M_1_PI_F 0.318309886183790671538f
+#define M_1_PI 0.318309886183790671538
+#define M_1_PI_F ((float)M_1_PI)
 
 #define ATOMIC(what, at, value) __atomic_##what(at, value, __ATOMIC_SEQ_CST)
 #define atomic_add(at, value) ATOMIC(fetch_add, at, value)
