@@ -84,3 +84,10 @@ endif()
 
 add_executable(bench_loading loading/main.cc)
 target_link_libraries(bench_loading PRIVATE bench_harness)
+
+add_executable(bench_maths maths/main.cc)
+set_source_files_properties(maths/main.cc PROPERTIES COMPILE_OPTIONS -march=native)
+bacon_add_kernels(bench_maths maths/Maths.bc)
+get_target_property(headers bench_maths SOURCES)
+list(FILTER headers INCLUDE REGEX "\\.hh$")
+target_sources(bench_headers PRIVATE ${headers})

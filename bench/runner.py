@@ -12,6 +12,7 @@ from pathlib import Path
 import report
 from contest import Result, measure
 from loading import files, mesh_sizes
+from maths import maths
 from overheads import Figure, bacon_run, calls, cluster, compiling, memory, opencl_start_up
 from rows import CPU_ROWS, GPU_ROWS, Row
 
@@ -27,6 +28,7 @@ OVERHEADS = {
     "cluster": (cluster, ["bench_cluster"]),
     "files": (files, ["bench_loading"]),
     "mesh_sizes": (mesh_sizes, ["bench_loading", "bench_mesh"]),
+    "maths": (maths, ["bench_maths"]),
 }
 
 
