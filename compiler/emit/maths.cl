@@ -91,13 +91,6 @@ HELPER Floats pow_float(Floats x, Floats y) {
     return OR_BUILTIN((IS_NOT_NORMAL(x) & ~is_zero) | ~(fabs(y) < FLT_MAX), pow(x, y), power);
 }
 
-#if __clang_major__ >= 14
-// Two instructions, where comparisons would take four, and PoCL's clamp more.
-#define WITHIN_ONE(T, x) __builtin_elementwise_max(__builtin_elementwise_min(x, (T)1), (T)(-1))
-#else
-#define WITHIN_ONE(T, x) clamp(x, (T)(-1), (T)1)
-#endif
-
 // x - turns * pi, in two steps, of which the first gives enough for the square. All three parts of
 // pi are positive, so that -0 keeps its sign.
 #define ROUGHLY_PAST(x, turns) MAD(turns, -0x1.4442dp-23f, MAD(turns, -0x1.921fb4p1f, x))
@@ -109,8 +102,9 @@ HELPER Floats sine_past(Floats x, Floats turns, Floats rounded) {
     const Floats rough = ROUGHLY_PAST(x, turns), z = rough * rough;
     const Floats p = MAD(MAD(z, 2.6050709e-6f, -0.000198087815f), z * z,
                          MAD(z, 0.0083330553f, -0.166666597f));
-    const Floats sine = WITHIN_ONE(Floats, PRECISELY(rough, turns) * MAD(p, z, 1.0f));
-    return AS_FLOATS(AS_INTS(sine) ^ (AS_INTS(rounded) << 31));
+    const Floats r = AS_FLOATS(AS_INTS(PRECISELY(rough, turns)) ^ (AS_INTS(rounded) << 31));
+    const Floats sine = r * MAD(p, z, 1.0f), capped = sine < 1.0f ? sine : 1.0f;
+    return capped > -1.0f ? capped : -1.0f;
 }
 
 HELPER Floats sin_float(Floats x) {
@@ -143,14 +137,16 @@ HELPER Floats tan_float(Floats x) {
 HELPER Doubles double_sine_past(Doubles x, Doubles turns, Doubles rounded) {
     const Doubles rough =
         MAD64(turns, -0x1.1a62633145c06p-53, MAD64(turns, -0x1.921fb54442d18p1, x));
-    const Doubles r = MAD64(turns, -0x1.c1cd129024e09p-106, rough), z = rough * rough, w = z * z;
-    const Doubles high =
-        MAD64(w, 2.7314647669863994e-15, MAD64(z, -7.643970296798572e-13, 1.6058977312464087e-10));
-    const Doubles low = MAD64(w, MAD64(z, -2.5052107616996182e-8, 2.7557319219163234e-6),
-                              MAD64(z, -1.9841269841254974e-4, 8.333333333333316e-3));
-    const Doubles p = MAD64(MAD64(high, w * w, low), z, -1.0 / 6);
-    const Doubles sine = WITHIN_ONE(Doubles, r * MAD64(p, z, 1));
-    return WIDE(as_double)(WIDE(as_ulong)(sine) ^ (WIDE(as_ulong)(rounded) << 63));
+    const Doubles precise = MAD64(turns, -0x1.c1cd129024e09p-106, rough);
+    const Doubles z = rough * rough, w = z * z;
+    Doubles odd = MAD64(w, 2.7314647669863994e-15, 1.6058977312464087e-10);
+    odd = MAD64(MAD64(odd, w, 2.7557319219163234e-6), w, 8.333333333333316e-3);
+    const Doubles even =
+        MAD64(MAD64(w, -7.643970296798572e-13, -2.5052107616996182e-8), w, -1.9841269841254974e-4);
+    const Doubles p = MAD64(MAD64(even, z, odd), z, -1.0 / 6);
+    const Doubles r = WIDE(as_double)(WIDE(as_ulong)(precise) ^ (WIDE(as_ulong)(rounded) << 63));
+    const Doubles sine = r * MAD64(p, z, 1), capped = sine < 1 ? sine : 1;
+    return capped > -1 ? capped : -1;
 }
 
 HELPER Doubles sin_double(Doubles x) {
