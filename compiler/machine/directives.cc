@@ -121,10 +121,13 @@ class Speller {
             if (section.sh_type != elf::SHT_RELA || section.sh_info != index) continue;
             for (const auto& relocation : value_of(file.relas(section))) {
                 const Symbol& target = symbols[relocation.getSymbol(false)];
+                const std::string name = target.isUndefined()
+                                             ? value_of(target.getName(names)).str()
+                                             : start_of(target.st_shndx);
+                // Clang's assembler drops an import that only a relocation names.
+                if (target.isUndefined()) line(".globl {}", name);
                 line(".reloc {}+{},{},{}{:+}", start_of(index), +relocation.r_offset,
-                     file.getRelocationTypeName(relocation.getType(false)).str(),
-                     target.isUndefined() ? value_of(target.getName(names)).str()
-                                          : start_of(target.st_shndx),
+                     file.getRelocationTypeName(relocation.getType(false)).str(), name,
                      static_cast<std::int64_t>(target.st_value) + relocation.r_addend);
             }
         }

@@ -25,14 +25,14 @@ std::vector<const char*> flags_for(const emit::Processor& processor) {
         "-fno-finite-loops", "-discard-value-names", "-disable-llvm-verifier",
         // The code may go into a shared library, but nothing there can replace a part of it.
         "-mrelocation-model", "pic", "-pic-level", "2", "-pic-is-pie",
-        // A jump through the linker's table would add a twentieth to the quicker maths functions.
-        "-fno-plt",
         // Without a folder in them, the tables are the same in every checkout.
         "-debug-info-kind=line-tables-only", "-dwarf-version=4", "-debugger-tuning=gdb",
         "-gno-column-info", "-fdebug-compilation-dir=.", file_name};
     if (processor.architecture == emit::Architecture::x86_64) {
         flags.insert(flags.end(), {"-tune-cpu", "generic", "-mprefer-vector-width=512",
                                    "-fcf-protection=branch"});
+        // This saves a jump in each call of a maths library.
+        flags.push_back("-fno-plt");
     } else {
         flags.insert(flags.end(), {"-target-feature", "+neon", "-mbranch-target-enforce"});
     }
