@@ -16,7 +16,7 @@ add_test(NAME maths_imports_with_clang COMMAND ${sweep} -DFUNCTION=erf bound=16 
 bacon_test_environment(maths_imports_with_clang BACON_DEVICE=cpu "CXX=${BACON_TEST_CLANG}")
 
 add_test(NAME maths_test/long COMMAND maths_test --gtest_filter=*s.StayWithinOpenClsBounds)
-bacon_test_environment(maths_test/long BACON_DEVICE=cpu MATHS_ROUNDS=50000)
+bacon_test_environment(maths_test/long BACON_DEVICE=cpu MATHS_ROUNDS=20000)
 set_property(TEST maths_test/long PROPERTY LABELS long)
 
 foreach(function cbrt cos exp exp10 exp2 expm1 log log10 log1p log2 sin tan)

@@ -70,6 +70,8 @@ void add_special_values(Arguments<T>& arguments) {
     const long double most = Limits::max();
     for (const auto limit : {std::log(most), std::log(2 * most), std::log2(most), std::log10(most)})
         values.push_back(std::nextafter(static_cast<T>(limit), T(0)));
+    values.push_back(
+        static_cast<T>(sizeof(T) == 4 ? 4.08e36 : 2.559e305)); // And where lgamma does.
     for (const T value : std::vector(values)) values.push_back(-value);
     std::vector wholes{0, INT_MIN};
     for (const int whole : {1, 2, 3, 127, 150, 276, 1023, 1075, 2097, (1 << 29) + 31, INT_MAX})

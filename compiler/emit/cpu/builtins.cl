@@ -51,8 +51,8 @@ DEFINE T mad_sat(T a, T b, T c) {
 
 DEFINE T fdim(T a, T b) { return a <= b ? (T)0 : a - b; }
 
-// A float's bits are nearly its logarithm, so a third of them gives the inverse root to 4%. A series
-// then makes that six digits, and each of Newton's steps adds six more.
+// A float's bits are nearly its logarithm, so a third of them gives the inverse root to 4%. A
+// series then makes that six digits, and each of Newton's steps adds six more.
 DEFINE T cbrt(T a) {
     const T size = fabs(a);
     const I is_tiny = size < POWER_OF_TWO((N)(60 - BIAS));
@@ -121,6 +121,14 @@ DEFINE T rootn(T a, N n) {
     }
     const D even = degree == 0 || x < 0 ? (D)NAN : root;
     return TO(rint(degree / 2) * 2 == degree ? even : copysign(root, x), T);
+}
+
+// SLEEF's overflows too soon. So far out, one term of Stirling's series is enough.
+T moderate_lgamma(T) IMPORT(SYMBOL);
+DEFINE T lgamma(T a) {
+    const T usual = moderate_lgamma(a);
+    const I is_huge = a > 0x1p100f;
+    return !IS_RARELY_TRUE(is_huge) ? usual : is_huge ? a * (log(a) - 1) : usual;
 }
 
 // SLEEF's is right only for small arguments, and not in the signs of its zeros.
