@@ -10,6 +10,8 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <functional>
+#include <memory>
 #include <random>
 #include <set>
 #include <stdexcept>
@@ -44,7 +46,8 @@ void sincos(Doubles, Addresses, Addresses) asm(OF_DOUBLES "vvv_sincos");
 namespace {
 
 constexpr int count = 1 << 17; // Enough to hide the cost of a call, and few enough for the cache.
-constexpr int turns = 200;
+constexpr int rounds = 15;
+constexpr int turns = 10;
 
 struct Function {
     std::string name;
@@ -89,42 +92,68 @@ template <class T, class Peer>
     for (int i = 0; i < count; i += register_bytes / sizeof(T)) peer(x + i, y + i, results + i);
 }
 
-template <class T, class Kernel, class Peer>
-void compare(const Function& function, const char* type, Kernel kernel, Peer peer) {
-    Bacon::Array<T> x(count), y(count), results(count);
-    std::mt19937 random(1);
-    std::uniform_real_distribution<T> argument(function.low, function.high);
-    for (Bacon::Array<T>* array : {&x, &y})
-        std::generate(array->begin(), array->end(), [&] { return argument(random); });
-    const Maths maths;
-    const auto run_ours = [&] { (maths.*kernel)(x, y, results); };
-    const auto run_theirs = [&] { loop_over(peer, x.ptr(), y.ptr(), results.ptr()); };
+struct Side {
+    std::function<void()> run;
+    double best_seconds = INFINITY;
 
-    const auto outputs_of = [&](const auto& run) {
-        std::fill(results.begin(), results.end(), NAN);
+    void time() {
+        const Bacon::Timer timer;
         run();
+        best_seconds = std::min(best_seconds, timer.time() / count);
+    }
+};
+
+struct Contest {
+    std::string title;
+    Side ours, theirs;
+};
+
+template <class T>
+struct Arrays {
+    Bacon::Array<T> x = Bacon::Array<T>(count), y = Bacon::Array<T>(count);
+    Bacon::Array<T> results = Bacon::Array<T>(count);
+
+    std::vector<T> outputs_of(const Side& side) {
+        std::fill(results.begin(), results.end(), NAN);
+        side.run();
         std::vector<T> outputs(results.begin(), results.end());
         outputs.insert(outputs.end(), y.begin(), y.end());
         return outputs;
-    };
+    }
+};
+
+template <class T, class Kernel, class Peer>
+Contest checked_contest(const Function& function, const char* type, Kernel kernel, Peer peer) {
+    const auto at = std::make_shared<Arrays<T>>();
+    std::mt19937 random(1);
+    std::uniform_real_distribution<T> argument(function.low, function.high);
+    for (Bacon::Array<T>* array : {&at->x, &at->y})
+        std::generate(array->begin(), array->end(), [&] { return argument(random); });
+    Contest contest{function.name + " " + type,
+                    {[=, maths = Maths()] { (maths.*kernel)(at->x, at->y, at->results); }},
+                    {[=] { loop_over(peer, at->x.ptr(), at->y.ptr(), at->results.ptr()); }}};
+
     const auto agree = [](T a, T b) {
         return a == b || std::abs(a - b) <= 32 * std::numeric_limits<T>::epsilon() * std::abs(b);
     };
-    const std::vector<T> ours = outputs_of(run_ours), theirs = outputs_of(run_theirs);
-    if (!std::equal(ours.begin(), ours.end(), theirs.begin(), agree))
-        throw std::runtime_error("the results of " + function.name + " differ");
+    const std::vector<T> ours = at->outputs_of(contest.ours);
+    if (!std::ranges::equal(ours, at->outputs_of(contest.theirs), agree))
+        throw std::runtime_error("the results of " + contest.title + " differ");
+    return contest;
+}
 
-    const auto seconds_of = [](const auto& run) {
-        const Bacon::Timer timer;
-        run();
-        return timer.time() / count;
-    };
-    double our_best = INFINITY, their_best = INFINITY;
-    for (int turn = 0; turn < turns; ++turn) {
-        our_best = std::min(our_best, seconds_of(run_ours));
-        their_best = std::min(their_best, seconds_of(run_theirs));
+/// Each contest has many short rounds, so that a busy moment cannot spoil all its turns.
+void run(std::vector<Contest>& contests) {
+    for (int round = 0; round < rounds; ++round) {
+        for (Contest& contest : contests) {
+            for (int turn = 0; turn < turns; ++turn) {
+                contest.ours.time();
+                contest.theirs.time();
+            }
+        }
     }
-    std::printf("%s %s %g %g\n", function.name.c_str(), type, our_best, their_best);
+    for (const auto& [title, ours, theirs] : contests)
+        std::printf("%s %g %g\n", title.c_str(), ours.best_seconds, theirs.best_seconds);
 }
 
 } // namespace
@@ -133,17 +162,18 @@ int main(int argc, char** argv) {
     setenv("BACON_DEVICE", "cpu", 1);
     setenv("BACON_THREADS", "1", 1);
     const std::set<std::string> chosen(argv + 1, argv + argc);
-    const auto measure = [&](const Function& function, auto of_floats, auto of_doubles, auto peer) {
+    std::vector<Contest> contests;
+    const auto add = [&](const Function& function, auto of_floats, auto of_doubles, auto peer) {
         if (!chosen.empty() && !chosen.contains(function.name)) return;
-        compare<float>(function, "float", of_floats, peer);
-        compare<double>(function, "double", of_doubles, peer);
+        contests.push_back(checked_contest<float>(function, "float", of_floats, peer));
+        contests.push_back(checked_contest<double>(function, "double", of_doubles, peer));
     };
-#define MEASURE(name, low, high, call)                                                             \
-    measure({#name, low, high}, &Maths::name##_floats, &Maths::name##_doubles,                     \
-            [](auto* x, [[maybe_unused]] auto* y, auto* results) { call; });
-#define UNARY(name, low, high) MEASURE(name, low, high, store(results, glibc::name(load(x))))
-#define BINARY(name, low, high)                                                                    \
-    MEASURE(name, low, high, store(results, glibc::name(load(x), load(y))))
+#define ADD(name, low, high, call)                                                                 \
+    add({#name, low, high}, &Maths::name##_floats, &Maths::name##_doubles,                         \
+        [](auto* x, [[maybe_unused]] auto* y, auto* results) { call; });
+#define UNARY(name, low, high) ADD(name, low, high, store(results, glibc::name(load(x))))
+#define BINARY(name, low, high) ADD(name, low, high, store(results, glibc::name(load(x), load(y))))
 #include "functions.def"
-    MEASURE(sincos, -10, 10, sincos_of_vector(x, y, results))
+    ADD(sincos, -10, 10, sincos_of_vector(x, y, results))
+    run(contests);
 }
