@@ -16,6 +16,7 @@ struct Launch {
 
     ir::Function general;             ///< Right for every instance.
     std::optional<ir::Function> fast; ///< Right inside the box that the host's facts leave.
+    bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.
 
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
 

@@ -256,6 +256,7 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
         Interior interior(symbols, launch, host, context);
         if (!interior.has_work) break;
+        launch.has_edges = true;
         interior.run(launch.fast->body);
         fold(symbols, *launch.fast);
         hoist(symbols, *launch.fast);

@@ -1,3 +1,4 @@
+#include "analysis/cost.hh"
 #include "passes/schedule/estimate.hh"
 #include "passes/schedule/operands.hh"
 
@@ -45,6 +46,7 @@ class Chooser {
         }
         limit_blocks();
         choose_edge();
+        choose_slivers();
         choose_loop_modes(launch.general.body);
         if (launch.fast) choose_loop_modes(launch.fast->body);
         if (schedule.row_axis) choose_copies();
@@ -240,6 +242,23 @@ class Chooser {
             return;
         }
         context.notes.add(launch.where, Note::last_tile_shifted);
+    }
+
+    /// They take one more copy of the body, so it must be a small and plain one.
+    void choose_slivers() {
+        constexpr int largest_body = 400;
+        const Region& general = launch.general.body;
+        const auto is_costly = [&](const Op& op) {
+            return op.code == Opcode::declare || op.code == Opcode::print ||
+                   (is_write(op) && op.code != Opcode::store) ||
+                   (op.code == Opcode::builtin && !op.has(Builtin::sqrt) &&
+                    analysis::cost_of(symbols, op) > 1);
+        };
+        schedule.has_scalar_slivers = context.allows(Optimisation::slivers) && launch.fast &&
+                                      launch.has_edges && launch.rank > 1 &&
+                                      size_of(general) <= largest_body &&
+                                      count_ops(general, is_costly) == 0;
+        if (schedule.has_scalar_slivers) context.notes.add(launch.where, Note::scalar_slivers);
     }
 
     void choose_copies() {

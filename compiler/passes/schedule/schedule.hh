@@ -43,6 +43,7 @@ struct Schedule {
     ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
     bool shuffles_blocks = false;    ///< On a CPU, since some may take longer than others.
     Edge edge = Edge::general;
+    bool has_scalar_slivers = false; ///< Whether a border that would fill few lanes uses none.
     std::int64_t instance_cost = 1;
     std::map<ir::Label, ir::LoopMode> loops; ///< Of either body.
     std::vector<Operand> operands;

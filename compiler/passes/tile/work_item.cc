@@ -42,6 +42,9 @@ class Sweep {
                 b.when(enter(axis, index, active), [&] { instance.build(b, place); });
             });
         };
+        if (is_fast && layout.tile[axis] > 1 && !plan.schedule.row_axis &&
+            plan.schedule.edge == Schedule::Edge::shift)
+            return whole_tiles_then_last(axis, active);
         const Value tiles = tile_count(axis);
         if (!instance.accumulates()) return run(b.integer(0), tiles);
         b.count(b.integer(0), divided_up(tiles, longest_run), b.integer(1), [&](Value stretch) {
@@ -50,6 +53,30 @@ class Sweep {
             run(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
             instance.flush_accumulators(b, place);
         });
+    }
+
+    /// One loop, run twice. Asking at each tile whether it is the last would keep the addresses
+    /// from advancing by a constant, and that doubles the length of a short body.
+    void whole_tiles_then_last(int axis, Value active) {
+        const Value width = b.integer(layout.tile[axis]);
+        const Value whole = b.divide(b.subtract(box.end[axis], box.begin[axis]), width);
+        const Value left_over = b.subtract(tile_count(axis), whole);
+        b.count(b.integer(0), b.integer(2), b.integer(1), [&](Value round) {
+            const Value is_first = b.equal(round, b.integer(0));
+            const Value origin =
+                b.select(is_first, box.begin[axis], b.subtract(box.end[axis], width));
+            b.count(
+                b.integer(0), b.select(is_first, whole, left_over), b.integer(1), [&](Value index) {
+                    const Value start = b.without_wrapping(
+                        Opcode::add, origin, b.without_wrapping(Opcode::multiply, index, width));
+                    place.position[axis] = b.without_wrapping(Opcode::add, start, lane(axis));
+                    b.when(active, [&] { instance.build(b, place); });
+                });
+        });
+    }
+
+    [[nodiscard]] Value lane(int axis) {
+        return b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
     }
 
     [[nodiscard]] Value divided_up(Value count, int by) {
@@ -71,7 +98,7 @@ class Sweep {
                                                   b.integer(layout.tile[axis] * box.step[axis])));
         place.position[axis] = start;
         if (layout.tile[axis] == 1) return active;
-        const Value lane = b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
+        const Value lane = this->lane(axis);
         if (!is_fast) {
             place.position[axis] = b.add(start, lane);
             return b.both(active, b.less(lane, b.subtract(box.end[axis], start)));
@@ -220,15 +247,30 @@ class WorkItem : public Builder {
                      });
                  });
         }
-        Layout one_vector{.lane_axis = layout.lane_axis, .lanes = layout.lanes};
-        one_vector.tile[layout.lane_axis] = layout.lanes;
         count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
             const Box border = border_of(boxes.first, boxes.second, side);
-            nest(one_vector, [&] {
-                Sweep(*this, plan, plan.launch.general, one_vector, border, false, place).run();
-            });
+            when(is_occupied(border), [&] { run_border(border, place); });
         });
         for (const auto& [list, batch] : place.batches) batch.flush(*this);
+    }
+
+    void run_border(const Box& border, const Place& place) {
+        const int axis = layout.lane_axis;
+        const auto run_in = [&](int lanes) {
+            Layout shape{.lane_axis = axis, .lanes = lanes};
+            shape.tile[axis] = lanes;
+            nest(shape, [&] {
+                Sweep(*this, plan, plan.launch.general, shape, border, false, place).run();
+            });
+            return Values{};
+        };
+        if (!plan.schedule.has_scalar_slivers || layout.lanes == 1) {
+            run_in(layout.lanes);
+            return;
+        }
+        branch(
+            less(integer(layout.lanes / 4), subtract(border.end[axis], border.begin[axis])),
+            [&](Label) { return run_in(layout.lanes); }, [&](Label) { return run_in(1); });
     }
 
     /// The group's block holds at most one tile of the fast box. A device whose groups are too
