@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(Bacon VERSION 1.1.0 LANGUAGES C CXX
-        DESCRIPTION "Compiles plain kernels to fast, safe C++ classes that run on OpenCL")
+        DESCRIPTION "Compiles plain kernels to fast, safe C++ classes for CPUs and GPUs")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -37,6 +37,8 @@ function(bacon_test name)
   set(environment BACON_CACHE_DIR=/dev/null ${given_ENVIRONMENT})
   bacon_test_environment(${name} ${environment})
   if(given_ALSO_OPENCL)
+    # With the drivers hidden, the first can only be a test of machine code.
+    bacon_test_environment(${name} OCL_ICD_VENDORS=/dev/null)
     foreach(variant simd simt)
       add_test(NAME ${name}/${variant} COMMAND ${name})
       bacon_test_environment(${name}/${variant} BACON_VARIANT=${variant} ${environment})

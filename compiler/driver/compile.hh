@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/command_line.hh"
-#include "emit/implementation.hh"
+#include "emit/wrapper/implementation.hh"
 
 namespace bacon::driver {
 

@@ -116,9 +116,10 @@ class Pool {
         return total;
     }
 
+    std::mutex mutex;
+
   private:
     const std::size_t limit = std::min(max_pooled_bytes, physical_memory_bytes() / 4);
-    std::mutex mutex;
     std::list<Allocation> allocations; ///< The most recently used first.
     std::size_t total = 0;
 };
@@ -128,10 +129,11 @@ Pool* pool = nullptr;
 /// Small allocations are pooled only for the sake of their buffers.
 std::atomic<bool> has_made_buffers{false};
 
-/// A forked child gets a new one, since a thread that no longer exists may hold the old one's lock.
+/// A fork waits for the lock, or the child could find it held by a thread that it does not have.
 [[gnu::constructor(101)]] void make_pool() {
     pool = new Pool;
-    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
+    const auto unlock = [] { pool->mutex.unlock(); };
+    pthread_atfork([] { pool->mutex.lock(); }, unlock, unlock);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "launch/default_device.hh"
 
 #include "cpu/device.hh"
+#include "device/errors.hh"
 #include "opencl/device.hh"
 #include "support/environment.hh"
 
@@ -49,11 +50,26 @@ bool prefers_cpu() {
     return preference == Preference::cpu;
 }
 
+std::string why_opencl(bool has_machine_code) {
+    if (!has_machine_code) return "the kernel has no machine code for this processor";
+    const std::string variable =
+        environment("BACON_VARIANT").empty() ? "BACON_DEVICE" : "BACON_VARIANT";
+    const std::string_view value = environment(variable.c_str());
+    return value.empty() ? "the program has chosen OpenCL"
+                         : variable + '=' + std::string(value) + " asks for OpenCL";
+}
+
 } // namespace
 
 const Device& device_for(const KernelInfo& info, int lanes) {
-    if (machine_code_for(info, lanes) && prefers_cpu()) return cpu_device();
-    return opencl_device();
+    const bool has_machine_code = machine_code_for(info, lanes) != nullptr;
+    if (has_machine_code && prefers_cpu()) return cpu_device();
+    try {
+        return opencl_device();
+    } catch (const Error& error) {
+        if (!opencl_devices_if_any().empty()) throw;
+        throw kernel_error(info, why_opencl(has_machine_code) + ", and " + error.what());
+    }
 }
 
 void select_variant(std::string_view name) {

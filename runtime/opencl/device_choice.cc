@@ -24,14 +24,13 @@ namespace {
 std::atomic<int> device_turn{0};
 
 constexpr const char* no_driver =
-    "no OpenCL driver is installed, or it failed to load. To run on the CPU, install PoCL (on "
-    "Debian and Ubuntu: apt install pocl-opencl-icd); for a GPU, install its maker's driver";
+    "no OpenCL driver is installed, or it failed to load. For a GPU, install its maker's driver; "
+    "for OpenCL on the CPU, install PoCL (on Debian and Ubuntu: apt install pocl-opencl-icd)";
 
 constexpr const char* no_device =
     "an OpenCL driver is installed but offers no device for OpenCL 1.2 or later. PoCL offers none "
-    "if it cannot create its "
-    "cache folder (POCL_CACHE_DIR, or else pocl in ~/.cache). To run on the CPU, install PoCL (on "
-    "Debian and Ubuntu: apt install pocl-opencl-icd)";
+    "if it cannot create its cache folder (POCL_CACHE_DIR, or else pocl in ~/.cache). For OpenCL "
+    "on the CPU, install PoCL (on Debian and Ubuntu: apt install pocl-opencl-icd)";
 
 /// Calls `clGetPlatformIDs` or `clGetDeviceIDs`. One broken driver must not hide the others, so
 /// any failure gives an empty list.
@@ -141,7 +140,7 @@ const Candidate& choose(const std::vector<Candidate>& candidates) {
         const DeviceSummary& device = candidates[index].summary;
         message += "\n  " + std::to_string(index) + ": " + device.name + " (" + device.kind + ")";
     }
-    throw Error(message);
+    throw Error(message + "\n  cpu: the processor itself");
 }
 
 void set_device_turn(int turn) { device_turn = turn; }

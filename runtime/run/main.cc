@@ -1,4 +1,4 @@
-// The part of `bacon run` that needs OpenCL, and with no arguments `bacon devices`.
+// The part of `bacon run` that needs the runtime, and with no arguments `bacon devices`.
 #include "run/command.hh"
 
 #include <Bacon/detail/Devices.hh>
@@ -16,6 +16,7 @@ void print_devices() {
     }
     std::puts("* is the default. To change it, set BACON_DEVICE to cpu, gpu, opencl, a number or "
               "part of a name.");
+    if (index == 0) std::puts("There is no OpenCL device. A GPU needs its maker's OpenCL driver.");
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 bacon_python_test(driver/command_line command_line_test.py)
 bacon_logs_messages(driver/command_line)
+bacon_python_test(driver/machine_code machine_code_test.py)
 bacon_python_test(driver/makefile makefile_test.py)
 bacon_python_test(driver/memory memory_test.py)
 bacon_python_test(driver/mishaps mishaps_test.py)

@@ -71,8 +71,9 @@ class Installed(Project):
     def test_the_debian_package(self) -> None:
         self.shell('cpack --config "$BUILD/CPackConfig.cmake" -B ../package')
         depends = self.shell("dpkg-deb --field ../package/bacon_*.deb Depends")
-        for package in ["libclang-cpp", "ocl-icd-opencl-dev", "pocl-opencl-icd | opencl-icd"]:
+        for package in ["libclang-cpp", "ocl-icd-opencl-dev", "libsleef-dev"]:
             self.assertIn(package, depends)
+        self.assertNotIn("opencl-icd", depends)
         self.shell("dpkg-deb --extract ../package/bacon_*.deb ../system")
         self.shell("test -f ../system/usr/share/man/man1/bacon.1*")
         self.use_prefix(self.root / "system/usr")

@@ -64,16 +64,17 @@ class Memory(Workspace):
 
     def test_private_arrays_may_take_exactly_their_limit(self) -> None:
         self.write("Own.bc", OWN_ARRAY)
-        command = "ulimit -s 4096; BACON_DEVICE=cpu BACON_LANES=8 bacon run Own.bc length="
+        command = "ulimit -s 4096; BACON_DEVICE=opencl BACON_LANES=8 bacon run Own.bc length="
         self.assertEqual(self.shell(command + "65536").split(), ["9"] + ["65535"] * 9)
         self.refused(command + "65537", "bytes of private arrays, but the limit is 2097152")
 
     def test_a_small_group_is_not_charged_for_a_whole_vector(self) -> None:
         self.write("Group.bc", GROUP_ARRAY)
         self.assertIn("vectorise:", self.shell("bacon --explain Group.bc"))
-        command = "ulimit -s 4096; BACON_DEVICE=cpu bacon run Group.bc members=2 length="
-        self.assertEqual(self.shell(command + "250000").split(), ["2", "250000", "249999"])
-        self.assertEqual(self.shell(command + "5").split(), ["2", "5", "4"])
+        for device in ["cpu", "opencl"]:
+            command = f"ulimit -s 4096; BACON_DEVICE={device} bacon run Group.bc members=2 length="
+            self.assertEqual(self.shell(command + "250000").split(), ["2", "250000", "249999"])
+            self.assertEqual(self.shell(command + "5").split(), ["2", "5", "4"])
 
 
 if __name__ == "__main__":

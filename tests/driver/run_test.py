@@ -128,7 +128,7 @@ class Run(Workspace):
 
     def test_devices(self) -> None:
         self.assertRegex(self.shell("BACON_DEVICE=0 bacon devices"), r"^\* 0  \w+  \S")
-        self.refused("OCL_ICD_VENDORS=$PWD bacon devices", "OpenCL")
+        self.assertIn("no OpenCL device", self.shell("OCL_ICD_VENDORS=$PWD bacon devices"))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ set(runtime "${PROJECT_SOURCE_DIR}/runtime")
 set(tests
   array/array_test.cc support/disk_cache_test.cc call/call_test.cc opencl/driver_test.cc
   launch/list_test.cc opencl/process_test.cc opencl/program_test.cc device/limits_test.cc
-  call/threads_test.cc)
+  call/threads_test.cc cpu/crew_test.cc support/processor_test.cc)
 
 # These tests see the runtime's private headers.
 add_library(runtime_insides INTERFACE)
@@ -23,7 +23,11 @@ bacon_test(opencl_test SOURCES opencl/bridge_test.cc LIBRARIES kernels_by_hand O
 bacon_test(runtime_test SOURCES ${tests} LIBRARIES kernels_by_hand runtime_insides)
 bacon_test(generated_test SOURCES opencl/modest_device_test.cc launch/printing_test.cc
            KERNELS opencl/Demanding.bc launch/Printing.bc OPTIONS --exact
-           LIBRARIES runtime_insides ENVIRONMENT BACON_TRANSFERS=copy)
+           LIBRARIES runtime_insides ENVIRONMENT BACON_DEVICE=opencl BACON_TRANSFERS=copy)
+add_test(NAME generated_test/cpu COMMAND generated_test --gtest_filter=Printing.*:-*AreLost)
+bacon_test_environment(generated_test/cpu BACON_DEVICE=cpu)
+bacon_test(cpu_test SOURCES cpu/device_test.cc KERNELS cpu/OnCpu.bc OPTIONS --exact
+           ENVIRONMENT BACON_DEVICE=cpu BACON_THREADS=3)
 
 add_executable(old_host call/old_host.cc call/old_array_host.cc)
 # Each file tests what its own includes give it.
@@ -68,7 +72,7 @@ endfunction()
 
 if(BACON_SANITIZED_TESTS)
   sanitized_test(runtime_asan address,undefined ${tests})
-  sanitized_test(runtime_tsan thread call/threads_test.cc)
+  sanitized_test(runtime_tsan thread call/threads_test.cc cpu/crew_test.cc)
 endif()
 
 set(parsers ${runtime}/array/array.cc ${runtime}/array/extents.cc ${runtime}/array/text.cc

@@ -1,7 +1,7 @@
 // The C++ class that a host calls: Foo.hh, and the frame of Foo.cc.
 #pragma once
 
-#include "emit/implementation.hh"
+#include "emit/wrapper/implementation.hh"
 
 namespace bacon::emit {
 

@@ -1,4 +1,4 @@
-#include "emit/implementation.hh"
+#include "emit/wrapper/implementation.hh"
 
 #include "emit/host.hh"
 #include "emit/needs.hh"
