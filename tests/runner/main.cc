@@ -47,11 +47,16 @@ void select_variant(const std::string& variant) {
     setenv("POCL_WORK_GROUP_SPECIALIZATION", variant == "simt" ? "0" : "1", 1);
 }
 
+struct Settings {
+    bool allows_new_warnings = false;
+    bool runs_machine_code_only = false;
+};
+
 class Test {
   public:
-    Test(const fs::path& file, fs::path scratch, bool allows_new_warnings)
+    Test(const fs::path& file, fs::path scratch, Settings settings)
         : file(file), scratch(std::move(scratch)), expected(read_expectations(file)),
-          allows_new_warnings(allows_new_warnings) {}
+          settings(settings) {}
 
     bool passes() {
         if (expected.cases.empty() && expected.messages.empty() && expected.searches.empty()) {
@@ -68,7 +73,9 @@ class Test {
         } else if (!expected.cases.empty()) {
             // Machine code is what most users run, so no test on a device may leave it out.
             if (runs && std::ranges::count(expected.variants, "cpu") == 0) run_cases("cpu");
-            for (const std::string& variant : expected.variants) run_cases(variant);
+            for (const std::string& variant : expected.variants) {
+                if (variant == "cpu" || !settings.runs_machine_code_only) run_cases(variant);
+            }
         }
         return !failed;
     }
@@ -115,7 +122,7 @@ class Test {
         }
         for (const std::string& line : unmatched) {
             if (has_severity(line, "error") ||
-                (has_severity(line, "warning") && !allows_new_warnings))
+                (has_severity(line, "warning") && !settings.allows_new_warnings))
                 fail(1, "unexpected: " + line);
         }
         const bool should_compile =
@@ -158,7 +165,7 @@ class Test {
     fs::path file;
     fs::path scratch;
     Expectations expected;
-    bool allows_new_warnings;
+    Settings settings;
     bool failed = false;
 };
 
@@ -174,10 +181,16 @@ void set_defaults() {
 } // namespace runner
 
 int main(int count, char** words) {
-    const bool allows_new_warnings = count > 1 && std::string(words[1]) == "--allow-new-warnings";
-    const int first = allows_new_warnings ? 2 : 1;
+    int first = 1;
+    const auto takes = [&](std::string_view option) {
+        const bool is_next = first < count && words[first] == option;
+        if (is_next) ++first;
+        return is_next;
+    };
+    const runner::Settings settings{takes("--allow-new-warnings"), takes("--machine-code-only")};
     if (count <= first) {
-        std::cerr << "Usage: language_test [--allow-new-warnings] FILE.bc...\n";
+        std::cerr
+            << "Usage: language_test [--allow-new-warnings] [--machine-code-only] FILE.bc...\n";
         return 1;
     }
     runner::set_defaults();
@@ -188,7 +201,7 @@ int main(int count, char** words) {
     for (int index = first; index < count; ++index) {
         try {
             const std::string folder = scratch + "/" + std::to_string(index);
-            failures += !runner::Test(words[index], folder, allows_new_warnings).passes();
+            failures += !runner::Test(words[index], folder, settings).passes();
         } catch (const std::exception& error) {
             std::cout << words[index] << ": FAILED: " << error.what() << std::endl;
             ++failures;
