@@ -5,7 +5,7 @@ namespace bacon::analysis {
 using namespace ir;
 
 Lockstep::Lockstep(const Symbols& symbols, const Region& body, Label end)
-    : symbols(symbols), end(end), written(written_memories(body)) {
+    : symbols(symbols), end(end), written(written_memories(symbols, body)) {
     walk(body, [&](const Op& op) {
         if (is_construct(op) && steers_group(op)) in_step.insert(op.label);
     });
@@ -41,7 +41,7 @@ bool Lockstep::can_share(const Op& op) const {
     if (op.code != Opcode::load) return is_pure(op) && op.code != Opcode::lane;
     const Memory& memory = symbols.memory(op.memory);
     return (memory.space == Space::global || memory.space == Space::table) &&
-           op.rank == memory.rank && !written.contains(op.memory);
+           op.rank == memory.rank && memory.choices.empty() && !written.contains(op.memory);
 }
 
 void Lockstep::visit(const Region& region) {

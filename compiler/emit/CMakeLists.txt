@@ -1,5 +1,5 @@
 add_library(bacon_emit STATIC
-  host.cc needs.cc opencl.cc print_formats.cc printer.cc
+  host.cc needs.cc opencl.cc parameters.cc print_formats.cc printer.cc
   cpu/builtins.cc cpu/imports.cc cpu/source.cc)
 target_link_libraries(bacon_emit PUBLIC bacon_analysis)
 bacon_embed(bacon_emit prelude.cl)

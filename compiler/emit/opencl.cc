@@ -1,8 +1,11 @@
 // A vector of bools is a vector of `int`s that are 0 or -1. Capitals are macros of prelude.cl.
 #include "emit/opencl.hh"
 
+#include "emit/parameters.hh"
 #include "emit/print_formats.hh"
 #include "emit/printer.hh"
+
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>
@@ -38,8 +41,8 @@ class OpenClPrinter : public Printer {
   public:
     OpenClPrinter(const CompiledLaunch& launch, const Variant& variant,
                   const std::vector<std::string>& files, const std::optional<ForCpu>& for_cpu)
-        : Printer(variant.symbols, variant.work_item, files), launch(launch), lanes(variant.lanes),
-          tiling(variant.tiling), formats(launch), for_cpu(for_cpu) {
+        : Printer(variant.symbols, variant.work_item, files), launch(launch), variant(variant),
+          lanes(variant.lanes), tiling(variant.tiling), formats(launch), for_cpu(for_cpu) {
         marks_every_line = for_cpu.has_value();
     }
 
@@ -58,6 +61,10 @@ class OpenClPrinter : public Printer {
             text += format("#define {} (({})BACON_CONSTANT_{})\n", name(value),
                            type_name(type(value)), i);
         }
+        list_starts();
+        walk(function.body, [&](const Op& op) {
+            if (op.code == Opcode::function) define_function(op);
+        });
         if (for_cpu) mark_place(for_cpu->defined_at);
         text += format("kernel void {}({}) {{\n", entry_point(kernel), parameters());
         walk(function.body, [&](const Op& op) {
@@ -65,6 +72,7 @@ class OpenClPrinter : public Printer {
                 line("local uchar {}[{}] ALIGNED;", name(op.memory), size_in_bytes(op));
             }
         });
+        if (!starts.empty()) line("const ulong starts[] = {{{}}};", fmt::join(starts, ", "));
         if (tiling.packs) line("const bool {} = phase != 0;", name(launch.is_packing));
         print_body();
         return text + "}\n";
@@ -80,24 +88,55 @@ class OpenClPrinter : public Printer {
     }
 
     [[nodiscard]] std::string parameters() const {
-        const std::set<MemoryId> written = written_memories(function.body);
-        std::string all = format("BACON_RANK_SHARE global Fault* fault, {}int phase",
-                                 formats.empty() ? "" : "global uint* printed, ");
-        for (const Buffer& argument : launch.buffers) {
-            const MemoryId buffer = argument.memory;
-            // Across a barrier, another work-item may have written it.
-            const bool is_shared =
-                written.contains(buffer) && tiling.work == Work::instance_in_group;
-            all += format(",\n    global {}uchar* {}{}", written.contains(buffer) ? "" : "const ",
-                          is_shared ? "" : "restrict ", name(buffer));
-            if (symbols.memory(buffer).space == Space::list)
-                all += format(", LIST({})", name(buffer));
-        }
+        std::string all =
+            "BACON_RANK_SHARE " + declarations(kernel_context(launch, variant), ",\n    ");
         for (const Value scalar : launch.arguments) {
             all += format(",\n    {} {}",
                           type(scalar).is_bool() ? "uchar" : type_name(type(scalar)), name(scalar));
         }
         return all;
+    }
+
+    /// The table that `START` reads, by id.
+    void list_starts() {
+        for (const MemoryId array : chosen_arrays(symbols, function.body)) {
+            const std::size_t id = symbols.memory(array).id;
+            starts.resize(std::max(starts.size(), id + 1), "(size_t)fault");
+            starts[id] = "(size_t)" + name(array);
+        }
+    }
+
+    /// The first of the ops that are one function gives it its name and its lines.
+    void define_function(const Op& op) {
+        const std::string callee = format("loop{}_at_line{}", op.number, op.where.line);
+        if (!callees.emplace(op.number, callee).second) return;
+        mark_place(op.where);
+        std::string fields;
+        for (std::size_t i = 0; i < op.results.size(); ++i)
+            fields += format("{} r{}; ", type_name(type(op.results[i])), i);
+        if (!fields.empty()) line("typedef struct {{ {}}} Results{};", fields, op.number);
+        std::string all = declarations(function_context(variant, op), ", ");
+        for (const Value parameter : op.regions.front().parameters)
+            all += format(", {} {}", type_name(type(parameter)), name(parameter));
+        line("NOT_INLINED {} {}({}) {{", fields.empty() ? "void" : format("Results{}", op.number),
+             callee, all);
+        print_body(op);
+        if (!fields.empty()) line("return (Results{}){{{}}};", op.number, list(op.results));
+        line("}}");
+    }
+
+    void call_function(const Op& op) {
+        std::string all;
+        for (const Parameter& parameter : function_context(variant, op))
+            all += (all.empty() ? "" : ", ") + parameter.name;
+        if (!op.operands.empty()) all += ", " + list(op.operands);
+        if (op.results.empty()) return line("{}({});", callees.at(op.number), all);
+        line("const Results{} results{} = {}({});", op.number, op.label.index,
+             callees.at(op.number), all);
+        for (std::size_t i = 0; i < op.results.size(); ++i) {
+            line("const {} {} = results{}.r{};", type_name(type(op.results[i])),
+                 name(op.results[i]), op.label.index, i);
+        }
     }
 
     [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& loop) const override {
@@ -108,7 +147,7 @@ class OpenClPrinter : public Printer {
 
     [[nodiscard]] bool repeats_operands(const Op& op) const override {
         return op.code == Opcode::minimum || op.code == Opcode::maximum ||
-               (is_access(op) && (op.rank > 0 || op.mask));
+               op.code == Opcode::start || (is_access(op) && (op.rank > 0 || op.mask));
     }
 
     [[nodiscard]] std::string type_name(Type type) const override {
@@ -189,6 +228,9 @@ class OpenClPrinter : public Printer {
         case Opcode::any:
             if (!type(op.operands[0]).is_vector()) return bare(op.operands[0]);
             return format("sign_bits{}({}) != 0", lanes, bare(op.operands[0]));
+        case Opcode::start:
+            return format("{}({}, {})", result.is_vector() ? "STARTS" : "START", operand(0),
+                          starts.size());
         case Opcode::lane: return "LANE_NUMBERS";
         case Opcode::work_item:
             return format("({})get_{}({})", type_name(result), name_of(op.get<WorkItemIndex>()),
@@ -296,15 +338,11 @@ class OpenClPrinter : public Printer {
     }
 
     [[nodiscard]] const char* space_of(const Op& access) const {
-        switch (symbols.memory(access.memory).space) {
-        case Space::variable: return "private";
-        case Space::local: return "local";
-        case Space::table: return "constant";
-        default: return "global";
-        }
+        return qualifier_of(symbols.memory(access.memory).space);
     }
 
     [[nodiscard]] std::string pointer(const Op& access) const {
+        if (!symbols.memory(access.memory).choices.empty()) return use(access.operands[0]);
         if (symbols.integer(access.operands[0]) == 0) return name(access.memory);
         return format("{} + {}", name(access.memory), use(access.operands[0]));
     }
@@ -364,6 +402,7 @@ class OpenClPrinter : public Printer {
     void statement(const Op& op) override {
         switch (op.code) {
         case Opcode::store: return store(op);
+        case Opcode::function: return call_function(op);
         case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         case Opcode::print: return record_print(op);
         case Opcode::declare:
@@ -381,10 +420,13 @@ class OpenClPrinter : public Printer {
     }
 
     const CompiledLaunch& launch;
+    const Variant& variant;
     int lanes;
     const Tiling& tiling;
     PrintFormats formats;
     const std::optional<ForCpu>& for_cpu;
+    std::vector<std::string> starts;
+    std::map<std::int64_t, std::string> callees;
     std::map<MemoryId, int> room_after; ///< The bytes that a variable has beyond its own.
 };
 

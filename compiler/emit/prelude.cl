@@ -17,6 +17,7 @@
 #define JOIN(a, b) JOIN_NOW(a, b)
 #define WIDE(scalar) JOIN(scalar, BACON_LANES)
 #define ALIGNED __attribute__((aligned(16)))
+#define NOT_INLINED static __attribute__((noinline))
 #define AT_LEAST_ONE(n) ((n) > 0 ? (n) : 1)
 // PoCL's functions turn a NaN or an infinity that its compiler can see into undefined behaviour.
 #define UNSEEN_ZERO (phase >> 1)
@@ -141,6 +142,13 @@ HELPER int sign_bits16(int16 mask) {
 #define STORE_EACH(space, T, at, values, mask)                                                     \
     FOR_LANES(mask) ((space any_##T*)(at))[lane] = LANE(T, values, lane)
 
+// The address of the array with an id. Entry 0 is a place that any lane may read. START_IN_LANE
+// closes the bracket that START_OF opens, as ELEMENT does for ELEMENTS.
+#define START(id, count) (long)starts[(uint)(id) < count ? (id) : 0]
+#define START_IN_LANE(lane, with) START_OF with.s##lane]
+#define START_OF(ids, count) (long)starts[((ids) & (WIDE(as_uint)(ids) < (uint)count))
+#define STARTS(ids, count) (WIDE(long))(WIDE(EACH)(START_IN_LANE, (ids, count)))
+
 // A masked store has no branch to mispredict. It is used for scalars of 4 bytes.
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 8 && defined(__AVX2__)
 #define STORE_WORDS(space, T, at, values, mask)                                                    \
@@ -168,7 +176,6 @@ typedef struct {
     fault->values[1] = b, fault->values[2] = c, fault->values[3] = d, fault->values[4] = e,        \
     fault->values[5] = f
 
-#define LIST(list) int list##_capacity, global uint* list##_counters
 #define CLAIM_SLOTS(list, count) claim_slots(list##_capacity, list##_counters, count)
 
 HELPER int claim_slots(int capacity, global uint* counters, uint count) {

@@ -102,14 +102,28 @@ void Printer::mark_place(Location where) {
     place = where;
 }
 
-void Printer::print_body() {
-    walk(function.body, [&](const Op& op) {
+void Printer::count_uses(const Region& region) {
+    for (const Op& op : region.ops) {
         for_each_use(op, [&](Value value) { uses[value] += repeats_operands(op) ? 2 : 1; });
-    });
-    const Op whole{.code = Opcode::block, .label = function.label};
-    constructs[function.label] = &whole;
-    print_nested("", function.body, whole);
-    if (jumped_to.contains(function.label)) line("after_{}:;", function.label.index);
+        if (op.code == Opcode::function) continue;
+        for (const Region& inner : op.regions) count_uses(inner);
+    }
+}
+
+void Printer::print_body() {
+    print_whole(function.body, {.code = Opcode::block, .label = function.label});
+}
+
+void Printer::print_body(const Op& owner) {
+    for (const Value result : owner.results) line("{} {};", type_name(type(result)), name(result));
+    print_whole(owner.regions.front(), owner);
+}
+
+void Printer::print_whole(const Region& body, const Op& owner) {
+    count_uses(body);
+    constructs[owner.label] = &owner;
+    print_nested("", body, owner);
+    if (jumped_to.contains(owner.label)) line("after_{}:;", owner.label.index);
 }
 
 void Printer::print(const Region& region, const Op* owner) {
@@ -118,6 +132,9 @@ void Printer::print(const Region& region, const Op* owner) {
     for (const Op& op : region.ops) {
         if (op.code == Opcode::exit || op.code == Opcode::repeat) {
             print_jump(op, owner);
+        } else if (op.code == Opcode::function) {
+            mark_place(op.where);
+            statement(op);
         } else if (!op.regions.empty()) {
             print_construct(op);
         } else if (!op.results.empty()) {

@@ -19,7 +19,7 @@ class Printer {
     [[nodiscard]] virtual std::string literal(ir::Constant constant) const = 0;
     /// The value of an op that has one result and no region.
     [[nodiscard]] virtual std::string expression(const ir::Op& op) = 0;
-    /// Prints an op that has neither results nor regions, and is not a jump.
+    /// Prints a `function`'s call, or an op that has neither results nor regions and is no jump.
     virtual void statement(const ir::Op& op) = 0;
     /// What goes before the braces of a loop or a piece, and what goes after them.
     [[nodiscard]] virtual std::pair<std::string, std::string> frame_of(const ir::Op& op) const = 0;
@@ -28,6 +28,8 @@ class Printer {
     [[nodiscard]] virtual bool limits_nesting() const { return false; }
 
     void print_body();
+    /// Prints the region of a `function`, which leaves its results in variables of their names.
+    void print_body(const ir::Op& owner);
     void mark_place(Location where);
     template <class... Arguments>
     void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -53,6 +55,8 @@ class Printer {
     bool marks_every_line = false;
 
   private:
+    void print_whole(const ir::Region& body, const ir::Op& owner);
+    void count_uses(const ir::Region& region);
     void write_line(const std::string& code);
     void print(const ir::Region& region, const ir::Op* owner);
     void print_value(const ir::Op& op, bool may_inline);

@@ -8,16 +8,13 @@ namespace bacon::ir {
 
 namespace {
 
+/// How many selects deep an index is followed.
+constexpr int most_choices_seen = 3;
+
 std::size_t hash_of(const Op& op) {
     auto hash = static_cast<std::size_t>(op.code) + 131 * op.number + 8191 * op.memory.index;
     for (const Value operand : op.operands) hash = hash * 1000003 + operand.index;
     return hash;
-}
-
-bool commutes(Opcode code) {
-    return code == Opcode::add || code == Opcode::multiply || code == Opcode::bit_and ||
-           code == Opcode::bit_or || code == Opcode::bit_xor || code == Opcode::equal ||
-           code == Opcode::not_equal;
 }
 
 } // namespace
@@ -110,6 +107,9 @@ Value Algebra::simplified(Op& op, Type result) {
         return convert(operands[0], result.scalar);
     }
     if (type(operands[0]).is_float()) return {};
+    if (op.code == Opcode::in_range && symbols.constant(operands[1]) &&
+        is_index_below(operands[0], *symbols.integer(operands[1]), most_choices_seen))
+        return integer(1, result);
     if (is_comparison(op.code)) return comparison(op, result);
     return integer_arithmetic(op, result);
 }
@@ -156,6 +156,17 @@ Value Algebra::integer_arithmetic(const Op& op, Type result) {
         return {};
     default: return {};
     }
+}
+
+bool Algebra::is_index_below(Value index, std::int64_t limit, int depth) const {
+    if (const auto number = symbols.integer(index)) return *number >= 0 && *number < limit;
+    const Op* op = depth > 0 ? definition(index) : nullptr;
+    if (op == nullptr) return false;
+    const auto fits = [&](int which) {
+        return is_index_below(op->operands[which], limit, depth - 1);
+    };
+    if (op->code == Opcode::bit_and) return fits(1) || fits(0);
+    return op->code == Opcode::select && fits(1) && fits(2);
 }
 
 Value Algebra::comparison(const Op& op, Type result) {

@@ -31,6 +31,7 @@ class Algebra : public Rewriter {
 
     [[nodiscard]] Value simplified(Op& op, Type result);
     [[nodiscard]] Value integer_arithmetic(const Op& op, Type result);
+    [[nodiscard]] bool is_index_below(Value index, std::int64_t limit, int depth) const;
     [[nodiscard]] Value comparison(const Op& op, Type result);
     [[nodiscard]] Value selection(const Op& op, Type result);
     [[nodiscard]] Value conversion(Value from, Type to);

@@ -15,6 +15,12 @@ bool is_comparison(Opcode code) {
            code == Opcode::less_equal;
 }
 
+bool commutes(Opcode code) {
+    return code == Opcode::add || code == Opcode::multiply || code == Opcode::bit_and ||
+           code == Opcode::bit_or || code == Opcode::bit_xor || code == Opcode::equal ||
+           code == Opcode::not_equal;
+}
+
 Address address_of(const Op& access) {
     const auto indices = access.operands.begin() + 1;
     const auto extents = indices + access.rank;

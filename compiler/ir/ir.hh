@@ -70,6 +70,10 @@ struct Memory {
     /// Accessed through a pointer or as raw bytes, and so perhaps not as what its bytes hold.
     bool is_untyped = false;
     std::vector<std::uint8_t> contents; ///< Of a table.
+    /// If there are any, it only stands for these arrays, and the offset of an access to it
+    /// includes the `start` of one.
+    std::vector<MemoryId> choices;
+    int id = 0; ///< What a pointer to it holds, once `pointers` has run.
     Location where;
 };
 
@@ -201,5 +205,6 @@ enum class OpKind : std::uint8_t { arithmetic, query, access, effect, construct,
 
 /// `==`, `!=`, `<` or `<=`.
 [[nodiscard]] bool is_comparison(Opcode code);
+[[nodiscard]] bool commutes(Opcode code);
 
 } // namespace bacon::ir

@@ -42,7 +42,7 @@ class Parser {
 
   private:
     // memory = "memory" "@" [word] "#" number space "bytes=" number "rank=" number
-    //          ["parameter=" number] ["const"]
+    //          ["parameter=" number] ["const"] ["choices" { "@" [word] "#" number }]
     void memory() {
         expect("@");
         Memory memory{.name = std::string(word())};
@@ -55,6 +55,9 @@ class Parser {
         memory.rank = number<int>();
         if (accept("parameter=")) memory.parameter = number<unsigned short>();
         memory.is_const = accept("const");
+        if (accept("choices")) {
+            while (accept("@")) memory.choices.push_back(memory_use());
+        }
         symbols.memories.push_back(std::move(memory));
     }
 

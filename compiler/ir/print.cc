@@ -35,7 +35,10 @@ class Printer {
             text += fmt::format("memory {} {} bytes={} rank={}", use(id), name_of(memory.space),
                                 memory.element_bytes, memory.rank);
             if (memory.parameter >= 0) text += fmt::format(" parameter={}", memory.parameter);
-            text += memory.is_const ? " const\n" : "\n";
+            if (memory.is_const) text += " const";
+            if (!memory.choices.empty()) text += " choices";
+            for (const MemoryId choice : memory.choices) text += " " + use(choice);
+            text += "\n";
         }
         text += fmt::format("kernel {} ^{}", name, function.label.index);
         print(function.body, 0);

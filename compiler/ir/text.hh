@@ -8,7 +8,7 @@
 //     }
 //
 // It leaves out the signature, the faults' texts, source locations, `PathStep::is_hidden`, and a
-// memory's `path`, `contents` and `is_untyped`.
+// memory's `path`, `contents`, `id` and `is_untyped`.
 // A comment runs from `//` to the end of its line.
 #pragma once
 

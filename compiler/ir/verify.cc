@@ -134,9 +134,13 @@ class Verifier {
             require(types_of(op.operands) == std::vector<Type>{Scalar::boolean}, op,
                     "the condition is not one bool");
         }
-        if (op.code == Opcode::loop) {
+        if (op.code == Opcode::loop || op.code == Opcode::function) {
             require(types_of(op.operands) == types_of(op.regions.front().parameters), op,
                     "the first values do not match the parameters");
+        }
+        if (op.code == Opcode::function) {
+            require(free_values(symbols, op.regions.front()).empty(), op,
+                    "it uses a value that it is not given");
         }
         const Values results = op.code == Opcode::reduce ? data_of(op) : op.results;
         require(targets.emplace(op.label, types_of(results)).second, op, "its label is in use");

@@ -61,12 +61,45 @@ std::set<Value> free_values(const Symbols& symbols, const Region& region) {
     return free;
 }
 
-std::set<MemoryId> written_memories(const Region& region) {
-    std::set<MemoryId> written;
-    walk(region, [&](const Op& op) {
-        if (is_write(op) && op.memory) written.insert(op.memory);
+std::set<MemoryId> declared_memories(const Op& construct) {
+    std::set<MemoryId> declared;
+    walk(construct, [&](const Op& op) {
+        if (op.code == Opcode::declare) declared.insert(op.memory);
     });
+    return declared;
+}
+
+std::vector<MemoryId> memories_behind(const Symbols& symbols, MemoryId memory) {
+    const std::vector<MemoryId>& choices = symbols.memory(memory).choices;
+    return choices.empty() ? std::vector{memory} : choices;
+}
+
+std::set<MemoryId> written_memories(const Symbols& symbols, const Region& region) {
+    std::set<MemoryId> written;
+    std::set<MemoryId> stand_ins;
+    walk(region, [&](const Op& op) {
+        if (!is_access(op) || !op.memory) return;
+        const std::vector<MemoryId>& choices = symbols.memory(op.memory).choices;
+        if (!choices.empty()) stand_ins.insert(op.memory);
+        if (is_write(op) && written.insert(op.memory).second)
+            written.insert(choices.begin(), choices.end());
+    });
+    const auto is_written = [&](MemoryId array) { return written.contains(array); };
+    for (const MemoryId stand_in : stand_ins) {
+        if (std::ranges::any_of(symbols.memory(stand_in).choices, is_written))
+            written.insert(stand_in);
+    }
     return written;
+}
+
+std::set<MemoryId> chosen_arrays(const Symbols& symbols, const Region& region) {
+    std::set<MemoryId> arrays;
+    walk(region, [&](const Op& op) {
+        if (!op.memory) return;
+        const std::vector<MemoryId>& choices = symbols.memory(op.memory).choices;
+        arrays.insert(choices.begin(), choices.end());
+    });
+    return arrays;
 }
 
 std::vector<Op*> launches_of(Function& host) {

@@ -73,8 +73,16 @@ void for_each_use(AnyOp& op, const Visit& visit) {
 /// The values, other than constants, that `region` uses and does not define.
 [[nodiscard]] std::set<Value> free_values(const Symbols& symbols, const Region& region);
 
-/// The memories that `region` writes by name.
-[[nodiscard]] std::set<MemoryId> written_memories(const Region& region);
+[[nodiscard]] std::set<MemoryId> declared_memories(const Op& construct);
+
+/// The memory itself, or the arrays that it stands for.
+[[nodiscard]] std::vector<MemoryId> memories_behind(const Symbols& symbols, MemoryId memory);
+
+/// The memories whose contents `region` may change, but for what it writes through pointers.
+[[nodiscard]] std::set<MemoryId> written_memories(const Symbols& symbols, const Region& region);
+
+/// The arrays that `region` may reach by their addresses.
+[[nodiscard]] std::set<MemoryId> chosen_arrays(const Symbols& symbols, const Region& region);
 
 /// The launches of host code, in order.
 [[nodiscard]] std::vector<Op*> launches_of(Function& host);

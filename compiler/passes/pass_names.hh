@@ -9,11 +9,11 @@ namespace bacon::passes {
 
 /// What `--print-after` takes, in the order of first running. docs/architecture.md describes them.
 constexpr auto pass_names = std::to_array<std::string_view>(
-    {"lower",     "scalarise", "promote",   "contract", "fold",       "hoist",     "pointers",
-     "prune",     "unroll",    "privatise", "zeroing",  "reductions", "capture",   "specialise",
-     "powers",    "members",   "interior",  "prove",    "accumulate", "choose",    "barriers",
-     "isolate",   "refill",    "mask",      "jam",      "widen",      "work_item", "maths",
-     "addresses", "guard",     "grid",      "serialise"});
+    {"lower",  "scalarise", "promote",   "contract",  "fold",       "hoist",    "pointers",
+     "prune",  "unroll",    "privatise", "zeroing",   "reductions", "capture",  "specialise",
+     "powers", "members",   "interior",  "prove",     "accumulate", "choose",   "barriers",
+     "narrow", "isolate",   "refill",    "mask",      "jam",        "widen",    "work_item",
+     "maths",  "addresses", "guard",     "functions", "grid",       "serialise"});
 
 /// One of `pass_names`. Any other text does not compile.
 struct PassName {

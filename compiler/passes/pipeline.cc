@@ -1,8 +1,10 @@
 // The passes, in their order.
 #include "passes/pipeline.hh"
 
+#include "analysis/pointees.hh"
 #include "messages/diagnostics.hh"
 #include "passes/barriers/passes.hh"
+#include "passes/functions/passes.hh"
 #include "passes/launch/passes.hh"
 #include "passes/lint/passes.hh"
 #include "passes/prove/passes.hh"
@@ -51,18 +53,26 @@ void simplify(Kernel& kernel, Context& context) {
         tidy(runner, host);
         if (runner.run("pointers", resolve_known_pointers, host)) {
             runner.run("prune", prune, host);
-        } else if (!context.allows(Optimisation::unroll) || !runner.run("unroll", unroll, host)) {
+        } else if (!(context.allows(Optimisation::unroll) && runner.run("unroll", unroll, host)) &&
+                   !runner.run("pointers", resolve_chosen_variables, host)) {
             break;
         }
         runner.run("fold", fold, host);
     }
-    runner.run("pointers", resolve_pointers, host);
+}
+
+void name_memories(Kernel& kernel, ByAddress which, Context& context) {
+    const Runner runner(kernel, kernel.symbols, context);
+    Function& host = kernel.host;
+    runner.run("pointers", resolve_pointers, host,
+               context.allows(Optimisation::choices) ? which : ByAddress::none);
     runner.run("fold", fold, host);
     split(runner, host, Split::host);
     tidy(runner, host);
 }
 
 void vectorise(const Runner& runner, Function& tile, const Layout& layout) {
+    runner.run("narrow", narrow_scopes, tile);
     if (layout.axes() == 0) return void(runner.run("promote", promote, tile));
     runner.run("isolate", isolate, tile);
     split(runner, tile, Split::outside_per_lane);
@@ -90,6 +100,10 @@ Variant build_variant(const Kernel& kernel, const Plan& plan, int number, Contex
     runner.run("guard", guard_arithmetic, item);
     runner.run("fold", fold, item);
     runner.run("hoist", hoist, item);
+    if (context.allows(Optimisation::functions)) {
+        runner.run("functions", make_functions, item, FunctionSettings{.lanes = variant.lanes},
+                   std::ref(context.notes));
+    }
     return variant;
 }
 
@@ -148,7 +162,21 @@ class LaunchCompiler {
             done("members");
         }
         tidy(runner, launch.general);
-        if (context.allows(Optimisation::prove)) find_interior(symbols, launch, host, context);
+        if (!context.allows(Optimisation::prove)) return;
+        const Notes notes = context.notes;
+        const std::size_t host_ops = host.before.size();
+        make_fast_body();
+        if (!launch.fast || !context.allows(Optimisation::one_body) ||
+            is_worth_two_bodies(symbols, launch))
+            return;
+        launch.fast.reset();
+        host.before.resize(host_ops);
+        context.notes = notes;
+        context.notes.add(launch.where, Note::one_body);
+    }
+
+    void make_fast_body() {
+        find_interior(symbols, launch, host, context);
         if (!launch.fast) return;
         done("interior");
         prove(symbols, launch, host, context);
@@ -186,7 +214,7 @@ void compile_launches(Program& program, Context& context) {
 
 Kernel make_oracle(Kernel kernel, Context& context) {
     const Runner runner(kernel, kernel.symbols, context);
-    runner.run("pointers", resolve_pointers, kernel.host);
+    runner.run("pointers", resolve_pointers, kernel.host, ByAddress::none);
     runner.run("privatise", privatise, kernel.host);
     runner.run("serialise", serialise, kernel.host);
     split(runner, kernel.host, Split::everything);
@@ -195,9 +223,12 @@ Kernel make_oracle(Kernel kernel, Context& context) {
 
 void note_accesses(Program& program) {
     walk(program.kernel.host.body, [&](const Op& op) {
-        if (is_write(op)) program.written.insert(op.memory);
-        if (is_access(op) && op.code != Opcode::store) program.read.insert(op.memory);
         if (op.code == Opcode::launch) program.rank = std::max(program.rank, op.rank);
+        if (!is_access(op)) return;
+        for (const MemoryId memory : memories_behind(program.kernel.symbols, op.memory)) {
+            if (is_write(op)) program.written.insert(memory);
+            if (op.code != Opcode::store) program.read.insert(memory);
+        }
     });
 }
 
@@ -208,8 +239,16 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
     Kernel unoptimised = context.options.oracle ? kernel : Kernel{};
     simplify(kernel, context);
     Program program{.kernel = kernel};
+    name_memories(program.kernel, ByAddress::all, context);
+    explain_choices(program.kernel, context.notes);
     note_accesses(program);
 
+    // Lint compares the accesses to an array that is written, and so needs each to name it.
+    if (count_ops(kernel.host.body, analysis::takes_pointer) > 0) {
+        name_memories(kernel, ByAddress::unwritten, context);
+    } else {
+        kernel = program.kernel;
+    }
     const std::vector<Op*> launches = launches_of(kernel.host);
     stop_if_refused(context, [&] {
         for (const Op* launch : launches) lint(kernel.symbols, *launch, context.diagnostics);

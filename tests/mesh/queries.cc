@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <random>
 
@@ -159,6 +160,26 @@ TEST(Mesh, AKernelWritesOnlyACopyOfItsVertices) {
         EXPECT_EQ(kernels.lift(mesh, mesh.vertices(), moved), 1);
     EXPECT_EQ(moved.get(1), (float3{1, 0, 1}));
     EXPECT_EQ(mesh.vertices(), corners);
+}
+
+TEST(Mesh, OneThatIsChosenByReferenceAnswersAsItDoesByName) {
+    const std::array meshes{examples::bumpy_ball(9, 9), Mesh(),
+                            placed(examples::bumpy_ball(20, 30), 0.5, {0.2, 0, 0})};
+    const Array<Ray> rays = kernels.aimed_rays(meshes[2], {{}, 2}, 1000);
+    const Array<Hit> chosen = kernels.closest_of_chosen(meshes[0], meshes[1], meshes[2], rays);
+    for (int which = 0; which < 3; ++which) {
+        const Array<Hit> named = kernels.closest(meshes[which], rays);
+        const auto shadings = kernels.shade(meshes[which], named);
+        int hits = 0;
+        for (int i = which; i < 1000; i += 3) {
+            ASSERT_EQ(chosen.get(i).index, named.get(i).index) << i;
+            ASSERT_EQ(chosen.get(i).t, named.get(i).t) << i;
+            if (named.get(i).index < 0) continue;
+            ASSERT_EQ(chosen.get(i).normal, shadings.get(i).normal) << i;
+            ++hits;
+        }
+        EXPECT_EQ(hits > 150, which != 1) << hits;
+    }
 }
 
 TEST(Bvh, AgreesWithTestingEveryShape) {

@@ -2,6 +2,7 @@
 #include "ir/text.hh"
 #include "ir/verify.hh"
 #include "messages/diagnostics.hh"
+#include "passes/functions/passes.hh"
 #include "passes/lanes/passes.hh"
 #include "passes/launch/passes.hh"
 #include "passes/pipeline.hh"
@@ -26,18 +27,25 @@ Pass with(Function pass, Settings... settings) {
     return [=](Symbols& symbols, ir::Function& function) { pass(symbols, function, settings...); };
 }
 
+void functions(Symbols& symbols, Function& function) {
+    Notes unread;
+    make_functions(symbols, function, {.smallest_loop = 1}, unread);
+}
+
 std::string run_alone(const std::string& name, Kernel kernel) {
     static const std::map<std::string, Pass> passes{
         {"addresses", flatten_addresses},
         {"contract", with(contract, true)},
         {"fold", fold},
+        {"functions", functions},
         {"guard", guard_arithmetic},
         {"hoist", hoist},
         {"isolate", isolate},
         {"jam", with(jam, Layout{.tile = {8, 1, 1}, .lanes = 4})},
         {"mask", mask},
         {"maths", with(compute_maths_in_lanes, 4)},
-        {"pointers", resolve_pointers},
+        {"narrow", narrow_scopes},
+        {"pointers", with(resolve_pointers, ByAddress::all)},
         {"privatise", privatise},
         {"promote", promote},
         {"prune", prune},

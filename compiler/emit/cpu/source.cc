@@ -42,8 +42,10 @@ std::string reinterpretations() {
 /// The declarations of the variables that are sized at run time, or that the stack has no room for.
 std::vector<const Op*> kept_in_scratch(const Variant& variant) {
     std::multimap<double, const Op*> by_size;
+    std::set<MemoryId> in_functions; // These are small, and lie in their function's frame.
     walk(variant.work_item.body, [&](const Op& op) {
-        if (op.code != Opcode::declare) return;
+        if (op.code == Opcode::function) in_functions.merge(declared_memories(op));
+        if (op.code != Opcode::declare || in_functions.contains(op.memory)) return;
         double bytes = variant.symbols.memory(op.memory).element_bytes;
         for (const Value extent : op.operands) {
             const auto known = variant.symbols.integer(extent);

@@ -191,7 +191,18 @@ Address WideAccess::as_gather(Address address) {
 
 Values WideAccess::lane_by_lane(const Op& op, Address gather) {
     Value& index = gather.indices.front();
-    if (op.code == Opcode::load && op.mask) index = select(op.mask, index, zero(type(index)));
+    if (op.code != Opcode::load || !op.mask) return perform(op, gather, op.mask);
+    if (symbols.memory(op.memory).choices.empty()) {
+        index = select(op.mask, index, zero(type(index)));
+    } else {
+        // The array that an inactive lane names may be empty.
+        const Value spare = emit({.code = Opcode::start, .operands = {integer(0)}}, Scalar::i64);
+        gather = {.memory = op.memory,
+                  .offset = integer(0),
+                  .indices = {select(op.mask, byte_offset(*this, gather), spare)},
+                  .extents = {integer(0)},
+                  .element_bytes = 1};
+    }
     return perform(op, gather, op.mask);
 }
 

@@ -32,8 +32,9 @@ class Widener : public WideAccess {
         if (is_construct(op)) return visit_construct(std::move(op));
         if (op.results.empty() || !varies(op.result())) return append(std::move(op));
         const Value old = op.result();
+        const Type result{type(old).scalar, op.code == Opcode::start ? layout.lanes : 1};
         op.results.clear();
-        widened(old, emit(std::move(op), type(old)));
+        widened(old, emit(std::move(op), result));
     }
 
     void match(Values& sources, const Values& targets) {

@@ -37,7 +37,7 @@ bool is_same_element(const Symbols& symbols, const Op& a, const Op& b) {
 Elements own_elements(const Symbols& symbols, const Launch& launch, const Region& body) {
     const analysis::Strides strides(symbols, body);
     Elements elements;
-    std::set<MemoryId> shared;
+    std::set<MemoryId> shared = chosen_arrays(symbols, body);
     walk(body, [&](const Op& op) {
         if (!is_access(op)) return;
         const Op& first = elements.try_emplace(op.memory, op).first->second;
@@ -77,7 +77,7 @@ class Accumulator : public Rewriter {
         if (analysis::is_escaped(loop) || contains(loop, Opcode::fault))
             return keep(std::move(loop));
         const Definitions inside(loop.regions.front());
-        for (const MemoryId memory : written_memories(loop.regions.front())) {
+        for (const MemoryId memory : written_memories(symbols, loop.regions.front())) {
             const auto element = elements.find(memory);
             if (element == elements.end()) continue;
             const Address address = address_of(element->second);

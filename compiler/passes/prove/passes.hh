@@ -16,4 +16,7 @@ void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 /// Keeps an instance's own element in a register while a loop updates it. Requires: `prove`.
 void accumulate(ir::Symbols& symbols, Launch& launch, Context& context);
 
+/// Whether the fast body saves enough time for its size. Requires: there is one.
+[[nodiscard]] bool is_worth_two_bodies(const ir::Symbols& symbols, const Launch& launch);
+
 } // namespace bacon::passes

@@ -26,8 +26,8 @@ bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const 
     const Address address = address_of(access);
     const Memory& memory = symbols.memory(access.memory);
     const auto offset = symbols.integer(address.offset);
-    if (memory.space != Space::global || access.rank != memory.rank || !offset || *offset < 0 ||
-        *offset >= memory.element_bytes) {
+    if (memory.space != Space::global || !memory.choices.empty() || access.rank != memory.rank ||
+        !offset || *offset < 0 || *offset >= memory.element_bytes) {
         return false;
     }
     const analysis::Footprint touched = box.bounds.footprint(access);

@@ -225,7 +225,7 @@ class Chooser {
     }
 
     void choose_edge() {
-        const std::set<MemoryId> written = written_memories(body);
+        const std::set<MemoryId> written = written_memories(symbols, body);
         const auto shows_repeats = [&](const Op& op) {
             if (op.code == Opcode::load) {
                 return symbols.memory(op.memory).space == Space::global &&

@@ -17,7 +17,8 @@ class Finder {
   public:
     Finder(const Symbols& symbols, const Launch& launch, const Schedule& schedule, Context& context)
         : symbols(symbols), schedule(schedule), context(context),
-          strides(symbols, launch.fast->body), written(written_memories(launch.fast->body)) {}
+          strides(symbols, launch.fast->body),
+          written(written_memories(symbols, launch.fast->body)) {}
 
     std::vector<Operand> operands;
 

@@ -33,7 +33,7 @@ std::optional<int> early_side(const Op& guard, Label outer) {
 class Folder : public Algebra {
   public:
     Folder(Symbols& symbols, const Function& function)
-        : Algebra(symbols), written(written_memories(function.body)) {
+        : Algebra(symbols), written(written_memories(symbols, function.body)) {
         walk(function.body,
              [&](const Op& op) { has_pointers = has_pointers || (is_access(op) && !op.memory); });
     }
@@ -95,7 +95,8 @@ class Folder : public Algebra {
 
     void visit_launch(Op launch) {
         auto outside = std::exchange(written, {});
-        for (const Region& region : launch.regions) written.merge(written_memories(region));
+        for (const Region& region : launch.regions)
+            written.merge(written_memories(symbols, region));
         for (Region& region : launch.regions) fold_region(region);
         written = std::move(outside);
         append(std::move(launch));

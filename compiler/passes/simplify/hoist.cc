@@ -10,7 +10,8 @@ namespace {
 class Hoister {
   public:
     Hoister(const Symbols& symbols, const Function& function)
-        : written(written_memories(function.body)), levels(symbols.value_count()) {}
+        : symbols(symbols), written(written_memories(symbols, function.body)),
+          levels(symbols.value_count()) {}
 
     /// Nothing rises above `floor`, which counts loops as `levels` does.
     void visit(Region& region, std::size_t floor) {
@@ -25,7 +26,7 @@ class Hoister {
             const bool is_loop = op.code == Opcode::loop;
             const bool is_open = is_loop || op.code == Opcode::block || op.code == Opcode::branch;
             if (is_loop) loops.push_back(&kept);
-            if (op.code == Opcode::launch) written = written_memories(op.regions.front());
+            if (op.code == Opcode::launch) written = written_memories(symbols, op.regions.front());
             for (Region& inner : op.regions) visit(inner, is_open ? floor : loops.size());
             if (is_loop) loops.pop_back();
             for (const Value result : op.results) levels[result.index] = level;
@@ -40,6 +41,7 @@ class Hoister {
         return is_pure(op) && op.code != Opcode::memory_id && op.code != Opcode::byte_size;
     }
 
+    const Symbols& symbols;
     std::set<MemoryId> written;
     std::vector<std::size_t> levels;     ///< How many loops are around each value's definition.
     std::vector<std::vector<Op>*> loops; ///< The ops just before each of the enclosing loops.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/ir.hh"
+#include "messages/notes.hh"
 
 namespace bacon::passes {
 
@@ -21,14 +22,29 @@ bool prune(ir::Symbols& symbols, ir::Function& function);
 /// Moves what a loop does not change to before it.
 void hoist(ir::Symbols& symbols, ir::Function& function);
 
+/// Declares each variable that a loop uses in the innermost block or branch that holds all its
+/// uses.
+void narrow_scopes(ir::Symbols& symbols, ir::Function& function);
+
 /// Unrolls short loops whose counters index variables, so that those can be promoted.
 bool unroll(ir::Symbols& symbols, ir::Function& function);
 
 /// Names the memory of each access whose pointer is known. Says whether there was any.
 bool resolve_known_pointers(ir::Symbols& symbols, ir::Function& function);
 
-/// Ensures: every access names its memory. One through an unknown pointer tries each in turn.
-void resolve_pointers(ir::Symbols& symbols, ir::Function& function);
+/// Has each access at a fixed place in one of several variables try each, so that those can be
+/// promoted, and the arrays in them found. Says whether there was any.
+bool resolve_chosen_variables(ir::Symbols& symbols, ir::Function& function);
+
+/// The arrays that an instance may reach by their addresses, when it chooses among them.
+enum class ByAddress { none, unwritten, all };
+
+/// Ensures: every access names its memory. One through an unknown pointer tries each in turn, or
+/// names a memory with `choices`.
+void resolve_pointers(ir::Symbols& symbols, ir::Function& function, ByAddress which);
+
+/// Says which arrays `resolve_pointers` left to be reached by address.
+void explain_choices(const ir::Kernel& kernel, Notes& notes);
 
 enum class Split {
     narrow_arithmetic, ///< Up to four components, but for loads and stores of arrays.

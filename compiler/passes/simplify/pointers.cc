@@ -1,81 +1,24 @@
 #include "ir/rewriter.hh"
-#include "passes/simplify/passes.hh"
-
-#include <unordered_set>
+#include "passes/simplify/choices.hh"
 
 namespace bacon::passes {
 
 using namespace ir;
+using analysis::takes_pointer;
 
 namespace {
 
-bool takes_pointer(const Op& op) {
-    return !op.memory && (is_access(op) || op.code == Opcode::byte_size ||
-                          (op.code == Opcode::set_result && !op.operands.empty()));
-}
-
-/// Follows memory ids through selects and constructs.
-class Pointees {
-  public:
-    Pointees(const Symbols& symbols, const Function& function) : symbols(symbols) {
-        survey(function.body);
-    }
-
-    /// The memories that `id` may name, and whether it may also name none.
-    [[nodiscard]] std::pair<std::set<MemoryId>, bool> of(Value id) const {
-        std::set<MemoryId> found;
-        bool may_be_null = false;
-        std::unordered_set<Value> seen{id};
-        for (Values pending{id}; !pending.empty();) {
-            const Value value = pending.back();
-            pending.pop_back();
-            if (const auto memory = ids.find(value); memory != ids.end()) {
-                found.insert(memory->second);
-            } else if (const auto merged = merges.find(value); merged != merges.end()) {
-                for (const Value source : merged->second) {
-                    if (seen.insert(source).second) pending.push_back(source);
-                }
-            } else if (symbols.constant(value)) {
-                may_be_null = true;
-            } else {
-                return {all, true};
-            }
-        }
-        return {found, may_be_null};
-    }
-
-  private:
-    void merge(const Values& targets, const Values& sources) {
-        for (std::size_t i = 0; i < targets.size(); ++i) merges[targets[i]].push_back(sources[i]);
-    }
-
-    void survey(const Region& region) {
-        for (const Op& op : region.ops) {
-            if (op.code == Opcode::memory_id) all.insert(ids[op.result()] = op.memory);
-            if (op.code == Opcode::select) merges[op.result()] = {op.operands[1], op.operands[2]};
-            if (op.code == Opcode::loop) merge(op.regions.front().parameters, op.operands);
-            if (op.code == Opcode::repeat) merge(region.parameters, op.operands);
-            if (op.code == Opcode::exit) merge(results[op.label], op.operands);
-            if (is_construct(op)) results[op.label] = op.results;
-            for (const Region& inner : op.regions) survey(inner);
-        }
-    }
-
-    const Symbols& symbols;
-    std::unordered_map<Value, MemoryId> ids;
-    std::unordered_map<Value, Values> merges;
-    std::unordered_map<Label, Values> results;
-    std::set<MemoryId> all;
-};
+/// The pointers that a run resolves. Each includes those before it.
+enum class Reach { known, variables, all };
 
 class Resolver : public Rewriter {
   public:
-    Resolver(Symbols& symbols, const Function& function, bool is_final)
-        : Rewriter(symbols), pointees(symbols, function), is_final(is_final) {}
+    Resolver(Symbols& symbols, const Function& function, Reach reach,
+             ByAddress by_address = ByAddress::none)
+        : Rewriter(symbols), pointees(symbols, function), reach(reach), by_address(by_address) {}
 
-    bool changed = false;
-
-    void resolve(Function& function) {
+    /// Says whether any was resolved.
+    bool resolve(Function& function) {
         Region resolved = region([&] {
             for (MemoryId id{0}; id.index < std::ssize(symbols.memories); ++id.index) {
                 const Memory& memory = symbols.memory(id);
@@ -89,25 +32,57 @@ class Resolver : public Rewriter {
             splice(std::move(function.body.ops));
         });
         function.body.ops = std::move(resolved.ops);
+        return changed;
     }
 
   private:
+    using Memories = std::set<MemoryId>;
+
     void visit(Op op) override {
-        if (takes_pointer(op)) return visit_use(std::move(op));
-        if (op.code == Opcode::memory_id && is_final) return replace(op.result(), id_of(op.memory));
+        if (takes_pointer(op)) {
+            // Before the op is copied, since nothing is known of a copy's pointers.
+            visit_regions(op);
+            return visit_use(std::move(op));
+        }
+        if (op.code == Opcode::memory_id && reach == Reach::all) {
+            named[id_of(op.memory)] = op.memory;
+            return replace(op.result(), id_of(op.memory));
+        }
         if (op.code == Opcode::declare) {
             in_scope[op.memory] = op.operands;
             declared.push_back(op.memory);
         }
+        if (op.code == Opcode::launch && by_address != ByAddress::none)
+            return visit_launch(std::move(op));
+        visit_regions(op);
+        append(std::move(op));
+    }
+
+    void visit_regions(Op& op) {
+        Choices* const outside = choices;
+        // The host runs a reduction's operator too.
+        if (op.code == Opcode::reduce) choices = nullptr;
         for (Region& inner : op.regions) {
             const std::size_t outer = declared.size();
             inner = rewritten(std::move(inner));
             for (; declared.size() > outer; declared.pop_back()) in_scope.erase(declared.back());
         }
-        append(std::move(op));
+        choices = outside;
     }
 
-    [[nodiscard]] Value id_of(MemoryId memory) { return integer(memory.index + 1); }
+    void visit_launch(Op launch) {
+        Choices own(*this, pointees, launch, in_scope, by_address);
+        choices = &own;
+        visit_regions(launch);
+        choices = nullptr;
+        prepend(launch.regions.front(), own.prologue());
+        append(std::move(launch));
+    }
+
+    [[nodiscard]] Value id_of(MemoryId memory) {
+        if (reach == Reach::all) return integer(symbols.memory(memory).id);
+        return emit({.code = Opcode::memory_id, .memory = memory}, Scalar::i32);
+    }
 
     [[nodiscard]] bool may_name(const Op& op, MemoryId id) const {
         const Space space = symbols.memory(id).space;
@@ -117,32 +92,84 @@ class Resolver : public Rewriter {
         return !is_access(op) || (space == Space::list) == (op.code == Opcode::push);
     }
 
-    void visit_use(Op op) {
-        const Value id = op.operands.back();
-        auto [memories, may_be_null] = pointees.of(id);
-        // The final pass has turned ids into constants by the time that it meets their uses.
-        if (const auto number = symbols.integer(id); number > 0) {
-            memories = {MemoryId{static_cast<int>(*number) - 1}};
-            may_be_null = false;
+    /// Whether the op concerns a fixed place that lies inside each of some plain variables.
+    [[nodiscard]] bool is_in_variables(const Op& op, const Memories& memories) const {
+        std::int64_t end = 0;
+        if (op.code == Opcode::load || op.code == Opcode::store) {
+            const std::int64_t offset = symbols.integer(op.operands.front()).value_or(-1);
+            if (op.rank > 0 || offset < 0 || offset > INT32_MAX) return false;
+            const Type accessed = type(op.code == Opcode::load ? op.result() : op.operands[1]);
+            end = offset + accessed.width * accessed.scalar_bytes();
+        } else if (op.code != Opcode::byte_size) {
+            return false;
         }
-        if (std::erase_if(memories, [&](MemoryId m) { return !may_name(op, m); }) > 0) {
-            may_be_null = true;
-        }
-        const bool is_known = memories.size() == 1 && (!may_be_null || is_access(op));
-        if (!is_known && !is_final) return keep(std::move(op));
-        changed = true;
-        op.operands.pop_back();
-        replace(op.results, is_known ? use_directly(op, *memories.begin())
-                                     : try_each(op, id, memories.begin(), memories.end()));
+        return !memories.empty() && std::ranges::all_of(memories, [&](MemoryId id) {
+            const Memory& memory = symbols.memory(id);
+            return memory.space == Space::variable && memory.rank == 0 &&
+                   end <= memory.element_bytes;
+        });
     }
 
-    using Candidate = std::set<MemoryId>::const_iterator;
+    void visit_use(Op op) {
+        const Value id = op.operands.back();
+        // The last run has turned ids into constants by the time that it meets their uses.
+        auto [memories, may_be_null, is_traced] =
+            named.contains(id) ? analysis::Targets{{named.at(id)}} : pointees.of(op);
+        const bool may_stray =
+            std::erase_if(memories, [&](MemoryId m) { return !may_name(op, m); }) > 0;
+        const bool is_known =
+            memories.size() == 1 && (is_access(op) || !(may_be_null || may_stray));
+        const bool in_variables = is_traced && is_in_variables(op, memories);
+        if (!is_known && reach != Reach::all && !(reach == Reach::variables && in_variables))
+            return append(std::move(op));
+        changed = true;
+        const MemoryId stand_in =
+            choices != nullptr ? choices->take_arrays(op, memories) : MemoryId{};
+        op.operands.pop_back();
+        if (is_known) return replace(op.results, use_directly(op, *memories.begin()));
+        if (op.code == Opcode::byte_size) {
+            const Value rest = choices != nullptr && !is_traced ? choices->take_sizes(id, memories)
+                                                                : zero(Scalar::i64);
+            return replace(op.result(), select_from_each(op, id, memories, rest));
+        }
+        if (op.code == Opcode::load && in_variables)
+            return replace(op.result(), select_from_each(op, id, memories, {}));
+        replace(op.results, try_each(op, id, memories.begin(), memories.end(), [&] {
+                    return stand_in ? use_address(op, id, stand_in, may_stray)
+                                    : zeros_like(op.results);
+                }));
+    }
 
-    Values try_each(const Op& op, Value id, Candidate next, Candidate end) {
-        if (next == end) return zeros_like(op.results);
+    /// For an op that is safe on every one. Without `rest`, the id must be one of theirs.
+    [[nodiscard]] Value select_from_each(const Op& op, Value id, const Memories& memories,
+                                         Value rest) {
+        for (const MemoryId memory : memories) {
+            const Value own = use_directly(op, memory).front();
+            rest = rest ? select(equal(id, id_of(memory)), own, rest) : own;
+        }
+        return rest;
+    }
+
+    Values try_each(const Op& op, Value id, Memories::const_iterator next,
+                    Memories::const_iterator end, const std::function<Values()>& otherwise) {
+        if (next == end) return otherwise();
         return branch(
             equal(id, id_of(*next)), [&](Label) { return use_directly(op, *next); },
-            [&](Label) { return try_each(op, id, std::next(next), end); });
+            [&](Label) { return try_each(op, id, std::next(next), end, otherwise); });
+    }
+
+    Values use_address(Op op, Value id, MemoryId stand_in, bool may_stray) {
+        const auto start_of = [&](Value array) {
+            return emit({.code = Opcode::start, .operands = {array}}, Scalar::i64);
+        };
+        const Value start = start_of(id);
+        const auto use = [&](Label) {
+            op.operands.front() = add(start, convert(op.operands.front(), Scalar::i64));
+            return use_directly(op, stand_in);
+        };
+        if (!may_stray) return use({});
+        return branch(
+            equal(start, start_of(integer(0))), [&](Label) { return zeros_like(op.results); }, use);
     }
 
     Values use_directly(Op op, MemoryId memory) {
@@ -154,7 +181,7 @@ class Resolver : public Rewriter {
         Substitution fresh;
         op = clone(symbols, std::move(op), fresh);
         Values results = op.results;
-        keep(std::move(op));
+        append(std::move(op));
         return results;
     }
 
@@ -164,23 +191,34 @@ class Resolver : public Rewriter {
         return bytes_of(id, in_scope.at(id));
     }
 
-    Pointees pointees;
-    bool is_final;
-    std::map<MemoryId, Values> in_scope; ///< With their extents.
+    analysis::Pointees pointees;
+    Reach reach;
+    ByAddress by_address;
+    Choices* choices = nullptr;
+    Scope in_scope;
     std::vector<MemoryId> declared;
+    std::map<Value, MemoryId> named;
+    bool changed = false;
 };
+
+bool resolve_some(Symbols& symbols, Function& function, Reach reach) {
+    return count_ops(function.body, takes_pointer) > 0 &&
+           Resolver(symbols, function, reach).resolve(function);
+}
 
 } // namespace
 
 bool resolve_known_pointers(Symbols& symbols, Function& function) {
-    if (count_ops(function.body, takes_pointer) == 0) return false;
-    Resolver resolver(symbols, function, false);
-    resolver.resolve(function);
-    return resolver.changed;
+    return resolve_some(symbols, function, Reach::known);
 }
 
-void resolve_pointers(Symbols& symbols, Function& function) {
-    Resolver(symbols, function, true).resolve(function);
+bool resolve_chosen_variables(Symbols& symbols, Function& function) {
+    return resolve_some(symbols, function, Reach::variables);
+}
+
+void resolve_pointers(Symbols& symbols, Function& function, ByAddress which) {
+    number_memories(symbols, function);
+    Resolver(symbols, function, Reach::all, which).resolve(function);
 }
 
 } // namespace bacon::passes

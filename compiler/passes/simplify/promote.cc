@@ -1,3 +1,4 @@
+#include "analysis/pointees.hh"
 #include "ir/rewriter.hh"
 #include "passes/simplify/passes.hh"
 
@@ -45,6 +46,10 @@ class Promoter : public Rewriter {
   public:
     Promoter(Symbols& symbols, const Function& function) : Rewriter(symbols) {
         walk(function.body, [&](const Op& op) { survey(op); });
+        if (has_ids) {
+            for (const MemoryId id : analysis::pointed_at(symbols, function))
+                variables[id].can_promote = false;
+        }
         for (auto& [id, variable] : variables) {
             variable.can_promote = variable.can_promote && variable.bytes > 0 &&
                                    (divide(id, variable, true) || divide(id, variable, false));
@@ -59,6 +64,8 @@ class Promoter : public Rewriter {
   private:
     void survey(const Op& op) {
         if (!op.memory || symbols.memory(op.memory).space != Space::variable) return;
+        has_ids = has_ids || op.code == Opcode::memory_id;
+        if (op.code == Opcode::memory_id) return;
         Variable& variable = variables[op.memory];
         if (op.code == Opcode::declare) {
             variable.bytes = symbols.memory(op.memory).element_bytes;
@@ -206,6 +213,7 @@ class Promoter : public Rewriter {
     }
 
     std::map<MemoryId, Variable> variables;
+    bool has_ids = false;
     std::vector<Cell> cells;
     std::unordered_map<Label, std::vector<int>> changes;
     std::unordered_map<Label, std::vector<int>> carried;

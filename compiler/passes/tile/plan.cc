@@ -15,19 +15,25 @@ std::vector<Buffer> buffers_of(const Plan& plan, const std::vector<Variant>& var
         walk(variant.work_item.body, [&](const Op& op) {
             if (!op.memory) return;
             const Space space = variant.symbols.memory(op.memory).space;
-            if (space == Space::global || space == Space::list) used.insert(op.memory);
+            if (space != Space::global && space != Space::list) return;
+            for (const MemoryId array : memories_behind(variant.symbols, op.memory))
+                used.insert(array);
         });
     }
+    std::set<MemoryId> read;
+    std::set<MemoryId> written;
+    walk(plan.launch.general.body, [&](const Op& op) {
+        if (!op.memory) return;
+        for (const MemoryId array : memories_behind(variants.front().symbols, op.memory)) {
+            if (op.code != Opcode::store) read.insert(array);
+            if (is_write(op)) written.insert(array);
+        }
+    });
     std::vector<Buffer> buffers;
     for (const MemoryId memory : used) {
-        Buffer& buffer = buffers.emplace_back(Buffer{memory});
-        buffer.holds_panels =
-            std::ranges::count(plan.grid.operands, memory, &SizedOperand::panels) > 0;
-        walk(plan.launch.general.body, [&](const Op& op) {
-            if (op.memory != memory) return;
-            buffer.is_read = buffer.is_read || op.code != Opcode::store;
-            buffer.is_written = buffer.is_written || is_write(op);
-        });
+        buffers.push_back(
+            {memory, read.contains(memory), written.contains(memory),
+             std::ranges::count(plan.grid.operands, memory, &SizedOperand::panels) > 0});
     }
     return buffers;
 }
