@@ -45,7 +45,7 @@ class Variable:
 class Array:
     name: str
     element: Type
-    extents: tuple[str, ...]  # Each is a size, a number, or a sum of those.
+    extents: tuple[str, ...]  # Each is a size, a number, a sum of those, or ? if unknown.
     container: str = ""
 
     @property
@@ -82,8 +82,8 @@ class Scope:
         return [variable for variable in self.variables if variable.writable]
 
     def inner(self, *variables: Variable, exits: list[str] | None = None) -> "Scope":
-        return replace(self, variables=self.variables + list(variables), axes=dict(self.axes),
-                       exits=self.exits if exits is None else exits)
+        return replace(self, variables=self.variables + list(variables), arrays=list(self.arrays),
+                       axes=dict(self.axes), exits=self.exits if exits is None else exits)
 
 
 class Draft:

@@ -1,9 +1,11 @@
 """Ways for an instance to leave a result that does not depend on the order of instances."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from draft import Draft, Scope, Variable
 from expressions import Expressions
+from statements import Statements, stir
 from tree import DOUBLE, FLOAT, INT, LONG, UCHAR, UINT, ULONG, Node, Type, line, node
 
 Effect = Callable[[Scope], Node]
@@ -40,6 +42,23 @@ def store_through_pointer(draft: Draft, type: Type) -> Effect:
         values = Expressions(draft, scope)
         return line("*(# ? &# : &#) = #;", values.condition(), *map(values.place, elements),
                     values.of(type))
+
+    return effect
+
+
+def update_of_chosen(draft: Draft, statements: Statements) -> Effect:
+    """Of the instance's element of a handle to some outputs, or of one of those by name."""
+    type, axes = draft.number_type(), draft.scope.axes
+    outputs = [draft.output(type, *axes) for _ in range(draft.pick(2, 3, 4))]
+    handle = replace(outputs[0], name=draft.fresh("target"))
+    draft.body.append(node(None, "#", statements.choice_of(handle, outputs)))
+
+    def effect(scope: Scope) -> Node:
+        values, name = Expressions(draft, scope, 1), draft.fresh("v")
+        first, second, seen = (array.at(*axes.values()) for array in draft.random.sample(
+            [handle, draft.pick(handle, *outputs), draft.pick(*outputs)], 3))
+        return line("{\n# += #;\n# -= #;\n# # = #;\n#}", first, values.of(type), second,
+                    values.of(type), type, name, seen, stir(Variable(name, type))[0])
 
     return effect
 

@@ -97,6 +97,11 @@ class Expressions:
             return node(type, "select(#, #, #)", inner.of(type), inner.of(type), mask)
         return node(type, "(# ? # : #)", inner.condition(), inner.of(type), inner.of(type))
 
+    def one_of(self, names: list[str]) -> Node:
+        if len(names) == 1:
+            return node(None, names[0])
+        return node(None, "# ? # : #", self.condition(), names[0], self.one_of(names[1:]))
+
     def converted(self, type: Type) -> Node:
         source = self.deeper.of(self.draft.scalar_type().times(type.width))
         if type.is_scalar and self.draft.chance(0.8):

@@ -4,12 +4,13 @@ from dataclasses import replace
 from random import Random
 
 import effects
-from draft import AXES, Draft, Kernel, Variable
+from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
 from frame import any_range, conclude, furnish
 from groups import grouped
-from statements import TRACE, Statements
-from tree import DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, Node, Type, joined, line, node
+from statements import TRACE, Statements, stir
+from tree import (DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joined, line,
+                  node)
 
 
 def free_form(draft: Draft) -> None:
@@ -217,6 +218,77 @@ def walk(draft: Draft) -> None:
     conclude(draft, 600)
 
 
+def choosing(draft: Draft) -> None:
+    """Reads and updates of whichever of several arrays a handle names, beside ones by name."""
+    sizes, type = any_range(draft), draft.any_type()
+    shapes = draft.pick([sizes], [["inner"], ["256"], sizes[-1:]],
+                        [["inner", "cols"], ["3", "inner"]])
+    alike = [draft.input(type, *draft.pick(*shapes)) for _ in range(draft.pick(2, 3, 4))]
+    statements = replace(furnish(draft, sizes), depth=1)
+    others, draft.scope.arrays[:] = draft.scope.arrays[len(alike):], alike
+    draft.body.append(statements.chosen_array())
+    chosen = draft.scope.arrays[-1]
+    draft.scope.arrays += others
+
+    def read(scope: Scope) -> Node:
+        name = draft.fresh("v")
+        return line("{\n# # = #;\n#}", type, name, Expressions(draft, scope, 1).element_of(chosen),
+                    joined(stir(Variable(name, type))[:2]))
+
+    draft.scope.effects += [read, read]
+    if draft.chance(0.6):
+        draft.scope.effects.append(effects.update_of_chosen(draft, statements))
+    draft.body += [effect(draft.scope) for effect in draft.scope.effects]
+    draft.body.append(statements.some(1, 3))
+    conclude(draft)
+
+
+def searches(draft: Draft) -> None:
+    """A long loop with a stack, in a helper whose calls differ in their arrays and constants."""
+    element = draft.number_type()
+    alike = [draft.input(element, draft.pick("inner", "256")) for _ in range(3)]
+    statements = replace(furnish(draft, any_range(draft)), depth=0)
+    nodes, name = replace(alike[0], name="nodes", extents=("?",)), draft.fresh("search", True)
+    known = [TRACE, Variable("key", INT), Variable("limit", element)]
+    inside = Statements(draft, Scope(known, [nodes], exits=["break", "return"], result=UINT), 0)
+    steps = [line("trace = trace * 5 + stack[--top & 7];"),
+             line("# found = nodes[trace % nodes.size];", element),
+             *stir(Variable("found", element))[:1], inside.guarded_exit(), inside.some(1, 3),
+             line("trace = churn(churn(churn(trace, key), 3), top);"),
+             line("if (trace & 48) stack[top++ & 7] = trace >> 7;\n"
+                  "if (trace & 64) stack[top++ & 7] = key;")]
+    draft.declarations.append(line(
+        "uint #(# nodes, int key, # limit, uint& trace) {\nint stack[8] = {key};\n"
+        "for (int top = 1, fuel = 0; top > 0 && fuel++ < 6;) {\n#}\nreturn trace >> 3;\n}",
+        name, nodes.type, element, joined(steps)))
+    for _ in range(draft.pick(2, 2, 3)):
+        values = replace(statements.values(), depth=draft.pick(0, 1))
+        arrays = [array.name for array in draft.random.sample(alike, draft.pick(1, 1, 3))]
+        call = line("seed += #(#, #, #, trace);", name, values.one_of(arrays), values.of(INT),
+                    values.of(element))
+        draft.body.append(draft.pick(call, line("if (#) #", values.condition(), call),
+                                     line("for (int k = 0; k < (inner & 3); ++k) #", call)))
+    conclude(draft, 600)
+
+
+def long_loop(draft: Draft) -> None:
+    """One that stores, leaves the instance and changes the variables around it."""
+    statements = replace(furnish(draft, any_range(draft)), depth=1)
+    draft.scope.effects.append(effects.store(draft, effects.own_element(draft, draft.any_type())))
+    if draft.chance(0.3):
+        draft.scope.effects.append(effects.atomic(draft))
+    draft.scope.exits.append("return")
+    draft.body += [statements.declaration(), statements.private_array()]
+
+    def body(fuel: Variable) -> Node:
+        scope = draft.scope.inner(fuel, exits=["break", "continue", "return"])
+        return joined([line("trace = churn(churn(churn(trace, seed), 3), #);", fuel.text),
+                       Statements(draft, scope, 1).some(2, 4)], type=STATEMENT)
+
+    draft.body.append(statements.divergent_loop(body))
+    conclude(draft, 600)
+
+
 def many_taps(draft: Draft) -> None:
     """A long body of loads at fixed distances, all of which the fast body can do unchecked."""
     draft.is_dyadic = True
@@ -245,7 +317,8 @@ def generate(seed: int, longest: float, groups: float, fuses: bool) -> Kernel:
         draft = Draft(f"k{seed}", random, fuses)
         (grouped if has_groups else draft.weighted(
             (8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
-            (2, samples), (0.7, walk), (0.8, many_taps)))(draft)
+            (2, samples), (0.7, walk), (0.8, many_taps), (1.5, choosing), (1, searches),
+            (0.7, long_loop)))(draft)
         kernel = draft.finish()
         if len(kernel.text()) <= longest:
             return kernel

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from draft import Draft, Helper, Scope, Variable
+from draft import Array, Draft, Helper, Scope, Variable
 from expressions import Expressions
 from tree import BOOL, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joined, line, node
 
@@ -11,7 +11,8 @@ from tree import BOOL, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joi
 TRACE = Variable("trace", UINT)
 
 # All NaNs must count as one, since their bits differ between devices. A product that a function
-# returns is never fused, and one of two `whole` numbers is exact.
+# returns is never fused, and one of two `whole` numbers is exact. A `churn` is short to write
+# and long as code.
 PRELUDE = """\
 template <class T> T times(T a, T b) { return a * b; }
 template <class T> T whole(T a) { return trunc(clamp(a, T(-99), T(99))); }
@@ -22,6 +23,9 @@ int trade(local Array<int> board, int me, int gift, int other) {
     barrier(CLK_LOCAL_MEM_FENCE);
     return gift;
 }
+uint step_of(uint a, uint b) { return (a ^ a >> 13) * 40503u + (b ^ a << 3); }
+uint steps_of(uint a, uint b) { return step_of(step_of(step_of(a, b), b), b); }
+uint churn(uint a, uint b) { return steps_of(steps_of(steps_of(a, b), b), b); }
 constexpr short table[4] = {3, -7, 250, 0};
 uint bits(float x) { return x == x ? as_uint(x) : 1u; }
 uint bits(double x) { return x == x ? (uint)(as_ulong(x) ^ as_ulong(x) >> 32) : 1u; }
@@ -76,6 +80,7 @@ class Statements:
             (3, self.declaration), (6, self.assignment), (0.5, self.private_array),
             (0.5, self.pointer), (0.3, self.straying_pointer),
             (0.5 * bool(self.scope.arrays), self.array_pointer),
+            (0.4 * bool(self.scope.arrays), self.chosen_array),
             (3 * nests, self.branch), (1.7 * nests, self.counted_loop),
             (1 * nests, self.divergent_loop), (0.6 * nests, self.switch),
             (1.0 * len(self.scope.exits), self.guarded_exit),
@@ -140,6 +145,44 @@ class Statements:
         self.scope.variables.append(
             Variable(f"{name}[# & 3]" if strays else f"(*{name})", first.element, writable=False))
         return line("const #* # = #;", first.element, name, address)
+
+    def chosen_array(self) -> Node:
+        """A handle that names any of the arrays that are like one."""
+        first = self.draft.pick(*self.scope.arrays)
+        alike = [array for array in self.scope.arrays if array.type == first.type]
+        extents = tuple(size if all(each.extents[dimension] == size for each in alike) else "?"
+                        for dimension, size in enumerate(first.extents))
+        handle = replace(first, name=self.draft.fresh("chosen"), extents=extents)
+        choice = self.choice_of(handle, alike)
+        self.scope.arrays.append(handle)
+        return node(None, "#", choice)
+
+    def choice_of(self, handle: Array, arrays: list[Array]) -> Node:
+        """Declares the handle: by `?:`, by a function's branches, or from one of some structs."""
+        draft, values = self.draft, self.values(uniform=self.draft.chance(0.25))
+        names = [array.name for array in draft.random.sample(arrays, min(len(arrays), 4))]
+        form = draft.pick("conditional", "function", "struct", "turns")
+        if form == "function":
+            pick = draft.fresh("pick", at_file_scope=True)
+            draft.declarations.append(line(
+                "# #(#, int way) {\n#return a0;\n}", handle.type, pick,
+                ", ".join(f"{handle.type} a{i}" for i in range(len(names))),
+                "".join(f"if (way == {i}) return a{i};\n" for i in range(1, len(names)))))
+            return line("# # = #(#, # & 3);", handle.type, handle.name, pick, ", ".join(names),
+                        values.of(INT))
+        if form == "conditional":
+            return line("# # = #;", handle.type, handle.name, values.one_of(names))
+        struct, name = draft.fresh("Holder", at_file_scope=True), draft.fresh("holder")
+        draft.declarations.append(line("struct # { int tag; # array; };", struct, handle.type))
+        holders = [f"{name}_{i}" for i in range(len(names))]
+        made = "".join(f"{struct} {each}{{1, {array}}};\n" for each, array in zip(holders, names))
+        if form == "struct":
+            return line(f"{made}const {struct}& {name} = #;\n# # = {name}.array;",
+                        values.one_of(holders), handle.type, handle.name)
+        turns = "".join(f"{name} == &{a} ? &{b} : " for a, b in zip(holders, holders[1:]))
+        return line(f"{made}const {struct}* {name} = &{holders[0]};\n"
+                    f"for (int turn = # & 3; turn > 0; --turn) {name} = {turns}&{holders[0]};\n"
+                    f"# # = {name}->array;", values.of(INT), handle.type, handle.name)
 
     def assignment(self) -> Node:
         whole = self.draft.pick(*self.scope.writable())
