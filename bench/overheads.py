@@ -26,6 +26,7 @@ class Usage:
     seconds: float
     peak_bytes: int
     output: str
+    processor_seconds: float
 
 
 def watch(command: list[str | Path], **settings: str) -> Usage:
@@ -37,7 +38,8 @@ def watch(command: list[str | Path], **settings: str) -> Usage:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return Usage(time.perf_counter() - start, usage.ru_maxrss * 1024, output)
+    return Usage(time.perf_counter() - start, usage.ru_maxrss * 1024, output,
+                 usage.ru_utime + usage.ru_stime)
 
 
 def call(build: Path, kind: str, size: int, **settings: str) -> Usage:

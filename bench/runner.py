@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import report
+from code_size import code_size
 from contest import Result, measure
 from loading import files, mesh_sizes
 from maths import maths
@@ -25,6 +26,7 @@ OVERHEADS = {
     "bacon_run": (bacon_run, ["bacon_tools"]),
     "memory": (memory, ["bench_overheads"]),
     "compiling": (compiling, ["bacon"]),
+    "code_size": (code_size, ["bacon"]),
     "cluster": (cluster, ["bench_cluster"]),
     "files": (files, ["bench_loading"]),
     "mesh_sizes": (mesh_sizes, ["bench_loading", "bench_mesh"]),
