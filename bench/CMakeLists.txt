@@ -91,3 +91,5 @@ bacon_add_kernels(bench_maths maths/Maths.bc)
 get_target_property(headers bench_maths SOURCES)
 list(FILTER headers INCLUDE REGEX "\\.hh$")
 target_sources(bench_headers PRIVATE ${headers})
+
+include(everyday/everyday.cmake)

@@ -9,6 +9,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+import everyday_command
 import report
 from code_size import code_size
 from contest import Result, measure
@@ -51,6 +52,7 @@ def parse_options() -> argparse.Namespace:
     add("--chart", type=Path, metavar="FILE.svg", help="draw the ratios too")
     add("--pack", type=Path, metavar="DIR",
         help="with --gpu: fill DIR, so that `DIR/bench/run --gpu --only measure` works elsewhere")
+    everyday_command.add_options(parser)
     options = parser.parse_args()
     options.build = options.build.resolve()
     if options.columns is None:
@@ -59,6 +61,9 @@ def parse_options() -> argparse.Namespace:
         parser.error("--rounds must be at least 1")
     if options.pack and not options.gpu:
         parser.error("--pack needs --gpu")
+    everyday_command.check_options(parser, options)
+    if everyday_command.is_chosen(options):
+        return options
 
     overheads = [] if options.gpu else list(OVERHEADS)
     rows = GPU_ROWS if options.gpu else CPU_ROWS
@@ -83,17 +88,20 @@ def provide_peers(prefix: Path) -> None:
                         "openblas"], check=True, stdout=sys.stderr)
 
 
+def build_targets(folder: Path, targets: list[str], with_peers: bool = True) -> None:
+    if not (folder / "CMakeCache.txt").exists():
+        subprocess.run(["cmake", "-S", BENCH.parent, "-B", folder], check=True, stdout=sys.stderr)
+    if with_peers:
+        provide_peers(folder / "peers")
+    subprocess.run(["cmake", "--build", folder, "--target", *targets], check=True,
+                   stdout=sys.stderr)
+
+
 def build(options: argparse.Namespace) -> None:
-    if not (options.build / "CMakeCache.txt").exists():
-        subprocess.run(["cmake", "-S", BENCH.parent, "-B", options.build], check=True,
-                       stdout=sys.stderr)
-    if options.rows and not options.gpu:
-        provide_peers(options.build / "peers")
     suffixes = ["", "_unchecked"] if "unchecked" in options.columns else [""]
     targets = {f"bench_{row.workload}{suffix}" for row in options.rows for suffix in suffixes}
     targets |= {target for name in options.overheads for target in OVERHEADS[name][1]}
-    subprocess.run(["cmake", "--build", options.build, "--target", *sorted(targets)], check=True,
-                   stdout=sys.stderr)
+    build_targets(options.build, sorted(targets), bool(options.rows) and not options.gpu)
 
 
 def pack(rows: list[Row], build_folder: Path, folder: Path) -> None:
@@ -134,6 +142,9 @@ def measure_and_report(options: argparse.Namespace) -> None:
 
 def main() -> None:
     options = parse_options()
+    if everyday_command.is_chosen(options):
+        everyday_command.run(options, lambda target: build_targets(options.build, [target]))
+        return
     if options.only in (None, "build"):
         build(options)
     if options.pack:

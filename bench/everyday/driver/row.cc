@@ -1,0 +1,30 @@
+#include "everyday/driver/row.hh"
+
+namespace everyday {
+
+Row Row::within(Tolerance given) const {
+    Row changed = *this;
+    changed.tolerance = given;
+    return changed;
+}
+
+Row Row::swept_around(const Sizes& others) const {
+    Row changed = *this;
+    changed.sizes_in_sweep = others;
+    return changed;
+}
+
+Family::Family(const char* name, Part part, std::initializer_list<Row> rows) {
+    for (Row row : rows) {
+        row.family = name;
+        row.held_out = part == Part::held_out;
+        all_rows().push_back(std::move(row));
+    }
+}
+
+std::vector<Row>& all_rows() {
+    static std::vector<Row> rows;
+    return rows;
+}
+
+} // namespace everyday
