@@ -1,4 +1,4 @@
-"""Searches for speed that is lost: to one of the compiler's optimisations, or to an awkward size."""
+"""Searches for speed that is lost to one of the compiler's optimisations, or to an odd size."""
 
 from collections.abc import Iterator
 

@@ -63,10 +63,20 @@ void Bounds::distrust_counters(Value condition) {
         const auto difference =
             strides.form(op->operands[0]).plus(strides.form(op->operands[1]), -1);
         const bool orders = op->code == Opcode::less || op->code == Opcode::less_equal;
-        if (difference.has_axes() && !orders) return;
+        if (!orders && (difference.has_axes() || !may_skip_an_end(difference))) return;
         for (const auto& [term, coefficient] : difference.terms) counters.erase(term);
         memo.clear();
     }
+}
+
+/// Whether the difference, by being zero, may single out the first or last value of a counter.
+bool Bounds::may_skip_an_end(const Linear& difference) {
+    if (difference.terms.size() != 1) return true;
+    const auto [term, factor] = *difference.terms.begin();
+    const auto counter = counters.find(term);
+    if (counter == counters.end() || std::abs(factor) != 1) return true;
+    const Affine value = formulas.flat(formulas.number(-difference.constant * factor));
+    return counter->second.low == value || counter->second.high == value;
 }
 
 Interval Bounds::counter_interval(const CountedLoop& loop) {
@@ -103,7 +113,9 @@ Interval Bounds::interval(Value value) {
         found = derived(*cast);
     } else if (strides.dependence.of(value) == 0 &&
                sources_of(symbols, strides.definitions, {value}).is_invariant()) {
-        found.low = found.high = formulas.flat(formulas.of_invariant(strides.definitions, value));
+        const auto number = symbols.integer(value);
+        found.low = found.high = formulas.flat(
+            number ? formulas.number(*number) : formulas.of_invariant(strides.definitions, value));
         if (type != Scalar::i32) must_fit(found, type);
     } else if (const Op* op = strides.definitions.of(value)) {
         found = derived(*op);
@@ -283,6 +295,13 @@ std::optional<Conditions> Bounds::for_between(Interval value, Value size, int tu
     const Affine end = formulas.times(*limit.low, formulas.number(turns + 1));
     value.given.facts.insert(formulas.plus(formulas.plus(end, *value.high, -1), -1));
     return simplified(value.given);
+}
+
+std::optional<Conditions> Bounds::for_truth(Value condition, bool truth) {
+    if (!sources_of(symbols, strides.definitions, {condition}).is_invariant()) return std::nullopt;
+    const Affine one_if_true = formulas.flat(formulas.of_invariant(strides.definitions, condition));
+    return simplified({.facts = {truth ? formulas.plus(one_if_true, -1)
+                                       : formulas.times(one_if_true, formulas.number(-1))}});
 }
 
 std::optional<Conditions> Bounds::for_counting(const CountedLoop& loop) {

@@ -51,6 +51,12 @@ class Bounds {
     /// `turns * size <= value < (turns + 1) * size`
     [[nodiscard]] std::optional<Conditions> for_between(Interval value, ir::Value size,
                                                         int turns = 0);
+    /// The value lies in its interval.
+    [[nodiscard]] std::optional<Conditions> for_holding(const Interval& interval) const {
+        return simplified(interval.given);
+    }
+    /// A bool that is the same for all instances has this value.
+    [[nodiscard]] std::optional<Conditions> for_truth(ir::Value condition, bool truth);
     /// A loop's counter never wraps, and its length fits an `int`.
     [[nodiscard]] std::optional<Conditions> for_counting(const CountedLoop& loop);
 
@@ -58,6 +64,7 @@ class Bounds {
     void visit(const ir::Region& region, const ir::Op* owner,
                const std::function<void(const ir::Op&)>& visitor);
     void distrust_counters(ir::Value condition);
+    [[nodiscard]] bool may_skip_an_end(const Linear& difference);
     [[nodiscard]] Interval counter_interval(const CountedLoop& loop);
     [[nodiscard]] Interval derived(const ir::Op& op);
     [[nodiscard]] Interval sum(const Interval& a, const Interval& b, int sign);

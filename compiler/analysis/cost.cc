@@ -11,12 +11,17 @@ int cost_of(const Symbols& symbols, const Op& op) {
     static const std::set instructions{ceil, copysign, fabs, floor, fma, fmax, fmin, rint, trunc};
     if (op.code == Opcode::builtin) {
         if (instructions.contains(op.get<Builtin>())) return 1;
-        return op.has(sqrt) ? 9 : 30;
+        return op.has(sqrt) ? cost_of_a_division : 30;
     }
     if (op.code == Opcode::divide || op.code == Opcode::remainder) {
-        return symbols.constant(op.operands[1]) ? 4 : 9;
+        return symbols.constant(op.operands[1]) ? 4 : cost_of_a_division;
     }
     return kind_of(op.code) == OpKind::query ? 0 : 1;
+}
+
+bool moves_narrow_lanes(const Symbols& symbols, const Op& access) {
+    const Type type = accessed_type(symbols, access);
+    return type.scalar_bytes() < 4 && access.number != 4;
 }
 
 bool is_cheaper_than_a_branch(const Symbols& symbols, const Region& region) {

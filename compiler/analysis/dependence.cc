@@ -59,7 +59,7 @@ void Dependence::visit(const Region& region) {
             enclosing.push_back(&op);
             for (const Region& inner : op.regions) visit(inner);
             enclosing.pop_back();
-        } else if (op.code != Opcode::any) {
+        } else if (op.code != Opcode::any && op.code != Opcode::across) {
             // A mask only says who listens: it does not change the value that a load finds.
             const Axes axes = of(op.operands) | source(op);
             for (const Value result : op.results) values[result.index] |= axes;

@@ -18,7 +18,8 @@ class Formulas {
     Formulas(const Formulas&) = delete;
     Formulas& operator=(const Formulas&) = delete;
 
-    /// Requires: the host can compute the value, which `definitions` define.
+    /// Requires: the host can compute the value, which `definitions` define, and it is older than
+    /// this.
     [[nodiscard]] ir::Value of_invariant(const ir::Definitions& definitions, ir::Value value);
     [[nodiscard]] ir::Value number(std::int64_t number);
     [[nodiscard]] ir::Value apply(ir::Opcode code, ir::Value a, ir::Value b);

@@ -1,5 +1,7 @@
 #include "analysis/linear.hh"
 
+#include "analysis/loops.hh"
+
 namespace bacon::analysis {
 
 using namespace ir;
@@ -33,8 +35,27 @@ bool Linear::follows(int axis) const {
     return *this == expected;
 }
 
+Value compute(Builder& b, const Linear& form) {
+    Value sum = b.integer(0);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (form.axes[axis] != 0)
+            sum = b.add(sum, b.multiply(b.axis(axis), b.integer(form.axes[axis])));
+    }
+    for (const auto& [term, factor] : form.terms)
+        sum = b.add(sum, b.multiply(b.convert(term, Scalar::i32), b.integer(factor)));
+    return b.add(sum, b.integer(form.constant));
+}
+
 Strides::Strides(const Symbols& symbols, const Region& region)
-    : definitions(region), dependence(symbols, region), symbols(symbols) {}
+    : definitions(region), dependence(symbols, region), symbols(symbols) {
+    walk(region, [&](const Op& op) {
+        for (int i = 0; op.code == Opcode::loop && i < std::ssize(op.operands); ++i) {
+            const Value step = step_of(symbols, op, i);
+            if (step && dependence.of(step) == 0 && dependence.of(op.operands[i]) != 0)
+                starts[op.regions.front().parameters[i]] = op.operands[i];
+        }
+    });
+}
 
 const Linear& Strides::form(Value value) const {
     if (const auto known = forms.find(value); known != forms.end()) return known->second;
@@ -85,20 +106,62 @@ std::optional<Linear> Strides::expand(const Op& op) const {
 std::optional<std::int64_t> Strides::stride(Value value, int axis) const {
     if ((dependence.of(value) & only(axis)) == 0) return 0;
     const Linear& linear = form(value);
+    std::int64_t step = linear.axes[axis];
     for (const auto& [term, coefficient] : linear.terms) {
-        if ((dependence.of(term) & only(axis)) != 0) return std::nullopt;
+        if ((dependence.of(term) & only(axis)) == 0) continue;
+        const auto inherited = starts.contains(term) ? stride(starts.at(term), axis) : std::nullopt;
+        if (!inherited) return std::nullopt;
+        step = multiply_add(step, *inherited, coefficient);
     }
     // A `long` could still differ in the bits that the form does not see.
-    if (linear.axes[axis] == 0) return std::nullopt;
-    return linear.axes[axis];
+    if (step == 0) return std::nullopt;
+    return step;
+}
+
+bool Strides::is_nearby(const Address& address, int axis) const {
+    if (address.indices.empty() || address.element_bytes > 4) return false;
+    Values others = address.extents;
+    others.insert(others.end(), address.indices.begin(), address.indices.end() - 1);
+    others.push_back(address.offset);
+    return (dependence.of(others) & only(axis)) == 0 && !stride(address.indices.back(), axis) &&
+           creeps(address.indices.back(), axis, 12);
+}
+
+bool Strides::creeps(Value value, int axis, int depth) const {
+    if ((dependence.of(value) & only(axis)) == 0 || stride(value, axis) == 1) return true;
+    const Op* op = definitions.of(value);
+    if (op == nullptr || op->operands.empty() || depth == 0) return false;
+    const auto goes_on = [&](int which) { return creeps(op->operands[which], axis, depth - 1); };
+    const bool by_uniform = (dependence.of(op->operands.back()) & only(axis)) == 0;
+    switch (op->code) {
+    case Opcode::add:
+    case Opcode::subtract:
+    case Opcode::minimum:
+    case Opcode::maximum: return goes_on(0) && goes_on(1);
+    case Opcode::divide:
+    case Opcode::remainder:
+    case Opcode::shift_right:
+    case Opcode::bit_and:
+    case Opcode::convert: return (by_uniform || op->code == Opcode::convert) && goes_on(0);
+    case Opcode::multiply: {
+        // As in `$col / 2 * 2`.
+        const Op* quotient = definitions.of(op->operands[0], Opcode::divide);
+        return quotient != nullptr && quotient->operands[1] == op->operands[1] && goes_on(0);
+    }
+    default: return false;
+    }
 }
 
 std::optional<std::int64_t> Strides::stride(const Address& address, int axis) const {
     auto bytes = stride(address.offset, axis);
-    for (std::size_t i = 0; i < address.indices.size() && bytes; ++i) {
+    std::optional<std::int64_t> unit = address.element_bytes;
+    for (auto i = std::ssize(address.indices) - 1; i >= 0 && bytes; --i) {
         const auto step = stride(address.indices[i], axis);
-        if (!step || (*step != 0 && i + 1 < address.indices.size())) return std::nullopt;
-        *bytes += *step * address.element_bytes;
+        if (!step || (*step != 0 && !unit)) return std::nullopt;
+        *bytes += *step * unit.value_or(0);
+        const std::int64_t extent = symbols.integer(address.extents[i]).value_or(0);
+        unit = unit && extent > 0 && extent <= longest_short_axis ? std::optional(*unit * extent)
+                                                                  : std::nullopt;
     }
     return (dependence.of(address.extents) & only(axis)) == 0 ? bytes : std::nullopt;
 }

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "analysis/dependence.hh"
+#include "ir/builder.hh"
 
 #include <array>
 
 namespace bacon::analysis {
+
+/// A constant extent up to this is like the components of a vector, more than like an axis.
+inline constexpr int longest_short_axis = 4;
 
 /// An integer as a sum of multiples of the axes and of other values. It holds modulo 2^32.
 struct Linear {
@@ -17,8 +21,11 @@ struct Linear {
     [[nodiscard]] bool has_axes() const { return axes != decltype(axes){}; }
     /// Whether it is the axis plus a constant.
     [[nodiscard]] bool follows(int axis) const;
-    friend bool operator==(const Linear&, const Linear&) = default;
+    friend auto operator<=>(const Linear&, const Linear&) = default;
 };
+
+/// The form's value, as an `int`. Requires: its terms are in scope.
+[[nodiscard]] ir::Value compute(ir::Builder& builder, const Linear& form);
 
 /// How the integers of a region move along each axis.
 class Strides {
@@ -33,11 +40,15 @@ class Strides {
     [[nodiscard]] std::optional<std::int64_t> stride(ir::Value value, int axis) const;
     /// The same for an address, in bytes.
     [[nodiscard]] std::optional<std::int64_t> stride(const ir::Address& address, int axis) const;
+    /// Whether the last index mostly grows by one or less along the axis, as `$col / 2` does.
+    [[nodiscard]] bool is_nearby(const ir::Address& address, int axis) const;
 
   private:
+    [[nodiscard]] bool creeps(ir::Value value, int axis, int depth) const;
     [[nodiscard]] std::optional<Linear> expand(const ir::Op& op) const;
 
     const ir::Symbols& symbols;
+    ir::Substitution starts; ///< Of the loop parameters that all instances move alike.
     mutable std::unordered_map<ir::Value, Linear> forms;
 };
 

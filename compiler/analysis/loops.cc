@@ -134,6 +134,34 @@ std::optional<std::int64_t> trip_count(const Symbols& symbols, const CountedLoop
     return std::max<std::int64_t>(0, (span + step - 1) / step);
 }
 
+Value step_of(const Symbols& symbols, const Op& loop, int parameter) {
+    const Region& body = loop.regions.front();
+    const Value own = body.parameters[parameter];
+    if (body.ops.back().code != Opcode::repeat || !symbols.type(own).is_integer() ||
+        symbols.type(own).is_vector())
+        return {};
+    const auto definition = [&](Value value) {
+        return std::ranges::find_if(
+            body.ops, [&](const Op& op) { return std::ranges::count(op.results, value) > 0; });
+    };
+    const auto next = definition(body.ops.back().operands[parameter]);
+    for (int side = 0; side < 2 && next != body.ops.end() && next->code == Opcode::add; ++side) {
+        const Value other = next->operands[1 - side];
+        if (next->operands[side] == own && definition(other) == body.ops.end() &&
+            std::ranges::count(body.parameters, other) == 0)
+            return other;
+    }
+    return {};
+}
+
+bool counts_up_plainly(const Symbols& symbols, const Op& loop, const CountedLoop& counting) {
+    const std::vector<Op>& ops = loop.regions.front().ops;
+    const auto guard = ops.begin() + static_cast<long>(counting.guard);
+    return counting.step == 1 && symbols.type(counting.counter) == Scalar::i32 &&
+           guard->operands.front() == counting.comparison->result() &&
+           std::all_of(ops.begin(), guard, is_pure);
+}
+
 bool may_be_endless(const Symbols& symbols, const Op& op) {
     if (op.code != Opcode::loop || op.regions.front().ops.back().code != Opcode::repeat)
         return false;

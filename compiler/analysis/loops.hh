@@ -25,6 +25,14 @@ struct CountedLoop {
 [[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Symbols& symbols,
                                                      const CountedLoop& loop);
 
+/// What is added to an integer parameter on every trip, if that is always the same.
+[[nodiscard]] ir::Value step_of(const ir::Symbols& symbols, const ir::Op& loop, int parameter);
+
+/// Whether an `int` goes up by one while it is below the limit, and the guard tests only that,
+/// first.
+[[nodiscard]] bool counts_up_plainly(const ir::Symbols& symbols, const ir::Op& loop,
+                                     const CountedLoop& counting);
+
 /// Whether the op is a loop that is not sure to end.
 [[nodiscard]] bool may_be_endless(const ir::Symbols& symbols, const ir::Op& op);
 

@@ -33,6 +33,8 @@ class Describer {
             std::visit([&](const auto& attribute) { describe_attribute(attribute); }, op.attribute);
         }
         add(op.has(LoopMode::unrolled), op.label ? place_among(labels, op.label) : -1);
+        if (op.code == Opcode::shuffle)
+            std::ranges::copy(op.offsets, std::back_inserter(shape.key));
         describe_memory(op);
         describe_uses(op);
         for (Region& region : op.regions) {

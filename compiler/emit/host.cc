@@ -225,6 +225,9 @@ class HostPrinter : public Printer {
             return line("host::print({}{}{});", emit::quoted(op.get<Format>().text),
                         op.operands.empty() ? "" : ", ", list(op.operands));
         default:
+            if (op.has(Call::call_will_overwrite))
+                return line("call.will_overwrite({}.argument({}), {{{}}});", name(op.memory),
+                            access_of(false, true), list(op.operands));
             if (op.memory)
                 return line("{}({}, {{{}}});", name_of(op.get<Call>()), described(op),
                             list(op.operands));

@@ -140,6 +140,7 @@ class OpenClPrinter : public Printer {
     }
 
     [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& loop) const override {
+        if (loop.has(LoopMode::remainder)) return {"ROLLED for (;;) ", ""};
         return {loop.has(LoopMode::unrolled) ? "UNROLLED for (;;) " : "for (;;) ", ""};
     }
 
@@ -223,6 +224,11 @@ class OpenClPrinter : public Printer {
         case Opcode::builtin: return format("{}({})", function_for(op), list(op.operands));
         case Opcode::compose: return composition(op);
         case Opcode::extract: return extraction(op);
+        case Opcode::shuffle:
+            return format("SHUFFLE({}, {}, {}, ({}))", result.width,
+                          name_of(unsigned_like(mask_for(result)).scalar), list(op.operands),
+                          fmt::join(op.offsets, ", "));
+        case Opcode::permute: return format("PERMUTE({})", list(op.operands));
         case Opcode::sign_bits:
             return format("sign_bits{}({})", type(op.operands[0]).width, bare(op.operands[0]));
         case Opcode::any:
@@ -359,6 +365,7 @@ class OpenClPrinter : public Printer {
     [[nodiscard]] std::string load(const Op& op) const {
         const Type result = type(op.result());
         if (op.rank > 0) return format("GATHER({})", place_of(op, result));
+        if (op.mask) return format("LOAD_WORDS({}, {})", place_of(op, result), use(op.mask));
         if (result.is_vector()) return format("LOAD{}({})", result.width, place_of(op, result));
         return format("AT({}){}", place_of(op, result), result.is_bool() ? " != 0" : "");
     }

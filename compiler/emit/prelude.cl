@@ -23,7 +23,10 @@
 #define UNSEEN_ZERO (phase >> 1)
 
 // A pointer to one field of a struct may run on into another, of another type.
-#ifdef __clang__
+#if defined(__clang__) && BACON_LANES > 1
+// Lanes also fetch neighbouring scalars as one wider integer.
+#define ALIASING __attribute__((may_alias, aligned(1)))
+#elif defined(__clang__)
 #define ALIASING __attribute__((may_alias))
 #else
 #define ALIASING
@@ -59,7 +62,13 @@ LOOSE_VECTORS(float) IF_DOUBLE(LOOSE_VECTORS(double))
     }
 #define MULTIPLY_ADDS(T) MULTIPLY_ADD(T) MULTIPLY_ADD(T##4) MULTIPLY_ADD(T##8) MULTIPLY_ADD(T##16)
 MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
+#define LIST2(a, b) a, b
+#define LIST4(a, b, c, d) a, b, c, d
+#define LIST8(a, b, c, d, e, f, g, h) a, b, c, d, e, f, g, h
+#define LIST16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
+#define SHUFFLE(n, Index, a, b, picks) __builtin_shufflevector(a, b, LIST##n picks)
 #define UNROLLED
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #if defined(__SSE4_1__) && __clang_major__ >= 14
 // One instruction each, where PoCL's take a dozen.
 #undef floor
@@ -73,6 +82,8 @@ MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
 #endif
 #else
 #define UNROLLED _Pragma("unroll")
+#define ROLLED
+#define SHUFFLE(n, Index, a, b, picks) shuffle2(a, b, (Index##n)picks)
 #define HELPER static inline
 #define CONVERT(T, vector) JOIN(convert_, T)(vector)
 #define LOAD(n, space, T, at) vload##n(0, (space T*)(at))
@@ -149,12 +160,35 @@ HELPER int sign_bits16(int16 mask) {
 #define START_OF(ids, count) (long)starts[((ids) & (WIDE(as_uint)(ids) < (uint)count))
 #define STARTS(ids, count) (WIDE(long))(WIDE(EACH)(START_IN_LANE, (ids, count)))
 
-// A masked store has no branch to mispredict. It is used for scalars of 4 bytes.
-#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 8 && defined(__AVX2__)
-#define STORE_WORDS(space, T, at, values, mask)                                                    \
-    __builtin_ia32_maskstored256((void*)(size_t)(at), mask, as_int8(values))
+#define ELEMENT_IF(lane, with) MASK_OF with.s##lane ? FIRST_OF with[0x##lane] : 0
+#define MASK_OF(space, T, at, mask) mask
+#define FIRST_OF(space, T, at, mask) ((space any_##T*)(at))
+
+// A masked access has no branch to mispredict. It is used for scalars of 4 bytes.
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES >= 8 && defined(__AVX2__)
+#define LOAD_EIGHT(at, mask) __builtin_ia32_maskloadd256((void*)(size_t)(at), mask)
+#define STORE_EIGHT(at, values, mask) __builtin_ia32_maskstored256((void*)(size_t)(at), mask, as_int8(values))
+#if BACON_LANES == 8
+#define LOAD_WORDS(space, T, at, mask) as_##T##8(LOAD_EIGHT(at, mask))
+#define STORE_WORDS(space, T, at, values, mask) STORE_EIGHT(at, values, mask)
 #else
+#define LOAD_WORDS(space, T, at, mask) as_##T##16((int16)(LOAD_EIGHT(at, mask.lo), LOAD_EIGHT(at + 32, mask.hi)))
+#define STORE_WORDS(space, T, at, values, mask)                                                    \
+    STORE_EIGHT(at, values.lo, mask.lo), STORE_EIGHT(at + 32, values.hi, mask.hi)
+#endif
+#else
+#define LOAD_WORDS(space, T, at, mask) (WIDE(T))(WIDE(EACH)(ELEMENT_IF, (space, T, at, mask)))
 #define STORE_WORDS STORE_EACH
+#endif
+
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 8 && defined(__AVX2__)
+#define PERMUTE(words, picks) __builtin_ia32_permvarsi256(words, picks)
+#elif defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 16 && defined(__AVX512F__)
+#define PERMUTE(words, picks) __builtin_ia32_permvarsi512(words, picks)
+#elif defined(BACON_CPU) && defined(__clang__)
+#define PERMUTE __builtin_shufflevector
+#else
+#define PERMUTE(words, picks) shuffle(words, WIDE(as_uint)(picks))
 #endif
 
 #define CLEAR_LOCAL(array)                                                                         \
@@ -170,12 +204,20 @@ typedef struct {
     long values[6];
 } Fault;
 
-#define FAULT(number, x, y, z, a, b, c, d, e, f)                                                   \
-    if (atomic_cmpxchg(&fault->site, 0, number + 1) == 0)                                          \
-    fault->position[0] = x, fault->position[1] = y, fault->position[2] = z, fault->values[0] = a,  \
-    fault->values[1] = b, fault->values[2] = c, fault->values[3] = d, fault->values[4] = e,        \
-    fault->values[5] = f
-
+#define FAULT(number, x, y, z, a, b, c, d, e, f) report_fault(fault, number, x, y, z, a, b, c, d, e, f)
+// Inlined, the copies would be merged again, at a cost that grows with the square of their number.
+#if defined(BACON_CPU) && defined(__clang__)
+NOT_INLINED __attribute__((cold))
+#else
+HELPER
+#endif
+void report_fault(global Fault* fault, int number, int x, int y, int z, long a, long b, long c,
+                  long d, long e, long f) {
+    if (atomic_cmpxchg(&fault->site, 0, number + 1) != 0) return;
+    fault->position[0] = x, fault->position[1] = y, fault->position[2] = z;
+    fault->values[0] = a, fault->values[1] = b, fault->values[2] = c;
+    fault->values[3] = d, fault->values[4] = e, fault->values[5] = f;
+}
 #define CLAIM_SLOTS(list, count) claim_slots(list##_capacity, list##_counters, count)
 
 HELPER int claim_slots(int capacity, global uint* counters, uint count) {

@@ -132,12 +132,9 @@ void Printer::print(const Region& region, const Op* owner) {
     for (const Op& op : region.ops) {
         if (op.code == Opcode::exit || op.code == Opcode::repeat) {
             print_jump(op, owner);
-        } else if (op.code == Opcode::function) {
-            mark_place(op.where);
-            statement(op);
-        } else if (!op.regions.empty()) {
+        } else if (!op.regions.empty() && op.code != Opcode::function) {
             print_construct(op);
-        } else if (!op.results.empty()) {
+        } else if (!op.results.empty() && op.code != Opcode::function) {
             print_value(op,
                         is_pure(op) && uses[op.result()] == 1 && used_here.contains(op.result()));
         } else if (op.code != Opcode::unreachable) {

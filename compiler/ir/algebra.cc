@@ -3,6 +3,7 @@
 #include "ir/evaluate.hh"
 
 #include <cstring>
+#include <span>
 
 namespace bacon::ir {
 
@@ -36,7 +37,7 @@ Value Algebra::emit(Op op, Type result) {
 bool Algebra::is_same(const Op& a, const Op& b, Type b_result) const {
     const auto key = [](const Op& op) {
         return std::tie(op.code, op.operands, op.number, op.memory, op.attribute, op.mask,
-                        op.in_bounds, op.never_wraps);
+                        op.in_bounds, op.never_wraps, op.offsets);
     };
     return key(a) == key(b) && type(a.result()) == b_result;
 }
@@ -110,6 +111,8 @@ Value Algebra::simplified(Op& op, Type result) {
     if (op.code == Opcode::in_range && symbols.constant(operands[1]) &&
         is_index_below(operands[0], *symbols.integer(operands[1]), most_choices_seen))
         return integer(1, result);
+    if (op.code == Opcode::in_range && is_known_in_range(operands[0], operands[1]))
+        return integer(1, result);
     if (is_comparison(op.code)) return comparison(op, result);
     return integer_arithmetic(op, result);
 }
@@ -167,6 +170,48 @@ bool Algebra::is_index_below(Value index, std::int64_t limit, int depth) const {
     };
     if (op->code == Opcode::bit_and) return fits(1) || fits(0);
     return op->code == Opcode::select && fits(1) && fits(2);
+}
+
+/// As a value plus a small constant.
+std::pair<Value, std::int64_t> Algebra::as_sum(Value value) const {
+    const Op* sum = definition(value, Opcode::add);
+    const auto number = sum != nullptr ? symbols.integer(sum->operands[1]) : std::nullopt;
+    if (!number || *number != static_cast<std::int16_t>(*number)) return {value, 0};
+    return {sum->operands[0], *number};
+}
+
+/// Whether tests around this place, such as `x >= 0 && x < a.cols - 1`, settle the check of `x +
+/// 1`.
+bool Algebra::is_known_in_range(Value index, Value extent) const {
+    if (type(index) != Scalar::i32) return false;
+    constexpr std::size_t most_tests = 64;
+    const auto [base, shift] = as_sum(index);
+    const auto fits = [&](Value tested, std::int64_t added) {
+        bool has_floor = false;
+        bool has_ceiling = false;
+        for (const Value condition :
+             std::span(assumed_log).last(std::min(assumed_log.size(), most_tests))) {
+            const Op* order = definition(condition);
+            if (order == nullptr ||
+                (order->code != Opcode::less && order->code != Opcode::less_equal))
+                continue;
+            const bool truth = symbols.integer(assumed.at(condition)) == 1;
+            // small + gap <= big
+            const Value small = order->operands[truth ? 0 : 1];
+            const Value big = order->operands[truth ? 1 : 0];
+            const int gap = (order->code == Opcode::less) == truth ? 1 : 0;
+            if (const auto floor = symbols.integer(small); floor && big == tested)
+                has_floor |= *floor + gap + added >= 0;
+            if (small != tested) continue;
+            const auto [limit, margin] =
+                big == extent ? std::pair{big, std::int64_t{0}} : as_sum(big);
+            const auto ceiling = symbols.integer(big);
+            has_ceiling |= (limit == extent && margin <= 0 && margin - gap + added < 0) ||
+                           (ceiling && symbols.integer(extent) > *ceiling - gap + added);
+        }
+        return has_floor && has_ceiling;
+    };
+    return fits(index, 0) || (base != index && fits(base, shift));
 }
 
 Value Algebra::comparison(const Op& op, Type result) {

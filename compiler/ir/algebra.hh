@@ -32,6 +32,8 @@ class Algebra : public Rewriter {
     [[nodiscard]] Value simplified(Op& op, Type result);
     [[nodiscard]] Value integer_arithmetic(const Op& op, Type result);
     [[nodiscard]] bool is_index_below(Value index, std::int64_t limit, int depth) const;
+    [[nodiscard]] std::pair<Value, std::int64_t> as_sum(Value value) const;
+    [[nodiscard]] bool is_known_in_range(Value index, Value extent) const;
     [[nodiscard]] Value comparison(const Op& op, Type result);
     [[nodiscard]] Value selection(const Op& op, Type result);
     [[nodiscard]] Value conversion(Value from, Type to);

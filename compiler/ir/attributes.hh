@@ -44,13 +44,35 @@ inline constexpr std::array names<WorkItemIndex>{"global_id", "global_size", "gr
 
 /// How a loop is to run, where that is not the usual way.
 enum class LoopMode : std::uint8_t {
-    per_lane, ///< One lane at a time.
-    refills,  ///< Merged with the `refilled` loop inside it.
-    refilled, ///< A lane that leaves it goes straight on with the loop around it.
-    unrolled, ///< On a GPU, by the driver.
+    per_lane,    ///< One lane at a time.
+    refills,     ///< Merged with the `refilled` loop inside it.
+    refilled,    ///< A lane that leaves it goes straight on with the loop around it.
+    unrolled,    ///< On a GPU, by the driver.
+    spread,      ///< With a trip in each lane.
+    spread_wide, ///< The same, with several vectors of trips at once.
+    remainder,   ///< For the few trips that those leave over.
+    transposed,  ///< A few trips at a time, so that each lane can move along its row in vectors.
+    staggered,   ///< With the trips that all instances of a tile make in a loop of their own.
 };
 template <>
-inline constexpr std::array names<LoopMode>{"per_lane", "refills", "refilled", "unrolled"};
+inline constexpr std::array names<LoopMode>{"per_lane",  "refills",    "refilled",
+                                            "unrolled",  "spread",     "spread_wide",
+                                            "remainder", "transposed", "staggered"};
+
+/// Of floating arithmetic that a `@reduce` allows to be regrouped.
+enum class Order : std::uint8_t { any };
+template <>
+inline constexpr std::array names<Order>{"any_order"};
+
+/// The operators that have an op of the same name, and that take values in any order.
+enum class Combiner : std::uint8_t { add, multiply, minimum, maximum, bit_and, bit_or, bit_xor };
+template <>
+inline constexpr std::array names<Combiner>{"add",     "multiply", "minimum", "maximum",
+                                            "bit_and", "bit_or",   "bit_xor"};
+
+[[nodiscard]] inline bool picks(Combiner combiner) {
+    return combiner == Combiner::minimum || combiner == Combiner::maximum;
+}
 
 /// For C's printf.
 struct Format {
@@ -73,6 +95,6 @@ struct PathStep {
 using Path = std::vector<PathStep>;
 
 using Attribute = std::variant<std::monostate, Builtin, Atomic, Call, WorkItemIndex, LoopMode,
-                               Format, Operator, Path>;
+                               Order, Combiner, Format, Operator, Path>;
 
 } // namespace bacon::ir

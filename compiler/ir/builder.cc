@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <cmath>
+
 namespace bacon::ir {
 
 Region Builder::region(const std::function<void()>& fill) {
@@ -35,6 +37,17 @@ Value Builder::integer(std::int64_t number, Type type) {
 
 Value Builder::real(double number, Type type) {
     return symbols.value_of(Constant::of_real(type, number));
+}
+
+Value Builder::identity(Combiner combiner, Type type) {
+    if (picks(combiner)) {
+        // An integer type takes its own end for an infinity.
+        const double end = combiner == Combiner::minimum ? HUGE_VAL : -HUGE_VAL;
+        return type.is_bool() ? boolean(end > 0) : convert(real(end, Scalar::f64), type.scalar);
+    }
+    if (combiner == Combiner::bit_and) return invert(zero(type));
+    if (type.is_float()) return real(combiner == Combiner::add ? -0.0 : 1.0, type);
+    return integer(combiner == Combiner::multiply ? 1 : 0, type);
 }
 
 Values Builder::zeros_like(const Values& models) {

@@ -33,6 +33,7 @@ class Builder {
     [[nodiscard]] Value real(double number, Type type = Scalar::f32);
     [[nodiscard]] Value boolean(bool truth) { return integer(truth ? 1 : 0, Scalar::boolean); }
     [[nodiscard]] Value zero(Type type) { return integer(0, type); }
+    [[nodiscard]] Value identity(Combiner combiner, Type type);
     [[nodiscard]] Values zeros_like(const Values& models);
 
     /// Appends `op` with one result, which is new unless it has one.
@@ -61,6 +62,10 @@ class Builder {
     [[nodiscard]] Value extract(Value vector, int component);
     [[nodiscard]] Value axis(int number);
     [[nodiscard]] Value any(Value lanes);
+    [[nodiscard]] Value across(Combiner combiner, Value lanes) {
+        return emit({.code = Opcode::across, .operands = {lanes}, .attribute = combiner},
+                    type(lanes));
+    }
     [[nodiscard]] Value work_item(WorkItemIndex index, int dimension, Scalar as = Scalar::i32);
     /// `int` arithmetic that is known not to wrap.
     [[nodiscard]] Value without_wrapping(Opcode code, Value a, Value b);

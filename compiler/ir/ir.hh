@@ -69,6 +69,7 @@ struct Memory {
 
     /// Accessed through a pointer or as raw bytes, and so perhaps not as what its bytes hold.
     bool is_untyped = false;
+    bool stays_in_memory = false;       ///< A variable that is not to be promoted.
     std::vector<std::uint8_t> contents; ///< Of a table.
     /// If there are any, it only stands for these arrays, and the offset of an access to it
     /// includes the `start` of one.
@@ -109,9 +110,10 @@ struct Op {
     int rank = 0;    ///< See `Address`.
     std::int64_t number = 0; ///< opcodes.def says what it counts.
     Attribute attribute;
-    std::vector<int> offsets;   ///< Of `reduce` and `push`: where each scalar goes, in bytes.
-    Value mask;                 ///< If set, only lanes in which it is true take part.
-    bool in_bounds = false;     ///< An access is inside its memory, whether or not it is reached.
+    std::vector<int> offsets;    ///< Of `reduce` and `push`: where each scalar goes, in bytes.
+    Value mask;                  ///< If set, only lanes in which it is true take part.
+    bool in_bounds = false;      ///< An access is inside its memory, whether or not it is reached.
+    bool is_sole_writer = false; ///< No other instance of the launch writes where this store does.
     bool never_wraps = false;   ///< Integer arithmetic fits its type, whether or not it is reached.
     bool skips_zeroing = false; ///< What a `declare` makes is written before it is read.
     Location where;
@@ -206,5 +208,8 @@ enum class OpKind : std::uint8_t { arithmetic, query, access, effect, construct,
 /// `==`, `!=`, `<` or `<=`.
 [[nodiscard]] bool is_comparison(Opcode code);
 [[nodiscard]] bool commutes(Opcode code);
+[[nodiscard]] inline Opcode opcode_of(Combiner combiner) {
+    return *named<Opcode>(name_of(combiner));
+}
 
 } // namespace bacon::ir

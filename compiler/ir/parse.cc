@@ -107,6 +107,7 @@ class Parser {
         }
         if (accept("mask=")) op.mask = use();
         op.in_bounds = accept("in_bounds");
+        op.is_sole_writer = accept("is_sole_writer");
         op.never_wraps = accept("never_wraps");
         op.skips_zeroing = accept("skips_zeroing");
     }
@@ -118,6 +119,10 @@ class Parser {
         case Opcode::atomic: return enumerator<Atomic>("an atomic");
         case Opcode::runtime: return enumerator<Call>("a call");
         case Opcode::loop: return comes("<") ? enumerator<LoopMode>("a loop's mode") : Attribute{};
+        case Opcode::add:
+        case Opcode::multiply:
+        case Opcode::multiply_add: return comes("<") ? enumerator<Order>("an order") : Attribute{};
+        case Opcode::across: return enumerator<Combiner>("an operator");
         case Opcode::print: return Format{comes("\"") ? string() : ""};
         case Opcode::reduce: return Operator{comes("\"") ? string() : ""};
         case Opcode::set_result: return path();

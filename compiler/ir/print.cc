@@ -89,6 +89,7 @@ class Printer {
         if (!op.offsets.empty()) text += fmt::format(" offsets={}", op.offsets);
         if (op.mask) text += " mask=" + use(op.mask);
         if (op.in_bounds) text += " in_bounds";
+        if (op.is_sole_writer) text += " is_sole_writer";
         if (op.never_wraps) text += " never_wraps";
         if (op.skips_zeroing) text += " skips_zeroing";
         for (const Region& region : op.regions) print(region, depth);

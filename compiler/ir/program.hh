@@ -30,11 +30,13 @@ struct Tiling {
     std::array<int, 3> dimensions{};
     Tile largest_block{};
     int inner_axis = 0;
+    int least_block = 0;
     std::int64_t instance_cost = 1;
     bool shifts_last_tile = false;
     bool packs = false;
     bool needs_one_rank = false;
     bool cost_is_guess = false;
+    bool masks_small_box = false;
 };
 
 /// A launch's code for one kind of device.
@@ -61,6 +63,12 @@ struct CompiledLaunch {
     Values arguments; ///< The host's other values that they take.
     Value is_packing; ///< Tells the phases apart. No op defines it.
     bool has_groups = false;
+    bool has_narrow_lanes = false; ///< Whether machine code does better with twice the lanes.
+
+    [[nodiscard]] int lanes_on(int processor_lanes) const {
+        return has_narrow_lanes ? std::min(2 * processor_lanes, variant_lanes.back())
+                                : processor_lanes;
+    }
 
     /// The variant that a device with these lanes runs.
     [[nodiscard]] const Variant& variant_for(int lanes) const {

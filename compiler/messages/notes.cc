@@ -30,12 +30,6 @@ void Notes::add(Location where, Note note, std::string subject, std::string deta
         entries.push_back({where, note, std::move(subject), std::move(detail)});
 }
 
-void Notes::withdraw(Location where, Note note, const std::string& subject) {
-    std::erase_if(entries, [&](const Entry& old) {
-        return old.where.line == where.line && old.note == note && old.subject == subject;
-    });
-}
-
 std::string Notes::render(const std::vector<std::string>& files) const {
     std::vector<Entry> sorted = entries;
     const auto place = [](const Entry& entry) {

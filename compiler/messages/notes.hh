@@ -18,8 +18,6 @@ class Notes {
   public:
     /// Says a thing once, however many copies inlining and the variants make of its cause.
     void add(Location where, Note note, std::string subject = {}, std::string detail = {});
-    /// Takes back what was said of a subject on that line.
-    void withdraw(Location where, Note note, const std::string& subject);
 
     /// Each as `file:line: topic: text`, the kernel's own first and the rest in order of place.
     [[nodiscard]] std::string render(const std::vector<std::string>& files) const;

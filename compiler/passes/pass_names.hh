@@ -9,11 +9,14 @@ namespace bacon::passes {
 
 /// What `--print-after` takes, in the order of first running. docs/architecture.md describes them.
 constexpr auto pass_names = std::to_array<std::string_view>(
-    {"lower",  "scalarise", "promote",   "contract",  "fold",       "hoist",    "pointers",
-     "prune",  "unroll",    "privatise", "zeroing",   "reductions", "capture",  "specialise",
-     "powers", "members",   "interior",  "prove",     "accumulate", "choose",   "barriers",
-     "narrow", "isolate",   "refill",    "mask",      "jam",        "widen",    "work_item",
-     "maths",  "addresses", "guard",     "functions", "grid",       "serialise"});
+    {"lower",      "own_reductions", "scalarise", "promote",    "contract",  "fold",
+     "hoist",      "pointers",       "prune",     "unroll",     "privatise", "zeroing",
+     "unflatten",  "reductions",     "capture",   "specialise", "powers",    "members",
+     "inductions", "thread",         "interior",  "prove",      "channels",  "accumulate",
+     "choose",     "barriers",       "narrow",    "isolate",    "refill",    "split_loops",
+     "counters",   "shorten",        "mask",      "coalesce",   "jam",       "interleave",
+     "widen",      "work_item",      "spread",    "maths",      "addresses", "guard",
+     "functions",  "grid",           "serialise"});
 
 /// One of `pass_names`. Any other text does not compile.
 struct PassName {

@@ -43,6 +43,9 @@ void simplify(Kernel& kernel, Context& context) {
     const Runner runner(kernel, kernel.symbols, context);
     Function& host = kernel.host;
     runner.check("lower", host);
+    stop_if_refused(context, [&] {
+        runner.run("own_reductions", reduce_own_variables, host, std::ref(context.diagnostics));
+    });
     runner.run("scalarise", split_vectors, host, Split::narrow_arithmetic);
     runner.run("promote", promote, host);
     runner.run("contract", contract, host,
@@ -71,33 +74,50 @@ void name_memories(Kernel& kernel, ByAddress which, Context& context) {
     tidy(runner, host);
 }
 
-void vectorise(const Runner& runner, Function& tile, const Layout& layout) {
+void vectorise(const Runner& runner, Function& tile, const Layout& layout, const Context& context) {
     runner.run("narrow", narrow_scopes, tile);
     if (layout.axes() == 0) return void(runner.run("promote", promote, tile));
     runner.run("isolate", isolate, tile);
     split(runner, tile, Split::outside_per_lane);
     runner.run("refill", refill, tile);
     tidy(runner, tile);
+    if (runner.run("split_loops", split_loops, tile, layout)) tidy(runner, tile);
+    if (layout.lanes > 1 && context.allows(Optimisation::inductions) &&
+        runner.run("counters", share_counters, tile))
+        tidy(runner, tile);
+    if (layout.lanes > 1 && context.allows(Optimisation::narrow) &&
+        runner.run("shorten", shorten_integers, tile))
+        tidy(runner, tile);
     runner.run("mask", mask, tile);
     tidy(runner, tile);
+    if (context.allows(Optimisation::coalesce)) runner.run("coalesce", coalesce, tile, layout);
     runner.run("jam", jam, tile, layout);
+    if (context.allows(Optimisation::interleave))
+        runner.run("interleave", interleave, tile, layout);
     runner.run("widen", widen, tile, layout);
 }
 
-Variant build_variant(const Kernel& kernel, const Plan& plan, int number, Context& context) {
+Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& context) {
+    plan.sums_in_doubles = number != simt;
     Variant variant{.symbols = kernel.symbols,
-                    .lanes = plan.schedule.lanes_of(number),
+                    .lanes = plan.schedule.has_vectors() ? variant_lanes[number] : 1,
                     .tiling = plan.tiling_of(kernel.symbols, number)};
     const Runner runner(kernel, variant.symbols, context);
     Function& item = variant.work_item;
-    item =
-        build_work_item(variant.symbols, plan, number, [&](Function& tile, const Layout& layout) {
-            vectorise(runner, tile, layout);
-        });
+    const Vectorise in_lanes = [&](Function& tile, const Layout& layout) {
+        vectorise(runner, tile, layout, context);
+    };
+    item = build_work_item(variant.symbols, plan, number, in_lanes);
     runner.check("work_item", item);
+    if (!plan.schedule.vectorises && variant.lanes > 1) {
+        tidy(runner, item);
+        runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
+        runner.run("promote", promote, item);
+    }
     runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
     runner.run("addresses", flatten_addresses, item);
-    runner.run("guard", guard_arithmetic, item);
+    runner.run("guard", guard_arithmetic, item,
+               context.allows(Optimisation::builtins) ? variant.lanes : 1);
     runner.run("fold", fold, item);
     runner.run("hoist", hoist, item);
     if (context.allows(Optimisation::functions)) {
@@ -120,6 +140,7 @@ class LaunchCompiler {
         prepare_bodies();
         const Schedule schedule = choose(symbols, launch, reductions, context);
         mark_loops(launch, schedule);
+        launch.fast_copies = schedule.vectors_in_largest_tile();
         done("choose");
         if (!launch.group.empty()) {
             cut_at_barriers(symbols, launch, context);
@@ -129,7 +150,7 @@ class LaunchCompiler {
         combine_reductions(symbols, reductions, host);
 
         const Plan plan{launch, reductions, schedule, grid};
-        const int variant_count = schedule.vectorises ? 4 : 2;
+        const int variant_count = schedule.has_vectors() ? 4 : 2;
         std::vector<Variant> variants;
         variants.reserve(variant_count);
         for (int number = 0; number < variant_count; ++number)
@@ -140,8 +161,12 @@ class LaunchCompiler {
   private:
     void separate_from_host() {
         if (context.allows(Optimisation::zeroing)) {
-            skip_zeroing(symbols, launch, host, program.read, context);
+            skip_zeroing(symbols, launch, host, context);
             runner.check("zeroing", host.function);
+        }
+        if (context.allows(Optimisation::flat) && !context.options.oracle) {
+            unflatten(symbols, launch, host, context);
+            done("unflatten");
         }
         launch.needs_one_rank = has_global_atomics(symbols, launch, context);
         reductions = lower_reductions(symbols, launch, host, context);
@@ -162,6 +187,12 @@ class LaunchCompiler {
             done("members");
         }
         tidy(runner, launch.general);
+        if (context.allows(Optimisation::inductions) &&
+            runner.run("inductions", replace_inductions, launch.general))
+            tidy(runner, launch.general);
+        if (context.allows(Optimisation::thread) &&
+            runner.run("thread", thread_branches, launch.general))
+            tidy(runner, launch.general);
         if (!context.allows(Optimisation::prove)) return;
         const Notes notes = context.notes;
         const std::size_t host_ops = host.before.size();
@@ -170,6 +201,7 @@ class LaunchCompiler {
             is_worth_two_bodies(symbols, launch))
             return;
         launch.fast.reset();
+        launch.versions.clear();
         host.before.resize(host_ops);
         context.notes = notes;
         context.notes.add(launch.where, Note::one_body);
@@ -181,6 +213,11 @@ class LaunchCompiler {
         done("interior");
         prove(symbols, launch, host, context);
         done("prove");
+        if (context.allows(Optimisation::channels)) {
+            guess_short_axes(symbols, launch, host, context);
+            done("channels");
+        }
+        if (context.allows(Optimisation::blend)) find_sole_writers(symbols, launch, context);
         if (!context.allows(Optimisation::accumulate)) return;
         accumulate(symbols, launch, context);
         done("accumulate");

@@ -89,6 +89,13 @@ void Storage::distrust(Current side) {
     if (current == on_both && device_side) current = on_both & ~side;
 }
 
+void Storage::zero_with(const std::function<void(char*)>& zero) {
+    const std::lock_guard lock(mutex);
+    if (current != neither) return;
+    if (!pooled.began_zeroed()) zero(host);
+    current = on_host;
+}
+
 void Storage::zero_host() {
     if (!pooled.began_zeroed()) std::memset(host, 0, bytes);
 }

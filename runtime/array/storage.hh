@@ -6,6 +6,7 @@
 #include <Bacon/Error.hh>
 #include <Bacon/detail/Call.hh>
 
+#include <functional>
 #include <mutex>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -33,6 +34,8 @@ class Storage : public HostSide {
 
     /// Waits for the contents. Any access but `read` makes the other side stale.
     char* to_host(Access access);
+    /// If it is still known to be zero, has the host's bytes cleared by `zero` instead.
+    void zero_with(const std::function<void(char*)>& zero);
     /// Does not wait: the host's memory must stay as it is until the queue has caught up.
     DeviceBuffer& to_device(const DeviceMemory& device, Access access);
 

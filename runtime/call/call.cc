@@ -94,6 +94,12 @@ Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
     });
 }
 
+void Call::will_overwrite(const Argument& array, std::initializer_list<std::int64_t> box) {
+    // A GPU clears all of an array sooner than it could be sent the border.
+    if (!state->cluster && array_in(array)->is_known_zero() && device().is_cpu)
+        array_in(array)->zero_around(box);
+}
+
 Buffer& Call::list(const char* name, Site site, std::size_t element_bytes) {
     return state->lists.emplace_back(state->context, name, site, element_bytes);
 }

@@ -113,7 +113,7 @@ void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
 }
 
 void Grid::limit_panels(unsigned axes, int trips, std::int64_t elements) {
-    if (!has_fast_box() || !tiling->packs) return;
+    if (!has_fast_box() || !tiling->packs || !holds_a_tile()) return;
     Wide copied = trips;
     for (int axis = 0; axis < 3; ++axis) {
         if ((axes >> axis & 1U) != 0) copied *= cuts[axis].high - cuts[axis].low;
@@ -129,9 +129,17 @@ void Grid::cut(bool has_fast_body) {
     for (int axis = 0; axis < 3; ++axis) cuts[axis].block = tiling->tile[axis];
 }
 
-void Grid::fit_box_to_tiles() {
+bool Grid::holds_a_tile() const {
     for (int axis = 0; axis < 3; ++axis) {
-        if (cuts[axis].high - cuts[axis].low < tiling->tile[axis]) return drop_fast_box();
+        if (cuts[axis].high - cuts[axis].low < tiling->tile[axis]) return false;
+    }
+    return true;
+}
+
+void Grid::fit_box_to_tiles() {
+    if (!holds_a_tile()) {
+        if (!tiling->masks_small_box) drop_fast_box();
+        return;
     }
     for (int axis = 0; axis < 3; ++axis) {
         Cut& cut = cuts[axis];
@@ -187,7 +195,11 @@ void Grid::choose_blocks() {
     }
     const int inner = tiling->inner_axis;
     for (const int axis : {inner == 2 ? 1 : 2, inner == 0 ? 1 : 0, inner}) {
-        while (static_cast<double>(copies(0)) * 2 <= wanted &&
+        const auto may_halve = [&] {
+            return axis != inner || cuts[axis].block >= 2L * tiling->least_block ||
+                   !device.is_cpu || copies(0) < device.compute_units;
+        };
+        while (static_cast<double>(copies(0)) * 2 <= wanted && may_halve() &&
                resize_blocks(axis, (cuts[axis].block + 1) / 2)) {
         }
     }
@@ -205,7 +217,7 @@ std::int64_t Grid::copies(unsigned owned_axes) const {
     return count;
 }
 
-int Grid::launches() const { return is_empty() ? 0 : tiling->packs && has_fast_box() ? 2 : 1; }
+int Grid::launches() const { return is_empty() ? 0 : tiling->packs && holds_a_tile() ? 2 : 1; }
 
 Shape Grid::shape(bool is_packing) const {
     Shape shape;

@@ -2,6 +2,7 @@
 
 #include "cpu/crew.hh"
 #include "cpu/device.hh"
+#include "cpu/zeroing.hh"
 #include "device/errors.hh"
 #include "device/limits.hh"
 
@@ -76,6 +77,11 @@ double run_items(const Job& job, std::uint64_t count, int most_threads, double e
 }
 
 } // namespace
+
+BufferHandle CpuQueue::use(const std::shared_ptr<Storage>& storage, Access access) {
+    if (storage->is_known_zero()) zero_around(*storage, {.sizes = {1, 1, storage->size()}});
+    return storage->to_host(access);
+}
 
 void CpuQueue::copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) {
     std::memcpy(to->to_host(Access::write), from->to_host(Access::read), from->size());

@@ -16,9 +16,7 @@ struct CpuProgram final : Program {
 
 class CpuQueue final : public Queue {
   public:
-    BufferHandle use(const std::shared_ptr<Storage>& storage, Access access) override {
-        return storage->to_host(access);
-    }
+    BufferHandle use(const std::shared_ptr<Storage>& storage, Access access) override;
     void want(const std::shared_ptr<Storage>& /*storage*/) override {}
     void copy(const std::shared_ptr<Storage>& from, const std::shared_ptr<Storage>& to) override;
 

@@ -1,5 +1,6 @@
 #include "launch/array_buffer.hh"
 
+#include "cpu/zeroing.hh"
 #include "device/errors.hh"
 #include "device/limits.hh"
 
@@ -59,6 +60,25 @@ void ArrayBuffer::require_fit(const Device& device) const {
     if (bytes() > device.max_buffer_bytes)
         require_within(context.info, device, name + extents.text() + " needs", bytes(), "bytes",
                        device.max_buffer_bytes, site);
+}
+
+void ArrayBuffer::zero_around(std::span<const std::int64_t> box) {
+    BoxOfBytes bytes{.sizes = {1, 1, 1}, .end = {1, 1, 1}};
+    const int rank = static_cast<int>(box.size() / 2);
+    for (int i = 0, axis = 3 - rank; i < rank; ++i, ++axis) {
+        const std::int64_t begin = std::max<std::int64_t>(box[2 * i], 0);
+        const std::int64_t end = std::min<std::int64_t>(box[2 * i + 1], extents[i]);
+        if (begin >= end) return;
+        const std::size_t unit = axis == 2 ? element_bytes() : 1;
+        bytes.sizes[axis] = extents[i] * unit;
+        bytes.begin[axis] = begin * unit;
+        bytes.end[axis] = end * unit;
+    }
+    // Many short pieces take longer than one long one.
+    constexpr std::size_t shortest_row = 256;
+    const bool is_whole = bytes.begin == decltype(bytes.begin){} && bytes.end == bytes.sizes;
+    if (is_whole || bytes.end[2] - bytes.begin[2] >= shortest_row)
+        detail::zero_around(*storage, bytes);
 }
 
 std::shared_ptr<Storage> ArrayBuffer::snapshot() {

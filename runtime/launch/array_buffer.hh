@@ -25,6 +25,9 @@ class ArrayBuffer final : public Buffer {
         return context.queue().use(storage, access);
     }
 
+    /// Makes only the elements outside a box zero, if they still await that.
+    void zero_around(std::span<const std::int64_t> box);
+
     /// A copy of the contents as they are now, which `restore` puts back.
     [[nodiscard]] std::shared_ptr<Storage> snapshot();
     void restore(const std::shared_ptr<Storage>& saved) { context.queue().copy(saved, storage); }

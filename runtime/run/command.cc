@@ -101,7 +101,12 @@ void execute(const Command& command, const Kernel& like, bool reports) {
 }
 
 int complain(const std::exception& error) {
-    std::cerr << std::string("bacon: error: ") + error.what() + "\n";
+    std::string text = std::string("bacon: error: ") + error.what() + "\n";
+    // What an `assert` says has no place in it.
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    if (ours && text.find(ours->where()) == std::string::npos)
+        text += "bacon: note: that was at " + ours->where() + "\n";
+    std::cerr << text;
     return 1;
 }
 

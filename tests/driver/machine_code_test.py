@@ -1,4 +1,4 @@
-"""The machine code in a generated file: what `--cpu` puts there, when it runs, and what links it."""
+"""The machine code in a generated file: what `--cpu` puts there, when it runs, and its linking."""
 
 import platform
 import unittest

@@ -38,7 +38,7 @@ std::string run_alone(const std::string& name, Kernel kernel) {
         {"contract", with(contract, true)},
         {"fold", fold},
         {"functions", functions},
-        {"guard", guard_arithmetic},
+        {"guard", with(guard_arithmetic, 4)},
         {"hoist", hoist},
         {"isolate", isolate},
         {"jam", with(jam, Layout{.tile = {8, 1, 1}, .lanes = 4})},

@@ -60,7 +60,7 @@ Spelling<Kernel> spelling(const char* label, Kernel kernel) {
     return {Role::spelling, label, kernel};
 }
 
-/// The twin of a kernel that uses ANY_ORDER.
+/// The twin of a kernel that uses `@reduce` in its loop.
 template <class Kernel>
 Spelling<Kernel> in_order(Kernel kernel) {
     return {Role::in_order, "in order", kernel};

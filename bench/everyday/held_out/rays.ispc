@@ -14,7 +14,7 @@ export void PEER(shadows)(uniform int row, uniform int rows, uniform int cols, u
         Vector point = vector((col + 0.5f) / cols, 0, (row + 0.5f) / rows);
         int seen = 0;
         for (uniform int i = 0; i < 4; ++i) {
-            Vector to_lamp = vector(0.31f + 0.1f * i, 3, 0.43f) - point;
+            Vector to_lamp = vector(0.311f + 0.1f * i, 3, 0.43f) - point;
             Vector inverse = vector(1 / to_lamp.x, 1 / to_lamp.y, 1 / to_lamp.z);
             bool blocked = false;
             for (uniform int k = 0; k < count && !all(blocked); ++k)

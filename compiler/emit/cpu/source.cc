@@ -143,7 +143,8 @@ CpuSource cpu_source(const Program& program, const Module& module, const Process
                      const Options& options) {
     const std::string& kernel = program.kernel.name;
     const CompiledLaunch& launch = program.launches.front();
-    const Variant& variant = launch.variant_for(processor.lanes);
+    const int lanes = launch.lanes_on(processor.lanes);
+    const Variant& variant = launch.variant_for(lanes);
     const Entry entry(launch, variant);
     // With no lines of their own, the helpers count towards the user's line that calls them.
     std::string text =
@@ -151,14 +152,14 @@ CpuSource cpu_source(const Program& program, const Module& module, const Process
                "#pragma clang attribute push(__attribute__((nodebug)), apply_to = "
                "hasType(functionType))\n{}\n{}"
                "#pragma clang attribute pop\n",
-               processor.lanes, entry.extra_parameters,
+               lanes, entry.extra_parameters,
 #include "language.cl.inc"
                , reinterpretations(), define_builtins(variant, processor), opencl_prelude(options));
     text += print_opencl(kernel, launch, variant, module.files,
                          ForCpu{.given = entry.in_scratch, .defined_at = program.kernel.where});
     text += entry.definition(entry_point(kernel));
     return {
-        &processor, std::move(text), entry_point(kernel),
+        &processor, lanes, std::move(text), entry_point(kernel),
         format("bacon.{}.{}.{}", symbol_part(module.name), symbol_part(kernel), processor.name)};
 }
 

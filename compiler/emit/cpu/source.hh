@@ -11,6 +11,7 @@ struct CpuSource {
     static constexpr const char* entry = "enter"; ///< The function that the runtime calls.
 
     const Processor* processor;
+    int lanes;
     std::string text;
     std::string kernel_function; ///< Its name in `text`.
     std::string symbol;          ///< What profilers call that function. It is unique in a program.

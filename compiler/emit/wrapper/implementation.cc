@@ -44,11 +44,11 @@ std::string tiling_table(const CompiledLaunch& launch) {
     for (const int lanes : variant_lanes) {
         const Tiling& tiling = launch.variant_for(lanes).tiling;
         rows += format(
-            "    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}}},\n",
+            "    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}, {}, {}}},\n",
             name_of(tiling.work), fmt::join(tiling.tile, ", "), fmt::join(tiling.group, ", "),
             fmt::join(tiling.dimensions, ", "), fmt::join(tiling.largest_block, ", "),
-            tiling.inner_axis, tiling.instance_cost, tiling.shifts_last_tile, tiling.packs,
-            tiling.needs_one_rank, tiling.cost_is_guess);
+            tiling.inner_axis, tiling.least_block, tiling.instance_cost, tiling.shifts_last_tile,
+            tiling.packs, tiling.needs_one_rank, tiling.cost_is_guess, tiling.masks_small_box);
     }
     return format("const Tiling tilings[] = {{\n{}}};\n", rows);
 }
@@ -119,8 +119,8 @@ class Implementer {
                                 "[[gnu::visibility(\"hidden\")]] ::Bacon::detail::MachineEntry {} "
                                 "__asm__(\"{}\");\n}}\n",
                                 directives, name, source.symbol_of(CpuSource::entry)));
-            rows += only_for(processor, format("    {{{}, ::bacon_machine_code::{}}},\n",
-                                               processor.lanes, name));
+            rows += only_for(processor, format("    {{{}, {}, ::bacon_machine_code::{}}},\n",
+                                               processor.lanes, source.lanes, name));
         }
         made.preamble += format("const MachineCode machine_code[] = {{\n{}    {{}}}};\n", rows);
     }

@@ -95,8 +95,14 @@ class Jammer : public Builder {
         where = op.where;
         if (op.code == Opcode::any) {
             values[{op.result(), {}}] = any(united(op.operands.front(), {}, 0));
+        } else if (op.code == Opcode::across) {
+            values[{op.result(), {}}] = across_copies(op);
         } else if (op.code == Opcode::declare) {
-            append(op);
+            for (const Copy& copy : all_copies) {
+                Op own = op;
+                own.memory = variables[{op.memory, copy}] = symbols.add(symbols.memory(op.memory));
+                append(std::move(own));
+            }
         } else if (op.code == Opcode::lane) {
             for (const Copy& copy : copies(only(op.number)))
                 values[{op.result(), copy}] = lane(op, copy);
@@ -114,6 +120,15 @@ class Jammer : public Builder {
                 op.code == Opcode::load ? dependence.of(op.results) : dependence.of(op);
             for (const Copy& copy : copies(axes)) repeat(op, copy, axes);
         }
+    }
+
+    [[nodiscard]] Value across_copies(const Op& op) {
+        Values parts;
+        for (const Copy& copy : all_copies) parts.push_back(at(op.operands.front(), copy));
+        const Combiner combiner = op.get<Combiner>();
+        for (std::size_t i = 0; i + 1 < parts.size(); i += 2)
+            parts.push_back(apply(opcode_of(combiner), {parts[i], parts[i + 1]}));
+        return across(combiner, parts.back());
     }
 
     [[nodiscard]] Value lane(const Op& op, const Copy& copy) {
@@ -135,7 +150,9 @@ class Jammer : public Builder {
     /// Consecutive vectors are found at constant distances from the first, which costs no register.
     void share_address(const Op& load, Copy copy, Op& fresh) {
         const int bytes = type(load.result()).scalar_bytes();
-        if (load.mask || strides.stride(address_of(load), layout.lane_axis) != bytes) return;
+        if (load.mask || load.results.size() > 1 ||
+            strides.stride(address_of(load), layout.lane_axis) != bytes)
+            return;
         const int vectors = std::exchange(copy[layout.lane_axis], 0);
         for (std::size_t i = 0; i < load.operands.size(); ++i)
             fresh.operands[i] = at(load.operands[i], copy);
@@ -149,13 +166,18 @@ class Jammer : public Builder {
             for_each_use(inner, [&](Value use) { inputs[use] = at(use, copy); });
         });
         Op fresh = clone(symbols, op, inputs);
+        walk(fresh, [&](Op& inner) {
+            if (const auto own = variables.find({inner.memory, copy}); own != variables.end())
+                inner.memory = own->second;
+        });
         if (op.mask) fresh.mask = united(op.mask, copy, axes);
         if (op.code == Opcode::load && op.in_bounds) share_address(op, copy, fresh);
         Values results = fresh.results;
         // Some lane of the tile is active, but perhaps none in this copy, whose scalars are
         // unchecked.
         const bool scalars_differ =
-            (layout.axes() & ~only(layout.lane_axis)) != 0 || layout.lanes == 1;
+            (dependence.of(op.operands) & layout.axes() & ~only(layout.lane_axis)) != 0 ||
+            layout.lanes == 1;
         if (op.mask && (scalars_differ || op.code != Opcode::load)) {
             const Value lanes = fresh.mask;
             results = branch(
@@ -176,6 +198,7 @@ class Jammer : public Builder {
     const analysis::Dependence& dependence;
     std::vector<Copy> all_copies;
     std::map<std::pair<Value, Copy>, Value> values;
+    std::map<std::pair<MemoryId, Copy>, MemoryId> variables;
     std::map<Label, const Op*> constructs;
 };
 

@@ -26,12 +26,32 @@ void isolate(ir::Symbols& symbols, ir::Function& function);
 /// Merges each `refilled` loop with the one around it.
 void refill(ir::Symbols& symbols, ir::Function& function);
 
+/// Puts faster loops beside each one that is `transposed` or `staggered`. Says whether there was
+/// any.
+bool split_loops(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
+/// Counts once for all lanes in a loop where each starts at its own place, and all move alike. Says
+/// whether there was any.
+bool share_counters(ir::Symbols& symbols, ir::Function& function);
+
+/// Computes in 8 or 16 bits what comes from such integers and fits them. Says whether there are
+/// any.
+bool shorten_integers(ir::Symbols& symbols, ir::Function& function);
+
 /// Turns control flow that lanes may take apart into masks.
 /// Ensures: an inactive lane has no effect, and nothing that could trap runs when none is active.
 void mask(ir::Symbols& symbols, ir::Function& function);
 
+/// Makes one access of those that a lane makes side by side, far from the other lanes. Requires:
+/// `mask`.
+void coalesce(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
 /// Copies each op for each vector of the tile that it differs in. Requires: `mask`.
 void jam(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
+/// Makes one store of those that between them fill each lane's element of an array. Requires:
+/// `jam`.
+void interleave(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
 
 /// Gives each value that differs between lanes a vector type. Requires: `jam`.
 void widen(ir::Symbols& symbols, ir::Function& function, const Layout& layout);

@@ -1,7 +1,11 @@
 #include "passes/lanes/wide_access.hh"
 
+#include "analysis/cost.hh"
 #include "analysis/slice.hh"
 #include "ir/access.hh"
+#include "passes/lanes/shuffles.hh"
+
+#include <numeric>
 
 namespace bacon::passes {
 
@@ -9,8 +13,11 @@ using namespace ir;
 
 namespace {
 
-/// Up to this many scalars apart, loading everything and shuffling beats a gather.
-constexpr int widest_dense_step = 4;
+/// An element that fits one of these is taken apart by shifts, which cost less than shuffles.
+std::optional<Scalar> word_for(Type field, std::int64_t element_bytes) {
+    if (!field.is_integer() || (element_bytes != 2 && element_bytes != 4)) return std::nullopt;
+    return integer_of(static_cast<int>(element_bytes), false);
+}
 
 template <class Visit>
 void for_each_part(Address& address, const Visit& visit) {
@@ -106,6 +113,8 @@ void WideAccess::deliver(const Op& op, const Values& loaded) {
 
 void WideAccess::access_array(const Op& op) {
     const Address address = address_of(op);
+    if (op.results.size() > 1) return load_quad(op);
+    if (data_of(op).size() > 1) return op.offsets.empty() ? store_fields(op) : store_quad(op);
     if (!is_wide(address) && (op.code == Opcode::load || !type(op.operands.back()).is_vector())) {
         Op scalar = op;
         scalar.mask = {};
@@ -115,14 +124,30 @@ void WideAccess::access_array(const Op& op) {
     const Address old = as_it_was(address);
     const int bytes = in_memory(op).scalar_bytes();
     const std::int64_t stride = strides.stride(old, layout.lane_axis).value_or(0);
-    const int widest = op.code == Opcode::load ? widest_dense_step : 1;
+    const int widest = op.code == Opcode::load ? analysis::widest_dense_step : 1;
     const bool is_dense = stride > 0 && stride % bytes == 0 && stride / bytes <= widest;
+    const bool is_own_array = symbols.memory(op.memory).space == Space::global &&
+                              symbols.memory(op.memory).choices.empty();
+    if (stride < 0 && stride % bytes == 0 && -stride / bytes <= widest && !op.mask &&
+        is_evenly_spaced(old))
+        return access_backwards(op, *at_lane(old, layout.lanes - 1),
+                                static_cast<int>(-stride / bytes));
     const auto first = is_dense ? at_lane(old, 0) : std::nullopt;
+    if (op.code == Opcode::load && !op.mask && address.element_bytes == bytes && is_own_array &&
+        strides.is_nearby(old, layout.lane_axis))
+        return load_nearby(op);
+    if (!first && !op.mask && !is_dense && is_evenly_spaced(old)) return access_spaced(op);
     if (!first) return deliver(op, lane_by_lane(op, as_gather(address)));
     if (op.code == Opcode::store && op.mask && op.in_bounds &&
-        symbols.memory(op.memory).space == Space::local) {
+        (op.is_sole_writer || symbols.memory(op.memory).space == Space::local)) {
         // No other work-item shares it, so inactive lanes may write back what is there.
         return blend_into(*first, op);
+    }
+    if (op.code == Opcode::load && op.mask && stride == 4 && bytes == 4 && layout.lanes >= 8 &&
+        !type(address.offset).is_vector()) {
+        Op masked = make_access(Opcode::load, *first);
+        masked.mask = wide(op.mask);
+        return deliver(op, {emit(std::move(masked), in_memory(op))});
     }
     const auto dense = [&](Label) {
         if (op.code == Opcode::store) return perform(op, *first, {});
@@ -146,9 +171,21 @@ Value WideAccess::can_run_dense(const Op& op, const Address& first, const Addres
         return both(all_active, equal(span, integer(stride * (layout.lanes - 1), Scalar::i64)));
     }
     if (op.code == Opcode::store || !op.mask) return all_active;
-    // Inactive lanes may read along, while they stay inside the row.
-    return both(apply(Opcode::in_range, {first.indices.back(), first.extents.back()}),
-                apply(Opcode::in_range, {last.indices.back(), last.extents.back()}));
+    // Inactive lanes may read along, while they stay inside the array.
+    if (op.rank == 0) return all_active;
+    Address end = first;
+    end.offset = integer(0);
+    std::ranges::fill(end.indices, integer(0));
+    end.indices.front() = end.extents.front();
+    const Value size = byte_offset(*this, end);
+    const auto is_inside = [&](Address place) {
+        place.offset = integer(0);
+        return apply(Opcode::in_range, {byte_offset(*this, place), size});
+    };
+    // An index that has wrapped between the lanes would not move the last one this far.
+    const Value span = subtract(byte_offset(*this, last), byte_offset(*this, first));
+    return either(all_active, both(both(is_inside(first), is_inside(last)),
+                                   equal(span, integer(stride * (layout.lanes - 1), Scalar::i64))));
 }
 
 Value WideAccess::load_dense(const Op& op, Address first, Type loaded, int step) {
@@ -158,19 +195,173 @@ Value WideAccess::load_dense(const Op& op, Address first, Type loaded, int step)
     int skipped = 0;
     int span = step * (layout.lanes - 1) + 1;
     if (const auto field = symbols.integer(op.operands.front());
-        field && first.element_bytes == step * bytes) {
+        field && *field % bytes == 0 && first.element_bytes == step * bytes) {
         skipped = static_cast<int>(*field) / bytes;
         span = step * layout.lanes;
         first.offset = integer(0);
+        if (word_for(loaded, first.element_bytes))
+            return load_from_words(op, first, static_cast<int>(*field));
     }
-    Values picked;
+    Values vectors;
+    std::vector<int> positions;
+    const auto start_of = [&](int vector) {
+        return std::min(vector * layout.lanes, span - layout.lanes);
+    };
+    for (int i = 0; i < step; ++i)
+        vectors.push_back(perform(op, displaced(*this, first, start_of(i) * bytes), {}).front());
     for (int lane = 0; lane < layout.lanes; ++lane) {
         const int position = skipped + lane * step;
-        const int start = std::min(position / layout.lanes * layout.lanes, span - layout.lanes);
-        picked.push_back(extract(perform(op, displaced(*this, first, start * bytes), {}).front(),
-                                 position - start));
+        const int vector = position / layout.lanes;
+        positions.push_back(vector * layout.lanes + position - start_of(vector));
     }
-    return compose(picked);
+    return pick(*this, vectors, positions);
+}
+
+Value WideAccess::load_from_words(const Op& op, const Address& first, int field) {
+    const Type word{*word_for(in_memory(op), first.element_bytes), layout.lanes};
+    Op load = make_access(Opcode::load, first);
+    load.in_bounds = op.in_bounds && !op.mask;
+    const Value words = emit(std::move(load), word);
+    return convert(apply(Opcode::shift_right, {words, integer(8 * field, word)}),
+                   in_memory(op).scalar);
+}
+
+void WideAccess::store_fields(const Op& op) {
+    const Address address = address_of(op);
+    const Values fields = data_of(op);
+    const int count = static_cast<int>(fields.size());
+    const Type field = in_memory(op);
+    const int bytes = field.scalar_bytes();
+    const auto first = at_lane(as_it_was(address), 0);
+    if (!first) {
+        for (int i = 0; i < count; ++i)
+            store(as_gather(displaced(*this, address, i * bytes)), wide(fields[i]));
+    } else if (const auto word = word_for(field, count * bytes)) {
+        Value words = zero({*word, layout.lanes});
+        for (int i = 0; i < count; ++i) {
+            const Value bits = convert(convert(wide(fields[i]), integer_of(bytes, false)), *word);
+            words = either(words,
+                           apply(Opcode::shift_left, {bits, integer(8 * i * bytes, type(bits))}));
+        }
+        store(*first, words);
+    } else {
+        Values vectors;
+        for (const Value one : fields) vectors.push_back(wide(one));
+        for (int start = 0; start < count * layout.lanes; start += layout.lanes) {
+            std::vector<int> positions;
+            for (int i = start; i < start + layout.lanes; ++i)
+                positions.push_back(i % count * layout.lanes + i / count);
+            store(displaced(*this, *first, start * bytes), pick(*this, vectors, positions));
+        }
+    }
+}
+
+void WideAccess::access_backwards(const Op& op, const Address& lowest, int step) {
+    std::vector<int> reversed(layout.lanes);
+    std::iota(reversed.rbegin(), reversed.rend(), 0);
+    if (op.code == Opcode::load)
+        return deliver(op, {pick(*this, {load_dense(op, lowest, in_memory(op), step)}, reversed)});
+    store(lowest, pick(*this, {wide(convert(op.operands.back(), in_memory(op).scalar))}, reversed));
+}
+
+/// Mostly, all the elements are in the vector that starts at the first lane's, or ends with the
+/// row.
+void WideAccess::load_nearby(const Op& op) {
+    const Address address = address_of(op);
+    Address start = address;
+    Value& first = start.indices.back();
+    first = minimum(extract(first, 0), add(address.extents.back(), integer(-layout.lanes)));
+    const Value picks = subtract(address.indices.back(), first);
+    const Value strays = any_lane(invert(apply(Opcode::in_range, {picks, integer(layout.lanes)})));
+    const Type loaded = in_memory(op);
+    const auto gather = [&](Label) { return Values{load_for(op, as_gather(address), loaded)}; };
+    const auto permute = [&](Label) {
+        const bool is_word = loaded.scalar_bytes() == 4;
+        const Value row = load(start, loaded);
+        const Value words = is_word ? reinterpret(row, Scalar::i32) : convert(row, Scalar::i32);
+        const Value picked =
+            emit({.code = Opcode::permute, .operands = {words, picks}}, type(words));
+        return Values{is_word ? reinterpret(picked, loaded.scalar)
+                              : convert(picked, loaded.scalar)};
+    };
+    deliver(op, branch(either(less(first, integer(0)), strays), gather, permute));
+}
+
+bool WideAccess::is_evenly_spaced(const Address& old) {
+    const auto is_linear = [&](Value index) {
+        return strides.stride(index, layout.lane_axis).has_value();
+    };
+    return symbols.memory(old.memory).choices.empty() && !old.indices.empty() &&
+           strides.dependence.of(old.offset) == 0 && strides.dependence.of(old.extents) == 0 &&
+           std::ranges::all_of(old.indices, is_linear) && at_lane(old, 0);
+}
+
+std::vector<Address> WideAccess::each_lane(const Op& op) {
+    const Address old = as_it_was(address_of(op));
+    std::vector<Address> places;
+    const auto add_place = [&](Value start, Value steps, Value pitch) {
+        places.push_back({.memory = op.memory, .offset = add(start, multiply(steps, pitch))});
+    };
+    if (!op.mask && is_evenly_spaced(old)) {
+        Address step = *at_lane(old, 0);
+        const Value start = byte_offset(*this, step);
+        step.offset = integer(0);
+        for (int i = 0; i < op.rank; ++i)
+            step.indices[i] = integer(*strides.stride(old.indices[i], layout.lane_axis));
+        const Value pitch = byte_offset(*this, step);
+        for (int lane = 0; lane < layout.lanes; ++lane)
+            add_place(start, integer(lane, Scalar::i64), pitch);
+        return places;
+    }
+    const Address gather = as_gather(address_of(op));
+    Value index = gather.indices.front();
+    if (op.mask) index = select(op.mask, index, zero(type(index)));
+    for (int lane = 0; lane < layout.lanes; ++lane)
+        add_place(convert(gather.offset, Scalar::i64), convert(extract(index, lane), Scalar::i64),
+                  integer(gather.element_bytes, Scalar::i64));
+    return places;
+}
+
+void WideAccess::access_spaced(const Op& op) {
+    const std::vector<Address> places = each_lane(op);
+    const Scalar scalar = in_memory(op).scalar;
+    if (op.code == Opcode::store) {
+        const Value data = wide(convert(op.operands.back(), scalar));
+        for (int lane = 0; lane < layout.lanes; ++lane) store(places[lane], extract(data, lane));
+        return;
+    }
+    Values scalars;
+    for (const Address& place : places) scalars.push_back(load_for(op, place, scalar));
+    deliver(op, {compose(scalars)});
+}
+
+Value WideAccess::load_for(const Op& op, const Address& place, Type loaded) {
+    Op load = make_access(Opcode::load, place);
+    load.in_bounds = op.in_bounds && !op.mask;
+    return Builder::emit(std::move(load), loaded);
+}
+
+void WideAccess::load_quad(const Op& op) {
+    const Type quad{in_memory(op).scalar, static_cast<int>(op.results.size())};
+    Values rows;
+    for (const Address& place : each_lane(op)) rows.push_back(load_for(op, place, quad));
+    const Values columns = columns_of(*this, rows);
+    for (int i = 0; i < quad.width; ++i) widened(op.results[i], columns[i]);
+}
+
+void WideAccess::store_quad(const Op& op) {
+    Values columns;
+    for (const Value scalar : data_of(op)) columns.push_back(wide(scalar));
+    const int bytes = in_memory(op).scalar_bytes();
+    const std::size_t count = columns.size();
+    columns.resize(analysis::bytes_of_a_quad / bytes, columns.back());
+    const Values rows = rows_of(*this, columns);
+    const std::vector<Address> places = each_lane(op);
+    for (int lane = 0; lane < layout.lanes; ++lane) {
+        store(places[lane],
+              count == columns.size() ? rows[lane] : pick(*this, {rows[lane]}, {0, 1}));
+        if (count == 3) store(displaced(*this, places[lane], 2 * bytes), extract(rows[lane], 2));
+    }
 }
 
 Address WideAccess::as_gather(Address address) {
@@ -185,6 +376,10 @@ Address WideAccess::as_gather(Address address) {
     }
     const bool is_field = !type(address.offset).is_vector();
     gather.offset = is_field ? std::exchange(address.offset, integer(0)) : integer(0);
+    // No index in use is negative, and vectors multiply unsigned ones with a single instruction.
+    for (Values* part : {&address.indices, &address.extents}) {
+        for (Value& value : *part) value = convert(value, Scalar::u32);
+    }
     gather.indices = {wide(address.indices.empty() ? address.offset : byte_offset(*this, address))};
     return gather;
 }

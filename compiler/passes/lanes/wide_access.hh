@@ -45,6 +45,16 @@ class WideAccess : public ir::Rewriter {
                                           const ir::Address& last, std::int64_t stride);
     [[nodiscard]] ir::Value load_dense(const ir::Op& op, ir::Address first, ir::Type type,
                                        int step);
+    [[nodiscard]] ir::Value load_from_words(const ir::Op& op, const ir::Address& first, int field);
+    void store_fields(const ir::Op& op);
+    void access_backwards(const ir::Op& op, const ir::Address& lowest, int step);
+    void load_nearby(const ir::Op& op);
+    [[nodiscard]] bool is_evenly_spaced(const ir::Address& old);
+    [[nodiscard]] std::vector<ir::Address> each_lane(const ir::Op& op);
+    void access_spaced(const ir::Op& op);
+    [[nodiscard]] ir::Value load_for(const ir::Op& op, const ir::Address& place, ir::Type loaded);
+    void load_quad(const ir::Op& op);
+    void store_quad(const ir::Op& op);
     [[nodiscard]] ir::Address as_gather(ir::Address address);
     ir::Values lane_by_lane(const ir::Op& op, ir::Address gather);
     ir::Values perform(const ir::Op& op, const ir::Address& address, ir::Value mask);

@@ -1,3 +1,4 @@
+#include "passes/lanes/shuffles.hh"
 #include "passes/lanes/wide_access.hh"
 
 namespace bacon::passes {
@@ -18,6 +19,7 @@ class Widener : public WideAccess {
         switch (op.code) {
         case Opcode::lane: return widened(op.result(), lane_numbers());
         case Opcode::any: return replace(op.result(), any_lane(op.operands.front()));
+        case Opcode::across: return replace(op.result(), fold_lanes(op));
         case Opcode::per_lane: return run_each_lane(std::move(op));
         case Opcode::runtime: return run_first_lane(std::move(op));
         case Opcode::declare: widen_variable(op); return append(std::move(op));
@@ -35,6 +37,18 @@ class Widener : public WideAccess {
         const Type result{type(old).scalar, op.code == Opcode::start ? layout.lanes : 1};
         op.results.clear();
         widened(old, emit(std::move(op), result));
+    }
+
+    [[nodiscard]] Value fold_lanes(const Op& op) {
+        if (!type(op.operands.front()).is_vector() && picks(op.get<Combiner>()))
+            return op.operands.front();
+        Value all = wide(op.operands.front());
+        for (int distance = layout.lanes / 2; distance > 0; distance /= 2) {
+            std::vector<int> partners(layout.lanes);
+            for (int i = 0; i < layout.lanes; ++i) partners[i] = i ^ distance;
+            all = apply(opcode_of(op.get<Combiner>()), {all, pick(*this, {all}, partners)});
+        }
+        return extract(all, 0);
     }
 
     void match(Values& sources, const Values& targets) {
@@ -75,6 +89,8 @@ class Widener : public WideAccess {
 
     [[nodiscard]] Value in_lane(Value value, Value lane) {
         if (!type(value).is_vector()) return value;
+        if (const auto number = symbols.integer(lane))
+            return extract(value, static_cast<int>(*number));
         return emit({.code = Opcode::extract, .operands = {value, lane}}, type(value).scalar);
     }
 
@@ -94,7 +110,9 @@ class Widener : public WideAccess {
             declare(outputs.back());
             result = symbols.new_value(type(result));
         }
-        loop({bits_of(std::exchange(op.mask, {}))}, [&](Label label, const Values& carried) {
+        Value all_waiting = bits_of(std::exchange(op.mask, {}));
+        if (olds.empty() && is_short(op)) all_waiting = run_all_in_line(op, all_waiting);
+        loop({all_waiting}, [&](Label label, const Values& carried) {
             const Value waiting = carried.front();
             when(equal(waiting, integer(0)), [&] { exit(label); });
             lane = lowest_lane(waiting);
@@ -112,6 +130,30 @@ class Widener : public WideAccess {
             const Type stored{scalar.is_bool() ? Scalar::u8 : scalar.scalar, layout.lanes};
             widened(olds[i], convert(load(start_of(outputs[i]), stored), scalar.scalar));
         }
+    }
+
+    [[nodiscard]] static bool is_short(const Op& serial) {
+        constexpr int longest = 16;
+        const auto is_plain = [](const Op& op) {
+            return is_pure(op) || op.code == Opcode::load || op.code == Opcode::store ||
+                   op.code == Opcode::exit;
+        };
+        return size_of(serial) <= longest &&
+               count_ops(serial.regions.front(), is_plain) == size_of(serial) - 1;
+    }
+
+    /// If every lane is active, runs them with no loop, and so picks their values from registers.
+    /// Gives the lanes that are still waiting.
+    [[nodiscard]] Value run_all_in_line(const Op& serial, Value waiting) {
+        const Value are_all = equal(waiting, bits_of({}));
+        when(are_all, [&] {
+            for (int i = 0; i < layout.lanes; ++i) {
+                lane = integer(i);
+                Substitution names;
+                run_one_lane(clone(symbols, serial, names));
+            }
+        });
+        return select(are_all, integer(0), waiting);
     }
 
     void run_one_lane(Op op) {

@@ -10,17 +10,28 @@ struct Launch {
     int number = 0; ///< That of the `launch` op which marks its place.
     Location where;
     int rank = 0;
-    ir::Values sizes;  ///< Three, of which those beyond the rank are 1.
-    ir::Values group;  ///< Empty unless instances share local memory or barriers.
-    ir::Value members; ///< Of a group.
+    ir::Values sizes;     ///< Three, of which those beyond the rank are 1.
+    ir::Value row_length; ///< If the range was flat, what its position is divided by.
+    ir::Values group;     ///< Empty unless instances share local memory or barriers.
+    ir::Value members;    ///< Of a group.
 
     ir::Function general;             ///< Right for every instance.
     std::optional<ir::Function> fast; ///< Right inside the box that the host's facts leave.
+    /// Where the host's `when` is true, the first such version stands in for the fast body.
+    struct Version {
+        ir::Value when;
+        ir::Function body;
+    };
+    std::vector<Version> versions;
+    int fast_copies = 1;    ///< How many times a tile holds the fast body's private arrays.
     bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.
 
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
 
     [[nodiscard]] const ir::Function& fast_or_general() const { return fast ? *fast : general; }
+    [[nodiscard]] const ir::Function& for_any_extents() const {
+        return versions.empty() ? *fast : versions.back().body;
+    }
     [[nodiscard]] bool is_at(const ir::Op& op) const {
         return op.code == ir::Opcode::launch && op.number == number;
     }
@@ -32,5 +43,9 @@ struct Host {
     std::vector<ir::Op> before; ///< What is to go just before the launch.
     std::vector<ir::Op> after;
 };
+
+/// The host's values for a memory's extents.
+[[nodiscard]] ir::Values extents_on_host(ir::Builder& builder, const ir::Function& host,
+                                         ir::MemoryId id);
 
 } // namespace bacon::passes

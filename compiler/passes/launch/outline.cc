@@ -81,6 +81,19 @@ std::vector<Outlined> outline(Symbols& symbols, Function& host, Diagnostics& dia
     return launches;
 }
 
+Values extents_on_host(Builder& builder, const Function& host, MemoryId id) {
+    Values extents;
+    const Memory memory = builder.symbols.memory(id);
+    for (int i = 0; i < memory.rank && memory.parameter >= 0; ++i) {
+        extents.push_back(
+            builder.emit({.code = Opcode::extent, .memory = id, .number = i}, Scalar::i32));
+    }
+    walk(host.body, [&](const Op& op) {
+        if (op.code == Opcode::declare && op.memory == id) extents = op.operands;
+    });
+    return extents;
+}
+
 void insert_host_code(const Launch& launch, const Host& host, const Values& operands) {
     insert_into(host.function.body, launch, host, operands);
 }

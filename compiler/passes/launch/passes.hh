@@ -26,9 +26,11 @@ struct Outlined {
 /// Puts the host's code around the launch's op, and gives that its operands.
 void insert_host_code(const Launch& launch, const Host& host, const ir::Values& operands);
 
-/// Marks each array that needs no zeroing: the launch writes all of it, and it is never `read`.
-void skip_zeroing(const ir::Symbols& symbols, const Launch& launch, Host& host,
-                  const std::set<ir::MemoryId>& read, Context& context);
+/// Spares new arrays the zeroing of whatever the launch writes before it reads it.
+void skip_zeroing(ir::Symbols& symbols, const Launch& launch, Host& host, Context& context);
+
+/// Gives a flat range whose position is divided a second axis, for `interior` to make use of.
+void unflatten(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 
 /// Whether the user's instances talk to each other, which ties them to one rank of a cluster.
 [[nodiscard]] bool has_global_atomics(const ir::Symbols& symbols, const Launch& launch,

@@ -17,7 +17,7 @@ Value has_small_arrays(Builder& builder, const Launch& launch, Scalar type) {
     constexpr int most_bytes = 64 << 10;
     return builder.apply(Opcode::less_equal,
                          {declared_bytes(builder, launch.general.body, Space::variable, type),
-                          builder.integer(most_bytes, type)});
+                          builder.integer(most_bytes / launch.fast_copies, type)});
 }
 
 Value can_hold_two_bodies(Builder& builder, const Launch& launch, Scalar type) {

@@ -1,4 +1,6 @@
 #include "analysis/linear.hh"
+#include "analysis/loops.hh"
+#include "ir/builder.hh"
 #include "passes/launch/passes.hh"
 
 namespace bacon::passes {
@@ -7,90 +9,239 @@ using namespace ir;
 
 namespace {
 
-/// Follows which bytes of its own element an instance has stored, on every path to its end.
+/// Along one axis of an array: one index, or with an `end`, all from `first` up to that.
+struct Span {
+    Value first;
+    Value end;
+
+    friend bool operator==(const Span&, const Span&) = default;
+    friend bool operator<(const Span& a, const Span& b) {
+        return std::tie(a.first, a.end) < std::tie(b.first, b.end);
+    }
+};
+using Box = std::vector<Span>;
+using Bytes = std::uint64_t;
+/// Which bytes of each element of a box an instance has stored.
+using Stored = std::map<Box, Bytes>;
+
+/// Follows what an instance has stored to one array, on every path to its end.
 class Coverage {
   public:
-    Coverage(const Symbols& symbols, const Launch& launch, const analysis::Strides& strides,
+    Coverage(Symbols& symbols, const Launch& launch, const analysis::Strides& strides,
              const Op& declaration)
-        : symbols(symbols), launch(launch), strides(strides), declaration(declaration) {}
-
-    [[nodiscard]] bool is_complete() {
-        follow(launch.general.body, 0);
+        : symbols(symbols), strides(strides), declaration(declaration),
+          zero(symbols.value_of(Constant::of_integer(Scalar::i32, 0))) {
         const int bytes = symbols.memory(declaration.memory).element_bytes;
-        return bytes < 64 && at_exits[launch.general.label] == (Bytes{1} << bytes) - 1;
-    }
-
-  private:
-    using Bytes = std::uint64_t;
-
-    void follow(const Region& region, Bytes stored) {
-        for (const Op& op : region.ops) {
-            if (op.code == Opcode::store && op.memory == declaration.memory) stored |= bytes_of(op);
-            if (op.code == Opcode::exit)
-                at_exits.try_emplace(op.label, stored).first->second &= stored;
-            for (const Region& inner : op.regions) follow(inner, stored);
-            if (!op.regions.empty()) stored = at_exits[op.label];
+        if (bytes >= 64) return;
+        follow(launch.general.body, {});
+        for (const auto& [box, stored] : at_exits[launch.general.label]) {
+            if (stored == (Bytes{1} << bytes) - 1 && !reads_zeros) boxes.push_back(box);
         }
     }
 
-    [[nodiscard]] Bytes bytes_of(const Op& store) const {
-        const Address address = address_of(store);
-        const auto offset = symbols.integer(address.offset);
-        if (!offset || *offset >= 64 || !fills_array(address.indices)) return 0;
-        const Type type = symbols.type(store.operands.back());
+    std::vector<Box> boxes; ///< Whose elements it has filled. None if it may read any other.
+
+  private:
+    void follow(const Region& region, Stored stored) {
+        for (const Op& op : region.ops) {
+            if (is_access(op)) note(op, stored);
+            if (op.code == Opcode::exit || op.code == Opcode::repeat)
+                intersect(op.code == Opcode::exit ? at_exits : at_repeats, op.label, stored);
+            for (const Region& inner : op.regions) follow(inner, stored);
+            if (!is_construct(op)) continue;
+            stored = at_exits[op.label];
+            if (op.code == Opcode::loop) add_trips(op, stored);
+        }
+    }
+
+    static void intersect(std::map<Label, Stored>& all, Label label, const Stored& stored) {
+        for (auto& [box, bytes] : all.try_emplace(label, stored).first->second)
+            bytes &= stored.contains(box) ? stored.at(box) : 0;
+    }
+
+    void note(const Op& access, Stored& stored) {
+        if (std::ranges::count(memories_behind(symbols, access.memory), declaration.memory) == 0)
+            return;
+        const Address address = address_of(access);
+        const Bytes bytes =
+            address.extents == declaration.operands && access.memory == declaration.memory
+                ? bytes_of(access)
+                : 0;
+        Box box;
+        for (const Value index : address.indices) box.push_back({index});
+        if (access.code == Opcode::store) {
+            if (bytes != 0) add(stored, box, bytes);
+            return;
+        }
+        const auto covers = [&](const auto& entry) {
+            for (std::size_t i = 0; i < box.size(); ++i) {
+                if (entry.first[i] != box[i] && entry.first[i] != whole(i)) return false;
+            }
+            return (bytes & ~entry.second) == 0;
+        };
+        reads_zeros |=
+            access.code != Opcode::load || bytes == 0 || std::ranges::none_of(stored, covers);
+    }
+
+    [[nodiscard]] Span whole(std::size_t axis) const { return {zero, declaration.operands[axis]}; }
+
+    /// Constant indices may between them fill a short axis.
+    void add(Stored& stored, const Box& box, Bytes bytes) {
+        stored[box] |= bytes;
+        for (std::size_t axis = 0; axis < box.size(); ++axis) {
+            const std::int64_t length = symbols.integer(declaration.operands[axis]).value_or(0);
+            if (box[axis].end || !symbols.constant(box[axis].first) || length <= 0) continue;
+            Box other = box;
+            Bytes common = ~Bytes{0};
+            for (int index = 0; index < length && common != 0; ++index) {
+                other[axis] = {symbols.value_of(Constant::of_integer(Scalar::i32, index))};
+                common &= stored.contains(other) ? stored.at(other) : 0;
+            }
+            other[axis] = whole(axis);
+            if (common != 0) add(stored, other, common);
+        }
+    }
+
+    /// What every trip stores at its counter, a loop that is never broken off stores at them all.
+    void add_trips(const Op& loop, Stored& stored) {
+        const auto counting = analysis::counted(symbols, loop);
+        if (!counting || !analysis::counts_up_plainly(symbols, loop, *counting) ||
+            counting->test != analysis::CountedLoop::Test::before ||
+            strides.definitions.has(counting->first) || strides.definitions.has(counting->limit) ||
+            count_ops(loop, [&](const Op& op) { return exits_to(op, loop.label); }) != 1)
+            return;
+        for (const auto& [key, bytes] : at_repeats[loop.label]) {
+            Box box = key;
+            if (std::ranges::count(box, Span{counting->counter}) != 1) continue;
+            *std::ranges::find(box, Span{counting->counter}) = {counting->first, counting->limit};
+            add(stored, box, bytes);
+        }
+    }
+
+    [[nodiscard]] Bytes bytes_of(const Op& access) const {
+        const auto offset = symbols.integer(access.operands.front());
+        if (!offset || *offset < 0 || *offset >= 64) return 0;
+        const Type type = accessed_type(symbols, access);
         const int bytes = type.scalar_bytes() * (type.width == 3 ? 4 : type.width);
         return bytes < 64 ? ((Bytes{1} << bytes) - 1) << *offset : 0;
     }
 
-    /// Whether the indices are the range's axes, in some order, and the extents are its sizes.
-    [[nodiscard]] bool fills_array(const Values& indices) const {
-        if (indices.size() != declaration.operands.size()) return false;
-        analysis::Axes unused = analysis::all_axes;
-        for (std::size_t i = 0; i < indices.size(); ++i) {
-            const Op* axis = strides.definitions.of(indices[i], Opcode::axis);
-            if (axis == nullptr || (unused & analysis::only(axis->number)) == 0 ||
-                launch.sizes[axis->number] != declaration.operands[i]) {
-                return false;
-            }
-            unused &= ~analysis::only(axis->number);
-        }
-        for (int axis = 0; axis < 3; ++axis) {
-            const bool may_be_empty = symbols.integer(launch.sizes[axis]).value_or(0) <= 0;
-            if ((unused & analysis::only(axis)) != 0 && may_be_empty) return false;
-        }
-        return true;
-    }
-
-    const Symbols& symbols;
-    const Launch& launch;
+    Symbols& symbols;
     const analysis::Strides& strides;
     const Op& declaration;
-    std::map<Label, Bytes> at_exits;
+    Value zero;
+    std::map<Label, Stored> at_exits;
+    std::map<Label, Stored> at_repeats;
+    bool reads_zeros = false;
 };
 
-/// SETUP may return before it gets there.
-bool is_sure_to_launch(const Function& host, const Launch& launch) {
-    const auto returns = [&](const Op& op) { return exits_to(op, host.label); };
+/// What all instances fill between them, if each single index follows an axis of its own.
+struct Filled {
+    Box box;
+    std::vector<std::int64_t> shifts; ///< To be added to both ends of each span.
+    analysis::Axes unused = analysis::all_axes;
+};
+
+std::optional<Filled> over_range(Builder& b, const Launch& launch, const analysis::Strides& strides,
+                                 Box box) {
+    Filled filled{.shifts = std::vector<std::int64_t>(box.size())};
+    const Op* row = strides.definitions.of(box.front().first, Opcode::divide);
+    const Op* col = strides.definitions.of(box.back().first, Opcode::remainder);
+    if (launch.rank == 1 && box.size() == 2 && row != nullptr && col != nullptr &&
+        row->operands == col->operands &&
+        strides.definitions.of(row->operands[0], Opcode::axis) != nullptr &&
+        !strides.definitions.has(row->operands[1])) {
+        const Value length = row->operands[1];
+        filled.box = {{b.integer(0), b.divide(launch.sizes[0], length)}, {b.integer(0), length}};
+        return filled;
+    }
+    for (std::size_t i = 0; i < box.size(); ++i) {
+        for (int axis = 0; axis < 3 && !box[i].end; ++axis) {
+            const analysis::Linear& form = strides.form(box[i].first);
+            if (!form.follows(axis) || (filled.unused & analysis::only(axis)) == 0) continue;
+            filled.shifts[i] = form.constant;
+            filled.unused &= ~analysis::only(axis);
+            box[i] = {b.integer(0), launch.sizes[axis]};
+        }
+        if (!box[i].end) return std::nullopt;
+    }
+    filled.box = std::move(box);
+    return filled;
+}
+
+bool is_everything(const Symbols& symbols, const Launch& launch, const Filled& filled,
+                   const Op& declaration) {
+    for (std::size_t i = 0; i < filled.box.size(); ++i) {
+        if (filled.shifts[i] != 0 || symbols.integer(filled.box[i].first) != 0 ||
+            filled.box[i].end != declaration.operands[i])
+            return false;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        const bool may_be_empty = symbols.integer(launch.sizes[axis]).value_or(0) <= 0;
+        if ((filled.unused & analysis::only(axis)) != 0 && may_be_empty) return false;
+    }
+    return true;
+}
+
+/// SETUP may return before it gets there, or read the array first.
+bool goes_straight_to_launch(const Symbols& symbols, const Function& host, const Launch& launch,
+                             MemoryId array) {
+    const auto is_detour = [&](const Op& op) {
+        return exits_to(op, host.label) ||
+               (is_access(op) && op.code != Opcode::store &&
+                std::ranges::count(memories_behind(symbols, op.memory), array) > 0);
+    };
     for (const Op& op : host.body.ops) {
         if (launch.is_at(op)) return true;
-        if (count_ops(op, returns) > 0) return false;
+        if (count_ops(op, is_detour) > 0) return false;
     }
     return false;
 }
 
+void announce(Builder& b, const Launch& launch, const Filled& filled, MemoryId array) {
+    Value runs = b.boolean(true);
+    for (const Value size : launch.sizes) runs = b.both(runs, b.less(b.integer(0), size));
+    b.when(runs, [&] {
+        Values ends;
+        for (std::size_t i = 0; i < filled.box.size(); ++i) {
+            for (const Value end : {filled.box[i].first, filled.box[i].end})
+                ends.push_back(
+                    b.add(b.convert(end, Scalar::i64), b.integer(filled.shifts[i], Scalar::i64)));
+        }
+        b.append({.code = Opcode::runtime,
+                  .operands = ends,
+                  .memory = array,
+                  .attribute = Call::call_will_overwrite});
+    });
+}
+
 } // namespace
 
-void skip_zeroing(const Symbols& symbols, const Launch& launch, Host& host,
-                  const std::set<MemoryId>& read, Context& context) {
-    if (!is_sure_to_launch(host.function, launch)) return;
+void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& context) {
     const analysis::Strides strides(symbols, launch.general.body);
+    Builder builder(symbols);
+    builder.where = launch.where;
     for (Op& op : host.function.body.ops) {
         if (op.code != Opcode::declare || symbols.memory(op.memory).space != Space::global ||
-            read.contains(op.memory) || !Coverage(symbols, launch, strides, op).is_complete()) {
+            op.operands.empty())
             continue;
-        }
-        op.skips_zeroing = true;
-        context.notes.add(op.where, Note::not_zeroed, symbols.memory(op.memory).name);
+        std::vector<Filled> candidates;
+        builder.extend(host.before, [&] {
+            for (const Box& box : Coverage(symbols, launch, strides, op).boxes) {
+                if (const auto filled = over_range(builder, launch, strides, box))
+                    candidates.push_back(*filled);
+            }
+        });
+        if (candidates.empty()) continue;
+        op.skips_zeroing = goes_straight_to_launch(symbols, host.function, launch, op.memory) &&
+                           std::ranges::any_of(candidates, [&](const Filled& filled) {
+                               return is_everything(symbols, launch, filled, op);
+                           });
+        if (!op.skips_zeroing)
+            builder.extend(host.before,
+                           [&] { announce(builder, launch, candidates.front(), op.memory); });
+        context.notes.add(op.where, op.skips_zeroing ? Note::not_zeroed : Note::border_zeroed,
+                          symbols.memory(op.memory).name);
     }
 }
 

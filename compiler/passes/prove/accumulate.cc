@@ -34,12 +34,13 @@ bool is_same_element(const Symbols& symbols, const Op& a, const Op& b) {
 }
 
 /// An access to each array of which an instance of `body` touches only its own element.
-Elements own_elements(const Symbols& symbols, const Launch& launch, const Region& body) {
+Elements own_elements(const Symbols& symbols, const Launch& launch, const Region& body,
+                      bool (*counts)(const Op&) = is_access) {
     const analysis::Strides strides(symbols, body);
     Elements elements;
     std::set<MemoryId> shared = chosen_arrays(symbols, body);
     walk(body, [&](const Op& op) {
-        if (!is_access(op)) return;
+        if (!counts(op)) return;
         const Op& first = elements.try_emplace(op.memory, op).first->second;
         if (!is_own_element(launch, strides, op) || !is_same_element(symbols, op, first))
             shared.insert(op.memory);
@@ -109,6 +110,21 @@ class Accumulator : public Rewriter {
 };
 
 } // namespace
+
+void find_sole_writers(Symbols& symbols, Launch& launch, Context& context) {
+    const Elements everywhere = own_elements(symbols, launch, launch.general.body, is_write);
+    Region& body = launch.fast->body;
+    const analysis::Dependence dependence(symbols, body);
+    const auto mark = [&](Op& op) {
+        if (op.code != Opcode::store || !op.in_bounds || !everywhere.contains(op.memory)) return;
+        op.is_sole_writer = true;
+        context.notes.add(op.where, Note::blended_store, symbols.memory(op.memory).name);
+    };
+    if (dependence.divergence(launch.fast->label) != 0) walk(body, mark);
+    walk(body, [&](Op& op) {
+        if (is_construct(op) && dependence.divergence(op.label) != 0) walk(op, mark);
+    });
+}
 
 void accumulate(Symbols& symbols, Launch& launch, Context& context) {
     Accumulator accumulator(symbols, launch, context);

@@ -23,20 +23,28 @@ class Edges {
         : strides(symbols, launch.fast->body) {
         strides.definitions.add(host.function.body);
         for (int axis = 0; axis < launch.rank; ++axis) add_size(axis, launch.sizes[axis]);
+        if (launch.row_length) add_size(0, launch.row_length);
         walk(launch.fast->body, [&](const Op& op) {
             if (const auto loop = analysis::counted(symbols, op)) {
                 counters.insert(loop->counter);
+                if (analysis::trip_count(symbols, *loop).value_or(widest_border + 1) <=
+                    widest_border)
+                    short_counters.insert(loop->counter);
                 for (const Value bound : {loop->first, loop->limit}) {
                     for (const auto& term : strides.form(bound).terms) radii.insert(term.first);
                 }
             }
+            // A counter that is scaled by a step still only reaches around its instance.
+            if (op.code == Opcode::multiply && strides.dependence.of(op) == 0 &&
+                std::ranges::any_of(op.operands, [&](Value factor) { return is_counted(factor); }))
+                counters.insert(op.result());
             if (is_access(op)) add_indices(address_of(op));
         });
     }
 
     /// Which of two values is the greater in the interior.
     [[nodiscard]] std::optional<int> greater_side(Value a, Value b) const {
-        const Linear difference = strides.form(a).plus(strides.form(b), -1);
+        const Linear difference = halved(strides.form(a).plus(strides.form(b), -1));
         for (const int sign : {1, -1}) {
             const Linear position = Linear{}.plus(difference, sign);
             if (!is_position(position)) continue;
@@ -50,6 +58,8 @@ class Edges {
     [[nodiscard]] std::optional<int> turns(Value dividend, Value size) const {
         for (const int k : {0, 1}) {
             const Linear position = strides.form(dividend).plus(strides.form(size), -k);
+            // With nothing added, it is more likely a pattern that repeats.
+            if (k == 0 && position.constant == 0 && position.terms.empty()) continue;
             if (is_position(position) && is_near_start(position) &&
                 is_near_end(position.plus(strides.form(size), -1))) {
                 return k;
@@ -59,6 +69,22 @@ class Edges {
     }
 
   private:
+    /// `abs(x)` compares x with -x.
+    [[nodiscard]] Linear halved(const Linear& form) const {
+        Linear half{.constant = form.constant / 2};
+        for (int axis = 0; axis < 3; ++axis) half.axes[axis] = form.axes[axis] / 2;
+        for (const auto& [term, factor] : form.terms) half.terms[term] = factor / 2;
+        return half.plus(half) == form && !is_position(form) &&
+                       !is_position(Linear{}.plus(form, -1))
+                   ? half
+                   : form;
+    }
+
+    [[nodiscard]] bool is_counted(Value value) const {
+        return std::ranges::any_of(strides.form(value).terms,
+                                   [&](const auto& term) { return counters.contains(term.first); });
+    }
+
     void add_size(int axis, Value size) { sizes[axis].push_back(strides.form(size)); }
 
     void add_indices(const Address& address) {
@@ -92,7 +118,11 @@ class Edges {
     [[nodiscard]] bool is_position(const Linear& form) const {
         const Linear moving = moving_part(form);
         return moving.follows(0) || moving.follows(1) || moving.follows(2) ||
-               std::ranges::count(indices, moving) > 0;
+               std::ranges::count(indices, moving) > 0 ||
+               (moving.has_axes() && std::ranges::count(indices, moving.axes, &Linear::axes) > 0 &&
+                std::ranges::all_of(moving.terms, [&](const auto& term) {
+                    return short_counters.contains(term.first);
+                }));
     }
 
     [[nodiscard]] bool is_near_start(const Linear& position) const {
@@ -136,6 +166,7 @@ class Edges {
     std::array<std::vector<Linear>, 3> sizes;
     std::vector<Linear> indices;
     std::set<Value> counters;
+    std::set<Value> short_counters;
     std::set<Value> radii;
 };
 
@@ -143,12 +174,15 @@ class Edges {
 class Interior : public Rewriter {
   public:
     Interior(Symbols& symbols, const Launch& launch, Host& host, Context& context)
-        : Rewriter(symbols) {
+        : Rewriter(symbols), launch(launch) {
         const Edges edges(symbols, launch, host);
         FastBox box(symbols, launch, host);
         box.bounds.for_each_op([&](const Op& op) {
             if (decide(op, edges, box) || find_window(op, box)) {
-                context.notes.add(op.where, Note::edge_test);
+                context.notes.add(op.where,
+                                  windows.contains(op.label) && windows.at(op.label).counts_trips
+                                      ? Note::trips_counted
+                                      : Note::edge_test);
                 has_work = true;
             }
         });
@@ -162,18 +196,24 @@ class Interior : public Rewriter {
         CountedLoop loop;
         Value test;
         Linear length;
+        bool counts_trips;
     };
 
     bool decide(const Op& op, const Edges& edges, FastBox& box) {
         analysis::Bounds& bounds = box.bounds;
         if (op.operands.size() != 2 || !is_pure(op) || !type(op.operands[0]).is_integer())
             return false;
+        if (const Value axis = axis_behind(op, box)) {
+            decided[op.result()] = axis;
+            return true;
+        }
         if (op.code == Opcode::remainder) {
             const auto turns = edges.turns(op.operands[0], op.operands[1]);
             if (!turns || !box.require(bounds.for_between(bounds.interval(op.operands[0]),
                                                           op.operands[1], *turns)))
                 return false;
-            wraps[op.result()] = *turns;
+            wraps[op.result()] = bounds.strides.form(op.operands[0])
+                                     .plus(bounds.strides.form(op.operands[1]), -*turns);
             return true;
         }
         const bool picks = op.code == Opcode::minimum || op.code == Opcode::maximum;
@@ -189,13 +229,46 @@ class Interior : public Rewriter {
         return true;
     }
 
+    /// What the position in a flat range comes to, divided by the length of its rows.
+    [[nodiscard]] Value axis_behind(const Op& op, FastBox& box) const {
+        if ((op.code != Opcode::divide && op.code != Opcode::remainder) ||
+            op.operands[1] != launch.row_length)
+            return {};
+        const Definitions& definitions = box.bounds.strides.definitions;
+        const auto axis_in = [&](const Op* pair, int number) -> Value {
+            for (int side = 0; side < 2 && pair != nullptr; ++side) {
+                const Op* axis = definitions.of(pair->operands[side], Opcode::axis);
+                if (axis != nullptr && axis->number == number) return axis->result();
+            }
+            return {};
+        };
+        const Op* position = definitions.of(op.operands[0], Opcode::add);
+        const Value col = axis_in(position, 0);
+        if (!col) return {};
+        const Op* start = definitions.of(position->operands[position->operands[0] == col ? 1 : 0],
+                                         Opcode::multiply);
+        const Value row = axis_in(start, 1);
+        const Value cols = launch.sizes[0];
+        if (!row || std::ranges::count(start->operands, cols) == 0 ||
+            !box.require(box.bounds.for_order(cols, launch.row_length, 0)) ||
+            !box.require(box.bounds.for_order(launch.row_length, cols, 0)))
+            return {};
+        return op.code == Opcode::divide ? row : col;
+    }
+
+    /// Whether it counts up in steps, as in `k += 2`, and so may stop well short of its limit.
+    [[nodiscard]] static bool skips(const Op& op, const CountedLoop& loop) {
+        const Op& guard = op.regions.front().ops[loop.guard];
+        return loop.step > 1 && loop.test == CountedLoop::Test::before &&
+               guard.operands.front() == loop.comparison->result();
+    }
+
     bool find_window(const Op& op, FastBox& box) {
         const auto loop = analysis::counted(symbols, op);
         const analysis::Strides& strides = box.bounds.strides;
         if (!loop || type(loop->counter) != Scalar::i32 ||
-            strides.dependence.of(loop->first) == 0) {
+            (strides.dependence.of(loop->first) == 0 && !skips(op, *loop)))
             return false;
-        }
         const Linear length = strides.form(loop->limit).plus(strides.form(loop->first), -1);
         const auto varies = [&](const auto& term) {
             return strides.dependence.of(term.first) != 0;
@@ -204,7 +277,7 @@ class Interior : public Rewriter {
             !box.require(box.bounds.for_counting(*loop))) {
             return false;
         }
-        windows[op.label] = {*loop, loop->comparison->result(), length};
+        windows[op.label] = {*loop, loop->comparison->result(), length, skips(op, *loop)};
         return true;
     }
 
@@ -214,37 +287,49 @@ class Interior : public Rewriter {
         } else if (is_pure(op) && decided.contains(op.result())) {
             return replace(op.result(), current(decided.at(op.result())));
         } else if (is_pure(op) && wraps.contains(op.result())) {
-            const Value turns = integer(wraps.at(op.result()), type(op.result()));
-            return replace(op.result(), subtract(op.operands[0], multiply(op.operands[1], turns)));
+            return replace(op.result(),
+                           convert(computed(wraps.at(op.result())), type(op.result()).scalar));
         }
         keep(std::move(op));
     }
 
+    [[nodiscard]] Value computed(Linear form) {
+        for (const auto& [term, factor] : std::exchange(form.terms, {}))
+            form.terms[current(term)] += factor;
+        return analysis::compute(*this, form);
+    }
+
     void count_from_zero(Op& op, const Window& window) {
         const CountedLoop& loop = window.loop;
-        Value length = integer(window.length.constant);
-        for (const auto& [term, coefficient] : window.length.terms) {
-            length =
-                add(length, multiply(convert(current(term), Scalar::i32), integer(coefficient)));
-        }
+        Value length = computed(window.length);
+        if (window.counts_trips)
+            length = divide(add(maximum(length, integer(0)), integer(loop.step - 1)),
+                            integer(loop.step));
+        const std::int64_t scale = window.counts_trips ? loop.step : 1;
         Region& body = op.regions.front();
         const Value steps = body.parameters[loop.parameter] = symbols.new_value(Scalar::i32);
         const Value next = body.ops.back().operands[loop.parameter] =
             symbols.new_value(Scalar::i32);
+        // Other code may use the same comparison, which keeps its value.
         for (Op& inner : body.ops) {
             if (!is_pure(inner) || inner.result() != window.test) continue;
             for (Value& operand : inner.operands)
                 operand = operand == loop.counter ? steps : length;
         }
         const Value first = std::exchange(op.operands[loop.parameter], integer(0));
-        body.ops.insert(
-            body.ops.begin(),
-            {{.code = Opcode::add, .operands = {first, steps}, .results = {loop.counter}},
-             {.code = Opcode::add, .operands = {steps, integer(loop.step)}, .results = {next}}});
+        prepend(body, region([&] {
+                    append({.code = Opcode::add,
+                            .operands = {first, multiply(steps, integer(scale))},
+                            .results = {loop.counter}});
+                    append({.code = Opcode::add,
+                            .operands = {steps, integer(loop.step / scale)},
+                            .results = {next}});
+                }));
     }
 
+    const Launch& launch;
     Substitution decided;
-    std::map<Value, int> wraps;
+    std::map<Value, Linear> wraps; ///< What each remainder comes to.
     std::map<Label, Window> windows;
 };
 
@@ -258,6 +343,10 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
         if (!interior.has_work) break;
         launch.has_edges = true;
         interior.run(launch.fast->body);
+        fold(symbols, *launch.fast);
+        hoist(symbols, *launch.fast);
+    }
+    while (context.allows(Optimisation::unroll) && unroll_windows(symbols, *launch.fast)) {
         fold(symbols, *launch.fast);
         hoist(symbols, *launch.fast);
     }

@@ -9,9 +9,20 @@ namespace bacon::passes {
 /// Makes the fast body: the general one without its edge tests and clamps.
 void find_interior(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 
+/// Turns the fast body's pointers into arrays into indices, where it can, and gives the extent that
+/// each such array then has.
+[[nodiscard]] std::map<ir::MemoryId, ir::Value> index_pointers(ir::Symbols& symbols, Launch& launch,
+                                                               Host& host);
+
 /// Takes from the fast body each check that the host can make once for the whole launch.
 /// Requires: there is a fast body.
 void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+
+/// Makes versions of the fast body for last extents that look short. Requires: `prove`.
+void guess_short_axes(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+
+/// Marks the conditional stores to elements that no other instance writes. Requires: `prove`.
+void find_sole_writers(ir::Symbols& symbols, Launch& launch, Context& context);
 
 /// Keeps an instance's own element in a register while a loop updates it. Requires: `prove`.
 void accumulate(ir::Symbols& symbols, Launch& launch, Context& context);

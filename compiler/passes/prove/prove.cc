@@ -26,8 +26,8 @@ bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const 
     const Address address = address_of(access);
     const Memory& memory = symbols.memory(access.memory);
     const auto offset = symbols.integer(address.offset);
-    if (memory.space != Space::global || !memory.choices.empty() || access.rank != memory.rank ||
-        !offset || *offset < 0 || *offset >= memory.element_bytes) {
+    if (memory.space != Space::global || !memory.choices.empty() || !offset || *offset < 0 ||
+        *offset >= memory.element_bytes) {
         return false;
     }
     const analysis::Footprint touched = box.bounds.footprint(access);
@@ -44,6 +44,8 @@ bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const 
 } // namespace
 
 void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
+    std::map<MemoryId, Value> lengths;
+    if (context.allows(Optimisation::pointers)) lengths = index_pointers(symbols, launch, host);
     FastBox box(symbols, launch, host);
     analysis::Bounds& bounds = box.bounds;
     Substitution passed;
@@ -56,8 +58,20 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
             if (holds) passed[op.result()] = symbols.value_of({Scalar::boolean, 1});
             context.notes.add(op.where, holds ? Note::checked_on_host : Note::checked_each_time);
         }
+        // Such as that a divisor is not zero.
+        if (const auto side = analysis::leaving_side(op);
+            side && op.regions[*side].ops.back().code == Opcode::fault &&
+            op.regions[*side].ops.back().operands.empty() &&
+            box.require(bounds.for_truth(op.operands.front(), *side == 1)))
+            passed[op.operands.front()] = symbols.value_of({Scalar::boolean, *side == 1 ? 1U : 0U});
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
-        if (is_plain && prove_access(symbols, box, op, extents[op.memory])) safe.insert(&op);
+        if (!is_plain) return;
+        const bool is_flat = op.rank == 1 && lengths.contains(op.memory) &&
+                             address_of(op).extents.front() == lengths.at(op.memory);
+        if (!is_flat && op.rank != symbols.memory(op.memory).rank) return;
+        if (prove_access(symbols, box, op,
+                         is_flat ? Extents{{0, lengths.at(op.memory)}} : extents[op.memory]))
+            safe.insert(&op);
     });
     Function& fast = *launch.fast;
     walk(fast.body, [&](Op& op) {

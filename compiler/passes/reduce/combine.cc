@@ -8,10 +8,10 @@ using namespace ir;
 
 namespace {
 
-class Combiner : public Builder {
+class CopyMerger : public Builder {
   public:
-    Combiner(Symbols& symbols, const Reduction& reduction)
-        : Builder(symbols), reduction(reduction), partial(reduction.partial) {
+    CopyMerger(Symbols& symbols, const Reduction& reduction)
+        : Builder(symbols), reduction(reduction) {
         where = reduction.where;
     }
 
@@ -23,12 +23,15 @@ class Combiner : public Builder {
 
     void combine() {
         if (reduction.list) merge_list();
-        count(wide(1), copies, wide(1), [&](Value copy) {
-            for_each_partial(copy, [&](Value slot, const Values& state) {
-                partial.merge_into(*this, record(wide(0), slot), state);
-            });
-        });
-        for_each_partial(wide(0), [&](Value slot, const Values& state) { apply_to(slot, state); });
+        if (reduction.list || !reduction.partial.sums_floats()) return combine(reduction.partial);
+        const auto as = [&](const Partial& partial) {
+            return [&](Label) {
+                combine(partial);
+                return Values{};
+            };
+        };
+        branch(call(Call::grid_has_lanes, {}, Scalar::boolean), as(reduction.in_doubles),
+               as(reduction.partial));
     }
 
   private:
@@ -36,17 +39,28 @@ class Combiner : public Builder {
 
     [[nodiscard]] Address record(Value copy, Value slot) {
         const Value index = add(multiply(copy, reduction.slots), slot);
-        return {.memory = reduction.copies, .offset = multiply(index, wide(partial.bytes()))};
+        return {.memory = reduction.copies, .offset = multiply(index, wide(reduction.bytes()))};
     }
 
-    void for_each_partial(Value copy, const std::function<void(Value, const Values&)>& use) {
-        count(wide(0), reduction.slots, wide(1), [&](Value slot) {
-            const Values state = partial.load(*this, record(copy, slot));
-            when(partial.is_present(*this, state), [&] { use(slot, state); });
+    void combine(const Partial& partial) {
+        const auto for_each_state = [&](Value copy,
+                                        const std::function<void(Value, const Values&)>& use) {
+            count(wide(0), reduction.slots, wide(1), [&](Value slot) {
+                const Values state = partial.load(*this, record(copy, slot));
+                when(partial.is_present(*this, state), [&] { use(slot, state); });
+            });
+        };
+        count(wide(1), copies, wide(1), [&](Value copy) {
+            for_each_state(copy, [&](Value slot, const Values& state) {
+                partial.merge_into(*this, record(wide(0), slot), state);
+            });
         });
+        for_each_state(wide(0),
+                       [&](Value slot, const Values& state) { apply_to(partial, slot, state); });
     }
 
     void merge_list() {
+        const Partial& partial = reduction.partial;
         const Value bytes = wide(symbols.memory(reduction.list).element_bytes);
         const Value length = emit({.code = Opcode::extent, .memory = reduction.list}, Scalar::i32);
         count(wide(0), multiply(convert(length, Scalar::i64), bytes), bytes, [&](Value offset) {
@@ -57,21 +71,20 @@ class Combiner : public Builder {
         });
     }
 
-    void apply_to(Value slot, const Values& state) {
+    void apply_to(const Partial& partial, Value slot, const Values& state) {
         const Address start{.memory = reduction.target,
                             .offset = multiply(slot, wide(reduction.slot_bytes))};
         std::vector<Address> places;
         Values scalars;
         for (const int offset : reduction.offsets) {
             places.push_back(displaced(*this, start, offset));
-            scalars.push_back(load(places.back(), partial.types()[scalars.size()]));
+            scalars.push_back(load(places.back(), reduction.plain.types()[scalars.size()]));
         }
         scalars = partial.applied(*this, scalars, state);
         for (std::size_t i = 0; i < scalars.size(); ++i) store(places[i], scalars[i]);
     }
 
     const Reduction& reduction;
-    const Partial& partial;
     Value copies;
 };
 
@@ -79,9 +92,9 @@ class Combiner : public Builder {
 
 void combine_reductions(Symbols& symbols, const Reductions& reductions, Host& host) {
     for (const Reduction& reduction : reductions) {
-        Combiner combiner(symbols, reduction);
-        combiner.extend(host.before, [&] { combiner.allocate(); });
-        combiner.extend(host.after, [&] { combiner.combine(); });
+        CopyMerger merger(symbols, reduction);
+        merger.extend(host.before, [&] { merger.allocate(); });
+        merger.extend(host.after, [&] { merger.combine(); });
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/dependence.hh"
+#include "analysis/linear.hh"
 #include "context.hh"
 #include "passes/launch/launch.hh"
 #include "passes/reduce/partial.hh"
@@ -11,7 +12,9 @@ namespace bacon::passes {
 /// One target of `@reduce`. Each block of the range combines into a copy of it, which is an array
 /// of partial results; the host combines the copies in order.
 struct Reduction {
-    Partial partial;
+    Partial partial;    ///< As simt keeps it, and a list.
+    Partial in_doubles; ///< As the other variants do.
+    Partial plain;
     ir::MemoryId target;
     std::vector<int> offsets; ///< Of its scalars, from the start of a slot of the target.
     std::int64_t slot_bytes = 0;
@@ -21,12 +24,25 @@ struct Reduction {
     /// With groups, partial results come back in a list instead, each after a word with its slot.
     ir::MemoryId list;
     Location where;
+
+    /// Of a record in `copies`, which suits either form.
+    [[nodiscard]] int bytes() const { return std::max(partial.bytes(), in_doubles.bytes()); }
 };
 using Reductions = std::vector<Reduction>;
 
 [[nodiscard]] inline const Reduction& reduction_of(const Reductions& all, const ir::Op& reduce) {
     return *std::ranges::find(all, reduce.memory, &Reduction::copies);
 }
+
+/// Whether neighbours along the axis combine into slots that are next to each other.
+[[nodiscard]] inline bool has_a_slot_for_each(const analysis::Strides& strides,
+                                              const ir::Op& reduce, int axis) {
+    return strides.stride(address_of(reduce).indices.front(), axis) == 1;
+}
+
+/// Turns each `reduce` on a variable of BODY into plain code, whose sums and products have an
+/// `Order`. Reports one that has no loop to itself. Requires: no loop has been simplified away.
+void reduce_own_variables(ir::Symbols& symbols, ir::Function& host, Diagnostics& diagnostics);
 
 /// Points each `reduce` at the copies of its target.
 [[nodiscard]] Reductions lower_reductions(ir::Symbols& symbols, Launch& launch, Host& host,

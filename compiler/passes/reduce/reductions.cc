@@ -14,20 +14,6 @@ using analysis::Axes;
 
 namespace {
 
-/// The host's values for a memory's extents.
-Values extents_of(Builder& builder, const Function& host, MemoryId id) {
-    Values extents;
-    const Memory memory = builder.symbols.memory(id);
-    for (int i = 0; i < memory.rank && memory.parameter >= 0; ++i) {
-        extents.push_back(
-            builder.emit({.code = Opcode::extent, .memory = id, .number = i}, Scalar::i32));
-    }
-    walk(host.body, [&](const Op& op) {
-        if (op.code == Opcode::declare && op.memory == id) extents = op.operands;
-    });
-    return extents;
-}
-
 std::optional<Atomic> atomic_for(const Partial& partial) {
     const Type type = partial.types().front();
     const auto code = partial.single_operator();
@@ -66,7 +52,9 @@ class Lowering : public Rewriter {
         const Address address = address_of(op);
         const auto offset = symbols.integer(address.offset);
         const Memory& memory = symbols.memory(op.memory);
-        Reduction reduction{.partial = {symbols, op},
+        Reduction reduction{.partial = {symbols, op, Sums::compensated},
+                            .in_doubles = {symbols, op, Sums::doubles},
+                            .plain = {symbols, op, Sums::plain},
                             .target = op.memory,
                             .offsets = op.offsets,
                             .owned = analysis::all_axes,
@@ -120,11 +108,11 @@ class Lowering : public Rewriter {
         const Memory memory = symbols.memory(reduction.target);
         const auto wide = [&](std::int64_t number) { return builder.integer(number, Scalar::i64); };
         reduction.slots = wide(memory.element_bytes / reduction.slot_bytes);
-        for (const Value extent : extents_of(builder, host.function, reduction.target)) {
+        for (const Value extent : extents_on_host(builder, host.function, reduction.target)) {
             reduction.slots =
                 builder.multiply(reduction.slots, builder.convert(extent, Scalar::i64));
         }
-        const int bytes = reduction.partial.bytes();
+        const int bytes = reduction.bytes();
         const bool is_grouped = !launch.group.empty();
         if ((target.is_scattered || is_grouped) && atomic_for(reduction.partial) &&
             context.allows(Optimisation::atomics)) {
@@ -171,7 +159,7 @@ class Lowering : public Rewriter {
                                  .offset = integer(0),
                                  .indices = {slot},
                                  .extents = {convert(reduction.slots, Scalar::i32)},
-                                 .element_bytes = reduction.partial.bytes()};
+                                 .element_bytes = reduction.bytes()};
             Op update = make_access(Opcode::reduce, record, data);
             op.operands = std::move(update.operands);
             std::tie(op.memory, op.rank, op.number) = std::tuple(update.memory, 1, update.number);
@@ -205,7 +193,7 @@ class Lowering : public Rewriter {
     }
 
     Values push_partial(const Reduction& reduction, Value slot, const Values& data) {
-        Values record = reduction.partial.of(*this, data);
+        Values record = reduction.partial.toggled(*this, reduction.partial.of(*this, data));
         record.insert(record.begin(), slot);
         Op push = make_access(Opcode::push, start_of(reduction.list), record);
         push.offsets = {0};

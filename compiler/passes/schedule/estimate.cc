@@ -12,16 +12,33 @@ using analysis::only;
 namespace {
 
 constexpr double lanes = 8;
-constexpr double usual_trips = 16;
-constexpr double gather = 12;
-constexpr double scatter = 16;
+constexpr double gather = 18;
+constexpr double scatter = 20;
+/// A processor runs twice as many scalar instructions at once, and hardly notices a check.
+constexpr double scalar_speed = 2;
+constexpr double check = 0.25;
 constexpr double mispredict = 3;
-/// A scalar's result often has to be broadcast as well.
-constexpr double scalar_among_vectors = 1.5;
+/// Of a scalar that comes as one of a quad.
+constexpr double transposition = 4;
+/// Of an element of a packed panel.
+constexpr double packed = 1.5;
+/// Scalars run beside the vectors, but their results often have to be broadcast.
+constexpr double scalar_among_vectors = 1;
+/// Of taking one lane's values out of their vectors for a loop, and putting its results back.
+constexpr double leaving_the_lanes = 8;
+/// How much longer a scalar loop takes if each trip must wait for what the last one loaded.
+constexpr double chasing = 1.6;
 /// How much longer a divergent loop runs for its slowest lane than for an average one.
 constexpr double straggling = 2;
 
 } // namespace
+
+double likely_length(const Symbols& symbols, const Op& loop) {
+    constexpr int usual_trips = 16;
+    const auto counted = analysis::counted(symbols, loop);
+    const auto trips = counted ? analysis::trip_count(symbols, *counted) : std::nullopt;
+    return static_cast<double>(trips.value_or(usual_trips));
+}
 
 void Estimate::Cost::add(const Cost& part, double times) {
     in_lanes += times * part.in_lanes;
@@ -59,8 +76,12 @@ Estimate::Cost Estimate::of_op(const Op& op, bool is_in_loop) {
         const Type type = symbols.type(op.result());
         const bool divides = op.code == Opcode::divide || op.code == Opcode::remainder;
         double registers = type.width * (type.scalar_bytes() == 8 ? 2 : 1);
-        if (divides && type.is_integer() && !symbols.constant(op.operands[1])) registers = lanes;
-        return {cost * (varies(op, lane_axis) ? registers : scalar_among_vectors), 0, cost * lanes};
+        if (divides && type.is_integer() && !symbols.constant(op.operands[1]))
+            registers = type.scalar_bytes() == 8 ? lanes : 3;
+        return {cost * (varies(op, lane_axis) ? registers : scalar_among_vectors), 0,
+                op.code == Opcode::in_range
+                    ? 0
+                    : cost * lanes / (type.is_float() && cost == 1 ? 1 : scalar_speed)};
     }
     switch (op.code) {
     case Opcode::load:
@@ -76,10 +97,31 @@ Estimate::Cost Estimate::of_op(const Op& op, bool is_in_loop) {
     }
 }
 
+void Estimate::for_each_cost(const Region& region, double times, bool in_lanes,
+                             const Visitor& visit) {
+    if (region.ops.back().code == Opcode::fault) return;
+    for (const Op& op : region.ops) {
+        if (!is_construct(op)) {
+            const Cost cost = of_op(op, !loops.empty());
+            visit(op, times * (in_lanes ? cost.vector() : cost.scalar));
+            continue;
+        }
+        const bool is_loop = op.code == Opcode::loop;
+        const double share =
+            is_loop ? likely_length(symbols, op) : 1.0 / static_cast<double>(op.regions.size());
+        if (is_loop) loops.push_back(&op);
+        for (const Region& inner : op.regions)
+            for_each_cost(inner, times * share, in_lanes && !per_lane_loops.contains(op.label),
+                          visit);
+        if (is_loop) loops.pop_back();
+    }
+}
+
 Estimate::Cost Estimate::of_branch(const Op& branch, bool is_in_loop) {
     Cost total{2, 0, lanes};
-    const bool is_check = branch.regions.back().ops.back().code == Opcode::fault;
-    if (diverges(branch) && !is_check) total.scalar *= mispredict;
+    const bool is_check = std::ranges::any_of(
+        branch.regions, [](const Region& side) { return side.ops.back().code == Opcode::fault; });
+    total.scalar *= is_check ? check : diverges(branch) ? mispredict : 1;
     for (const Region& side : branch.regions) {
         Cost cost = of(side, is_in_loop);
         if (diverges(branch)) cost.in_lanes *= 2;
@@ -89,19 +131,38 @@ Estimate::Cost Estimate::of_branch(const Op& branch, bool is_in_loop) {
 }
 
 Estimate::Cost Estimate::of_loop(const Op& loop) {
+    loops.push_back(&loop);
     Cost trip = of(loop.regions.front(), true);
+    loops.pop_back();
     if (diverges(loop)) {
         trip.in_lanes *= straggling;
+        if (chases_loads(loop)) trip.scalar *= chasing;
         if (trip.vector() > trip.scalar || shares_variable_with_per_lane_loop(loop)) {
             per_lane_loops.insert(loop.label);
             trip = {0, trip.scalar, trip.scalar};
         }
     }
-    const auto counted = analysis::counted(symbols, loop);
-    const auto trips = counted ? analysis::trip_count(symbols, *counted) : std::nullopt;
     Cost total;
-    total.add(trip, trips ? static_cast<double>(*trips) : usual_trips);
+    total.add(trip, likely_length(symbols, loop));
+    if (per_lane_loops.contains(loop.label)) total.per_lane += leaving_the_lanes * lanes;
     return total;
+}
+
+bool Estimate::chases_loads(const Op& loop) const {
+    const Region& body = loop.regions.front();
+    if (body.ops.back().code != Opcode::repeat || contains(body, Opcode::loop)) return false;
+    for (std::size_t i = 0; i < body.parameters.size(); ++i) {
+        for (const Value source :
+             analysis::sources_of(symbols, strides.definitions, {body.ops.back().operands[i]})
+                 .opaque) {
+            const Op* load = strides.definitions.of(source, Opcode::load);
+            if (load != nullptr &&
+                analysis::sources_of(symbols, strides.definitions, load->operands)
+                    .opaque.contains(body.parameters[i]))
+                return true;
+        }
+    }
+    return false;
 }
 
 /// The loops of a tree walk share its stack, and belong together.
@@ -122,13 +183,57 @@ bool Estimate::shares_variable_with_per_lane_loop(const Op& loop) const {
 
 bool Estimate::is_dense(const Op& access) const {
     const Address address = address_of(access);
-    if (symbols.memory(access.memory).space == Space::variable) {
+    if (symbols.memory(access.memory).space == Space::variable && !lanes_are_trips) {
         return ((strides.dependence.of(address.indices) | strides.dependence.of(address.offset)) &
                 only(lane_axis)) == 0;
     }
     const auto stride = strides.stride(address, lane_axis);
     const int bytes = accessed_type(symbols, access).scalar_bytes();
-    return stride >= 0 && stride <= (access.code == Opcode::load ? 4 * bytes : bytes);
+    if (!stride || std::abs(*stride) > analysis::widest_dense_step * bytes) return false;
+    if (*stride < 0) return access.in_bounds && (access.code == Opcode::load || *stride == -bytes);
+    return access.code == Opcode::load || *stride <= bytes ||
+           (launch.fast && access.in_bounds && *stride <= stored_bytes(access.memory));
+}
+
+/// How much of an array one instance writes, or would with all channels in its tile.
+std::int64_t Estimate::stored_bytes(MemoryId array) const {
+    std::int64_t bytes = 0;
+    walk(launch.fast->body, [&](const Op& op) {
+        if (op.code != Opcode::store || op.memory != array) return;
+        bytes += accessed_type(symbols, op).scalar_bytes() * accessed_type(symbols, op).width;
+    });
+    const std::int64_t channels = symbols.integer(launch.sizes[0]).value_or(1);
+    return lane_axis == 1 && channels <= analysis::longest_short_axis ? bytes * channels : bytes;
+}
+
+bool Estimate::is_nearby(const Op& access) const {
+    return access.code == Opcode::load &&
+           access.number == accessed_type(symbols, access).scalar_bytes() &&
+           symbols.memory(access.memory).space == Space::global &&
+           strides.is_nearby(address_of(access), lane_axis);
+}
+
+bool Estimate::moves_along_row(const Op& access, const Op& loop) const {
+    const auto counting = analysis::counted(symbols, loop);
+    if (!access.in_bounds || !counting || diverges(loop) || access.rank == 0 ||
+        !analysis::counts_up_plainly(symbols, loop, *counting) ||
+        access.number != accessed_type(symbols, access).scalar_bytes())
+        return false;
+    Values others = address_of(access).indices;
+    analysis::Linear along = strides.form(others.back());
+    others.pop_back();
+    const auto step = along.terms.extract(counting->counter);
+    for (const auto& [term, factor] : along.terms) others.push_back(term);
+    return step && step.mapped() == 1 &&
+           !analysis::sources_of(symbols, strides.definitions, others)
+                .opaque.contains(counting->counter);
+}
+
+bool Estimate::depends_only_on(const Op& access, const Op& loop) const {
+    const auto counting = analysis::counted(symbols, loop);
+    return access.code == Opcode::load && access.in_bounds && counting && counting->step == 1 &&
+           analysis::sources_of(symbols, strides.definitions, access.operands).opaque ==
+               std::set{counting->counter};
 }
 
 Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
@@ -136,23 +241,33 @@ Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
     const int width = accessed_type(symbols, access).width;
     double cost = is_dense(access) ? (width > 1 ? 3 : 1) : loads ? gather : scatter;
     if (!varies(access, lane_axis)) return {1, 0, lanes};
-    for (int other = 0; other < launch.rank; ++other) {
+    if (is_nearby(access)) cost = gather / 2;
+    if (!is_dense(access) && !lanes_are_trips && !loops.empty()) {
+        if (moves_along_row(access, *loops.back())) cost = transposition;
+        if (loops.size() > 1 && depends_only_on(access, *loops.back())) cost = packed;
+    }
+    if (cost > transposition && access.number >= analysis::bytes_of_a_quad && width > 1)
+        cost = transposition;
+    for (int other = 0; other < launch.rank && !lanes_are_trips; ++other) {
         const bool may_be_packed = loads && is_in_loop && access.in_bounds && width == 1 &&
                                    !varies(access, other) && !symbols.constant(launch.sizes[other]);
-        if (may_be_packed) cost = std::min(cost, 1.5);
+        if (may_be_packed) cost = std::min(cost, packed);
     }
     const bool walks_down_columns = inner_axis != lane_axis && varies(access, inner_axis);
-    return {cost * width + (walks_down_columns ? 6 : 0), 0, lanes};
+    return {cost * width + (!walks_down_columns ? 0 : reductions.empty() ? 6 : 2), 0, lanes};
 }
 
 Estimate::Cost Estimate::of_reduce(const Op& reduce) const {
     const double merge = size_of(reduce.regions.front());
     const auto slot =
         analysis::sources_of(symbols, strides.definitions, address_of(reduce).indices);
-    if (slot.opaque.empty() && (slot.axes & only(inner_axis)) == 0)
+    if (slot.opaque.empty() &&
+        ((slot.axes & only(inner_axis)) == 0 || (!loops.empty() && !lanes_are_trips)))
         return {merge, 0, merge * lanes};
-    const double update = merge + 3;
-    if ((reduction_of(reductions, reduce).owned & only(lane_axis)) != 0) {
+    const Reduction& reduction = reduction_of(reductions, reduce);
+    const double update = merge + (reduction.partial.sums_floats() ? 6 : 3);
+    if ((reduction.owned & only(lane_axis)) != 0 ||
+        has_a_slot_for_each(strides, reduce, lane_axis)) {
         return {update, 0, update * lanes};
     }
     return {0, (update + 12) * lanes, update * lanes};

@@ -5,6 +5,9 @@
 
 namespace bacon::passes {
 
+/// How many trips a loop makes, or else a usual number.
+[[nodiscard]] double likely_length(const ir::Symbols& symbols, const ir::Op& loop);
+
 /// Guesses the time that eight instances of a body take, with lanes along a given axis and without.
 class Estimate {
   public:
@@ -21,19 +24,32 @@ class Estimate {
              const analysis::Strides& strides, int lane_axis, int inner_axis);
 
     [[nodiscard]] Cost of(const ir::Region& region, bool is_in_loop = false);
+    [[nodiscard]] Cost of_op(const ir::Op& op, bool is_in_loop);
     [[nodiscard]] Cost of_loop(const ir::Op& loop);
+    /// Gives each op its share of the whole. Requires: `of` has found the `per_lane_loops`.
+    using Visitor = std::function<void(const ir::Op&, double)>;
+    void for_each_cost(const ir::Region& region, double times, bool in_lanes, const Visitor& visit);
     [[nodiscard]] bool diverges(const ir::Op& construct) const;
     /// Whether neighbouring lanes' places are neighbours, or at least close.
     [[nodiscard]] bool is_dense(const ir::Op& access) const;
+    /// Whether they load from one short stretch of a row.
+    [[nodiscard]] bool is_nearby(const ir::Op& access) const;
+    /// Whether each trip of the loop takes the next scalar of a row, with no check.
+    [[nodiscard]] bool moves_along_row(const ir::Op& access, const ir::Op& loop) const;
+    /// Whether a load would fetch the same again, each time that a loop around this one ran it.
+    [[nodiscard]] bool depends_only_on(const ir::Op& access, const ir::Op& loop) const;
 
+    bool lanes_are_trips = false;     ///< Of one instance's loop, so that they share its variables.
+    std::vector<const ir::Op*> loops; ///< Around the op that is being weighed.
     std::set<ir::Label> per_lane_loops; ///< Those met so far in which vectors lose.
 
   private:
-    [[nodiscard]] Cost of_op(const ir::Op& op, bool is_in_loop);
     [[nodiscard]] Cost of_branch(const ir::Op& branch, bool is_in_loop);
     [[nodiscard]] Cost of_access(const ir::Op& access, bool is_in_loop) const;
     [[nodiscard]] Cost of_reduce(const ir::Op& reduce) const;
+    [[nodiscard]] bool chases_loads(const ir::Op& loop) const;
     [[nodiscard]] bool shares_variable_with_per_lane_loop(const ir::Op& loop) const;
+    [[nodiscard]] std::int64_t stored_bytes(ir::MemoryId array) const;
     [[nodiscard]] bool varies(const ir::Op& op, int axis) const;
 
     const ir::Symbols& symbols;

@@ -13,7 +13,8 @@ void reserve_arrays(Builder& builder, const Launch& launch, Value has_two_bodies
         return declared_bytes(builder, launch.general.body, space, Scalar::f64);
     };
     const Value one_body = bytes_in(Space::variable);
-    const Value own = builder.select(has_two_bodies, builder.add(one_body, one_body), one_body);
+    const Value copies = builder.real(1 + launch.fast_copies, Scalar::f64);
+    const Value own = builder.select(has_two_bodies, builder.multiply(one_body, copies), one_body);
     builder.call(Call::grid_reserve, {builder.convert(own, Scalar::i64),
                                       builder.convert(bytes_in(Space::local), Scalar::i64)});
 }
@@ -31,10 +32,10 @@ SizedOperand sized(Builder& builder, const Definitions& definitions, const Opera
 }
 
 Cut ask_for_cut(Builder& builder, int axis) {
-    static const std::array<std::string, 3> axis_names{"col", "row", "dep"};
+    static const std::array<std::string, 3> short_names{"col", "row", "dep"};
     const auto ask = [&](Call call, const char* name) {
         const Value value = builder.call(call, {builder.integer(axis)}, Scalar::i32);
-        builder.symbols.names[value] = axis_names[axis] + "_" + name;
+        builder.symbols.names[value] = short_names[axis] + "_" + name;
         return value;
     };
     return {ask(Call::grid_anchor, "anchor"), ask(Call::grid_block, "block"),

@@ -1,4 +1,5 @@
 #include "passes/schedule/operands.hh"
+#include "analysis/cost.hh"
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "analysis/slice.hh"
@@ -22,11 +23,13 @@ class Finder {
 
     std::vector<Operand> operands;
 
-    void visit(const Region& region, const Op* innermost) {
+    void visit(const Region& region, const Op* innermost, int depth) {
         for (const Op& op : region.ops) {
-            if (op.code == Opcode::load && innermost != nullptr) consider(op, *innermost);
+            if (op.code == Opcode::load && depth > (schedule.row_axis ? 0 : 1))
+                consider(op, *innermost);
             for (const Region& inner : op.regions)
-                visit(inner, op.code == Opcode::loop ? &op : innermost);
+                visit(inner, op.code == Opcode::loop ? &op : innermost,
+                      depth + (op.code == Opcode::loop ? 1 : 0));
         }
     }
 
@@ -38,10 +41,12 @@ class Finder {
             !loop || loop->step != 1 || !sources_of({loop->first, loop->limit}).is_invariant()) {
             return;
         }
-        const Axes tiled = only(schedule.lane_axis) | only(*schedule.row_axis);
+        const Axes tiled =
+            only(schedule.lane_axis) | only(schedule.row_axis.value_or(schedule.lane_axis));
         const analysis::Sources sources = sources_of(load.operands);
         if (!std::has_single_bit(sources.axes & tiled) || sources.opaque != std::set{loop->counter})
             return;
+        if (!schedule.row_axis && !is_worth_packing_alone(load, sources.axes)) return;
         Operand operand{.value = load.result(),
                         .loop = owner.label,
                         .axis = std::countr_zero(sources.axes & tiled),
@@ -53,12 +58,22 @@ class Finder {
             operand.batch_axis = std::countr_zero(sources.axes & ~tiled);
         if (!copies_each_element_once(load, operand)) return;
         const auto& along_row = strides.form(address_of(load).indices.back()).terms;
-        operand.runs_along_loop =
-            along_row.contains(operand.counter) && along_row.at(operand.counter) == 1;
+        operand.runs_along_loop = along_row.contains(operand.counter) &&
+                                  along_row.at(operand.counter) > 0 &&
+                                  along_row.at(operand.counter) <= analysis::widest_dense_step;
         operand.is_packed = context.allows(Optimisation::pack) &&
                             (operand.axis == schedule.lane_axis || !operand.runs_along_loop);
         if (operand.is_packed) announce(load);
         operands.push_back(operand);
+    }
+
+    /// Without a register tile, it is an outer loop that makes the same gathers again and again.
+    [[nodiscard]] bool is_worth_packing_alone(const Op& load, Axes axes) const {
+        const auto stride = strides.stride(address_of(load), schedule.lane_axis);
+        return context.allows(Optimisation::pack) && std::popcount(axes) <= 2 &&
+               !(stride >= 0 && stride <= load.number) &&
+               std::ranges::count(schedule.tiles[simd8], 1) == 2 && !schedule.has_narrow_lanes &&
+               schedule.strip == 0;
     }
 
     [[nodiscard]] analysis::Sources sources_of(const Values& values) const {
@@ -83,12 +98,19 @@ class Finder {
                     return false;
             }
         }
-        return fields.emplace(load.memory, address.offset, operand.axis).second;
+        // With a step of two, `k` and `k + 1` take different halves of the array.
+        std::vector<std::int64_t> phases;
+        for (const Value index : address.indices) {
+            const analysis::Linear& form = strides.form(index);
+            const std::int64_t step =
+                form.terms.contains(operand.counter) ? form.terms.at(operand.counter) : 1;
+            phases.push_back((form.constant % step + step) % step);
+        }
+        return fields.emplace(load.memory, address.offset, operand.axis, phases).second;
     }
 
     void announce(const Op& load) {
         const std::string& name = symbols.memory(load.memory).name;
-        context.notes.withdraw(load.where, Note::gathered, name);
         context.notes.add(load.where, Note::packed, name);
     }
 
@@ -97,7 +119,7 @@ class Finder {
     Context& context;
     analysis::Strides strides;
     std::set<MemoryId> written;
-    std::set<std::tuple<MemoryId, Value, int>> fields;
+    std::set<std::tuple<MemoryId, Value, int, std::vector<std::int64_t>>> fields;
 };
 
 } // namespace
@@ -105,7 +127,7 @@ class Finder {
 std::vector<Operand> find_operands(const Symbols& symbols, const Launch& launch,
                                    const Schedule& schedule, Context& context) {
     Finder finder(symbols, launch, schedule, context);
-    finder.visit(launch.fast->body, nullptr);
+    finder.visit(launch.fast->body, nullptr, 0);
     return finder.operands;
 }
 

@@ -5,7 +5,7 @@
 
 namespace bacon::passes {
 
-/// The loads that can be copied ahead of the tile's loop. Requires: there is a register tile.
+/// The loads that can be copied ahead of the tile's loop. Requires: there is a fast body.
 [[nodiscard]] std::vector<Operand> find_operands(const ir::Symbols& symbols, const Launch& launch,
                                                  const Schedule& schedule, Context& context);
 

@@ -7,6 +7,8 @@
 
 namespace bacon::passes {
 
+inline constexpr std::array<const char*, 3> axis_names{"$col", "$row", "$dep"};
+
 /// A load in a register tile's loop that is the same along the tile's other axis.
 struct Operand {
     ir::Value value;
@@ -26,6 +28,10 @@ constexpr int staged_trips = 16;
 /// Keeps work-items that write down a column of the stage out of each other's banks.
 constexpr int stage_padding = 4;
 
+/// How tiles take turns at a `swept_loop`.
+constexpr int trips_in_a_turn = 8;
+constexpr int tiles_in_a_run = 32;
+
 struct Schedule {
     /// What becomes of the instances that whole tiles leave over.
     enum class Edge {
@@ -39,17 +45,34 @@ struct Schedule {
     int inner_axis = 0;          ///< Of the innermost loop over tiles.
     std::optional<int> row_axis; ///< The second axis of a register tile.
     std::array<ir::Tile, 4> tiles{{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}}}; ///< By variant.
+    /// By variant, for a fast box that is too small for `tiles`. Without one, such a box is
+    /// dropped.
+    std::array<std::optional<ir::Tile>, 4> masked_tiles;
+    bool has_narrow_lanes = false;   ///< Whether a register holds twice as many of most values.
     ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
     ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
-    bool shuffles_blocks = false;    ///< On a CPU, since some may take longer than others.
+    int strip = 0; ///< If set, the inner axis is swept this many instances at a time.
+    bool shuffles_blocks = false; ///< On a CPU, since some may take longer than others.
+    ir::Label swept_loop;         ///< Of the fast body, if tiles take turns at one.
     Edge edge = Edge::general;
     bool has_scalar_slivers = false; ///< Whether a border that would fill few lanes uses none.
     std::int64_t instance_cost = 1;
     std::map<ir::Label, ir::LoopMode> loops; ///< Of either body.
     std::vector<Operand> operands;
 
+    /// Without lanes of instances, the only loops with a mode are those spread over lanes.
+    [[nodiscard]] bool has_vectors() const { return vectorises || !loops.empty(); }
+
     [[nodiscard]] int lanes_of(int variant) const {
         return vectorises ? ir::variant_lanes[variant] : 1;
+    }
+
+    [[nodiscard]] int vectors_in_largest_tile() const {
+        int most = 1;
+        for (int variant = 1; variant < std::ssize(tiles); ++variant)
+            most = std::max(most, tiles[variant][0] * tiles[variant][1] * tiles[variant][2] /
+                                      lanes_of(variant));
+        return most;
     }
 
     [[nodiscard]] bool packs(int variant) const {

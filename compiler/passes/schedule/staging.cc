@@ -30,6 +30,7 @@ std::optional<Staging> find_staging(const Symbols& symbols, const Launch& launch
     const Region& fast = launch.fast->body;
     const Label loop = schedule.operands.front().loop;
     if (!is_run_by_all(symbols, fast, loop)) return std::nullopt;
+    if (contains(fast, Opcode::push) || contains(fast, Opcode::atomic)) return std::nullopt;
     // A repeated instance only has its stores masked, and could fault on what another has stored.
     if (schedule.edge == Schedule::Edge::shift_masked && contains(fast, Opcode::fault))
         return std::nullopt;

@@ -28,7 +28,9 @@ class Contractor : public Rewriter {
         const bool sums = op.code == Opcode::add || op.code == Opcode::subtract;
         const std::int64_t expression =
             sums || op.code == Opcode::multiply ? std::exchange(op.number, 0) : 0;
-        if (expression == 0 || !may_fuse || !is_on_device) return keep(std::move(op));
+        const bool may_regroup = sums && op.has(Order::any);
+        if ((expression == 0 && !may_regroup) || !may_fuse || !is_on_device)
+            return keep(std::move(op));
         if (!sums) products[op.result()] = {expression, op.operands};
         if (!sums || !fuse(op, expression)) keep(std::move(op));
     }
@@ -36,14 +38,19 @@ class Contractor : public Rewriter {
     bool fuse(const Op& sum, std::int64_t expression) {
         for (const int side : {1, 0}) {
             const auto product = products.find(sum.operands[side]);
-            if (product == products.end() || product->second.expression != expression) continue;
+            if (product == products.end() ||
+                (product->second.expression != expression && !sum.has(Order::any)))
+                continue;
             Values operands = product->second.factors;
             operands.push_back(sum.operands[1 - side]);
             if (sum.code == Opcode::subtract) {
                 Value& negated = operands[side == 1 ? 0 : 2];
                 negated = apply(Opcode::negate, {negated});
             }
-            replace(sum.result(), apply(Opcode::multiply_add, operands));
+            replace(sum.result(), emit({.code = Opcode::multiply_add,
+                                        .operands = operands,
+                                        .attribute = sum.attribute},
+                                       type(sum.result())));
             return true;
         }
         return false;

@@ -26,8 +26,18 @@ void hoist(ir::Symbols& symbols, ir::Function& function);
 /// uses.
 void narrow_scopes(ir::Symbols& symbols, ir::Function& function);
 
-/// Unrolls short loops whose counters index variables, so that those can be promoted.
+/// Moves into a branch the choices after it that one of its sides decides. Says whether it did.
+bool thread_branches(ir::Symbols& symbols, ir::Function& function);
+
+/// Computes from its counter each integer that a loop moves by the same step on every trip.
+bool replace_inductions(ir::Symbols& symbols, ir::Function& function);
+
+/// Unrolls short loops whose counters index variables, so that those can be promoted, or a short
+/// last axis of an array.
 bool unroll(ir::Symbols& symbols, ir::Function& function);
+
+/// Unrolls every innermost loop that is short and small, as over a stencil's window.
+bool unroll_windows(ir::Symbols& symbols, ir::Function& function);
 
 /// Names the memory of each access whose pointer is known. Says whether there was any.
 bool resolve_known_pointers(ir::Symbols& symbols, ir::Function& function);

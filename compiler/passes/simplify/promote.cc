@@ -69,6 +69,7 @@ class Promoter : public Rewriter {
         Variable& variable = variables[op.memory];
         if (op.code == Opcode::declare) {
             variable.bytes = symbols.memory(op.memory).element_bytes;
+            if (symbols.memory(op.memory).stays_in_memory) variable.can_promote = false;
             for (const Value extent : op.operands) {
                 const std::int64_t length = symbols.integer(extent).value_or(-1);
                 if (length < 0 || length > 4096) variable.can_promote = false;

@@ -20,6 +20,7 @@ class Pruner {
             if (op.memory && op.code != Opcode::declare && op.code != Opcode::store) {
                 observed.insert(op.memory);
             }
+            if (op.code == Opcode::declare) own.insert(op.memory);
         });
         index(function.body, nowhere);
         for (const int exit : exits[function.label]) need(exit);
@@ -77,7 +78,7 @@ class Pruner {
     [[nodiscard]] bool has_effect(const Op& op) const {
         if ((op.code == Opcode::store || op.code == Opcode::declare) && op.memory) {
             return symbols.memory(op.memory).space != Space::variable ||
-                   observed.contains(op.memory);
+                   observed.contains(op.memory) || !own.contains(op.memory);
         }
         return is_write(op) || kind_of(op.code) == OpKind::effect || op.code == Opcode::fault ||
                op.code == Opcode::launch || op.code == Opcode::piece;
@@ -168,6 +169,7 @@ class Pruner {
     std::vector<bool> live;
     Values pending;
     std::unordered_set<MemoryId> observed;
+    std::unordered_set<MemoryId> own; ///< Code around the function may read any other variable.
     std::unordered_map<Label, std::vector<int>> exits;
     std::unordered_map<Label, Values> results;
     bool emptied_branch = false;

@@ -1,3 +1,5 @@
+#include "analysis/cost.hh"
+#include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "analysis/slice.hh"
 #include "ir/rewriter.hh"
@@ -11,22 +13,21 @@ namespace {
 
 constexpr std::int64_t most_trips = 32;
 constexpr std::int64_t most_ops = 2000;
+constexpr int largest_unrolled_body = 900;
 constexpr int largest_growing_kernel = 20000;
 
 class Unroller : public Rewriter {
   public:
-    using Rewriter::Rewriter;
+    Unroller(Symbols& symbols, int room) : Rewriter(symbols), room(room) {}
 
     bool changed = false;
+    const analysis::Strides* strides = nullptr; ///< For windows.
 
   private:
     void visit(Op op) override {
         const auto loop = analysis::counted(symbols, op);
         const auto trips = loop ? analysis::trip_count(symbols, *loop) : std::nullopt;
-        if (!trips || *trips > most_trips || *trips * size_of(op) > most_ops ||
-            (*trips > 1 && !indexes_variable(op, loop->counter))) {
-            return keep(std::move(op));
-        }
+        if (!trips || *trips > most_trips || !is_wanted(op, *trips)) return keep(std::move(op));
         changed = true;
         // The last copy only reaches the guard, and folding drops the rest of it.
         Op whole{.code = Opcode::block, .results = op.results, .label = op.label};
@@ -50,6 +51,42 @@ class Unroller : public Rewriter {
         append(std::move(whole));
     }
 
+    [[nodiscard]] bool is_wanted(const Op& loop, std::int64_t trips) {
+        const std::int64_t size = trips * size_of(loop);
+        if (room > 0)
+            return is_window(loop, trips) && (room = std::max<std::int64_t>(room - size, 1)) > 1;
+        const Region& body = loop.regions.front();
+        const Definitions definitions(body);
+        bool indexes = trips <= 1;
+        for (std::size_t i = 0; i < body.parameters.size() && size <= most_ops; ++i) {
+            const Op* next = definitions.of(body.ops.back().operands[i], Opcode::add);
+            const bool counts = next != nullptr && next->operands[0] == body.parameters[i] &&
+                                symbols.integer(next->operands[1]);
+            indexes = indexes || (counts && indexes_variable(loop, body.parameters[i]));
+        }
+        return indexes && size <= most_ops;
+    }
+
+    /// Whether the next instance's load is not from the next element.
+    [[nodiscard]] bool has_a_row_of_its_own(const Op& op) const {
+        if (op.code != Opcode::load || op.rank == 0) return false;
+        const auto stride = strides->stride(address_of(op), 0);
+        return !stride || std::abs(*stride) > analysis::widest_dense_step * op.number;
+    }
+
+    [[nodiscard]] bool is_window(const Op& loop, std::int64_t trips) const {
+        const auto stands_in_the_way = [&](const Op& op) {
+            const bool could_spread =
+                trips >= 8 && (op.has(Order::any) || has_a_row_of_its_own(op));
+            return (op.code == Opcode::loop && &op != &loop) || could_spread ||
+                   kind_of(op.code) == OpKind::effect ||
+                   (is_write(op) && op.code != Opcode::store) ||
+                   (is_pure(op) && analysis::cost_of(symbols, op) > analysis::cost_of_a_division);
+        };
+        return !analysis::is_escaped(loop) && count_ops(loop, stands_in_the_way) == 0 &&
+               contains(loop, Opcode::load);
+    }
+
     [[nodiscard]] bool indexes_variable(const Op& loop, Value counter) {
         if (const auto known = answers.find(counter); known != answers.end()) return known->second;
         const Region& body = loop.regions.front();
@@ -59,6 +96,10 @@ class Unroller : public Rewriter {
             if (is_access(op) && op.memory && symbols.memory(op.memory).space == Space::variable) {
                 places.insert(places.end(), op.operands.begin(), op.operands.begin() + 1 + op.rank);
             }
+            if (is_access(op) && op.rank > 1 &&
+                symbols.integer(address_of(op).extents.back()).value_or(most_trips) <=
+                    analysis::longest_short_axis)
+                places.push_back(op.operands[op.rank]);
             // An inner loop that starts or stops at the counter may index with its own.
             if (const auto inner = analysis::counted(symbols, op);
                 inner && indexes_variable(op, inner->counter)) {
@@ -69,6 +110,7 @@ class Unroller : public Rewriter {
                    analysis::sources_of(symbols, definitions, places).outside.contains(counter);
     }
 
+    std::int64_t room; ///< For the ops of windows; or 0, to unroll for the sake of variables.
     std::map<Value, bool> answers; ///< Of `indexes_variable`, which every outer loop asks again.
 };
 
@@ -76,7 +118,16 @@ class Unroller : public Rewriter {
 
 bool unroll(Symbols& symbols, Function& function) {
     if (size_of(function.body) > largest_growing_kernel) return false;
-    Unroller unroller(symbols);
+    Unroller unroller(symbols, 0);
+    unroller.run(function.body);
+    return unroller.changed;
+}
+
+bool unroll_windows(Symbols& symbols, Function& function) {
+    Unroller unroller(symbols, std::max(largest_unrolled_body - size_of(function.body), 1));
+    const Region before = function.body;
+    const analysis::Strides strides(symbols, before);
+    unroller.strides = &strides;
     unroller.run(function.body);
     return unroller.changed;
 }

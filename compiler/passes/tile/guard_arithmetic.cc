@@ -11,7 +11,7 @@ namespace {
 
 class Guard : public Rewriter {
   public:
-    using Rewriter::Rewriter;
+    Guard(Symbols& symbols, int lanes) : Rewriter(symbols), lanes(lanes) {}
 
   private:
     void visit(Op op) override {
@@ -33,10 +33,21 @@ class Guard : public Rewriter {
         const Value by_minus_one =
             whole.is_signed() ? equal(b, integer(-1, whole)) : zero(whole.with(Scalar::boolean));
         const Value divisor = select(either(by_zero, by_minus_one), integer(1, whole), b);
-        const Value plain = apply(code, {a, divisor});
+        const bool suits_doubles =
+            lanes > 1 && whole.width == lanes && whole.scalar_bytes() <= 4 && !symbols.constant(b);
+        const Value plain =
+            suits_doubles ? in_doubles(code, a, divisor) : apply(code, {a, divisor});
         if (code == Opcode::remainder) return plain;
         return select(by_zero, zero(whole),
                       select(by_minus_one, apply(Opcode::negate, {a}), plain));
+    }
+
+    /// No processor divides vectors of integers. A double holds any quotient closely enough.
+    [[nodiscard]] Value in_doubles(Opcode code, Value a, Value b) {
+        const Value exact = divide(convert(a, Scalar::f64), convert(b, Scalar::f64));
+        const Scalar direct = type(a).scalar_bytes() < 4 ? Scalar::i32 : type(a).scalar;
+        const Value quotient = convert(convert(exact, direct), type(a).scalar);
+        return code == Opcode::divide ? quotient : subtract(a, multiply(quotient, b));
     }
 
     [[nodiscard]] Value saturated(Value x, Type to) {
@@ -56,10 +67,14 @@ class Guard : public Rewriter {
         if (to.is_signed()) value = select(equal(x, x), value, zero(direct));
         return convert(value, to.scalar);
     }
+
+    int lanes;
 };
 
 } // namespace
 
-void guard_arithmetic(Symbols& symbols, Function& function) { Guard(symbols).run(function.body); }
+void guard_arithmetic(Symbols& symbols, Function& function, int lanes) {
+    Guard(symbols, lanes).run(function.body);
+}
 
 } // namespace bacon::passes

@@ -8,12 +8,25 @@ namespace bacon::passes {
 using namespace ir;
 using analysis::only;
 
+namespace {
+
+/// Every way out of the body would have to hand on any more than these.
+constexpr std::size_t most_in_registers = 16;
+
+} // namespace
+
 Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const Layout& layout)
     : Rewriter(symbols), plan(plan), body(clone(symbols, std::move(original.body))),
       definitions(body), layout(layout), label(symbols.new_label()) {
     where = plan.launch.where;
     retarget(body, original.label, label);
     find_accumulators(body, false);
+    if (layout.axes() != only(layout.lane_axis) || !contains(body, Opcode::reduce)) return;
+    const analysis::Strides strides(symbols, body);
+    walk(body, [&](const Op& op) {
+        if (op.code == Opcode::reduce && has_a_slot_for_each(strides, op, layout.lane_axis))
+            apart.insert(op.label);
+    });
 }
 
 void Instance::find_accumulators(const Region& region, bool is_in_loop) {
@@ -27,17 +40,34 @@ void Instance::find_accumulators(const Region& region, bool is_in_loop) {
         if (contains(op.regions.front(), Opcode::fault)) continue;
         const Value slot = address_of(op).indices.front();
         const auto sources = analysis::sources_of(symbols, definitions, {slot});
-        if (!sources.opaque.empty() || (sources.axes & only(plan.schedule.inner_axis)) != 0)
-            continue;
+        const bool is_own = (sources.axes & only(plan.schedule.inner_axis)) != 0;
+        if (!sources.opaque.empty() || (is_own && !is_in_loop)) continue;
         const Reduction& reduction = reduction_of(plan.reductions, op);
-        const MemoryId variable = symbols.add({.name = symbols.memory(reduction.target).name,
-                                               .element_bytes = reduction.partial.bytes()});
-        accumulators[op.label] = {&reduction, slot, variable, is_in_loop};
+        const Partial& partial = is_in_loop ? accurate(reduction) : reduction.plain;
+        const MemoryId variable =
+            symbols.add({.name = symbols.memory(reduction.target).name,
+                         .element_bytes = partial.bytes(),
+                         .stays_in_memory = accumulators.size() >= most_in_registers});
+        accumulators[op.label] = {&reduction, &partial, slot, sources.axes, variable, is_own};
     }
 }
 
-void Instance::open_accumulators(Builder& outer) {
-    for (const auto& [statement, accumulator] : accumulators) outer.declare(accumulator.variable);
+const Partial& Instance::accurate(const Reduction& reduction) const {
+    return plan.sums_in_doubles ? reduction.in_doubles : reduction.partial;
+}
+
+bool Instance::accumulates() const {
+    return std::ranges::any_of(accumulators,
+                               [](const auto& entry) { return !entry.second.is_own; });
+}
+
+void Instance::open(Builder& outer, bool own) {
+    for (const auto& [statement, accumulator] : accumulators) {
+        if (accumulator.is_own != own) continue;
+        outer.declare(accumulator.variable);
+        accumulator.partial->store(outer, outer.start_of(accumulator.variable),
+                                   accumulator.partial->empty(outer));
+    }
 }
 
 void Instance::build(Builder& outer, const Place& at) {
@@ -48,23 +78,35 @@ void Instance::build(Builder& outer, const Place& at) {
         if (op.code == Opcode::axis) positions[op.result()] = place.position[op.number];
     });
     substitute(instance, positions);
+    open(outer, true);
     outer.append({.code = Opcode::block, .regions = {std::move(instance)}, .label = label});
+    flush(outer, at, true);
 }
 
-void Instance::flush_accumulators(Builder& outer, const Place& at) {
+void Instance::flush(Builder& outer, const Place& at, bool own) {
     place = at;
-    Region flush = region([&] {
+    Region merging = region([&] {
         for (const auto& [statement, accumulator] : accumulators) {
+            if (accumulator.is_own != own) continue;
             const Reduction& reduction = *accumulator.reduction;
-            const Values state = reduction.partial.load(*this, start_of(accumulator.variable));
+            const Partial& partial = *accumulator.partial;
+            const Values held = partial.load(*this, start_of(accumulator.variable));
+            const bool is_one_slot =
+                !own && layout.lanes > 1 && (accumulator.slot_axes & layout.axes()) == 0;
+            const auto all = is_one_slot ? partial.across_lanes(*this, held) : std::nullopt;
+            Values state = all.value_or(held);
+            if (&partial == &reduction.plain && partial.sums_floats())
+                state = accurate(reduction).of(*this, state);
             Substitution known;
             const Value slot = analysis::recompute(*this, definitions, accumulator.slot, known,
                                                    [&](int axis) { return place.position[axis]; });
-            when(reduction.partial.is_present(*this, state),
-                 [&] { merge_into_copy(reduction, slot, state); });
+            const analysis::Axes rivals = all ? 0 : layout.axes() & ~reduction.owned;
+            const auto merge = [&] { merge_into_copy(reduction, slot, state, rivals != 0); };
+            // An instance outside the range has no slot, and has left its state empty.
+            when(accurate(reduction).is_present(*this, state), merge);
         }
     });
-    for (Op& op : flush.ops) outer.append(std::move(op));
+    for (Op& op : merging.ops) outer.append(std::move(op));
 }
 
 void Instance::visit(Op op) {
@@ -101,6 +143,10 @@ void Instance::one_lane_at_a_time(const std::function<void()>& fill) {
 void Instance::report_fault(const Op& fault) {
     Values arguments{integer(fault.number)};
     arguments.insert(arguments.end(), place.position.begin(), place.position.end());
+    if (plan.launch.row_length) {
+        arguments[1] = add(multiply(arguments[2], plan.launch.sizes[0]), arguments[1]);
+        arguments[2] = integer(0);
+    }
     arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
     arguments.resize(10, integer(0));
     call(Call::device_fault, arguments);
@@ -109,16 +155,19 @@ void Instance::report_fault(const Op& fault) {
 
 void Instance::reduce(const Op& op) {
     const Reduction& reduction = reduction_of(plan.reductions, op);
-    const Values state = reduction.partial.of(*this, data_of(op));
     const auto found = accumulators.find(op.label);
-    if (found == accumulators.end())
-        return merge_into_copy(reduction, address_of(op).indices.front(), state);
-    const Accumulator& accumulator = found->second;
-    reduction.partial.merge_into(*this, start_of(accumulator.variable), state,
-                                 accumulator.is_in_loop);
+    if (found == accumulators.end()) {
+        const bool may_collide =
+            (layout.axes() & ~reduction.owned) != 0 && !apart.contains(op.label);
+        return merge_into_copy(reduction, address_of(op).indices.front(),
+                               accurate(reduction).of(*this, data_of(op)), may_collide);
+    }
+    const Partial& partial = *found->second.partial;
+    partial.merge_into(*this, start_of(found->second.variable), partial.of(*this, data_of(op)));
 }
 
-void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Values& state) {
+void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Values& state,
+                               bool lanes_may_collide) {
     Value copy = integer(0);
     for (int axis = plan.launch.rank - 1; axis >= 0; --axis) {
         if ((reduction.owned & only(axis)) != 0) continue;
@@ -128,12 +177,11 @@ void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Val
                          .offset = integer(0),
                          .indices = {copy, slot},
                          .extents = {integer(0), convert(reduction.slots, Scalar::i32)},
-                         .element_bytes = reduction.partial.bytes()};
+                         .element_bytes = reduction.bytes()};
     // A user's function may fault, and that has to be spelt out too.
     const auto merge = [&] {
-        splice(region([&] { reduction.partial.merge_into(*this, record, state); }).ops);
+        splice(region([&] { accurate(reduction).merge_into(*this, record, state); }).ops);
     };
-    const bool lanes_may_collide = (layout.axes() & ~reduction.owned) != 0;
     if (lanes_may_collide) return one_lane_at_a_time(merge);
     merge();
 }

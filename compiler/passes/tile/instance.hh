@@ -21,26 +21,32 @@ class Instance : public ir::Rewriter {
     Instance(ir::Symbols& symbols, const Plan& plan, ir::Function original, const Layout& layout);
 
     /// Whether some `reduce` can keep its partial result in registers along the inner axis.
-    [[nodiscard]] bool accumulates() const { return !accumulators.empty(); }
+    [[nodiscard]] bool accumulates() const;
     /// These three append to `outer`. The first and last go around the loop over the inner axis.
-    void open_accumulators(ir::Builder& outer);
+    void open_accumulators(ir::Builder& outer) { open(outer, false); }
     void build(ir::Builder& outer, const Place& where);
-    void flush_accumulators(ir::Builder& outer, const Place& where);
+    void flush_accumulators(ir::Builder& outer, const Place& at) { flush(outer, at, false); }
 
   private:
     struct Accumulator {
         const Reduction* reduction;
+        const Partial* partial;
         ir::Value slot;
+        analysis::Axes slot_axes;
         ir::MemoryId variable;
-        bool is_in_loop;
+        bool is_own; ///< To one instance, whose loop it serves.
     };
 
     void find_accumulators(const ir::Region& region, bool is_in_loop);
+    void open(ir::Builder& outer, bool own);
+    void flush(ir::Builder& outer, const Place& at, bool own);
     void visit(ir::Op op) override;
     void report_fault(const ir::Op& fault);
     void reduce(const ir::Op& op);
     void push(const ir::Op& op);
-    void merge_into_copy(const Reduction& reduction, ir::Value slot, const ir::Values& state);
+    [[nodiscard]] const Partial& accurate(const Reduction& reduction) const;
+    void merge_into_copy(const Reduction& reduction, ir::Value slot, const ir::Values& state,
+                         bool lanes_may_collide);
     void one_lane_at_a_time(const std::function<void()>& fill);
 
     const Plan& plan;
@@ -50,6 +56,7 @@ class Instance : public ir::Rewriter {
     Place place;
     ir::Label label;
     std::map<ir::Label, Accumulator> accumulators; ///< By the label of the `reduce`.
+    std::set<ir::Label> apart; ///< Each `reduce` whose lanes never share a slot.
 };
 
 } // namespace bacon::passes

@@ -20,6 +20,13 @@ void pack(ir::Builder& builder, const Plan& plan, const Layout& layout, int axis
 [[nodiscard]] ir::Function with_packed_operands(ir::Symbols& symbols, const Plan& plan,
                                                 const Layout& layout);
 
+/// How many turns each tile takes at the swept loop, as a `long`. It is at least one.
+[[nodiscard]] ir::Value count_turns(ir::Builder& builder, const ir::Function& fast, ir::Label loop);
+
+/// The fast body for one turn of the tile at `slot` in its run. Declares where the tiles wait.
+[[nodiscard]] ir::Function in_turns(ir::Builder& builder, ir::Function fast, ir::Label loop,
+                                    ir::Value turn, ir::Value slot);
+
 /// Where an instance lies in the tile of its whole group, along one of the tile's axes.
 [[nodiscard]] ir::Value place_in_group(ir::Builder& builder, const Schedule& schedule, int axis);
 

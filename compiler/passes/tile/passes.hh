@@ -13,10 +13,14 @@ using Vectorise = std::function<void(ir::Function&, const Layout&)>;
 [[nodiscard]] ir::Function build_work_item(ir::Symbols& symbols, const Plan& plan, int variant,
                                            const Vectorise& vectorise);
 
+/// Puts vector loops in front of each loop that is marked to be spread over lanes.
+void spread_loops(ir::Symbols& symbols, ir::Function& function, int lanes,
+                  const Vectorise& vectorise);
+
 /// Ensures: each access has only a byte offset, or that and one vector of indices.
 void flatten_addresses(ir::Symbols& symbols, ir::Function& function);
 
 /// Ensures: no integer division traps and no conversion overflows, as OpenCL C's would.
-void guard_arithmetic(ir::Symbols& symbols, ir::Function& function);
+void guard_arithmetic(ir::Symbols& symbols, ir::Function& function, int lanes);
 
 } // namespace bacon::passes

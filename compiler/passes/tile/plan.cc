@@ -30,6 +30,7 @@ std::vector<Buffer> buffers_of(const Plan& plan, const std::vector<Variant>& var
         }
     });
     std::vector<Buffer> buffers;
+    buffers.reserve(used.size());
     for (const MemoryId memory : used) {
         buffers.push_back(
             {memory, read.contains(memory), written.contains(memory),
@@ -59,12 +60,16 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
                   .tile = schedule.tiles[variant],
                   .group = variant == simt ? schedule.group : Tile{1, 1, 1},
                   .largest_block = schedule.largest_block,
-                  .inner_axis = schedule.inner_axis,
+                  .inner_axis = schedule.strip > 0 ? schedule.lane_axis : schedule.inner_axis,
+                  .least_block = schedule.swept_loop
+                                     ? tiles_in_a_run * schedule.tiles[variant][schedule.lane_axis]
+                                     : 0,
                   .instance_cost = schedule.instance_cost,
                   .shifts_last_tile = schedule.edge != Schedule::Edge::general,
                   .packs = schedule.packs(variant),
                   .needs_one_rank = launch.needs_one_rank,
-                  .cost_is_guess = has_loop_of_unknown_length(symbols, launch.general)};
+                  .cost_is_guess = has_loop_of_unknown_length(symbols, launch.general),
+                  .masks_small_box = schedule.masked_tiles[variant].has_value()};
     for (int axis = 0; axis < 3; ++axis) {
         tiling.tile[axis] *= tiling.group[axis];
         tiling.dimensions[axis] = schedule.dimension_of(axis, variant);
@@ -89,7 +94,8 @@ CompiledLaunch finish_launch(const Plan& plan, std::vector<Variant> variants,
             .buffers = std::move(buffers),
             .arguments = {arguments.begin(), arguments.end()},
             .is_packing = plan.grid.is_packing,
-            .has_groups = !plan.launch.group.empty()};
+            .has_groups = !plan.launch.group.empty(),
+            .has_narrow_lanes = plan.schedule.has_narrow_lanes};
 }
 
 } // namespace bacon::passes

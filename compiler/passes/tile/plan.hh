@@ -10,6 +10,7 @@ struct Plan {
     const Reductions& reductions;
     const Schedule& schedule;
     const Grid& grid;
+    bool sums_in_doubles = false; ///< This alone differs between variants.
 
     [[nodiscard]] ir::Work work_of(int variant) const;
     [[nodiscard]] ir::Tiling tiling_of(const ir::Symbols& symbols, int variant) const;

@@ -15,17 +15,49 @@ struct Box {
     Tile step{1, 1, 1}; ///< In tiles, where the members of a group take turns.
 };
 
+enum class Fit {
+    any,    ///< Lanes beyond the box are masked off.
+    whole,  ///< It is part of a fast box that holds a tile.
+    masked, ///< It is part of a smaller one. Rows beyond it repeat the last.
+};
+
+/// The fast body for lanes that may lie outside the box, of which its proofs say nothing.
+Function for_masked_lanes(const Symbols& symbols, Function fast, int lane_axis) {
+    const analysis::Dependence dependence(symbols, fast.body);
+    walk(fast.body, [&](Op& op) {
+        op.is_sole_writer = false;
+        if ((dependence.of(op.operands) & analysis::only(lane_axis)) != 0)
+            op.in_bounds = op.never_wraps = false;
+    });
+    return fast;
+}
+
 /// Loops over the tiles of a box.
 class Sweep {
   public:
     Sweep(Builder& builder, const Plan& plan, const Function& body, const Layout& layout, Box box,
-          bool is_fast, Place start)
-        : b(builder), plan(plan), layout(layout), box(box), is_fast(is_fast),
+          Fit fit, Place start)
+        : b(builder), plan(plan), layout(layout), box(box), fit(fit),
           instance(builder.symbols, plan, body, layout), place(std::move(start)) {
         place.position.fill(b.integer(0));
     }
 
-    void run() { loop_over(plan.launch.rank - 1, b.boolean(true)); }
+    void run() {
+        const auto sweep = [&] { loop_over(plan.launch.rank - 1, b.boolean(true)); };
+        const int strip = plan.schedule.strip;
+        if (strip == 0 || layout.lanes == 1) return sweep();
+        const int axis = plan.schedule.inner_axis;
+        const Value begin = box.begin[axis];
+        const Value end = box.end[axis];
+        b.count(b.integer(0), divided_up(b.subtract(end, begin), strip), b.integer(1),
+                [&](Value index) {
+                    const Value first = b.add(begin, b.multiply(index, b.integer(strip)));
+                    box.begin[axis] = first;
+                    box.end[axis] =
+                        b.add(first, b.minimum(b.subtract(end, first), b.integer(strip)));
+                    sweep();
+                });
+    }
 
   private:
     void loop_over(int axis, Value active) {
@@ -37,13 +69,15 @@ class Sweep {
 
     void inner_loop(Value active) {
         const int axis = plan.schedule.inner_axis;
+        if (fit == Fit::whole && plan.schedule.swept_loop && layout.lanes > 1)
+            return take_turns(axis, active);
         const auto run = [&](Value first, Value limit) {
             b.count(first, limit, b.integer(1), [&](Value index) {
                 b.when(enter(axis, index, active), [&] { instance.build(b, place); });
             });
         };
-        if (is_fast && layout.tile[axis] > 1 && !plan.schedule.row_axis &&
-            plan.schedule.edge == Schedule::Edge::shift)
+        if (fit == Fit::whole && layout.tile[axis] > 1 && !plan.schedule.row_axis &&
+            plan.schedule.operands.empty() && plan.schedule.edge == Schedule::Edge::shift)
             return whole_tiles_then_last(axis, active);
         const Value tiles = tile_count(axis);
         if (!instance.accumulates()) return run(b.integer(0), tiles);
@@ -52,6 +86,27 @@ class Sweep {
             instance.open_accumulators(b);
             run(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
             instance.flush_accumulators(b, place);
+        });
+    }
+
+    void take_turns(int axis, Value active) {
+        const Label loop = plan.schedule.swept_loop;
+        const Value turn = b.symbols.new_value(Scalar::i64);
+        const Value slot = b.symbols.new_value(Scalar::i32);
+        const Function body = in_turns(b, *plan.launch.fast, loop, turn, slot);
+        const Value turns = count_turns(b, *plan.launch.fast, loop);
+        const Value tiles = tile_count(axis);
+        const Value run = b.integer(tiles_in_a_run);
+        b.count(b.integer(0), tiles, run, [&](Value first) {
+            b.count(b.zero(Scalar::i64), turns, b.integer(1, Scalar::i64), [&](Value own_turn) {
+                b.count(b.integer(0), b.minimum(b.subtract(tiles, first), run), b.integer(1),
+                        [&](Value own_slot) {
+                            Function own = body;
+                            substitute(own.body, {{turn, own_turn}, {slot, own_slot}});
+                            b.when(enter(axis, b.add(first, own_slot), active),
+                                   [&] { Instance(b.symbols, plan, own, layout).build(b, place); });
+                        });
+            });
         });
     }
 
@@ -99,9 +154,21 @@ class Sweep {
         place.position[axis] = start;
         if (layout.tile[axis] == 1) return active;
         const Value lane = this->lane(axis);
-        if (!is_fast) {
+        if (fit == Fit::masked && axis != layout.lane_axis) {
+            const Value last = b.subtract(b.subtract(box.end[axis], start), b.integer(1));
+            place.position[axis] = b.add(start, b.minimum(lane, last));
+            return plan.schedule.edge == Schedule::Edge::shift
+                       ? active
+                       : b.both(active, b.invert(b.less(last, lane)));
+        }
+        if (fit != Fit::whole) {
             place.position[axis] = b.add(start, lane);
             return b.both(active, b.less(lane, b.subtract(box.end[axis], start)));
+        }
+        if (b.symbols.integer(plan.launch.sizes[axis]) == layout.tile[axis]) {
+            place.position[axis] = lane;
+            place.tile[axis] = b.integer(0);
+            return active;
         }
         const Cut& cut = plan.grid.cuts[axis];
         const Schedule::Edge edge = plan.schedule.edge;
@@ -117,7 +184,7 @@ class Sweep {
     const Plan& plan;
     Layout layout;
     Box box;
-    bool is_fast;
+    Fit fit;
     Instance instance;
     Place place;
 };
@@ -181,7 +248,8 @@ class WorkItem : public Builder {
     }
 
     void fill_panels() {
-        for (const int axis : {plan.schedule.lane_axis, *plan.schedule.row_axis}) {
+        for (const int axis : std::set{plan.schedule.lane_axis,
+                                       plan.schedule.row_axis.value_or(plan.schedule.lane_axis)}) {
             Layout strip{.lane_axis = layout.lane_axis,
                          .lanes = axis == layout.lane_axis ? layout.lanes : 1};
             strip.tile[axis] = layout.tile[axis];
@@ -202,7 +270,8 @@ class WorkItem : public Builder {
                                                              subtract(cut.high, cut.low)}));
         }
         branch(
-            is_fast, [&](Label) { return plan.launch.fast ? run(*plan.launch.fast) : Values{}; },
+            is_fast,
+            [&](Label) { return plan.launch.fast ? run(plan.launch.for_any_extents()) : Values{}; },
             [&](Label) { return run(plan.launch.general); });
     }
 
@@ -241,11 +310,7 @@ class WorkItem : public Builder {
             // A proved load may leave the loops, but holds only if the box is not empty.
             when(both(can_hold_two_bodies(*this, plan.launch, Scalar::i64),
                       is_occupied(boxes.second)),
-                 [&] {
-                     nest(layout, [&] {
-                         Sweep(*this, plan, fast_body, layout, boxes.second, true, place).run();
-                     });
-                 });
+                 [&] { run_fast_box(fast_body, boxes.second, place); });
         }
         count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
             const Box border = border_of(boxes.first, boxes.second, side);
@@ -254,13 +319,43 @@ class WorkItem : public Builder {
         for (const auto& [list, batch] : place.batches) batch.flush(*this);
     }
 
+    void run_fast_box(const Function& fast_body, const Box& box, const Place& place) {
+        const auto run = [&](const Function& body, const Layout& shape, Fit fit) {
+            nest(shape, [&] { Sweep(*this, plan, body, shape, box, fit, place).run(); });
+            return Values{};
+        };
+        const std::optional<Tile>& masked = plan.schedule.masked_tiles[variant];
+        Value holds_a_tile = boolean(true);
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            const Cut& cut = plan.grid.cuts[axis];
+            holds_a_tile = both(holds_a_tile,
+                                less(integer(layout.tile[axis] - 1), subtract(cut.high, cut.low)));
+        }
+        block([&](Label done) {
+            if (masked) {
+                when(invert(holds_a_tile), [&] {
+                    run(for_masked_lanes(symbols, plan.launch.for_any_extents(), layout.lane_axis),
+                        {*masked, layout.lane_axis, layout.lanes}, Fit::masked);
+                    exit(done);
+                });
+            }
+            for (const Launch::Version& version : plan.launch.versions) {
+                when(version.when, [&] {
+                    run(version.body, layout, Fit::whole);
+                    exit(done);
+                });
+            }
+            return run(fast_body, layout, Fit::whole);
+        });
+    }
+
     void run_border(const Box& border, const Place& place) {
         const int axis = layout.lane_axis;
         const auto run_in = [&](int lanes) {
             Layout shape{.lane_axis = axis, .lanes = lanes};
             shape.tile[axis] = lanes;
             nest(shape, [&] {
-                Sweep(*this, plan, plan.launch.general, shape, border, false, place).run();
+                Sweep(*this, plan, plan.launch.general, shape, border, Fit::any, place).run();
             });
             return Values{};
         };
@@ -303,7 +398,8 @@ class WorkItem : public Builder {
                 Value& begin = border.begin[axis];
                 begin = add(begin, minimum(members[axis], subtract(border.end[axis], begin)));
             }
-            nest({}, [&] { Sweep(*this, plan, plan.launch.general, {}, border, false, {}).run(); });
+            nest({},
+                 [&] { Sweep(*this, plan, plan.launch.general, {}, border, Fit::any, {}).run(); });
         });
     }
 

@@ -60,8 +60,8 @@ TEST(Program, ThatTheDriverRefusesIsOurBug) {
 // PoCL compiles again for each size of group.
 TEST(Program, HasOneSizeOfGroupWhateverTheRange) {
     for (const Tiling::Work work : {Tiling::instance, Tiling::block}) {
-        const Tiling tiling{work, {1, 1, 1}, {1, 1, 1}, {0, 1, 2}, {},   0,
-                            10,   false,     false,     false,     false};
+        const Tiling tiling{work, {1, 1, 1}, {1, 1, 1}, {0, 1, 2}, {},    0,    0,
+                            10,   false,     false,     false,     false, false};
         const auto group_for = [&](int size) {
             Call call(Kernel(), scale_info);
             Grid grid(call, scale_info, &tiling);

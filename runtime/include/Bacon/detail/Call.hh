@@ -174,6 +174,9 @@ class Call {
     }
     Buffer& allocate(const char* name, Site site, std::size_t element_bytes,
                      std::initializer_list<std::int64_t> extents, Contents contents);
+    /// The next launch writes this box of a new array before it reads it, or else faults. The box
+    /// is a beginning and an end along each axis, slowest first.
+    void will_overwrite(const Argument& array, std::initializer_list<std::int64_t> box);
     /// After its launch, `share_with` gives the elements in serial order.
     Buffer& list(const char* name, Site site, std::size_t element_bytes);
 

@@ -19,11 +19,13 @@ struct Tiling {
     int dimension[3];     ///< Which of the launch's counts the blocks along each axis.
     int largest_block[3]; ///< Or 0.
     int inner_axis;
+    int least_block;            ///< Along the inner axis, once each core has a block.
     std::int64_t instance_cost; ///< In additions, roughly.
     bool shifts_last_tile;
     bool packs;
     bool needs_one_rank;
-    bool cost_is_guess; ///< Whether an instance has loops of unknown length.
+    bool cost_is_guess;   ///< Whether an instance has loops of unknown length.
+    bool masks_small_box; ///< Whether a fast box may be smaller than a tile.
 };
 
 /// Throws unless a `@group` divides the range.
@@ -65,6 +67,9 @@ class Grid {
     [[nodiscard]] std::int64_t packed_width(int axis) const;
     [[nodiscard]] std::int64_t copies(unsigned owned_axes) const;
 
+    /// Whether the variant is other than simt.
+    [[nodiscard]] bool has_lanes() const { return device.lanes > 1; }
+
     /// None for an empty range; two where the first packs operands.
     [[nodiscard]] int launches() const;
     [[nodiscard]] Shape shape(bool is_packing) const;
@@ -96,6 +101,7 @@ class Grid {
 
     [[nodiscard]] bool is_empty() const;
     [[nodiscard]] bool has_fast_box() const { return cuts[0].low < cuts[0].high; }
+    [[nodiscard]] bool holds_a_tile() const;
     [[nodiscard]] double work() const;
     [[nodiscard]] bool can_afford_copies() const;
     void shrink(const std::array<std::int64_t, 3>& factors, Wide least);

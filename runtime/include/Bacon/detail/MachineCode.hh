@@ -39,7 +39,8 @@ using MachineEntry = std::uint64_t(const WorkItem*);
 
 /// One kernel's code for one kind of processor. A list of them ends with one that is all zero.
 struct MachineCode {
-    int lanes; ///< 4 for NEON, 8 for AVX2 and 16 for AVX-512.
+    int processor_lanes; ///< 4 for NEON, 8 for AVX2 and 16 for AVX-512.
+    int lanes;           ///< Of its variant: as many, or more where they are narrow.
     MachineEntry* enter;
 };
 

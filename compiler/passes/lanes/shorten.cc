@@ -1,0 +1,153 @@
+// C widens bytes to `int`s before it adds them, which leaves three quarters of a register empty.
+#include "analysis/cost.hh"
+#include "ir/algebra.hh"
+#include "passes/lanes/passes.hh"
+
+#include <bit>
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+struct Range {
+    std::int64_t low, high;
+
+    [[nodiscard]] bool holds(const Range& other) const {
+        return low <= other.low && other.high <= high;
+    }
+    [[nodiscard]] Range with(const Range& other) const {
+        return {std::min(low, other.low), std::max(high, other.high)};
+    }
+};
+
+Range range_of(Type type) {
+    const std::int64_t count = std::int64_t{1} << type.scalar_bits();
+    return type.is_signed() ? Range{-count / 2, count / 2 - 1} : Range{0, count - 1};
+}
+
+/// The least and greatest result, of an operation that has them at its operands' ends.
+template <class Operation>
+Range at_corners(const Range& a, const Range& b, const Operation& operation) {
+    const auto [low, high] = std::minmax({operation(a.low, b.low), operation(a.low, b.high),
+                                          operation(a.high, b.low), operation(a.high, b.high)});
+    return {low, high};
+}
+
+std::optional<Range> range_of(Opcode code, const Range& a, const Range& b) {
+    using Number = std::int64_t;
+    const bool is_shift = b.low == b.high && b.low >= 0 && b.low < 16;
+    const bool are_natural = a.low >= 0 && b.low >= 0;
+    const auto all_bits =
+        static_cast<Number>(std::bit_ceil<std::uint64_t>(are_natural ? a.with(b).high + 1 : 1)) - 1;
+    switch (code) {
+    case Opcode::add: return at_corners(a, b, std::plus());
+    case Opcode::subtract: return at_corners(a, b, std::minus());
+    case Opcode::multiply: return at_corners(a, b, std::multiplies());
+    case Opcode::negate: return Range{-a.high, -a.low};
+    case Opcode::minimum: return Range{std::min(a.low, b.low), std::min(a.high, b.high)};
+    case Opcode::maximum: return Range{std::max(a.low, b.low), std::max(a.high, b.high)};
+    case Opcode::select: return a.with(b);
+    case Opcode::convert: return a;
+    default: break;
+    }
+    if (code == Opcode::divide && b.low == b.high && b.low > 0)
+        return at_corners(a, b, std::divides());
+    if (code == Opcode::shift_left && is_shift) return Range{a.low << b.low, a.high << b.low};
+    if (code == Opcode::shift_right && is_shift) return Range{a.low >> b.low, a.high >> b.low};
+    if (code == Opcode::bit_and && are_natural) return Range{0, std::min(a.high, b.high)};
+    if ((code == Opcode::bit_or || code == Opcode::bit_xor) && are_natural)
+        return Range{0, all_bits};
+    return std::nullopt;
+}
+
+class Shortener : public Algebra {
+  public:
+    using Algebra::Algebra;
+
+  private:
+    [[nodiscard]] static bool is_int(Type type) {
+        return type == Scalar::i32 || type == Scalar::u32;
+    }
+
+    /// Of a constant, or of a value that is to be had in 8 or 16 bits.
+    [[nodiscard]] std::optional<Range> known_range(Value value) const {
+        if (const auto found = ranges.find(value); found != ranges.end()) return found->second;
+        const Type own = type(value);
+        if (!own.is_integer() || own.is_vector() || own.scalar_bytes() > 4) return std::nullopt;
+        const auto number = symbols.integer(value);
+        if (number && std::abs(*number) <= UINT16_MAX) return Range{*number, *number};
+        return own.scalar_bytes() < 4 ? std::optional(range_of(own)) : std::nullopt;
+    }
+
+    void visit(Op op) override {
+        if (op.code == Opcode::per_lane) {
+            update_uses(op);
+            return append(std::move(op));
+        }
+        if (!is_pure(op)) {
+            for (Region& inner : op.regions) in_scope([&] { inner = rewritten(std::move(inner)); });
+            return append(std::move(op));
+        }
+        const Value old = op.result();
+        const Value shorter = kind_of(op.code) == OpKind::arithmetic ? shortened(op) : Value{};
+        replace(old, shorter ? shorter : emit(std::move(op), type(old)));
+    }
+
+    [[nodiscard]] Value shortened(const Op& op) {
+        const Type result = type(op.result());
+        const bool compares = is_comparison(op.code);
+        const std::size_t first = op.code == Opcode::select ? 1 : 0;
+        if (!is_int(compares ? type(op.operands.front()) : result)) return {};
+        const auto a = type(op.operands[first]) == Scalar::boolean
+                           ? Range{0, 1}
+                           : known_range(op.operands[first]);
+        const auto b = op.code == Opcode::convert ? a : known_range(op.operands.back());
+        if (!a || !b) return {};
+        auto range = compares ? a->with(*b) : range_of(op.code, *a, *b);
+        if (op.code == Opcode::maximum && (negations[op.operands[0]] == op.operands[1] ||
+                                           negations[op.operands[1]] == op.operands[0]))
+            range->low = std::max<std::int64_t>(range->low, 0);
+        if (!range || (!compares && !range_of(result).holds(*range))) return {};
+        // A sum or a product is right in any type that holds its result.
+        const bool wraps = op.code == Opcode::add || op.code == Opcode::subtract ||
+                           op.code == Opcode::multiply || op.code == Opcode::negate ||
+                           op.code == Opcode::shift_left;
+        const Range needed = wraps ? *range : range->with(*a).with(*b);
+        // Processors neither multiply nor shift bytes.
+        const bool suits_bytes = op.code != Opcode::multiply && op.code != Opcode::divide &&
+                                 op.code != Opcode::shift_left && op.code != Opcode::shift_right;
+        for (const Type narrow : {Scalar::u8, Scalar::i8, Scalar::i16, Scalar::u16}) {
+            if (!range_of(narrow).holds(needed) || (narrow.scalar_bytes() == 1 && !suits_bytes))
+                continue;
+            Values operands = op.operands;
+            for (std::size_t i = first; i < operands.size(); ++i)
+                operands[i] = convert(operands[i], narrow.scalar);
+            const Value value =
+                op.code == Opcode::convert ? operands.front() : apply(op.code, operands);
+            if (compares) return value;
+            const Value widened = convert(value, result.scalar);
+            ranges[widened] = *range;
+            if (op.code == Opcode::negate) negations[widened] = op.operands.front();
+            return widened;
+        }
+        return {};
+    }
+
+    std::unordered_map<Value, Range> ranges;
+    Substitution negations; ///< By which `abs` is known.
+};
+
+} // namespace
+
+bool shorten_integers(Symbols& symbols, Function& function) {
+    const auto loads_narrow = [&](const Op& op) {
+        return op.code == Opcode::load && analysis::moves_narrow_lanes(symbols, op);
+    };
+    if (count_ops(function.body, loads_narrow) == 0) return false;
+    Shortener(symbols).run(function.body);
+    return true;
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,124 @@
+#include "analysis/cost.hh"
+#include "analysis/loops.hh"
+#include "ir/rewriter.hh"
+#include "passes/lanes/passes.hh"
+
+#include <climits>
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::CountedLoop;
+
+namespace {
+
+class Splitter : public Rewriter {
+  public:
+    Splitter(Symbols& symbols, const Function& function)
+        : Rewriter(symbols), dependence(symbols, function.body) {}
+
+    bool changed = false;
+
+  private:
+    void visit(Op op) override {
+        if (!op.has(LoopMode::transposed) && !op.has(LoopMode::staggered))
+            return keep(std::move(op));
+        const LoopMode mode = std::get<LoopMode>(std::exchange(op.attribute, {}));
+        const auto counting = analysis::counted(symbols, op);
+        if (!counting || !analysis::counts_up_plainly(symbols, op, *counting))
+            return keep(std::move(op));
+        changed = true;
+        Op whole{.code = Opcode::block, .results = op.results, .label = symbols.new_label()};
+        whole.regions = {region_of(whole.label, [&](Label label) {
+            const Parts parts{op, *counting, label};
+            Substitution names;
+            Op rest = clone(symbols, op, names);
+            const bool is_transposed = mode == LoopMode::transposed;
+            rest.operands = is_transposed ? run_in_fours(parts, op.operands)
+                                          : run_staggered(parts, op.operands);
+            if (is_transposed) rest.attribute = LoopMode::remainder;
+            const Values outcome = rest.results;
+            append(std::move(rest));
+            return outcome;
+        })};
+        append(std::move(whole));
+    }
+
+    struct Parts {
+        const Op& loop;
+        const CountedLoop& counting;
+        Label whole; ///< Where a `break` leads.
+    };
+
+    /// The limit that the counter stops short of, or one less if that would wrap.
+    [[nodiscard]] Value end_of(const CountedLoop& counting) {
+        if (counting.test != CountedLoop::Test::up_to) return counting.limit;
+        return add(minimum(counting.limit, integer(INT_MAX - 1)), integer(1));
+    }
+
+    /// One trip that the guard is known to let through.
+    [[nodiscard]] Values run_trip(const Parts& parts, const Values& state) {
+        const Region& body = parts.loop.regions.front();
+        Substitution names;
+        for (std::size_t i = 0; i < state.size(); ++i) names[body.parameters[i]] = state[i];
+        Region trip{.ops = body.ops};
+        trip.ops.erase(trip.ops.begin() + static_cast<long>(parts.counting.guard));
+        Values next = std::move(trip.ops.back().operands);
+        trip.ops.pop_back();
+        retarget(trip, parts.loop.label, parts.whole);
+        for (Op& op : clone(symbols, std::move(trip), names).ops) append(std::move(op));
+        for (Value& value : next) value = substituted(names, value);
+        const int counter = parts.counting.parameter;
+        next[counter] = without_wrapping(Opcode::add, state[counter], integer(1));
+        return next;
+    }
+
+    [[nodiscard]] Values run_until(const Parts& parts, const Values& state, Value end, int trips) {
+        return loop(state, [&](Label label, Values carried) {
+            when(invert(less(carried[parts.counting.parameter], end)),
+                 [&] { exit(label, carried); });
+            for (int trip = 0; trip < trips; ++trip) carried = run_trip(parts, carried);
+            return carried;
+        });
+    }
+
+    [[nodiscard]] Values run_in_fours(const Parts& parts, const Values& state) {
+        constexpr int trips = 4;
+        const Value end = maximum(end_of(parts.counting), integer(INT_MIN + trips));
+        return run_until(parts, state, add(end, integer(1 - trips)), trips);
+    }
+
+    /// Each instance still makes its own trips in order: alone until all have begun, and then in
+    /// step until the first has to stop.
+    [[nodiscard]] Values run_staggered(const Parts& parts, Values state) {
+        const int counter = parts.counting.parameter;
+        const Value end = end_of(parts.counting);
+        Value last_start = state[counter];
+        const Value first_end = across(Combiner::minimum, end);
+        if (dependence.of(last_start) != 0) {
+            last_start = across(Combiner::maximum, last_start);
+            state = run_until(parts, state, minimum(last_start, end), 1);
+        }
+        const Value own = std::exchange(state[counter], last_start);
+        state = run_until(parts, state, first_end, 1);
+        state[counter] = own == last_start ? state[counter]
+                                           : select(less(last_start, first_end), first_end, own);
+        return state;
+    }
+
+    analysis::Dependence dependence;
+};
+
+} // namespace
+
+bool split_loops(Symbols& symbols, Function& function, const Layout& layout) {
+    const auto is_marked = [](const Op& op) {
+        return op.has(LoopMode::transposed) || op.has(LoopMode::staggered);
+    };
+    if (layout.lanes == 1 || count_ops(function.body, is_marked) == 0) return false;
+    Splitter splitter(symbols, function);
+    splitter.run(function.body);
+    return splitter.changed;
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,60 @@
+// Makes a `Schedule`, one choice after another.
+#pragma once
+
+#include "analysis/loops.hh"
+#include "passes/schedule/estimate.hh"
+#include "passes/schedule/schedule.hh"
+
+namespace bacon::passes {
+
+class Chooser {
+  public:
+    Chooser(const ir::Symbols& symbols, const Launch& launch, const Reductions& reductions,
+            Context& context)
+        : symbols(symbols), launch(launch), reductions(reductions), context(context),
+          body(launch.fast_or_general().body), strides(symbols, body) {}
+
+    Schedule run() &&;
+
+  private:
+    // choose.cc
+    [[nodiscard]] Estimate estimate() const;
+    [[nodiscard]] bool is_narrow(int axis) const;
+    void choose_axes();
+    void suggest_any_order(double scalar_cost, double best_cost);
+    void choose_lane_count();
+    [[nodiscard]] bool walks_across_rows() const;
+    void limit_blocks();
+    void choose_edge();
+    void choose_slivers();
+    void choose_copies();
+
+    // tiles.cc
+    void choose_tiles();
+    [[nodiscard]] bool can_jam() const;
+    [[nodiscard]] const ir::Op* hottest_loop(const ir::Region& region) const;
+    void find_row_axis();
+    [[nodiscard]] int registers(const std::set<ir::Value>& values) const;
+    [[nodiscard]] int rows_that_share_loads() const;
+    [[nodiscard]] std::optional<int> axis_that_shares_operands() const;
+    [[nodiscard]] int fastest_vector_count(int lanes) const;
+    [[nodiscard]] ir::Tile tile_for(int lanes);
+    void choose_masked_tiles();
+
+    // loop_modes.cc
+    [[nodiscard]] bool is_staggered(const ir::Op& loop) const;
+    void choose_swept_loop();
+    void choose_split_loops();
+    void choose_loop_modes(const ir::Region& region);
+    void choose_refill(const ir::Op& outer, const ir::Region& region, Estimate& model);
+
+    const ir::Symbols& symbols;
+    const Launch& launch;
+    const Reductions& reductions;
+    Context& context;
+    const ir::Region& body;
+    analysis::Strides strides;
+    Schedule schedule;
+};
+
+} // namespace bacon::passes

@@ -1,0 +1,135 @@
+// Chooses how each loop runs, where there are lanes of instances.
+#include "analysis/slice.hh"
+#include "passes/schedule/chooser.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::Axes;
+using analysis::only;
+
+namespace {
+
+constexpr int largest_split_loop = 80;
+
+} // namespace
+
+/// Whether instances that run the loop together part only because its ends move with an axis.
+bool Chooser::is_staggered(const Op& loop) const {
+    const auto counting = analysis::counted(symbols, loop);
+    if (!counting || !context.allows(Optimisation::stagger) ||
+        !analysis::counts_up_plainly(symbols, loop, *counting))
+        return false;
+    const Values ends{counting->first, counting->limit};
+    const Label guard = loop.regions.front().ops[counting->guard].label;
+    const auto parts_them = [&](const Op& op) {
+        return is_construct(op) && op.label != guard && op.label != loop.label;
+    };
+    return strides.dependence.of(ends) != 0 && count_ops(loop, parts_them) == 0 &&
+           analysis::sources_of(symbols, strides.definitions, ends).opaque.empty();
+}
+
+/// What comes before the loop runs again at each turn, and no instance may leave it early.
+void Chooser::choose_swept_loop() {
+    const auto loop = std::ranges::find_if(body.ops, [&](const Op& op) {
+        return !is_pure(op) &&
+               !(op.code == Opcode::load && !written_memories(symbols, body).contains(op.memory));
+    });
+    const auto counting = analysis::counted(symbols, *loop);
+    if (!counting || !context.allows(Optimisation::sweep) || !can_jam() || schedule.row_axis ||
+        !reductions.empty() || schedule.inner_axis != schedule.lane_axis ||
+        !launch.versions.empty() || contains(body, Opcode::declare) ||
+        !analysis::counts_up_plainly(symbols, *loop, *counting) ||
+        counting->test == analysis::CountedLoop::Test::up_to ||
+        !analysis::sources_of(symbols, strides.definitions, {counting->first, counting->limit})
+             .is_invariant())
+        return;
+    const Region& trip = loop->regions.front();
+    const auto leaves = [&](const Op& op) {
+        return exits_to(op, loop->label) || op.code == Opcode::fault;
+    };
+    const auto walks_down = [&](const Op& op) {
+        if (op.code != Opcode::load || !op.in_bounds ||
+            strides.stride(address_of(op), schedule.lane_axis) != op.number)
+            return false;
+        Values row = address_of(op).indices;
+        const analysis::Linear along = strides.form(row.back());
+        row.pop_back();
+        for (const auto& [term, factor] : along.terms) {
+            if (term != counting->counter) row.push_back(term);
+        }
+        return analysis::sources_of(symbols, strides.definitions, row).opaque ==
+               std::set{counting->counter};
+    };
+    const auto is_vector = [&](Value value) { return symbols.type(value).is_vector(); };
+    if (count_ops(*loop, leaves) > 1 || analysis::is_escaped(*loop) ||
+        contains(trip, Opcode::loop) || trip.parameters.size() > 9 ||
+        std::ranges::any_of(trip.parameters, is_vector) || count_ops(trip, walks_down) == 0)
+        return;
+    schedule.swept_loop = loop->label;
+    context.notes.add(loop->where, Note::swept);
+}
+
+void Chooser::choose_split_loops() {
+    const Estimate model = estimate();
+    const Axes tiled =
+        only(schedule.lane_axis) | only(schedule.row_axis.value_or(schedule.lane_axis));
+    walk(body, [&](const Op& loop) {
+        if (loop.code != Opcode::loop || schedule.loops.contains(loop.label) ||
+            loop.label == schedule.swept_loop || size_of(loop) > largest_split_loop ||
+            contains(loop.regions.front(), Opcode::loop))
+            return;
+        if ((strides.dependence.divergence(loop.label) & tiled) != 0 && is_staggered(loop)) {
+            schedule.loops[loop.label] = LoopMode::staggered;
+            context.notes.add(loop.where, Note::staggered);
+        }
+        walk(loop, [&](const Op& op) {
+            if ((op.code != Opcode::load && op.code != Opcode::store) || schedule.row_axis ||
+                !context.allows(Optimisation::coalesce) || model.is_dense(op) ||
+                !model.moves_along_row(op, loop) ||
+                (op.code == Opcode::load &&
+                 std::ranges::count(schedule.operands, op.result(), &Operand::value) > 0))
+                return;
+            schedule.loops[loop.label] = LoopMode::transposed;
+            context.notes.add(loop.where, Note::transposed);
+        });
+    });
+}
+
+void Chooser::choose_loop_modes(const Region& region) {
+    const analysis::Strides own(symbols, region);
+    Estimate model(symbols, launch, reductions, own, schedule.lane_axis, schedule.inner_axis);
+    static_cast<void>(model.of(region));
+    walk(region, [&](const Op& op) {
+        if (op.code != Opcode::loop || contains(op, Opcode::barrier)) return;
+        if (model.per_lane_loops.contains(op.label) && context.allows(Optimisation::per_lane)) {
+            schedule.loops[op.label] = LoopMode::per_lane;
+            context.notes.add(op.where, Note::one_lane_at_a_time);
+        } else if (!model.diverges(op) && context.allows(Optimisation::refill)) {
+            choose_refill(op, op.regions.front(), model);
+        }
+    });
+}
+
+/// Refilling runs the rest of the outer loop on nearly every trip of the inner one.
+void Chooser::choose_refill(const Op& outer, const Region& region, Estimate& model) {
+    for (const Op& op : region.ops) {
+        if (op.code == Opcode::declare) return;
+        if (op.code == Opcode::block || op.code == Opcode::branch) {
+            for (const Region& inner : op.regions) choose_refill(outer, inner, model);
+        }
+        if (op.code != Opcode::loop || !model.diverges(op) ||
+            schedule.loops.contains(outer.label) || model.per_lane_loops.contains(op.label)) {
+            continue;
+        }
+        const double trip = model.of(op.regions.front(), true).vector();
+        const double rest =
+            model.of(outer.regions.front(), true).vector() - model.of_loop(op).vector();
+        if (trip < 2 * rest || trip < 100) continue;
+        schedule.loops[outer.label] = LoopMode::refills;
+        schedule.loops[op.label] = LoopMode::refilled;
+        context.notes.add(op.where, Note::lanes_refilled);
+    }
+}
+
+} // namespace bacon::passes

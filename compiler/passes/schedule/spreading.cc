@@ -1,0 +1,95 @@
+#include "passes/schedule/spreading.hh"
+
+#include "analysis/trips.hh"
+#include "passes/schedule/estimate.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// What eight instances spend on entering vector loops, and on putting one total's lanes together.
+constexpr double entering = 8 * 3;
+/// What seven of eight trips no longer spend on the loop's own test.
+constexpr double guards = 7;
+constexpr double folding = 8 * 6;
+/// A loop over a whole row of an array is about this much longer than the usual one.
+constexpr double longer_rows = 16;
+constexpr double fewest_trips = 8;
+/// A longer trip keeps the processor busy by itself.
+constexpr int longest_jammed_trip = 80;
+
+struct Survey {
+    const Symbols& symbols;
+    const Launch& launch;
+    const Reductions& reductions;
+    bool ignores_order;
+    analysis::Dependence dependence{symbols, launch.fast_or_general().body};
+
+    [[nodiscard]] Spreading of(const Region& region, bool is_nested) const {
+        Spreading all;
+        const auto include = [&](const Spreading& part, double times) {
+            all.loops.insert(all.loops.end(), part.loops.begin(), part.loops.end());
+            all.saving += times * part.saving;
+        };
+        for (const Op& op : region.ops) {
+            if (op.code == Opcode::loop) include(of_loop(op, is_nested), 1);
+            if (op.code != Opcode::block && op.code != Opcode::branch) continue;
+            for (const Region& inner : op.regions)
+                include(of(inner, is_nested), op.code == Opcode::branch ? 0.5 : 1);
+        }
+        return all;
+    }
+
+    [[nodiscard]] Spreading of_loop(const Op& loop, bool is_nested) const {
+        const double length = likely_length(symbols, loop);
+        Spreading inner = of(loop.regions.front(), true);
+        inner.saving *= length;
+        const auto trips = analysis::independent_trips(symbols, loop);
+        if (!trips || length < fewest_trips || (trips->ordered_step() != nullptr && !ignores_order))
+            return inner;
+        const Region trip = analysis::one_trip(loop, trips->counting);
+        if (may_stop_early(trip)) return inner;
+
+        const analysis::Strides strides(symbols, trip);
+        Estimate model(symbols, launch, reductions, strides, 0, 0);
+        model.lanes_are_trips = true;
+        const Estimate::Cost cost = model.of(trip, true);
+        // Lanes that gather gain too little to stake on that.
+        const bool is_row =
+            !is_nested && 3 * cost.vector() < cost.scalar &&
+            !analysis::trip_count(symbols, trips->counting) &&
+            dependence.of(Values{trips->counting.first, trips->counting.limit}) == 0;
+        const auto known = analysis::trip_count(symbols, trips->counting);
+        const double left_over = known ? static_cast<double>(*known % 8) : 3.5;
+        const double overhead = entering + folding * static_cast<double>(trips->totals.size()) +
+                                left_over * cost.scalar;
+        const double saving =
+            length * (cost.scalar + guards - cost.vector()) - overhead / (is_row ? longer_rows : 1);
+        if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
+        const bool is_wide = size_of(trip) <= longest_jammed_trip && !trips->totals.empty();
+        return {
+            {{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step()}},
+            saving};
+    }
+
+    /// Lanes beyond a `break` would read what the loop never reaches, perhaps unchecked.
+    [[nodiscard]] static bool may_stop_early(const Region& trip) {
+        const std::set<Label> inside = analysis::labels_in(trip);
+        return count_ops(trip, [&](const Op& op) {
+                   return op.code == Opcode::exit && !inside.contains(op.label);
+               }) > 0;
+    }
+};
+
+} // namespace
+
+Spreading find_spreading(const Symbols& symbols, const Launch& launch, const Reductions& reductions,
+                         const Context& context, bool ignores_order) {
+    if (!context.allows(Optimisation::spread) || !launch.group.empty()) return {};
+    return Survey{symbols, launch, reductions, ignores_order}.of(launch.fast_or_general().body,
+                                                                 false);
+}
+
+} // namespace bacon::passes

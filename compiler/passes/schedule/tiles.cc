@@ -1,0 +1,228 @@
+// Chooses how many instances one pass through the fast body computes.
+#include "analysis/slice.hh"
+#include "passes/schedule/chooser.hh"
+#include "passes/schedule/timing.hh"
+
+#include <ranges>
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::Axes;
+using analysis::only;
+
+namespace {
+
+constexpr int largest_jammed_body = 300;
+
+/// Vector registers that a tile may fill with running values, leaving some for its operands.
+int spare_registers(int lanes) { return lanes == 16 ? 24 : 12; }
+
+} // namespace
+
+void Chooser::choose_tiles() {
+    if (can_jam()) find_row_axis();
+    choose_swept_loop();
+    for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
+        schedule.tiles[variant] = tile_for(variant_lanes[variant]);
+    }
+    choose_masked_tiles();
+    limit_blocks();
+    choose_edge();
+    choose_slivers();
+    choose_loop_modes(launch.general.body);
+    if (launch.fast) choose_loop_modes(launch.fast->body);
+    if (launch.fast) choose_copies();
+    if (launch.fast) choose_split_loops();
+}
+
+bool Chooser::can_jam() const {
+    Estimate model = estimate();
+    static_cast<void>(model.of(body));
+    // What lanes do one at a time gains nothing, so there has to be a loop without it.
+    const auto is_serial = [](const Op& op) {
+        return op.code == Opcode::atomic || op.code == Opcode::push;
+    };
+    const Op* loop = count_ops(body, is_serial) > 0 ? hottest_loop(body) : nullptr;
+    const int serial_ops =
+        loop != nullptr ? count_ops(*loop, is_serial) : count_ops(body, is_serial);
+    return launch.fast && context.allows(Optimisation::jam) && model.per_lane_loops.empty() &&
+           size_of(body) <= largest_jammed_body && serial_ops == 0 &&
+           !contains(body, Opcode::print);
+}
+
+/// The innermost loop that takes the most time.
+const Op* Chooser::hottest_loop(const Region& region) const {
+    const Op* hottest = nullptr;
+    double most = 0;
+    walk(region, [&](const Op& op) {
+        const double cost = op.code == Opcode::loop ? estimate().of_loop(op).vector() : 0;
+        if (cost > most) std::tie(most, hottest) = std::pair(cost, &op);
+    });
+    const Op* inner = hottest != nullptr ? hottest_loop(hottest->regions.front()) : nullptr;
+    return inner != nullptr ? inner : hottest;
+}
+
+/// Rows share what a loop loads along the lanes, if it does not depend on their axis.
+void Chooser::find_row_axis() {
+    const Op* loop = hottest_loop(body);
+    if (loop == nullptr || !context.allows(Optimisation::tile) || contains(body, Opcode::declare))
+        return;
+    const auto diverges = [&](const Op& op) {
+        return is_construct(op) && strides.dependence.divergence(op.label) != 0;
+    };
+    const bool staggers = is_staggered(*loop) && !estimate().diverges(*loop);
+    for (int axis = 0; axis < launch.rank && (staggers || count_ops(*loop, diverges) == 0);
+         ++axis) {
+        const auto is_shared = [&](const Op& op) {
+            if (op.code != Opcode::load) return false;
+            // The trips that rows share have one counter.
+            const Axes moving =
+                staggers ? analysis::sources_of(symbols, strides.definitions, op.operands).axes
+                         : strides.dependence.of(op);
+            return (op.in_bounds || staggers) &&
+                   (moving & (only(axis) | only(schedule.lane_axis))) == only(schedule.lane_axis);
+        };
+        if (axis == schedule.lane_axis || is_narrow(axis) || count_ops(*loop, is_shared) == 0)
+            continue;
+        schedule.row_axis = schedule.inner_axis = axis;
+        return context.notes.add(loop->where, Note::register_tile, axis_names[axis],
+                                 axis_names[schedule.lane_axis]);
+    }
+}
+
+/// How many vector registers the values take, for each vector of instances.
+int Chooser::registers(const std::set<Value>& values) const {
+    int count = 0;
+    for (const Value value : values) {
+        if (strides.stride(value, schedule.lane_axis)) continue; // One scalar stands for it.
+        count += symbols.type(value).scalar_bytes() == 8 ? 2 : 1;
+    }
+    return std::max(count, 1);
+}
+
+/// In a stencil, most of what one row loads the next loads too, and it waits in a register.
+int Chooser::rows_that_share_loads() const {
+    if (launch.rank < 2 || schedule.lane_axis != 0 || schedule.inner_axis != 0 || is_narrow(1) ||
+        !context.allows(Optimisation::rows))
+        return 1;
+    const std::set<MemoryId> written = written_memories(symbols, body);
+    std::set<std::tuple<MemoryId, Value, std::vector<analysis::Linear>>> places;
+    walk(body, [&](const Op& op) {
+        if (op.code != Opcode::load || !op.in_bounds || written.contains(op.memory) ||
+            strides.stride(address_of(op), 0) != op.number)
+            return;
+        std::vector<analysis::Linear> forms;
+        for (const Value index : address_of(op).indices) forms.push_back(strides.form(index));
+        places.emplace(op.memory, op.operands.front(), forms);
+    });
+    int shared = 0;
+    std::map<std::int64_t, int> by_row;
+    for (auto place : places) {
+        std::int64_t row = 0;
+        for (analysis::Linear& form : std::get<2>(place)) {
+            if (form.axes[1] != 0) row = form.constant += form.axes[1];
+        }
+        if (!places.contains(place) ||
+            std::ranges::none_of(std::get<2>(place),
+                                 [](const auto& form) { return form.axes[1] != 0; }))
+            continue;
+        ++shared;
+        by_row[row] += symbols.memory(std::get<0>(place)).element_bytes == 8 ? 2 : 1;
+    }
+    if (3 * shared < std::ssize(places) || shared == 0) return 1;
+    const int waiting = std::ranges::max(by_row | std::views::values);
+    return 1 + std::clamp((spare_registers(8) - 2) / waiting, 1, 3);
+}
+
+/// A product may also be a sum along the inner axis of the range.
+std::optional<int> Chooser::axis_that_shares_operands() const {
+    if (launch.rank < 3 || schedule.inner_axis == schedule.lane_axis || reductions.size() != 1 ||
+        reductions.front().offsets.size() > 1 || !context.allows(Optimisation::tile))
+        return std::nullopt;
+    const int axis = 3 - schedule.inner_axis - schedule.lane_axis;
+    const auto is_shared = [&](const Op& op) {
+        return op.code == Opcode::load &&
+               strides.dependence.of(op) == (analysis::all_axes & ~only(axis));
+    };
+    const bool suits =
+        reductions.front().owned == (only(axis) | only(schedule.lane_axis)) && !is_narrow(axis);
+    return suits && count_ops(body, is_shared) > 0 ? std::optional(axis) : std::nullopt;
+}
+
+int Chooser::fastest_vector_count(int lanes) const {
+    // A wider tile is more code, and fits a range less well.
+    constexpr double least_gain = 1.12;
+    Timing timing(symbols, strides, estimate(), {lanes, schedule.has_narrow_lanes},
+                  schedule.lane_axis, schedule.inner_axis);
+    walk(body, [&](const Op& op) {
+        if (is_staggered(op)) timing.staggered.insert(op.label);
+    });
+    timing.swept_loop = schedule.swept_loop;
+    int best = 1;
+    double least = timing.cycles(body, 1);
+    for (const int vectors : {2, 4, 8}) {
+        const double each = timing.cycles(body, vectors) / vectors;
+        if (each * least_gain < least) std::tie(least, best) = std::pair(each, vectors);
+    }
+    return best;
+}
+
+Tile Chooser::tile_for(int lanes) {
+    Tile tile{1, 1, 1};
+    int vectors = 1;
+    const Op* loop = can_jam() ? hottest_loop(body) : nullptr;
+    const int rows =
+        can_jam() && loop == nullptr && reductions.empty() ? rows_that_share_loads() : 1;
+    if (schedule.row_axis) {
+        const Values& carried = loop->regions.front().parameters;
+        std::set<Value> live = free_values(symbols, loop->regions.front());
+        live.insert(carried.begin(), carried.end());
+        const int fit =
+            (schedule.has_narrow_lanes ? spare_registers(8) / 2 : spare_registers(lanes)) /
+            registers(live);
+        vectors = std::max(fit / 6, 1);
+        tile[*schedule.row_axis] = std::max(fit / vectors, 2);
+    } else if (const auto axis =
+                   can_jam() && loop == nullptr ? axis_that_shares_operands() : std::nullopt) {
+        tile[*axis] = 4;
+        vectors = 2;
+        context.notes.add(launch.where, Note::register_tile, axis_names[*axis],
+                          axis_names[schedule.lane_axis]);
+    } else if (rows > 1) {
+        tile[1] = rows;
+        context.notes.add(launch.where, Note::shared_rows);
+    } else if (can_jam()) {
+        vectors = fastest_vector_count(lanes);
+    }
+    if (can_jam() && !schedule.row_axis && schedule.lane_axis == 1 && is_narrow(0) &&
+        context.allows(Optimisation::interleave)) {
+        // All channels at once, so that their loads and stores can be shared.
+        tile[0] = static_cast<int>(std::max<std::int64_t>(*symbols.integer(launch.sizes[0]), 1));
+        vectors = std::max(vectors / tile[0], 1);
+    }
+    if (vectors > 1) context.notes.add(launch.where, Note::several_vectors);
+    tile[schedule.lane_axis] = vectors * lanes;
+    return tile;
+}
+
+/// A tile of one vector loses little in the general body, where a range does not hold it.
+void Chooser::choose_masked_tiles() {
+    if (!context.allows(Optimisation::small) || !can_jam() || contains(body, Opcode::declare))
+        return;
+    for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
+        Tile tile = schedule.tiles[variant];
+        const int lanes = variant_lanes[variant];
+        const int vectors = tile[schedule.lane_axis] / lanes;
+        if (tile[0] * tile[1] * tile[2] == lanes) continue;
+        if (!schedule.row_axis) {
+            tile = {1, 1, 1};
+            tile[schedule.lane_axis] =
+                hottest_loop(body) != nullptr ? (vectors + 1) / 2 * lanes : lanes;
+        }
+        schedule.masked_tiles[variant] = tile;
+        context.notes.add(launch.where, Note::masked_tiles);
+    }
+}
+
+} // namespace bacon::passes

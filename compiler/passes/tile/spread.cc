@@ -1,0 +1,239 @@
+// Vector loops run ahead of the original, which then takes over from wherever they have stopped. So
+// they stop short of a fault, and of anything else that only the original order gets right.
+#include "analysis/linear.hh"
+#include "analysis/trips.hh"
+#include "ir/cells.hh"
+#include "ir/rewriter.hh"
+#include "passes/tile/parts.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+using analysis::Total;
+using analysis::Trips;
+
+namespace {
+
+class SpreadLoop {
+  public:
+    SpreadLoop(Builder& builder, const Op& loop, const Trips& trips, const Vectorise& vectorise)
+        : b(builder), loop(loop), trips(trips), counting(trips.counting), vectorise(vectorise),
+          state(builder, loop.operands), is_doubtful(builder, {builder.boolean(false)}) {
+        state.set(loop.operands);
+    }
+
+    void run_ahead(int vectors, int lanes) {
+        const Values start = state.get();
+        const Value first = start[counting.parameter];
+        const Value limit = first_beyond();
+        const auto [low, high] =
+            counting.step > 0 ? std::pair(first, limit) : std::pair(limit, first);
+        const int width = vectors * lanes;
+        const Value span = b.both(b.subtract(high, low), number(-width));
+        const bool has_tail = vectors == 1 && can_mask_tail();
+        const Value is_long = has_tail ? b.less(number(1), b.subtract(high, low))
+                                       : b.invert(b.equal(span, number(0)));
+        b.when(b.both(b.less(low, high), is_long), [&] {
+            const Value end = b.add(first, b.multiply(span, number(counting.step)));
+            nest(b, vectorise, {.tile = {width, 1, 1}, .lanes = lanes},
+                 [&] { run_vectors(start, end, has_tail ? limit : Value{}, width); });
+        });
+    }
+
+    /// What the original loop is to start from.
+    [[nodiscard]] Values rest() {
+        Values values = state.get();
+        for (std::size_t i = 0; i < values.size(); ++i)
+            values[i] = b.select(is_doubtful.only(), loop.operands[i], values[i]);
+        return values;
+    }
+
+  private:
+    [[nodiscard]] Value number(std::int64_t value) {
+        return b.integer(value, b.type(counting.counter));
+    }
+
+    [[nodiscard]] Value moved(Value counter, Value by) {
+        return b.type(counter) == Scalar::i32 ? b.without_wrapping(Opcode::add, counter, by)
+                                              : b.add(counter, by);
+    }
+
+    /// The limit, as one that the counter stops short of.
+    [[nodiscard]] Value first_beyond() {
+        if (counting.test != analysis::CountedLoop::Test::up_to) return counting.limit;
+        const Combiner inward = counting.step > 0 ? Combiner::minimum : Combiner::maximum;
+        const Value step = number(counting.step);
+        const Value furthest = b.subtract(b.identity(inward, b.type(step)), step);
+        return b.add(b.apply(opcode_of(inward), {counting.limit, furthest}), step);
+    }
+
+    /// A processor can mask whole words, and a lane that is masked off must not be able to leave.
+    [[nodiscard]] bool can_mask_tail() const {
+        const Region trip = analysis::one_trip(loop, counting);
+        const analysis::Strides strides(b.symbols, trip);
+        const std::set<Label> inside = analysis::labels_in(trip);
+        return counting.step > 0 && b.type(counting.counter) == Scalar::i32 &&
+               count_ops(trip, [&](const Op& op) {
+                   if (std::ranges::any_of(op.regions, [&](const Region& side) {
+                           return analysis::ends_outside(side, inside);
+                       }))
+                       return true;
+                   if (!is_access(op)) return false;
+                   const auto stride = strides.stride(address_of(op), 0);
+                   return op.rank == 0 || b.symbols.memory(op.memory).space != Space::global ||
+                          (stride != 0 &&
+                           (stride != 4 || accessed_type(b.symbols, op).scalar_bytes() != 4));
+               }) == 0;
+    }
+
+    /// The trips from `reached` to the limit, which are fewer than the lanes.
+    [[nodiscard]] Values run_tail(const Values& reached, Value limit, int width) {
+        const Value left = b.subtract(limit, reached[counting.parameter]);
+        const Value is_active = b.less(b.emit({.code = Opcode::lane}, Scalar::i32), left);
+        Values after;
+        Region tail = b.region([&] {
+            after = b.branch(
+                is_active, [&](Label) { return run_trips(reached, width, [] {}); },
+                [&](Label) { return reached; });
+        });
+        for (Op& op : tail.ops) {
+            walk(op, [](Op& inner) { inner.in_bounds = inner.never_wraps = false; });
+            b.append(std::move(op));
+        }
+        after[counting.parameter] = limit;
+        return after;
+    }
+
+    /// With a `tail_limit`, goes on to there in one more vector.
+    void run_vectors(const Values& start, Value end, Value tail_limit, int width) {
+        Values initial = start;
+        for (const Total& total : trips.totals) {
+            Value& value = initial[total.parameter];
+            if (!picks(total.combiner)) value = b.identity(total.combiner, b.type(value));
+        }
+        Values reached = b.loop(initial, [&](Label label, const Values& carried) {
+            const Value position = carried[counting.parameter];
+            b.when(b.equal(position, end), [&] { b.exit(label, carried); });
+            Values next = run_trips(carried, width, [&] { b.exit(label, carried); });
+            next[counting.parameter] = moved(position, number(width * counting.step));
+            return next;
+        });
+        if (tail_limit) reached = run_tail(reached, tail_limit, width);
+        for (const Total& total : trips.totals) {
+            Value& value = reached[total.parameter];
+            const Value lanes = value;
+            value = b.across(total.combiner, lanes);
+            if (!picks(total.combiner)) {
+                value = b.apply(opcode_of(total.combiner), {start[total.parameter], value});
+            } else if (b.type(value).is_float()) {
+                // Which zero wins, and what a NaN does, depend on the order.
+                const Value is_odd = b.either(b.any(b.invert(b.equal(lanes, lanes))),
+                                              b.equal(value, b.zero(b.type(value))));
+                b.when(is_odd, [&] { is_doubtful.set({b.boolean(true)}); });
+            }
+        }
+        state.set(reached);
+    }
+
+    /// One trip in each lane, upward even if the loop counts down. Gives what the original would
+    /// repeat with.
+    [[nodiscard]] Values run_trips(Values carried, int width, const std::function<void()>& stop) {
+        Value& counter = carried[counting.parameter];
+        const Value lane = b.emit({.code = Opcode::lane}, Scalar::i32);
+        counter = moved(moved(counter, number(counting.step > 0 ? 0 : 1 - width)),
+                        b.convert(lane, b.type(counter).scalar));
+        const Region& original = loop.regions.front();
+        Substitution names;
+        for (std::size_t i = 0; i < carried.size(); ++i) names[original.parameters[i]] = carried[i];
+        Region trip{.ops = original.ops};
+        trip.ops.erase(trip.ops.begin() + static_cast<long>(counting.guard));
+        trip = clone(b.symbols, std::move(trip), names);
+        for (const Total& total : trips.totals) {
+            for (const Value step : total.forgetful_steps) keep_nans(trip, names.at(step));
+        }
+        Values next = std::move(trip.ops.back().operands);
+        trip.ops.pop_back();
+
+        const std::set<Label> inside = analysis::labels_in(trip);
+        for (Op& op : trip.ops) {
+            walk(op, [](Op& inner) {
+                if (inner.code == Opcode::loop) inner.attribute = {};
+            });
+            const Cells leaves(b, {b.boolean(false)});
+            divert_ways_out(op, op, inside, leaves);
+            b.append(std::move(op));
+            b.when(b.any(leaves.only()), stop);
+        }
+        return next;
+    }
+
+    /// Rewrites `max(x, total)` so that a NaN stays in the total, where it will be noticed.
+    void keep_nans(Region& region, Value step) {
+        for (auto at = region.ops.begin(); at != region.ops.end(); ++at) {
+            for (Region& inner : at->regions) keep_nans(inner, step);
+            if (at->results != Values{step}) continue;
+            const Value total = at->operands[1];
+            const Region before = b.region([&] {
+                at->operands = {b.equal(total, total), b.apply(at->code, at->operands), total};
+            });
+            at->code = Opcode::select;
+            region.ops.insert(at, before.ops.begin(), before.ops.end());
+            return;
+        }
+    }
+
+    /// A lane that would leave the loop says so instead, and only leaves `top`.
+    void divert_ways_out(Op& op, const Op& top, const std::set<Label>& inside,
+                         const Cells& leaves) {
+        for (Region& region : op.regions) {
+            if (!analysis::ends_outside(region, inside)) {
+                for (Op& inner : region.ops) divert_ways_out(inner, top, inside, leaves);
+                continue;
+            }
+            region.ops = b.region([&] {
+                              leaves.set({b.boolean(true)});
+                              b.exit(top.label, b.zeros_like(top.results));
+                          }).ops;
+        }
+    }
+
+    Builder& b;
+    const Op& loop;
+    const Trips& trips;
+    const analysis::CountedLoop& counting;
+    const Vectorise& vectorise;
+    Cells state;
+    Cells is_doubtful;
+};
+
+class Spreader : public Rewriter {
+  public:
+    Spreader(Symbols& symbols, int lanes, const Vectorise& vectorise)
+        : Rewriter(symbols), lanes(lanes), vectorise(vectorise) {}
+
+  private:
+    void visit(Op op) override {
+        if (!op.has(LoopMode::spread) && !op.has(LoopMode::spread_wide)) return keep(std::move(op));
+        update_uses(op);
+        if (const auto trips = analysis::independent_trips(symbols, op);
+            trips && trips->ordered_step() == nullptr) {
+            SpreadLoop spread(*this, op, *trips, vectorise);
+            if (op.has(LoopMode::spread_wide)) spread.run_ahead(4, lanes);
+            spread.run_ahead(1, lanes);
+            op.operands = spread.rest();
+        }
+        op.attribute = LoopMode::remainder;
+        append(std::move(op));
+    }
+
+    int lanes;
+    const Vectorise& vectorise;
+};
+
+} // namespace
+
+void spread_loops(Symbols& symbols, Function& function, int lanes, const Vectorise& vectorise) {
+    Spreader(symbols, lanes, vectorise).run(function.body);
+}
+
+} // namespace bacon::passes
