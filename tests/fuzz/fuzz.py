@@ -15,7 +15,7 @@ from pathlib import Path
 
 from batch import Failure, Outcome, Tools, check
 from draft import Kernel
-from shapes import generate
+from shapes import SHAPES, generate
 from shrink import shrink
 
 VARIANTS = ["cpu", "simt", "simd4", "simd8", "simd16"]
@@ -30,6 +30,9 @@ def parse_options() -> argparse.Namespace:
     add("--longest", type=int, default=float("inf"), metavar="CHARACTERS", help="of a kernel")
     add("--groups", type=float, default=0.25, metavar="SHARE",
         help="of the kernels that have barriers (default: 0.25)")
+    names = [shape.__name__ for _, shape in SHAPES]
+    add("--shapes", nargs="+", choices=names, default=names, metavar="NAME",
+        help=f"of the other kernels: {', '.join(names)} (default: all)")
     add("--seconds", type=float, default=float("inf"), help="start no batch after this long")
     add("--jobs", type=int, default=os.cpu_count())
     add("--batch", type=int, default=20, help="kernels in each file (default: 20)")
@@ -134,7 +137,8 @@ def main() -> bool:
     optimise = not (options.unoptimised or options.oclgrind)
     tools = Tools(options.build.resolve(), ["simt"] if options.oclgrind else options.variants,
                   options.flags, optimise, options.oclgrind)
-    draw = partial(generate, longest=options.longest, groups=options.groups,
+    draw = partial(generate, shapes=options.shapes,
+                   longest=options.longest, groups=options.groups,
                    fuses="--exact" not in options.flags)
     if options.print:
         for seed in range(options.seed, options.seed + options.count):

@@ -1,9 +1,11 @@
 """Whole kernels: free-form ones, and ones shaped so that a particular optimisation may fire."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
 import effects
+import everyday_shapes as everyday
 from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
 from frame import any_range, conclude, furnish
@@ -110,7 +112,7 @@ def product(draft: Draft) -> None:
         steps.append(line("# += #;", total, values.of(type)))
     header = draft.weighted((9, "0; k < inner; ++k"), (1, "inner - 1; k >= 0; --k"),
                             (1, "1; k < inner; k += 2"), (0.7, "0; k < min(inner, $row + 1); ++k"),
-                            (0.5, "$col; k < inner; ++k"))
+                            (0.5, "$col; k < inner; ++k"), (0.7, "$row; k < inner; ++k"))
     if draft.chance(0.1):
         draft.body.append(line("if (#) return;", values.condition()))
     bias = values.of(type) if draft.chance(0.4) else f"({type})0"
@@ -122,6 +124,8 @@ def product(draft: Draft) -> None:
         scope = draft.scope.inner(TRACE, Variable("total", type))
         draft.body += [Statements(draft, scope, 0).assignment() for _ in range(draft.pick(2, 4, 7))]
         draft.body.append(line("total += (#)(trace & 7);", type.scalar))
+    if draft.result[1] == "" and draft.chance(0.5):
+        draft.body.append(line("if (#) #", values.condition(), effects.push(draft)(draft.scope)))
     if total != target:
         draft.body.append(line(draft.weighted((5, "# = total;"), (2, "# += total;"), (
             2, f"# = min(max(total, ({type})0), ({type})90);")), target))
@@ -134,6 +138,7 @@ def stencil(draft: Draft) -> None:
     type = draft.weighted((5, FLOAT), (3, INT), (2, UCHAR), (1, DOUBLE), (1, FLOAT.times(3)))
     sizes = any_range(draft)
     edges = draft.weighted((5, "clamp"), (4, "test"), (2, "skip"), (1, "wrap"), (2, "padded"),
+                           (1, "mirror"),
                            (1.5 * (len(sizes) > 1 and type == UCHAR), "image"))
     reach = draft.pick("1", "1", "2", "inner")
     extents = [f"{size}+{reach}+{reach}" if edges == "padded" else size for size in sizes]
@@ -145,12 +150,15 @@ def stencil(draft: Draft) -> None:
     moving = sizes[-2:] if draft.chance(0.7) else [draft.pick(*sizes)]
     indices, tests = [], []
     for dimension, size in enumerate(sizes):
-        at = f"{AXES[size]} {draft.pick('+', '+', '-')} d_{size}" if size in moving else AXES[size]
+        scale = " * inner" if edges in ("clamp", "test") and draft.chance(0.15) else ""
+        at = AXES[size] + f" {draft.pick('+', '+', '-')} d_{size}{scale}" * (size in moving)
         extent = draft.pick(size, source.extent(dimension))
         slack = "" if draft.may_fault and draft.chance(0.5) else " - 1"
         indices.append({"clamp": draft.pick(f"clamp({at}, 0, {extent}{slack})",
                                             f"min(max({at}, 0), {extent}{slack})"),
                         "wrap": f"({at} + 9 * {extent}) % {extent}",
+                        "mirror": f"clamp({extent} - 1 - (int)abs({extent} - 1 - (int)abs({at})), "
+                                  f"0, {extent}{slack})",
                         "padded": f"{at} + {reach}"}.get(edges, at))
         tests.append(f"{at} >= 0 && {at} <= {extent}{slack}")
         if edges == "skip":
@@ -309,16 +317,21 @@ def many_taps(draft: Draft) -> None:
     draft.plan_runs(7000, [1])
 
 
-def generate(seed: int, longest: float, groups: float, fuses: bool) -> Kernel:
+SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
+    (8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil), (2, samples),
+    (0.7, walk), (0.8, many_taps), (1.5, choosing), (1, searches), (0.7, long_loop),
+    (3, everyday.along_rows), (2, everyday.pixels), (1.2, everyday.records), (1, everyday.flat),
+    (0.7, everyday.nearest), (1.2, everyday.down_columns)]
+
+
+def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:
     """Draws again until the text has at most `longest` characters. `groups` is their share."""
     random = Random(seed)
     has_groups = random.random() < groups
+    wanted = [(weight, shape) for weight, shape in SHAPES if shape.__name__ in shapes]
     while True:
         draft = Draft(f"k{seed}", random, fuses)
-        (grouped if has_groups else draft.weighted(
-            (8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil),
-            (2, samples), (0.7, walk), (0.8, many_taps), (1.5, choosing), (1, searches),
-            (0.7, long_loop)))(draft)
+        (grouped if has_groups else draft.weighted(*wanted))(draft)
         kernel = draft.finish()
         if len(kernel.text()) <= longest:
             return kernel
