@@ -206,7 +206,7 @@ typedef struct {
 
 #define FAULT(number, x, y, z, a, b, c, d, e, f) report_fault(fault, number, x, y, z, a, b, c, d, e, f)
 // Inlined, the copies would be merged again, at a cost that grows with the square of their number.
-#if defined(BACON_CPU) && defined(__clang__)
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES > 1
 NOT_INLINED __attribute__((cold))
 #else
 HELPER

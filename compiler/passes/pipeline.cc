@@ -117,7 +117,8 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
     runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
     runner.run("addresses", flatten_addresses, item);
     runner.run("guard", guard_arithmetic, item,
-               context.allows(Optimisation::builtins) ? variant.lanes : 1);
+               context.allows(Optimisation::builtins) && plan.launch.group.empty() ? variant.lanes
+                                                                                   : 1);
     runner.run("fold", fold, item);
     runner.run("hoist", hoist, item);
     if (context.allows(Optimisation::functions)) {

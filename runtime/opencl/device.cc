@@ -103,7 +103,9 @@ int OpenClDevice::choose_lanes(const KernelInfo& info) const {
     if (!asked.empty() && asked != "4" && asked != "8" && asked != "16")
         throw Error("BACON_LANES is '" + std::string(asked) + "', but must be 4, 8 or 16");
     // CPU drivers compile the barriers of simt wrongly, and the other variants have none.
-    const bool wants_simd = variant == "simd" || (is_cpu && (variant.empty() || info.has_groups));
+    // They may compute in doubles, however, where the kernel has none.
+    const bool wants_simd =
+        variant == "simd" || (is_cpu && ((variant.empty() && has_double) || info.has_groups));
     const int wanted = asked.empty() ? lanes : std::stoi(std::string(asked));
     return wants_simd && source_for(info, wanted) ? wanted : 1;
 }

@@ -30,7 +30,7 @@ kernel Array<int> mirrored(const int length) {
   BODY:
     @range [out.size];
     int own[length];
-    for (int i = 0; i < length; ++i) own[i] = i + $col;
+    for (int i = 0, next = $col; i < length; next = own[i++] + 1) own[i] = next;
     out[$col] = own[length - 1 - $col];
     return out;
 }

@@ -178,7 +178,7 @@ TEST(Mesh, OneThatIsChosenByReferenceAnswersAsItDoesByName) {
             ASSERT_EQ(chosen.get(i).normal, shadings.get(i).normal) << i;
             ++hits;
         }
-        EXPECT_EQ(hits > 150, which != 1) << hits;
+        EXPECT_EQ(hits > 50, which != 1) << hits;
     }
 }
 

@@ -97,6 +97,8 @@ class Jammer : public Builder {
             values[{op.result(), {}}] = any(united(op.operands.front(), {}, 0));
         } else if (op.code == Opcode::across) {
             values[{op.result(), {}}] = across_copies(op);
+        } else if (op.code == Opcode::declare && symbols.memory(op.memory).space == Space::local) {
+            append(op);
         } else if (op.code == Opcode::declare) {
             for (const Copy& copy : all_copies) {
                 Op own = op;
