@@ -16,6 +16,8 @@ namespace {
 
 /// Less than this for each thread costs more to hand over than it saves.
 constexpr double least_seconds_per_thread = 1.5e-6;
+/// Beyond this, sharing always pays.
+constexpr double longest_doubtful_seconds = 12e-6;
 /// For a kernel that has not been timed yet.
 constexpr double usual_seconds_per_work = 4e-11;
 
@@ -76,6 +78,22 @@ double run_items(const Job& job, std::uint64_t count, int most_threads, double e
     return alone;
 }
 
+/// Requires: the work is no guess, so that a launch that runs alone cannot turn out to be long.
+void run_as_tried(CpuProgram& program, const Job& job, std::uint64_t count, int threads,
+                  double work) {
+    const Trials::Turn turn = program.trials.next();
+    std::optional<Timer> timer;
+    if (turn.is_trial) timer.emplace();
+    if (turn.shares)
+        share(job, 0, count, threads);
+    else
+        job.run(0, count, 0);
+    if (!timer) return;
+    const double pace = timer->time() / work;
+    program.trials.report(turn, pace);
+    if (!turn.shares) program.seconds_per_work.store(pace, std::memory_order_relaxed);
+}
+
 } // namespace
 
 BufferHandle CpuQueue::use(const std::shared_ptr<Storage>& storage, Access access) {
@@ -105,10 +123,15 @@ void CpuQueue::launch(const KernelInfo& info, Program& program, const Recipe& re
     }
     if (threads == 1) return items.run(0, count, 0);
 
-    std::atomic<double>& measured = static_cast<CpuProgram&>(program).seconds_per_work;
+    auto& known = static_cast<CpuProgram&>(program);
+    std::atomic<double>& measured = known.seconds_per_work;
     double pace = measured.load(std::memory_order_relaxed);
     if (pace == 0) pace = launch.work.is_guess ? 1 : usual_seconds_per_work;
-    const double seconds = run_items(items, count, threads, pace * launch.work.amount);
+    const double expected = pace * launch.work.amount;
+    if (const int wanted = threads_for(expected, threads);
+        wanted > 1 && !launch.work.is_guess && expected < longest_doubtful_seconds)
+        return run_as_tried(known, items, count, wanted, launch.work.amount);
+    const double seconds = run_items(items, count, threads, expected);
     if (launch.work.amount > 0)
         measured.store(seconds / launch.work.amount, std::memory_order_relaxed);
 }

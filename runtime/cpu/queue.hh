@@ -1,6 +1,7 @@
 // Runs each launch at once, on the host's own memory.
 #pragma once
 
+#include "cpu/trials.hh"
 #include "device/queue.hh"
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -12,6 +13,7 @@ struct CpuProgram final : Program {
 
     /// What one thread took for a unit of `Launch::work`, when that was last measured.
     std::atomic<double> seconds_per_work = 0;
+    Trials trials;
 };
 
 class CpuQueue final : public Queue {

@@ -2,7 +2,8 @@ set(runtime "${PROJECT_SOURCE_DIR}/runtime")
 set(tests
   array/array_test.cc support/disk_cache_test.cc call/call_test.cc opencl/driver_test.cc
   launch/list_test.cc opencl/process_test.cc opencl/program_test.cc device/limits_test.cc
-  call/threads_test.cc cpu/crew_test.cc cpu/zeroing_test.cc support/processor_test.cc)
+  call/threads_test.cc cpu/crew_test.cc cpu/trials_test.cc
+  cpu/zeroing_test.cc support/processor_test.cc)
 
 # These tests see the runtime's private headers.
 add_library(runtime_insides INTERFACE)
