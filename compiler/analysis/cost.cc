@@ -16,6 +16,10 @@ int cost_of(const Symbols& symbols, const Op& op) {
     if (op.code == Opcode::divide || op.code == Opcode::remainder) {
         return symbols.constant(op.operands[1]) ? 4 : cost_of_a_division;
     }
+    // It has to saturate.
+    if (op.code == Opcode::convert && symbols.type(op.operands[0]).is_float() &&
+        symbols.type(op.result()).is_integer())
+        return 4;
     return kind_of(op.code) == OpKind::query ? 0 : 1;
 }
 

@@ -214,6 +214,7 @@ class LaunchCompiler {
         done("interior");
         prove(symbols, launch, host, context);
         done("prove");
+        set_atomics_aside(symbols, launch, host);
         if (context.allows(Optimisation::channels)) {
             guess_short_axes(symbols, launch, host, context);
             done("channels");

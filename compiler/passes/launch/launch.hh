@@ -17,7 +17,8 @@ struct Launch {
 
     ir::Function general;             ///< Right for every instance.
     std::optional<ir::Function> fast; ///< Right inside the box that the host's facts leave.
-    /// Where the host's `when` is true, the first such version stands in for the fast body.
+    /// Where the host's `when` is true, the first such version stands in for the fast body. The
+    /// last is right in any case.
     struct Version {
         ir::Value when;
         ir::Function body;
@@ -29,7 +30,7 @@ struct Launch {
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
 
     [[nodiscard]] const ir::Function& fast_or_general() const { return fast ? *fast : general; }
-    [[nodiscard]] const ir::Function& for_any_extents() const {
+    [[nodiscard]] const ir::Function& fast_in_any_case() const {
         return versions.empty() ? *fast : versions.back().body;
     }
     [[nodiscard]] bool is_at(const ir::Op& op) const {

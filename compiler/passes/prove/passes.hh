@@ -18,6 +18,12 @@ void find_interior(ir::Symbols& symbols, Launch& launch, Host& host, Context& co
 /// Requires: there is a fast body.
 void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 
+/// In ops.
+inline constexpr int largest_versioned_body = 400;
+
+/// Leaves to another version the atomics by which a `@reduce` may reach a large target.
+void set_atomics_aside(ir::Symbols& symbols, Launch& launch, Host& host);
+
 /// Makes versions of the fast body for last extents that look short. Requires: `prove`.
 void guess_short_axes(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 

@@ -13,8 +13,6 @@ namespace {
 
 using analysis::longest_short_axis;
 
-constexpr int largest_versioned_body = 400;
-
 struct Usage {
     std::int64_t length = 0; ///< Beyond the greatest index.
     const Op* moving_access = nullptr;
@@ -44,7 +42,7 @@ std::map<Value, Usage> usage_of_last_axes(const Symbols& symbols, analysis::Boun
 } // namespace
 
 void guess_short_axes(Symbols& symbols, Launch& launch, Host& host, Context& context) {
-    if (size_of(launch.fast->body) > largest_versioned_body ||
+    if (!launch.versions.empty() || size_of(launch.fast->body) > largest_versioned_body ||
         contains(launch.fast->body, Opcode::declare))
         return;
     analysis::Bounds bounds(symbols, launch.fast->body,

@@ -247,7 +247,7 @@ Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
         if (loops.size() > 1 && depends_only_on(access, *loops.back())) cost = packed;
     }
     if (cost > transposition && access.number >= analysis::bytes_of_a_quad && width > 1)
-        cost = transposition;
+        cost = gather / 3;
     for (int other = 0; other < launch.rank && !lanes_are_trips; ++other) {
         const bool may_be_packed = loads && is_in_loop && access.in_bounds && width == 1 &&
                                    !varies(access, other) && !symbols.constant(launch.sizes[other]);
@@ -270,7 +270,7 @@ Estimate::Cost Estimate::of_reduce(const Op& reduce) const {
         has_a_slot_for_each(strides, reduce, lane_axis)) {
         return {update, 0, update * lanes};
     }
-    return {0, (update + 12) * lanes, update * lanes};
+    return {0, (update + 4) * lanes, update * lanes};
 }
 
 } // namespace bacon::passes

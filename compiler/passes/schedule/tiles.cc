@@ -118,19 +118,26 @@ int Chooser::rows_that_share_loads() const {
     });
     int shared = 0;
     std::map<std::int64_t, int> by_row;
-    for (auto place : places) {
-        std::int64_t row = 0;
-        for (analysis::Linear& form : std::get<2>(place)) {
-            if (form.axes[1] != 0) row = form.constant += form.axes[1];
+    for (const auto& place : places) {
+        auto below = place;
+        for (int distance = 1; distance <= 2; ++distance) {
+            std::int64_t row = 0;
+            for (analysis::Linear& form : std::get<2>(below)) {
+                if (form.axes[1] != 0) row = form.constant += form.axes[1];
+            }
+            if (below == place || !places.contains(below)) continue;
+            ++shared;
+            by_row[row] +=
+                distance * (symbols.memory(std::get<0>(place)).element_bytes == 8 ? 2 : 1);
+            break;
         }
-        if (!places.contains(place) ||
-            std::ranges::none_of(std::get<2>(place),
-                                 [](const auto& form) { return form.axes[1] != 0; }))
-            continue;
-        ++shared;
-        by_row[row] += symbols.memory(std::get<0>(place)).element_bytes == 8 ? 2 : 1;
     }
-    if (3 * shared < std::ssize(places) || shared == 0) return 1;
+    // Each row of the tile opens more streams through memory, and several arrays or planes many.
+    const auto is_elsewhere = [&](const auto& place) {
+        return std::get<0>(place) != std::get<0>(*places.begin()) || std::get<2>(place).size() > 2;
+    };
+    const int most_for_each = std::ranges::any_of(places, is_elsewhere) ? 3 : 4;
+    if (shared == 0 || most_for_each * shared < std::ssize(places)) return 1;
     const int waiting = std::ranges::max(by_row | std::views::values);
     return 1 + std::clamp((spare_registers(8) - 2) / waiting, 1, 3);
 }
@@ -152,7 +159,7 @@ std::optional<int> Chooser::axis_that_shares_operands() const {
 
 int Chooser::fastest_vector_count(int lanes) const {
     // A wider tile is more code, and fits a range less well.
-    constexpr double least_gain = 1.12;
+    constexpr double least_gain = 1.08;
     Timing timing(symbols, strides, estimate(), {lanes, schedule.has_narrow_lanes},
                   schedule.lane_axis, schedule.inner_axis);
     walk(body, [&](const Op& op) {

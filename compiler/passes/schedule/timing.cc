@@ -15,7 +15,7 @@ namespace {
 
 constexpr double instructions_per_cycle = 2.5;
 /// How many waiting instructions a processor looks past.
-constexpr double window = 72;
+constexpr double window = 48;
 /// The instructions, on each trip, for a value that has no register.
 constexpr double spill = 1.2;
 /// The cycles of a load that partly overlaps a recent store.
@@ -73,7 +73,8 @@ void Timing::follow(const Region& region, double chance, Trip& trip) {
             hand_over(op, trip);
             continue;
         }
-        const bool is_hoisted = model.loops.empty() && is_pure(op) &&
+        const bool is_hoisted = model.loops.empty() &&
+                                (is_pure(op) || (op.code == Opcode::load && op.in_bounds)) &&
                                 (strides.dependence.of(op) & only(inner_axis)) == 0;
         const Estimate::Cost cost =
             is_hoisted ? Estimate::Cost{} : model.of_op(op, !model.loops.empty());

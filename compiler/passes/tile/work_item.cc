@@ -42,11 +42,12 @@ class Sweep {
         place.position.fill(b.integer(0));
     }
 
-    void run() {
+    void run(int innermost) {
+        inner_axis = innermost;
         const auto sweep = [&] { loop_over(plan.launch.rank - 1, b.boolean(true)); };
         const int strip = plan.schedule.strip;
         if (strip == 0 || layout.lanes == 1) return sweep();
-        const int axis = plan.schedule.inner_axis;
+        const int axis = inner_axis;
         const Value begin = box.begin[axis];
         const Value end = box.end[axis];
         b.count(b.integer(0), divided_up(b.subtract(end, begin), strip), b.integer(1),
@@ -61,14 +62,14 @@ class Sweep {
 
   private:
     void loop_over(int axis, Value active) {
-        if (axis == plan.schedule.inner_axis) return loop_over(axis - 1, active);
+        if (axis == inner_axis) return loop_over(axis - 1, active);
         if (axis < 0) return inner_loop(active);
         b.count(b.integer(0), tile_count(axis), b.integer(1),
                 [&](Value index) { loop_over(axis - 1, enter(axis, index, active)); });
     }
 
     void inner_loop(Value active) {
-        const int axis = plan.schedule.inner_axis;
+        const int axis = inner_axis;
         if (fit == Fit::whole && plan.schedule.swept_loop && layout.lanes > 1)
             return take_turns(axis, active);
         const auto run = [&](Value first, Value limit) {
@@ -185,6 +186,7 @@ class Sweep {
     Layout layout;
     Box box;
     Fit fit;
+    int inner_axis = 0;
     Instance instance;
     Place place;
 };
@@ -271,7 +273,9 @@ class WorkItem : public Builder {
         }
         branch(
             is_fast,
-            [&](Label) { return plan.launch.fast ? run(plan.launch.for_any_extents()) : Values{}; },
+            [&](Label) {
+                return plan.launch.fast ? run(plan.launch.fast_in_any_case()) : Values{};
+            },
             [&](Label) { return run(plan.launch.general); });
     }
 
@@ -321,7 +325,9 @@ class WorkItem : public Builder {
 
     void run_fast_box(const Function& fast_body, const Box& box, const Place& place) {
         const auto run = [&](const Function& body, const Layout& shape, Fit fit) {
-            nest(shape, [&] { Sweep(*this, plan, body, shape, box, fit, place).run(); });
+            nest(shape, [&] {
+                Sweep(*this, plan, body, shape, box, fit, place).run(plan.schedule.inner_axis);
+            });
             return Values{};
         };
         const std::optional<Tile>& masked = plan.schedule.masked_tiles[variant];
@@ -334,7 +340,7 @@ class WorkItem : public Builder {
         block([&](Label done) {
             if (masked) {
                 when(invert(holds_a_tile), [&] {
-                    run(for_masked_lanes(symbols, plan.launch.for_any_extents(), layout.lane_axis),
+                    run(for_masked_lanes(symbols, plan.launch.fast_in_any_case(), layout.lane_axis),
                         {*masked, layout.lane_axis, layout.lanes}, Fit::masked);
                     exit(done);
                 });
@@ -355,7 +361,12 @@ class WorkItem : public Builder {
             Layout shape{.lane_axis = axis, .lanes = lanes};
             shape.tile[axis] = lanes;
             nest(shape, [&] {
-                Sweep(*this, plan, plan.launch.general, shape, border, Fit::any, place).run();
+                // A sliver is long across the lanes' axis.
+                const bool is_sliver = lanes < layout.lanes;
+                Sweep(*this, plan, plan.launch.general, shape, border, Fit::any, place)
+                    .run(!is_sliver  ? plan.schedule.inner_axis
+                         : axis == 0 ? 1
+                                     : 0);
             });
             return Values{};
         };
@@ -398,8 +409,10 @@ class WorkItem : public Builder {
                 Value& begin = border.begin[axis];
                 begin = add(begin, minimum(members[axis], subtract(border.end[axis], begin)));
             }
-            nest({},
-                 [&] { Sweep(*this, plan, plan.launch.general, {}, border, Fit::any, {}).run(); });
+            nest({}, [&] {
+                Sweep(*this, plan, plan.launch.general, {}, border, Fit::any, {})
+                    .run(plan.schedule.inner_axis);
+            });
         });
     }
 
