@@ -365,7 +365,9 @@ class OpenClPrinter : public Printer {
     [[nodiscard]] std::string load(const Op& op) const {
         const Type result = type(op.result());
         if (op.rank > 0) return format("GATHER({})", place_of(op, result));
-        if (op.mask) return format("LOAD_WORDS({}, {})", place_of(op, result), use(op.mask));
+        // `jam` has put a branch around a scalar that has a mask.
+        if (op.mask && result.is_vector())
+            return format("LOAD_WORDS({}, {})", place_of(op, result), use(op.mask));
         if (result.is_vector()) return format("LOAD{}({})", result.width, place_of(op, result));
         return format("AT({}){}", place_of(op, result), result.is_bool() ? " != 0" : "");
     }
