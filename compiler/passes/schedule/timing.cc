@@ -172,7 +172,8 @@ double Timing::latency(const Op& op) const {
     const int cost = analysis::cost_of(symbols, op);
     const bool rounds = op.code == Opcode::add || op.code == Opcode::subtract ||
                         op.code == Opcode::multiply_add || op.code == Opcode::convert;
-    if (cost > 1) return 1.6 * cost;
+    // The instructions of a maths function are mostly one chain.
+    if (cost > 1) return (cost > analysis::cost_of_a_division ? 3 : 1.6) * cost;
     return op.code == Opcode::multiply || (rounds && symbols.type(op.result()).is_float()) ? 3.5
                                                                                            : cost;
 }
