@@ -44,12 +44,27 @@ void Bounds::visit(const Region& region, const Op* owner,
         const auto trusted = counters;
         if (op.code == Opcode::branch && !is_guard) distrust_counters(op.operands.front());
         for (const Region& inner : op.regions) visit(inner, &op, visitor);
-        if (is_guard) counters[loop->counter] = counter_interval(*loop);
+        if (is_guard) {
+            counters[loop->counter] = counter_interval(*loop);
+            bound_bookmarks(*owner, *loop);
+        }
         if (!is_guard && !leaving_side(op)) counters = trusted;
         memo.clear();
     }
     counters = outer;
     memo.clear();
+}
+
+void Bounds::bound_bookmarks(const Op& loop, const CountedLoop& counting) {
+    const Interval counter = counters.at(counting.counter);
+    for (int i = 0; i < std::ssize(loop.operands) && counter.is_closed(); ++i) {
+        if (bookmark_choice(loop, counting, i) == nullptr) continue;
+        const Interval first = interval(loop.operands[i]);
+        if (!first.is_closed()) continue;
+        Interval both = extreme(Opcode::minimum, first, counter);
+        both.high = extreme(Opcode::maximum, first, counter).high;
+        counters[loop.regions.front().parameters[i]] = both;
+    }
 }
 
 /// Code that tests a counter, as in `if (k > 0) x = a[k - 1]`, may be wrong for some of its values.

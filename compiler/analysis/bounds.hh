@@ -63,6 +63,7 @@ class Bounds {
   private:
     void visit(const ir::Region& region, const ir::Op* owner,
                const std::function<void(const ir::Op&)>& visitor);
+    void bound_bookmarks(const ir::Op& loop, const CountedLoop& counting);
     void distrust_counters(ir::Value condition);
     [[nodiscard]] bool may_skip_an_end(const Linear& difference);
     [[nodiscard]] Interval counter_interval(const CountedLoop& loop);

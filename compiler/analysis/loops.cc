@@ -1,5 +1,7 @@
 #include "analysis/loops.hh"
 
+#include <span>
+
 namespace bacon::analysis {
 
 using namespace ir;
@@ -152,6 +154,18 @@ Value step_of(const Symbols& symbols, const Op& loop, int parameter) {
             return other;
     }
     return {};
+}
+
+const Op* bookmark_choice(const Op& loop, const CountedLoop& counting, int parameter) {
+    const Region& body = loop.regions.front();
+    const auto choice =
+        std::ranges::find(body.ops, Values{body.ops.back().operands[parameter]}, &Op::results);
+    const bool chooses =
+        choice != body.ops.end() && choice->code == Opcode::select &&
+        std::ranges::is_permutation(std::span(choice->operands).subspan(1),
+                                    Values{counting.counter, body.parameters[parameter]});
+    return chooses && choice - body.ops.begin() > static_cast<long>(counting.guard) ? &*choice
+                                                                                    : nullptr;
 }
 
 bool counts_up_plainly(const Symbols& symbols, const Op& loop, const CountedLoop& counting) {

@@ -28,6 +28,10 @@ struct CountedLoop {
 /// What is added to an integer parameter on every trip, if that is always the same.
 [[nodiscard]] ir::Value step_of(const ir::Symbols& symbols, const ir::Op& loop, int parameter);
 
+/// For a parameter that each trip either leaves alone or sets to the counter: the `select`.
+[[nodiscard]] const ir::Op* bookmark_choice(const ir::Op& loop, const CountedLoop& counting,
+                                            int parameter);
+
 /// Whether an `int` goes up by one while it is below the limit, and the guard tests only that,
 /// first.
 [[nodiscard]] bool counts_up_plainly(const ir::Symbols& symbols, const ir::Op& loop,

@@ -28,7 +28,8 @@ class Chain {
     }
 
     [[nodiscard]] std::optional<Total> result() const {
-        return holds && has_combiner ? std::optional(total) : std::nullopt;
+        return holds && has_combiner && !(has_cast && picks(total.combiner)) ? std::optional(total)
+                                                                             : std::nullopt;
     }
 
   private:
@@ -44,6 +45,14 @@ class Chain {
         }
     }
 
+    /// As when `abs`, which is unsigned, is added to an `int`.
+    [[nodiscard]] bool changes_only_sign(const Op& op) const {
+        if (op.code != Opcode::convert) return false;
+        const Type from = symbols.type(op.operands.front());
+        const Type to = symbols.type(op.result());
+        return from.is_integer() && to.is_integer() && from.scalar_bytes() == to.scalar_bytes();
+    }
+
     void follow(const Op& op) {
         const std::vector<bool> operands = marks(op.operands);
         const auto count = std::ranges::count(operands, true);
@@ -57,6 +66,9 @@ class Chain {
             link(op.regions.front().parameters, starts[op.label] = operands);
         } else if (op.code == Opcode::select && count > 0) {
             holds = holds && operands == std::vector{false, true, true};
+            links.insert(op.result());
+        } else if (count > 0 && changes_only_sign(op)) {
+            has_cast = true;
             links.insert(op.result());
         } else if (count > 0) {
             combine(op, operands);
@@ -108,6 +120,7 @@ class Chain {
     std::map<Label, std::vector<bool>> starts; ///< Which operands of each inner loop are links.
     std::map<Label, std::vector<bool>> exits;
     bool has_combiner = false;
+    bool has_cast = false;
     bool holds = true;
 };
 
@@ -187,12 +200,20 @@ std::optional<Trips> independent_trips(const Symbols& symbols, const Op& loop) {
     if (!counting || !counts_plainly(loop.regions.front(), *counting)) return std::nullopt;
     Trips trips{*counting};
     bool must_repeat = false;
+    std::vector<int> others;
     for (int parameter = 0; parameter < std::ssize(loop.operands); ++parameter) {
         if (parameter == counting->parameter) continue;
         const auto total = Chain(symbols, loop, parameter).result();
-        if (!total) return std::nullopt;
+        if (!total) {
+            others.push_back(parameter);
+            continue;
+        }
         trips.totals.push_back(*total);
         must_repeat |= picks(total->combiner) && symbols.type(loop.operands[parameter]).is_float();
+    }
+    if (!others.empty()) {
+        if (counting->step > 0) trips.search = search_among(symbols, loop, others);
+        if (!trips.search) return std::nullopt;
     }
     if (!has_independent_effects(symbols, one_trip(loop, *counting), must_repeat))
         return std::nullopt;

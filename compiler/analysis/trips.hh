@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/loops.hh"
+#include "analysis/search.hh"
 
 namespace bacon::analysis {
 
@@ -16,13 +17,14 @@ struct Total {
 struct Trips {
     CountedLoop counting; ///< It moves by one.
     std::vector<Total> totals;
+    std::optional<Search> search; ///< Of the other parameters. If there is one, the loop counts up.
 
     [[nodiscard]] const ir::Op* ordered_step() const;
 };
 
-/// Nothing if a trip needs more of the ones before it than the counter and the totals, or if it may
-/// leave the loop after it has written something. With a least or greatest float among the totals,
-/// trips can also be run twice.
+/// Nothing if a trip needs more of the ones before it than the counter, the totals and a search, or
+/// if it may leave the loop after it has written something. With a least or greatest float among
+/// the totals, trips can also be run twice.
 [[nodiscard]] std::optional<Trips> independent_trips(const ir::Symbols& symbols,
                                                      const ir::Op& loop);
 

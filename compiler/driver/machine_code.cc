@@ -35,8 +35,8 @@ bool is_wanted(const emit::Processor& processor, const std::string& cpu) {
 
 /// Nothing like `make` saves a plugin from being compiled again at every run.
 std::string cached_object(const emit::CpuSource& source) {
-    const Bacon::detail::CacheEntry entry(
-        "objects", {machine::describe_compiler(*source.processor), source.text});
+    const Bacon::detail::CacheEntry entry("objects",
+                                          {machine::describe_compiler(source), source.text});
     if (auto cached = entry.load()) return *cached;
     std::string object = machine::compile_object(source);
     entry.store([&] { return object; });
@@ -65,8 +65,14 @@ make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& mo
     std::vector<std::vector<emit::MachineCode>> code(programs.size());
     for (std::size_t i = 0; i < programs.size() && !request.check_only; ++i) {
         for (const emit::Processor& processor : emit::processors) {
-            if (!programs[i].launches.empty() && is_wanted(processor, request.cpu))
-                code[i].push_back({cpu_source(programs[i], module, processor, request.options)});
+            if (!is_wanted(processor, request.cpu)) continue;
+            for (int launch = 0; launch < std::ssize(programs[i].launches); ++launch) {
+                if (processor.is_extended() &&
+                    !emit::gains_from_extensions(programs[i].launches[launch]))
+                    continue;
+                code[i].push_back(
+                    {cpu_source(programs[i], launch, module, processor, request.options)});
+            }
         }
     }
     const bool is_plugin = request.plugin || request.action == Request::Action::run;

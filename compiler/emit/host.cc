@@ -41,7 +41,7 @@ class HostPrinter : public Printer {
         line("namespace host = ::Bacon::detail::host;");
         line("::Bacon::detail::Call call(*this, {}::info);", tables);
         if (!program.launches.empty())
-            line("::Bacon::detail::Grid grid(call, {0}::info, {0}::tilings);", tables);
+            line("::Bacon::detail::Grid grid(call, {0}::info, {0}::launch_0::tilings);", tables);
         if (is_oracle) line("host::Oracle oracle(call, {}::info);", tables);
         for (std::size_t i = 0; i < program.kernel.signature.parameters.size(); ++i)
             line("static_cast<void>(argument{});", i);
@@ -225,6 +225,9 @@ class HostPrinter : public Printer {
             return line("host::print({}{}{});", emit::quoted(op.get<Format>().text),
                         op.operands.empty() ? "" : ", ", list(op.operands));
         default:
+            if (op.has(Call::grid_use))
+                return line("grid.use({0}::launch_{1}::info, {0}::launch_{1}::tilings);", tables,
+                            list(op.operands));
             if (op.has(Call::call_will_overwrite))
                 return line("call.will_overwrite({}.argument({}), {{{}}});", name(op.memory),
                             access_of(false, true), list(op.operands));

@@ -7,6 +7,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -33,6 +35,12 @@ const char* macro_for(Call call) {
     static const std::map<Call, const char*> macros{{Call::device_fault, "FAULT"},
                                                     {Call::device_claim_slots, "CLAIM_SLOTS"}};
     return macros.at(call);
+}
+
+/// As in the names of the prelude's masked accesses.
+const char* unit_of(Type type) {
+    static constexpr std::array units{"BYTES", "SHORTS", "WORDS", "LONGS"};
+    return units[std::countr_zero<unsigned>(type.scalar_bytes())];
 }
 
 Type unsigned_like(Type type) { return type.with(integer_of(type.scalar_bytes(), false)); }
@@ -233,11 +241,14 @@ class OpenClPrinter : public Printer {
             return format("sign_bits{}({})", type(op.operands[0]).width, bare(op.operands[0]));
         case Opcode::any:
             if (!type(op.operands[0]).is_vector()) return bare(op.operands[0]);
-            return format("sign_bits{}({}) != 0", lanes, bare(op.operands[0]));
+            return format("sign_bits{}({}) != 0", type(op.operands[0]).width, bare(op.operands[0]));
         case Opcode::start:
             return format("{}({}, {})", result.is_vector() ? "STARTS" : "START", operand(0),
                           starts.size());
-        case Opcode::lane: return "LANE_NUMBERS";
+        case Opcode::lane:
+            if (result.width <= lanes) return "LANE_NUMBERS";
+            return format("({})({})", type_name(result),
+                          fmt::join(std::views::iota(0, result.width), ", "));
         case Opcode::work_item:
             return format("({})get_{}({})", type_name(result), name_of(op.get<WorkItemIndex>()),
                           op.number);
@@ -367,7 +378,7 @@ class OpenClPrinter : public Printer {
         if (op.rank > 0) return format("GATHER({})", place_of(op, result));
         // `jam` has put a branch around a scalar that has a mask.
         if (op.mask && result.is_vector())
-            return format("LOAD_WORDS({}, {})", place_of(op, result), use(op.mask));
+            return format("LOAD_{}({}, {})", unit_of(result), place_of(op, result), use(op.mask));
         if (result.is_vector()) return format("LOAD{}({})", result.width, place_of(op, result));
         return format("AT({}){}", place_of(op, result), result.is_bool() ? " != 0" : "");
     }
@@ -385,8 +396,7 @@ class OpenClPrinter : public Printer {
         } else if (op.rank > 0) {
             line("SCATTER({}, {});", place, use(value));
         } else if (op.mask) {
-            line("STORE_{}({}, {}, {});", stored.scalar_bytes() == 4 ? "WORDS" : "EACH", place,
-                 use(value), use(op.mask));
+            line("STORE_{}({}, {}, {});", unit_of(stored), place, use(value), use(op.mask));
         } else {
             line("STORE{}({}, {});", stored.width, place, bare(value));
         }
@@ -411,6 +421,7 @@ class OpenClPrinter : public Printer {
     void statement(const Op& op) override {
         switch (op.code) {
         case Opcode::store: return store(op);
+        case Opcode::prefetch: return line("PREFETCH({});", pointer(op));
         case Opcode::function: return call_function(op);
         case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         case Opcode::print: return record_print(op);

@@ -67,6 +67,7 @@ MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
 #define LIST8(a, b, c, d, e, f, g, h) a, b, c, d, e, f, g, h
 #define LIST16(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
 #define SHUFFLE(n, Index, a, b, picks) __builtin_shufflevector(a, b, LIST##n picks)
+#define PREFETCH(at) __builtin_prefetch((const void*)(size_t)(at))
 #define UNROLLED
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #if defined(__SSE4_1__) && __clang_major__ >= 14
@@ -81,6 +82,7 @@ MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
 #define rint __builtin_elementwise_roundeven
 #endif
 #else
+#define PREFETCH(at)
 #define UNROLLED _Pragma("unroll")
 #define ROLLED
 #define SHUFFLE(n, Index, a, b, picks) shuffle2(a, b, (Index##n)picks)
@@ -148,10 +150,18 @@ HELPER int sign_bits16(int16 mask) {
     (WIDE(T))(WIDE(EACH)(ELEMENT, (space, T, at, indices, stride, 0)))
 #define SCATTER(space, T, at, indices, stride, values)                                             \
     WIDE(EACH)(PUT_ELEMENT, (space, T, at, indices, stride, values))
+#define SPILT(T, name, vector) const union { WIDE(T) whole; T part[BACON_LANES]; } name = {vector}
 #define SCATTER_SOME(space, T, at, indices, stride, Index, values, mask)                           \
-    FOR_LANES(mask) AT(space, T, at + (long)(stride) * LANE(Index, indices, lane)) = LANE(T, values, lane)
+    {                                                                                              \
+        SPILT(Index, places, indices);                                                             \
+        SPILT(T, scalars, values);                                                                 \
+        FOR_LANES(mask) AT(space, T, at + (long)(stride) * places.part[lane]) = scalars.part[lane]; \
+    }
 #define STORE_EACH(space, T, at, values, mask)                                                     \
-    FOR_LANES(mask) ((space any_##T*)(at))[lane] = LANE(T, values, lane)
+    {                                                                                              \
+        SPILT(T, scalars, values);                                                                 \
+        FOR_LANES(mask) ((space any_##T*)(at))[lane] = scalars.part[lane];                         \
+    }
 
 // The address of the array with an id. Entry 0 is a place that any lane may read. START_IN_LANE
 // closes the bracket that START_OF opens, as ELEMENT does for ELEMENTS.
@@ -164,21 +174,43 @@ HELPER int sign_bits16(int16 mask) {
 #define MASK_OF(space, T, at, mask) mask
 #define FIRST_OF(space, T, at, mask) ((space any_##T*)(at))
 
-// A masked access has no branch to mispredict. It is used for scalars of 4 bytes.
-#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES >= 8 && defined(__AVX2__)
-#define LOAD_EIGHT(at, mask) __builtin_ia32_maskloadd256((void*)(size_t)(at), mask)
-#define STORE_EIGHT(at, values, mask) __builtin_ia32_maskstored256((void*)(size_t)(at), mask, as_int8(values))
-#if BACON_LANES == 8
-#define LOAD_WORDS(space, T, at, mask) as_##T##8(LOAD_EIGHT(at, mask))
-#define STORE_WORDS(space, T, at, values, mask) STORE_EIGHT(at, values, mask)
+// A masked access has no branch to mispredict. No load of bytes or shorts is masked.
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 16 && defined(__AVX512BW__) && defined(__AVX512VL__)
+#define MASKED(what, at, values, bits) __builtin_ia32_##what##_mask((void*)(size_t)(at), values, bits)
+#define LOAD_WORDS(space, T, at, mask) as_##T##16(MASKED(loaddqusi512, at, (int16)0, sign_bits16(mask)))
+#define LOAD_LONGS(space, T, at, mask)                                                             \
+    (T##16)(as_##T##8(MASKED(loaddqudi512, at, (long8)0, sign_bits16(mask))),                      \
+            as_##T##8(MASKED(loaddqudi512, at + 64, (long8)0, sign_bits16(mask) >> 8)))
+#define STORE_BYTES(space, T, at, values, mask) MASKED(storedquqi128, at, as_char16(values), sign_bits16(mask))
+#define STORE_SHORTS(space, T, at, values, mask) MASKED(storedquhi256, at, as_short16(values), sign_bits16(mask))
+#define STORE_WORDS(space, T, at, values, mask) MASKED(storedqusi512, at, as_int16(values), sign_bits16(mask))
+#define STORE_LONGS(space, T, at, values, mask)                                                    \
+    MASKED(storedqudi512, at, as_long8(values.lo), sign_bits16(mask)),                             \
+        MASKED(storedqudi512, at + 64, as_long8(values.hi), sign_bits16(mask) >> 8)
 #else
-#define LOAD_WORDS(space, T, at, mask) as_##T##16((int16)(LOAD_EIGHT(at, mask.lo), LOAD_EIGHT(at + 32, mask.hi)))
-#define STORE_WORDS(space, T, at, values, mask)                                                    \
-    STORE_EIGHT(at, values.lo, mask.lo), STORE_EIGHT(at + 32, values.hi, mask.hi)
-#endif
+#define STORE_BYTES STORE_EACH
+#define STORE_SHORTS STORE_EACH
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES >= 8 && defined(__AVX2__)
+#define LOAD_WORDS8(T, at, mask) as_##T##8(__builtin_ia32_maskloadd256((void*)(size_t)(at), mask))
+#define LOAD_WORDS16(T, at, mask) (T##16)(LOAD_WORDS8(T, at, mask.lo), LOAD_WORDS8(T, at + 32, mask.hi))
+#define LOAD_LONGS4(T, at, mask) as_##T##4(__builtin_ia32_maskloadq256((void*)(size_t)(at), CONVERT(long4, mask)))
+#define LOAD_LONGS8(T, at, mask) (T##8)(LOAD_LONGS4(T, at, mask.lo), LOAD_LONGS4(T, at + 32, mask.hi))
+#define LOAD_LONGS16(T, at, mask) (T##16)(LOAD_LONGS8(T, at, mask.lo), LOAD_LONGS8(T, at + 64, mask.hi))
+#define STORE_WORDS8(at, values, mask) __builtin_ia32_maskstored256((void*)(size_t)(at), mask, as_int8(values))
+#define STORE_WORDS16(at, values, mask) STORE_WORDS8(at, values.lo, mask.lo), STORE_WORDS8(at + 32, values.hi, mask.hi)
+#define STORE_LONGS4(at, values, mask) __builtin_ia32_maskstoreq256((void*)(size_t)(at), CONVERT(long4, mask), as_long4(values))
+#define STORE_LONGS8(at, values, mask) STORE_LONGS4(at, values.lo, mask.lo), STORE_LONGS4(at + 32, values.hi, mask.hi)
+#define STORE_LONGS16(at, values, mask) STORE_LONGS8(at, values.lo, mask.lo), STORE_LONGS8(at + 64, values.hi, mask.hi)
+#define LOAD_WORDS(space, T, at, mask) WIDE(LOAD_WORDS)(T, at, mask)
+#define LOAD_LONGS(space, T, at, mask) WIDE(LOAD_LONGS)(T, at, mask)
+#define STORE_WORDS(space, T, at, values, mask) WIDE(STORE_WORDS)(at, values, mask)
+#define STORE_LONGS(space, T, at, values, mask) WIDE(STORE_LONGS)(at, values, mask)
 #else
 #define LOAD_WORDS(space, T, at, mask) (WIDE(T))(WIDE(EACH)(ELEMENT_IF, (space, T, at, mask)))
+#define LOAD_LONGS LOAD_WORDS
 #define STORE_WORDS STORE_EACH
+#define STORE_LONGS STORE_EACH
+#endif
 #endif
 
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 8 && defined(__AVX2__)

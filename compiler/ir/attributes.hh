@@ -53,11 +53,12 @@ enum class LoopMode : std::uint8_t {
     remainder,   ///< For the few trips that those leave over.
     transposed,  ///< A few trips at a time, so that each lane can move along its row in vectors.
     staggered,   ///< With the trips that all instances of a tile make in a loop of their own.
+    descends,    ///< Down the columns of an array, whose rows it fetches ahead.
 };
 template <>
-inline constexpr std::array names<LoopMode>{"per_lane",  "refills",    "refilled",
-                                            "unrolled",  "spread",     "spread_wide",
-                                            "remainder", "transposed", "staggered"};
+inline constexpr std::array names<LoopMode>{"per_lane",  "refills",     "refilled",  "unrolled",
+                                            "spread",    "spread_wide", "remainder", "transposed",
+                                            "staggered", "descends"};
 
 /// Of floating arithmetic that a `@reduce` allows to be regrouped.
 enum class Order : std::uint8_t { any };
@@ -83,6 +84,7 @@ struct Format {
 /// The operator of a `@reduce`, as messages name it: "+", "max", or the user's function.
 struct Operator {
     std::string name;
+    bool was_atomic = false; ///< If so, it may touch few elements of a large array.
     friend bool operator==(const Operator&, const Operator&) = default;
 };
 

@@ -37,6 +37,7 @@ struct Tiling {
     bool needs_one_rank = false;
     bool cost_is_guess = false;
     bool masks_small_box = false;
+    int lane_axis = 0;
 };
 
 /// A launch's code for one kind of device.
@@ -58,6 +59,9 @@ struct Buffer {
 struct CompiledLaunch {
     /// In the order of `variant_lanes`. The last also serves those that are missing.
     std::vector<Variant> variants;
+    /// By a processor's lanes, what its machine code is made from instead. Such a variant has
+    /// longer vectors than OpenCL C.
+    std::map<int, Variant> long_variants;
     Values specialised; ///< The host's values that the variants are built for.
     std::vector<Buffer> buffers;
     Values arguments; ///< The host's other values that they take.
@@ -81,9 +85,9 @@ struct Program {
     /// Each `launch` of its host code has no region. Its operands are the host's own values for
     /// `specialised` and then `arguments`.
     Kernel kernel;
-    std::set<MemoryId> read, written; ///< By the host or by any instance.
-    int rank = 0;                     ///< The most axes that any range has.
-    std::vector<CompiledLaunch> launches;
+    std::set<MemoryId> read, written;     ///< By the host or by any instance.
+    int rank = 0;                         ///< The most axes that any range has.
+    std::vector<CompiledLaunch> launches; ///< The one that the user wrote, and its alternatives.
 };
 
 } // namespace bacon::ir

@@ -56,7 +56,7 @@ void for_each_use(AnyOp& op, const Visit& visit) {
 }
 [[nodiscard]] inline bool is_access(const Op& op) { return kind_of(op.code) == OpKind::access; }
 [[nodiscard]] inline bool is_write(const Op& op) {
-    return is_access(op) && op.code != Opcode::load;
+    return is_access(op) && op.code != Opcode::load && op.code != Opcode::prefetch;
 }
 [[nodiscard]] inline bool is_construct(const Op& op) {
     return kind_of(op.code) == OpKind::construct;

@@ -17,20 +17,26 @@ namespace {
 
 constexpr const char* file_name = "kernel.cl";
 
-std::vector<const char*> flags_for(const emit::Processor& processor) {
+std::vector<const char*> flags_for(const emit::CpuSource& source) {
+    const emit::Processor& processor = *source.processor;
     std::vector<const char*> flags{
         "-triple", processor.triple, "-target-cpu", processor.llvm_name, "-xcl", "-cl-std=CL1.2",
         "-cl-ext=+all", "-cl-fp32-correctly-rounded-divide-sqrt", "-nostdsysteminc",
-        "-nobuiltininc", "-w", "-ferror-limit", "3", "-O2", "-vectorize-loops", "-vectorize-slp",
-        "-fno-finite-loops", "-discard-value-names", "-disable-llvm-verifier",
+        "-nobuiltininc", "-w", "-ferror-limit", "3", "-O2", "-fno-finite-loops",
+        "-discard-value-names", "-disable-llvm-verifier",
         // The code may go into a shared library, but nothing there can replace a part of it.
         "-mrelocation-model", "pic", "-pic-level", "2", "-pic-is-pie",
         // Without a folder in them, the tables are the same in every checkout.
         "-debug-info-kind=line-tables-only", "-dwarf-version=4", "-debugger-tuning=gdb",
         "-gno-column-info", "-fdebug-compilation-dir=.", file_name};
+    // Among lanes it makes vectors of addresses, and then gathers that are slower than the loads.
+    if (!source.has_lanes) flags.push_back("-vectorize-slp");
     if (processor.architecture == emit::Architecture::x86_64) {
         flags.insert(flags.end(), {"-tune-cpu", "generic", "-mprefer-vector-width=512",
                                    "-fcf-protection=branch"});
+        for (const char* feature : processor.extensions) {
+            if (feature != nullptr) flags.insert(flags.end(), {"-target-feature", feature});
+        }
         // This saves a jump in each call of a maths library.
         flags.push_back("-fno-plt");
     } else {
@@ -43,8 +49,11 @@ void set_up_llvm() {
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllAsmPrinters();
-    // Without this table of addresses, `perf` finds no lines.
-    const std::array words{"bacon", "-generate-arange-section"};
+    const std::array words{"bacon",
+                           // Without this table of addresses, `perf` finds no lines.
+                           "-generate-arange-section",
+                           // It takes every choice for one that a processor could predict.
+                           "-x86-cmov-converter=false"};
     llvm::cl::ParseCommandLineOptions(words.size(), words.data());
 }
 
@@ -68,7 +77,7 @@ std::string compile_object(const emit::CpuSource& source) {
     llvm::SmallString<0> object;
     clang::CompilerInstance clang;
     report_to(printer, clang);
-    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags_for(*source.processor),
+    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags_for(source),
                                               clang.getDiagnostics());
     report_to(printer, clang);
     clang.setVerboseOutputStream(log_stream);
@@ -85,8 +94,8 @@ std::string compile_object(const emit::CpuSource& source) {
     return std::string(object);
 }
 
-std::string describe_compiler(const emit::Processor& processor) {
-    return fmt::format("{} {}", clang::getClangFullVersion(), fmt::join(flags_for(processor), " "));
+std::string describe_compiler(const emit::CpuSource& source) {
+    return fmt::format("{} {}", clang::getClangFullVersion(), fmt::join(flags_for(source), " "));
 }
 
 } // namespace bacon::machine

@@ -8,6 +8,6 @@ namespace bacon::machine {
 [[nodiscard]] std::string compile_object(const emit::CpuSource& source);
 
 /// All that decides the object, other than the source's text.
-[[nodiscard]] std::string describe_compiler(const emit::Processor& processor);
+[[nodiscard]] std::string describe_compiler(const emit::CpuSource& source);
 
 } // namespace bacon::machine

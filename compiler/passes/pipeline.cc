@@ -85,16 +85,17 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
     if (layout.lanes > 1 && context.allows(Optimisation::inductions) &&
         runner.run("counters", share_counters, tile))
         tidy(runner, tile);
+    runner.run("mask", mask, tile);
+    tidy(runner, tile);
     if (layout.lanes > 1 && context.allows(Optimisation::narrow) &&
         runner.run("shorten", shorten_integers, tile))
         tidy(runner, tile);
-    runner.run("mask", mask, tile);
-    tidy(runner, tile);
     if (context.allows(Optimisation::coalesce)) runner.run("coalesce", coalesce, tile, layout);
     runner.run("jam", jam, tile, layout);
     if (context.allows(Optimisation::interleave))
         runner.run("interleave", interleave, tile, layout);
     runner.run("widen", widen, tile, layout);
+    if (layout.lanes > 1) runner.run("prefetch", prefetch, tile);
 }
 
 Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& context) {
@@ -112,8 +113,8 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
     if (!plan.schedule.vectorises && variant.lanes > 1) {
         tidy(runner, item);
         runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
-        runner.run("promote", promote, item);
     }
+    runner.run("promote", promote, item);
     runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
     runner.run("addresses", flatten_addresses, item);
     runner.run("guard", guard_arithmetic, item,
@@ -139,7 +140,7 @@ class LaunchCompiler {
         stop_if_refused(context, [&] { separate_from_host(); });
         if (context.options.oracle) return {};
         prepare_bodies();
-        const Schedule schedule = choose(symbols, launch, reductions, context);
+        schedule = choose(symbols, launch, reductions, context);
         mark_loops(launch, schedule);
         launch.fast_copies = schedule.vectors_in_largest_tile();
         done("choose");
@@ -150,21 +151,26 @@ class LaunchCompiler {
         const Grid grid = cut_range(symbols, launch, schedule, host);
         combine_reductions(symbols, reductions, host);
 
-        const Plan plan{launch, reductions, schedule, grid};
+        Plan plan{launch, reductions, schedule, grid};
         const int variant_count = schedule.has_vectors() ? 4 : 2;
         std::vector<Variant> variants;
         variants.reserve(variant_count);
         for (int number = 0; number < variant_count; ++number)
             variants.push_back(build_variant(program.kernel, plan, number, context));
-        return finish_launch(plan, std::move(variants), specialised, host);
+        std::map<int, Variant> long_variants;
+        for (int number = simd8; number < variant_count && schedule.has_long_vectors; ++number) {
+            plan.long_lanes = 4 * variant_lanes[number];
+            long_variants.emplace(variant_lanes[number],
+                                  build_variant(program.kernel, plan, variant_count - 1, context));
+        }
+        return finish_launch(plan, std::move(variants), std::move(long_variants), specialised,
+                             host);
     }
+
+    Schedule schedule;
 
   private:
     void separate_from_host() {
-        if (context.allows(Optimisation::zeroing)) {
-            skip_zeroing(symbols, launch, host, context);
-            runner.check("zeroing", host.function);
-        }
         if (context.allows(Optimisation::flat) && !context.options.oracle) {
             unflatten(symbols, launch, host, context);
             done("unflatten");
@@ -203,6 +209,7 @@ class LaunchCompiler {
             return;
         launch.fast.reset();
         launch.versions.clear();
+        launch.row_extents.clear();
         host.before.resize(host_ops);
         context.notes = notes;
         context.notes.add(launch.where, Note::one_body);
@@ -214,8 +221,15 @@ class LaunchCompiler {
         done("interior");
         prove(symbols, launch, host, context);
         done("prove");
+        if (context.allows(Optimisation::search) && runner.run("carry", carry_loads, *launch.fast))
+            tidy(runner, *launch.fast);
+        if (context.allows(Optimisation::forward) &&
+            runner.run("forward", forward_stores, *launch.fast))
+            tidy(runner, *launch.fast);
         set_atomics_aside(symbols, launch, host);
-        if (context.allows(Optimisation::channels)) {
+        if (context.allows(Optimisation::join) && context.allows(Optimisation::small))
+            find_adjoining_rows(symbols, launch);
+        if (context.allows(Optimisation::channels) && launch.row_extents.empty()) {
             guess_short_axes(symbols, launch, host, context);
             done("channels");
         }
@@ -237,6 +251,34 @@ class LaunchCompiler {
     Values specialised;
 };
 
+/// Compiles a launch, and then whatever the host may run in its place.
+void compile_with_alternatives(Program& program, Outlined outlined, Context& context) {
+    Symbols& symbols = program.kernel.symbols;
+    const Outlined original = outlined;
+    const Label block = enclose(symbols, original.launch, program.kernel.host);
+    LaunchCompiler compiler(program, outlined, context);
+    program.launches.push_back(compiler.run());
+    if (context.options.oracle || contains(original.launch.general.body, Opcode::print)) return;
+
+    std::optional<Alternative> other;
+    if (context.allows(Optimisation::loop_sums))
+        other = with_sums_in_a_loop(symbols, original.launch, context.notes);
+    if (!other && context.allows(Optimisation::short_loops))
+        other = for_short_loops(symbols, original.launch, compiler.schedule.better_if_long,
+                                context.notes);
+    if (!other && compiler.schedule.joins_rows)
+        other = for_unjoined_channels(symbols, original.launch, outlined.launch);
+    if (!other) return;
+
+    other->launch.number = static_cast<int>(program.launches.size());
+    tidy(Runner(program.kernel, symbols, context), other->launch.general);
+    Options options = context.options;
+    if (other->without) options.disabled.insert(*other->without);
+    Context own{options, context.diagnostics, context.trace};
+    compile_with_alternatives(program,
+                              {other->launch, offer(symbols, *other, original.host, block)}, own);
+}
+
 void compile_launches(Program& program, Context& context) {
     Kernel& kernel = program.kernel;
     const Runner runner(kernel, kernel.symbols, context);
@@ -244,8 +286,20 @@ void compile_launches(Program& program, Context& context) {
     std::vector<Outlined> launches;
     stop_if_refused(context,
                     [&] { launches = outline(kernel.symbols, kernel.host, context.diagnostics); });
-    for (Outlined& outlined : launches)
-        program.launches.push_back(LaunchCompiler(program, outlined, context).run());
+    for (auto& [launch, host] : launches) {
+        if (context.allows(Optimisation::zeroing)) {
+            skip_zeroing(kernel.symbols, launch, host, context);
+            runner.check("zeroing", kernel.host);
+        }
+        if (context.allows(Optimisation::combine) && context.allows(Optimisation::atomics)) {
+            combine_atomics(kernel.symbols, launch, context);
+            runner.check("combine", launch.general);
+        }
+        compile_with_alternatives(program, {launch, host}, context);
+    }
+    // The host may ask for the device's lanes before it picks a launch.
+    for (CompiledLaunch& launch : program.launches)
+        launch.has_narrow_lanes = program.launches.front().has_narrow_lanes;
     if (program.launches.empty() || context.options.oracle) return;
     runner.check("grid", kernel.host);
     runner.run("fold", fold, kernel.host);

@@ -104,6 +104,8 @@ Buffer& Call::list(const char* name, Site site, std::size_t element_bytes) {
     return state->lists.emplace_back(state->context, name, site, element_bytes);
 }
 
+void Call::use(const KernelInfo& version) { state->launcher.use(version); }
+
 DeviceTraits Call::device() {
     return state->step(
         [&] { return state->cluster ? state->cluster->traits() : state->launcher.traits(); });

@@ -18,6 +18,8 @@ constexpr double blocks_for_a_guess = 32;
 constexpr double gpu_blocks = 1 << 16;
 /// PoCL compiles a kernel again for a launch with more groups than this in one dimension.
 constexpr std::int64_t most_blocks_per_axis = 65000;
+/// A longer row loses little at its end, and may have to be shared among cores.
+constexpr int longest_joined_row = 2048;
 constexpr double copies_budget_bytes = 16 << 20;
 
 std::int64_t round_up(std::int64_t number, std::int64_t multiple) {
@@ -91,7 +93,10 @@ void Grid::share(unsigned owned_axes, std::int64_t slots, std::int64_t slot_byte
 }
 
 bool Grid::prefers_atomics(std::int64_t target_bytes) {
-    const bool is_large = is_empty() || target_bytes > (device.is_cpu ? 4 << 20 : 256);
+    // Clearing and merging the copies of a word takes about a tenth as long as an atomic.
+    const bool is_large = is_empty() || target_bytes > (device.is_cpu ? 4 << 20 : 256) ||
+                          (target_bytes > 4096 && !tiling->cost_is_guess &&
+                           static_cast<double>(target_bytes) > 4 * work());
     uses_atomics = uses_atomics || is_large;
     return is_large;
 }
@@ -121,6 +126,13 @@ void Grid::limit_panels(unsigned axes, int trips, std::int64_t elements) {
     if (copied > elements) drop_fast_box();
 }
 
+bool Grid::join_rows(bool adjoin) {
+    const Cut& cols = cuts[0];
+    return joins_rows = adjoin && has_fast_box() && tiling->masks_small_box && cols.low == 0 &&
+                        cols.high == cols.size && cols.size < longest_joined_row &&
+                        std::int64_t{cols.size} * cuts[1].size < INT_MAX / 2;
+}
+
 void Grid::cut(bool has_fast_body) {
     if (is_empty()) return;
     if (!has_fast_body) drop_fast_box();
@@ -144,7 +156,10 @@ void Grid::fit_box_to_tiles() {
     for (int axis = 0; axis < 3; ++axis) {
         Cut& cut = cuts[axis];
         cut.anchor = cut.low % tiling->tile[axis];
-        if (!tiling->shifts_last_tile) cut.high -= (cut.high - cut.low) % tiling->tile[axis];
+        const bool masks_rest =
+            tiling->masks_small_box && axis == tiling->lane_axis && !tiling->packs;
+        if (!tiling->shifts_last_tile && !masks_rest)
+            cut.high -= (cut.high - cut.low) % tiling->tile[axis];
     }
 }
 
@@ -169,7 +184,7 @@ bool Grid::resize_blocks(int axis, std::int64_t length) {
     Cut& cut = cuts[axis];
     const std::int64_t fewest = device.is_cpu ? cut.size / most_blocks_per_axis + 1 : 1;
     const std::int64_t before = std::exchange(cut.block, round_up(std::max(length, fewest), tile));
-    if (cut.block < before && can_afford_copies()) return true;
+    if (cut.block < before && can_afford_copies() && !(joins_rows && axis == 0)) return true;
     cut.block = before;
     return false;
 }
@@ -247,8 +262,8 @@ Shape Grid::shape(bool is_packing) const {
     }
     const bool is_block = tiling->work == Tiling::block;
     if (tiling->work == Tiling::instance) {
-        shape.local = info.rank == 1 ? std::array<std::size_t, 3>{256, 1, 1}
-                                     : std::array<std::size_t, 3>{32, 8, 1};
+        shape.local = cuts[1].size == 1 ? std::array<std::size_t, 3>{256, 1, 1}
+                                        : std::array<std::size_t, 3>{32, 8, 1};
     }
     if (is_block && device.lanes == 1 && !device.is_cpu) {
         const auto longest = std::ranges::max_element(cuts, {}, &Cut::blocks) - cuts.begin();

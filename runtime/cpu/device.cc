@@ -74,6 +74,7 @@ DeviceSummary cpu_summary() {
 const MachineCode* machine_code_for(const KernelInfo& info, int lanes) {
     const MachineCode* found = nullptr;
     for (const MachineCode* code = info.machine_code; code && code->enter; ++code) {
+        if (code->is_extended && !has_avx512_extensions()) continue;
         if (code->processor_lanes <= cpu_device().lanes && (lanes == 0 || code->lanes == lanes))
             found = code;
     }

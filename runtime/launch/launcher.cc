@@ -77,7 +77,7 @@ void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
     const Device& device = context.device();
     if (shape.fixed_group) require_group(info, device, shape, private_bytes);
     require_room(arguments);
-    if (!program) count_time(building, [&] { program = device.program(info, recipe); });
+    if (!program) count_time(building, [&] { program = device.program(*version, recipe); });
     if (!shape.fixed_group && volume(shape.local) > 1)
         shape.local = shrink_group(device, shape.local, program->max_group_size(), private_bytes);
 }
@@ -115,7 +115,7 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
         else
             list_in(argument)->add_arguments(values);
     }
-    context.queue().launch(info, *program, recipe, launch, values);
+    context.queue().launch(*version, *program, recipe, launch, values);
     if (info.prints) context.print_buffer().request_length();
     has_launched = true;
 }

@@ -10,6 +10,7 @@ class Launcher {
   public:
     explicit Launcher(CallContext& context) : context(context), info(context.info) {}
 
+    void use(const KernelInfo& other) { version = &other; }
     [[nodiscard]] DeviceTraits traits();
     void specialise(std::int64_t value);
     void reserve(std::int64_t private_bytes, std::int64_t local_bytes);
@@ -35,7 +36,8 @@ class Launcher {
 
     CallContext& context;
     const KernelInfo& info;
-    Recipe recipe; ///< Has no lanes until the variant is chosen.
+    const KernelInfo* version = &info; ///< Whose code runs.
+    Recipe recipe;                     ///< Has no lanes until the variant is chosen.
     std::uint64_t private_bytes = 0;
     std::shared_ptr<Program> program;
     bool has_launched = false;

@@ -59,6 +59,16 @@ int processor_lanes() {
 #endif
 }
 
+bool has_avx512_extensions() {
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vpopcntdq") &&
+           __builtin_cpu_supports("avx512bitalg");
+#else
+    return false;
+#endif
+}
+
 std::optional<int> cgroup_cores(const std::filesystem::path& root) {
     std::optional<int> least;
     std::ifstream groups(root / "proc/self/cgroup");

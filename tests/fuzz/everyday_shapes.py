@@ -16,6 +16,7 @@ def _loop_header(draft: Draft) -> str:
         (1, "int k = 1; k <= inner - 1; k++"), (1, "int k = 0; k != inner; ++k"),
         (1, "int k = 0; k < inner; k += 2"), (1, "int k = $col % 5; k < inner; ++k"),
         (1, "int k = $col; k < inner; k += 3"), (1, "int k = 0; k < min(inner, $col); ++k"),
+        (1, "int k = 0; k + 1 < inner; ++k"), (1, "int k = 0; k + $col % 9 < inner; ++k"),
         (0.5, "size_t k = 0; k < (size_t)inner; ++k"))
 
 
@@ -27,7 +28,8 @@ def _total(draft: Draft, name: str, type: Type, item: str) -> tuple[Node, Node]:
              f"@reduce {name} += {whole};", f"if (k & 2) @reduce {name} -= {whole} * 2;",
              f"@reduce {name} = max({name}, {whole});"]
     if type not in (FLOAT, DOUBLE):
-        steps += [f"{name} ^= {item};", f"{name} *= {item} | 1;", f"{name} = {name} * 3 + {item};"]
+        steps += [f"{name} ^= {item};", f"{name} *= {item} | 1;", f"{name} = {name} * 3 + {item};",
+                  f"{name} += abs({item} - 9);"]
     return line(f"{type} {name} = {draft.pick(0, 0, 3)};"), line(draft.pick(*steps))
 
 
@@ -99,6 +101,7 @@ def _arithmetic(draft: Draft, leaves: list[str], depth: int) -> str:
         f"({a} / {number})", f"({a} + {number})", f"({a} >> {draft.pick(1, 4, 8)})", f"(-{a})",
         f"({a} << {draft.pick(1, 7, 8)})", f"min({a}, {b})", f"max({a}, {b})", f"(int)abs({a})",
         f"({a} {draft.pick('&', '|', '^')} {b})", f"({a} < {b} ? {c} : {number})",
+        f"(int)abs({a} - {b})", f"({a} < {b} ? {a} / 9 + {c} / 7 : {b} / 3 - {c} / 5)",
         f"(int)({a} == {number})", f"({a} % ({b} | 1))", f"(int)((uint){a} / ((uint){b} | 1))")
 
 

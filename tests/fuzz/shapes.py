@@ -6,6 +6,7 @@ from random import Random
 
 import effects
 import everyday_shapes as everyday
+import table_shapes as tables
 from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
 from frame import any_range, conclude, furnish
@@ -321,7 +322,8 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (8, free_form), (3, combining), (2, elementwise), (3, product), (2, stencil), (2, samples),
     (0.7, walk), (0.8, many_taps), (1.5, choosing), (1, searches), (0.7, long_loop),
     (3, everyday.along_rows), (2, everyday.pixels), (1.2, everyday.records), (1, everyday.flat),
-    (0.7, everyday.nearest), (1.2, everyday.down_columns)]
+    (0.7, everyday.nearest), (1.2, everyday.down_columns), (2, tables.adjoining),
+    (1, tables.best_of_row), (1, tables.axis_sums), (0.5, tables.small_matrices)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

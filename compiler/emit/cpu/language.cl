@@ -9,7 +9,7 @@ typedef unsigned long ulong;
 typedef unsigned long size_t;
 
 #define VECTOR(T, n) typedef T T##n __attribute__((ext_vector_type(n)));
-#define VECTORS(T) VECTOR(T, 2) VECTOR(T, 3) VECTOR(T, 4) VECTOR(T, 8) VECTOR(T, 16)
+#define VECTORS(T) VECTOR(T, 2) VECTOR(T, 3) VECTOR(T, 4) VECTOR(T, 8) VECTOR(T, 16) VECTOR(T, 32) VECTOR(T, 64)
 VECTORS(char) VECTORS(uchar) VECTORS(short) VECTORS(ushort) VECTORS(int) VECTORS(uint)
 VECTORS(long) VECTORS(ulong) VECTORS(float) VECTORS(double)
 

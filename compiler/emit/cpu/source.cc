@@ -19,6 +19,10 @@ namespace {
 /// A kernel runs on its caller's stack, which in a host's own thread pool may be small.
 constexpr double most_bytes_on_stack = 32 << 10;
 
+constexpr const char* long_vectors =
+#include "long_vectors.cl.inc"
+    ;
+
 /// Letters, digits and dots mean the same to every assembler.
 std::string symbol_part(std::string_view name) {
     std::string part;
@@ -33,7 +37,7 @@ std::string reinterpretations() {
     std::string macros;
     for (const char* scalar :
          {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"}) {
-        for (const char* width : {"", "2", "3", "4", "8", "16"})
+        for (const char* width : {"", "2", "3", "4", "8", "16", "32", "64"})
             macros += format("#define as_{0}{1}(x) __builtin_astype((x), {0}{1})\n", scalar, width);
     }
     return macros;
@@ -139,28 +143,48 @@ std::string CpuSource::symbol_of(std::string_view function) const {
     return function == kernel_function ? symbol : symbol + "." + symbol_part(function);
 }
 
-CpuSource cpu_source(const Program& program, const Module& module, const Processor& processor,
-                     const Options& options) {
+bool gains_from_extensions(const CompiledLaunch& launch) {
+    const Variant& widest = launch.variants.back();
+    return count_ops(widest.work_item.body, [&](const Op& op) {
+               if (op.results.empty() || !widest.symbols.type(op.result()).is_vector())
+                   return false;
+               return op.has(Builtin::popcount) ||
+                      (op.code == Opcode::shuffle &&
+                       widest.symbols.type(op.result()).scalar_bytes() == 1);
+           }) > 0;
+}
+
+CpuSource cpu_source(const Program& program, int number, const Module& module,
+                     const Processor& processor, const Options& options) {
     const std::string& kernel = program.kernel.name;
-    const CompiledLaunch& launch = program.launches.front();
+    const CompiledLaunch& launch = program.launches[number];
     const int lanes = launch.lanes_on(processor.lanes);
-    const Variant& variant = launch.variant_for(lanes);
+    const bool is_long =
+        lanes == variant_lanes.back() && launch.long_variants.contains(processor.lanes);
+    const Variant& variant =
+        is_long ? launch.long_variants.at(processor.lanes) : launch.variant_for(lanes);
     const Entry entry(launch, variant);
     // With no lines of their own, the helpers count towards the user's line that calls them.
     std::string text =
         format("#define BACON_CPU\n#define BACON_LANES {}\n#define BACON_RANK_SHARE {}\n{}{}"
                "#pragma clang attribute push(__attribute__((nodebug)), apply_to = "
-               "hasType(functionType))\n{}\n{}"
+               "hasType(functionType))\n{}\n{}{}"
                "#pragma clang attribute pop\n",
                lanes, entry.extra_parameters,
 #include "language.cl.inc"
-               , reinterpretations(), define_builtins(variant, processor), opencl_prelude(options));
+               , reinterpretations(), define_builtins(variant, processor), opencl_prelude(options),
+               is_long ? long_vectors : "");
     text += print_opencl(kernel, launch, variant, module.files,
                          ForCpu{.given = entry.in_scratch, .defined_at = program.kernel.where});
     text += entry.definition(entry_point(kernel));
-    return {
-        &processor, lanes, std::move(text), entry_point(kernel),
-        format("bacon.{}.{}.{}", symbol_part(module.name), symbol_part(kernel), processor.name)};
+    return {number,
+            &processor,
+            lanes,
+            variant.lanes > 1,
+            std::move(text),
+            entry_point(kernel),
+            format("bacon.{}.{}.{}{}", symbol_part(module.name), symbol_part(kernel),
+                   processor.name, number == 0 ? "" : format(".version{}", number))};
 }
 
 } // namespace bacon::emit

@@ -10,8 +10,10 @@ namespace bacon::emit {
 struct CpuSource {
     static constexpr const char* entry = "enter"; ///< The function that the runtime calls.
 
+    int launch; ///< Which of the program's.
     const Processor* processor;
     int lanes;
+    bool has_lanes; ///< If not, its instances run one at a time, in scalars.
     std::string text;
     std::string kernel_function; ///< Its name in `text`.
     std::string symbol;          ///< What profilers call that function. It is unique in a program.
@@ -20,8 +22,10 @@ struct CpuSource {
     [[nodiscard]] std::string symbol_of(std::string_view function) const;
 };
 
-/// The program has a launch.
-[[nodiscard]] CpuSource cpu_source(const ir::Program& program, const ir::Module& module,
+/// Whether it shuffles bytes or counts bits, for which later AVX-512 has instructions.
+[[nodiscard]] bool gains_from_extensions(const ir::CompiledLaunch& launch);
+
+[[nodiscard]] CpuSource cpu_source(const ir::Program& program, int launch, const ir::Module& module,
                                    const Processor& processor, const Options& options);
 
 } // namespace bacon::emit

@@ -43,21 +43,16 @@ std::string tiling_table(const CompiledLaunch& launch) {
     std::string rows;
     for (const int lanes : variant_lanes) {
         const Tiling& tiling = launch.variant_for(lanes).tiling;
-        rows += format(
-            "    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}, {}, {}}},\n",
-            name_of(tiling.work), fmt::join(tiling.tile, ", "), fmt::join(tiling.group, ", "),
-            fmt::join(tiling.dimensions, ", "), fmt::join(tiling.largest_block, ", "),
-            tiling.inner_axis, tiling.least_block, tiling.instance_cost, tiling.shifts_last_tile,
-            tiling.packs, tiling.needs_one_rank, tiling.cost_is_guess, tiling.masks_small_box);
+        rows += format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}, "
+                       "{}, {}, {}}},\n",
+                       name_of(tiling.work), fmt::join(tiling.tile, ", "),
+                       fmt::join(tiling.group, ", "), fmt::join(tiling.dimensions, ", "),
+                       fmt::join(tiling.largest_block, ", "), tiling.inner_axis, tiling.least_block,
+                       tiling.instance_cost, tiling.shifts_last_tile, tiling.packs,
+                       tiling.needs_one_rank, tiling.cost_is_guess, tiling.masks_small_box,
+                       tiling.lane_axis);
     }
     return format("const Tiling tilings[] = {{\n{}}};\n", rows);
-}
-
-/// The runtime's `KernelInfo` describes one launch, which is all that the language can say.
-const CompiledLaunch& only_launch(const Program& program) {
-    static const CompiledLaunch none;
-    if (program.launches.size() > 1) throw std::logic_error("a kernel has several launches");
-    return program.launches.empty() ? none : program.launches.front();
 }
 
 /// Code that is left out where the host is built for another architecture.
@@ -80,22 +75,14 @@ class Implementer {
     void add(const Program& program, const std::vector<MachineCode>& code) {
         const std::string tables = format("kernel_{}", made.bodies.size());
         made.preamble += format("\nnamespace {} {{\n", tables);
-        const Kernel& kernel = program.kernel;
-        const CompiledLaunch& launch = only_launch(program);
-        const bool launches = !launch.variants.empty();
-        const std::string sources = launches ? add_sources(kernel.name, launch) : "";
-        made.preamble += fault_table(kernel.symbols, files);
-        if (launches) made.preamble += tiling_table(launch);
-        add_machine_code(tables, code);
-        const PrintFormats formats(launch);
-        made.preamble += formats.table();
-        made.preamble +=
-            format("const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
-                   "{}, {}, {}, {}, {}, machine_code}};\n}}\n",
-                   emit::quoted(kernel.name), emit::quoted(entry_point(kernel.name)), sources,
-                   program.rank, uses_double(launch), uses_long_atomics(launch), !formats.empty(),
-                   formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
-                   tables_of(launch, files), launch.has_groups);
+        made.preamble += fault_table(program.kernel.symbols, files);
+        for (int number = 0; number < std::max<int>(std::ssize(program.launches), 1); ++number) {
+            made.preamble += format("namespace launch_{} {{\n", number);
+            add_machine_code(tables, number, code);
+            add_launch(program, number);
+            made.preamble += "}\n";
+        }
+        made.preamble += "using launch_0::info;\n}\n";
         made.bodies.push_back(print_host(program, "bacon_tables::" + tables, files, options));
     }
 
@@ -108,25 +95,46 @@ class Implementer {
     }
 
   private:
-    void add_machine_code(const std::string& tables, const std::vector<MachineCode>& code) {
+    void add_launch(const Program& program, int number) {
+        static const CompiledLaunch none;
+        const std::string& kernel = program.kernel.name;
+        const CompiledLaunch& launch = program.launches.empty() ? none : program.launches[number];
+        const bool launches = !launch.variants.empty();
+        const std::string sources = launches ? add_sources(kernel, number, launch) : "";
+        if (launches) made.preamble += tiling_table(launch);
+        const PrintFormats formats(launch);
+        made.preamble += formats.table();
+        made.preamble +=
+            format("const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
+                   "{}, {}, {}, {}, {}, machine_code}};\n",
+                   emit::quoted(kernel), emit::quoted(entry_point(kernel)), sources, program.rank,
+                   uses_double(launch), uses_long_atomics(launch), !formats.empty(),
+                   formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
+                   tables_of(launch, files), launch.has_groups);
+    }
+
+    void add_machine_code(const std::string& tables, int number,
+                          const std::vector<MachineCode>& code) {
         std::string rows;
         for (const auto& [source, directives] : code) {
+            if (source.launch != number) continue;
             const Processor& processor = *source.processor;
-            const std::string name = format("{}_{}", tables, processor.name);
+            const std::string name = format("{}_{}_{}", tables, number, processor.name);
             assembly +=
                 only_for(processor,
                          format("__asm__(R\"(\n{})\");\nnamespace bacon_machine_code {{\n"
                                 "[[gnu::visibility(\"hidden\")]] ::Bacon::detail::MachineEntry {} "
                                 "__asm__(\"{}\");\n}}\n",
                                 directives, name, source.symbol_of(CpuSource::entry)));
-            rows += only_for(processor, format("    {{{}, {}, ::bacon_machine_code::{}}},\n",
-                                               processor.lanes, source.lanes, name));
+            rows += only_for(processor,
+                             format("    {{{}, {}, ::bacon_machine_code::{}, {}}},\n",
+                                    processor.lanes, source.lanes, name, processor.is_extended()));
         }
         made.preamble += format("const MachineCode machine_code[] = {{\n{}    {{}}}};\n", rows);
     }
 
     /// Gives the initialiser of `KernelInfo::sources`.
-    std::string add_sources(const std::string& kernel, const CompiledLaunch& launch) {
+    std::string add_sources(const std::string& kernel, int version, const CompiledLaunch& launch) {
         std::vector<std::string> constants;
         for (std::size_t number = 0; number < variant_lanes.size(); ++number) {
             constants.push_back(format("lanes_{}", variant_lanes[serving(launch, number)]));
@@ -136,7 +144,8 @@ class Implementer {
             const std::string source = print_opencl(kernel, launch, launch.variants[number], files);
             made.preamble += constant_text(constants.back(), source);
             made.opencl +=
-                format("\n#if defined(BACON_KERNEL_{}) && BACON_LANES {} {}\n{}#endif\n", kernel,
+                format("\n#if defined(BACON_{}_{}) && BACON_LANES {} {}\n{}#endif\n",
+                       version == 0 ? "KERNEL" : format("VERSION_{}_OF", version), kernel,
                        serves_the_rest ? ">=" : "==", variant_lanes[number], source);
         }
         return format("{}", fmt::join(constants, ", "));

@@ -3,6 +3,7 @@
 // Stores that between them fill the space from one lane to the next become whole vectors.
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
+#include "analysis/slice.hh"
 #include "ir/access.hh"
 #include "ir/builder.hh"
 #include "passes/lanes/passes.hh"
@@ -42,7 +43,19 @@ void absorb_last_axis(Builder& b, Op& access) {
     --access.rank;
 }
 
-enum class Merge : std::uint8_t { gathers, scatters, fields };
+bool are_in_other_rows(const Line& a, const Line& b) {
+    const auto& [memory, stride, extents, indices] = a;
+    if (std::tie(memory, stride, extents) !=
+        std::tie(std::get<0>(b), std::get<1>(b), std::get<2>(b)))
+        return false;
+    for (std::size_t i = 0; i + 1 < indices.size(); ++i) {
+        const analysis::Linear gap = indices[i].plus(std::get<3>(b)[i], -1);
+        if (gap.is_constant() && gap.constant != 0) return true;
+    }
+    return false;
+}
+
+enum class Merge : std::uint8_t { gathers, scatters, loaded_fields, fields };
 
 class Coalescer : public Builder {
   public:
@@ -106,6 +119,15 @@ class Coalescer : public Builder {
     }
 
     [[nodiscard]] bool is_wanted(const Op& op) const {
+        if (what == Merge::loaded_fields) {
+            return op.code == Opcode::load && !op.mask && op.results.size() == 1 &&
+                   !type(op.result()).is_bool() && op.number == type(op.result()).scalar_bytes() &&
+                   fields_in_step(op) > 1 &&
+                   // The first lane's place has to be known without a vector.
+                   std::ranges::none_of(
+                       analysis::sources_of(symbols, strides.definitions, op.operands).opaque,
+                       [&](Value source) { return strides.dependence.of(source) != 0; });
+        }
         if (accessed_type(symbols, op).is_bool() ||
             (op.code == Opcode::load) != (what == Merge::gathers) ||
             (op.code == Opcode::store && (op.mask || data_of(op).size() > 1)))
@@ -136,7 +158,7 @@ class Coalescer : public Builder {
     /// How many scalars might travel together, best first.
     [[nodiscard]] std::vector<int> counts_for(const Op& op) const {
         const int bytes = accessed_type(symbols, op).scalar_bytes();
-        if (what == Merge::fields) return {fields_in_step(op)};
+        if (what == Merge::fields || what == Merge::loaded_fields) return {fields_in_step(op)};
         if (bytes == 8) return {2};
         return what == Merge::scatters && bytes == 4 ? std::vector{4, 3, 2} : std::vector{4, 2};
     }
@@ -199,6 +221,7 @@ class Coalescer : public Builder {
             if (!is_access(op) && !are_safe) return false;
             if (count_ops(op, touches) == 0) continue;
             const auto other = located(op, at);
+            if (other && are_in_other_rows(other->line, lowest.line)) continue;
             if (!other || other->line != lowest.line) return false;
             for (const Access* member : group) {
                 if (member != nullptr && (loads ? member->at > at : member->at < at) &&
@@ -248,7 +271,7 @@ class Coalescer : public Builder {
     void load_together(Op access, const std::vector<const Op*>& members) {
         const Type scalar = type(members.front()->result());
         const int count = static_cast<int>(members.size());
-        if (count * scalar.scalar_bytes() == bytes_of_a_quad) {
+        if (what == Merge::loaded_fields || count * scalar.scalar_bytes() == bytes_of_a_quad) {
             for (int i = 0; i < count; ++i) access.results.push_back(symbols.new_value(scalar));
             const Values loaded = access.results;
             append(std::move(access));
@@ -306,7 +329,8 @@ void interleave(Symbols& symbols, Function& function, const Layout& layout) {
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
         if (is_plain && op.rank > 1) absorb_last_axis(constants, op);
     });
-    Coalescer(symbols, function.body, layout.lane_axis, Merge::fields).visit(function.body);
+    for (const Merge what : {Merge::loaded_fields, Merge::fields})
+        Coalescer(symbols, function.body, layout.lane_axis, what).visit(function.body);
 }
 
 } // namespace bacon::passes

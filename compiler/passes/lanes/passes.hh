@@ -38,7 +38,7 @@ bool share_counters(ir::Symbols& symbols, ir::Function& function);
 /// any.
 bool shorten_integers(ir::Symbols& symbols, ir::Function& function);
 
-/// Turns control flow that lanes may take apart into masks.
+/// Turns control flow that lanes may take apart into masks. A `fault` in any lane ends them all.
 /// Ensures: an inactive lane has no effect, and nothing that could trap runs when none is active.
 void mask(ir::Symbols& symbols, ir::Function& function);
 
@@ -55,6 +55,9 @@ void interleave(ir::Symbols& symbols, ir::Function& function, const Layout& layo
 
 /// Gives each value that differs between lanes a vector type. Requires: `jam`.
 void widen(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
+/// Has each loop that `descends` ask early for the rows that it will come to. Requires: `widen`.
+void prefetch(ir::Symbols& symbols, ir::Function& function);
 
 /// Ensures: a function whose last bits are the driver's choice is called only on whole vectors of
 /// lanes, and so gives one answer whether or not its argument differs between them.

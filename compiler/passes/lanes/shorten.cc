@@ -62,6 +62,14 @@ std::optional<Range> range_of(Opcode code, const Range& a, const Range& b) {
     return std::nullopt;
 }
 
+std::optional<Scalar> narrowest_for(const Range& range, bool suits_bytes) {
+    for (const Type narrow : {Scalar::u8, Scalar::i8, Scalar::i16, Scalar::u16}) {
+        if (range_of(narrow).holds(range) && (suits_bytes || narrow.scalar_bytes() > 1))
+            return narrow.scalar;
+    }
+    return std::nullopt;
+}
+
 class Shortener : public Algebra {
   public:
     using Algebra::Algebra;
@@ -88,11 +96,68 @@ class Shortener : public Algebra {
         }
         if (!is_pure(op)) {
             for (Region& inner : op.regions) in_scope([&] { inner = rewritten(std::move(inner)); });
+            if (op.code == Opcode::branch || op.code == Opcode::block)
+                return shorten_results(std::move(op));
             return append(std::move(op));
         }
         const Value old = op.result();
         const Value shorter = kind_of(op.code) == OpKind::arithmetic ? shortened(op) : Value{};
         replace(old, shorter ? shorter : emit(std::move(op), type(old)));
+    }
+
+    [[nodiscard]] std::optional<Range> range_of_result(const Op& construct,
+                                                       std::size_t which) const {
+        std::optional<Range> all;
+        bool is_known = is_int(type(construct.results[which]));
+        walk(construct, [&](const Op& op) {
+            if (!exits_to(op, construct.label) || !is_known) return;
+            const auto one = known_range(op.operands[which]);
+            is_known = one.has_value();
+            if (one) all = all.value_or(*one).with(*one);
+        });
+        return is_known ? all : std::nullopt;
+    }
+
+    void convert_at_exits(Region& inner, Label label, std::size_t which, Scalar narrow) {
+        for (Op& op : inner.ops) {
+            for (Region& deeper : op.regions) convert_at_exits(deeper, label, which, narrow);
+        }
+        if (!exits_to(inner.ops.back(), label)) return;
+        Value& given = inner.ops.back().operands[which];
+        const Region converting = region(
+            [&] { given = Builder::emit({.code = Opcode::convert, .operands = {given}}, narrow); });
+        inner.ops.insert(inner.ops.end() - 1, converting.ops.begin(), converting.ops.end());
+    }
+
+    void shorten_results(Op construct) {
+        std::vector<std::tuple<Value, Value, Range>> changes;
+        for (std::size_t i = 0; i < construct.results.size(); ++i) {
+            const auto range = range_of_result(construct, i);
+            const auto narrow = range ? narrowest_for(*range, true) : std::nullopt;
+            if (!narrow) continue;
+            for (Region& inner : construct.regions)
+                convert_at_exits(inner, construct.label, i, *narrow);
+            const Value old = std::exchange(construct.results[i], symbols.new_value(*narrow));
+            changes.emplace_back(old, construct.results[i], *range);
+        }
+        append(std::move(construct));
+        for (const auto& [old, narrow, range] : changes) {
+            const Value widened = convert(narrow, type(old).scalar);
+            ranges[widened] = range;
+            replace(old, widened);
+        }
+    }
+
+    /// `abs(a - b)` of bytes needs no wider type.
+    [[nodiscard]] Value distance_between_bytes(Value difference) {
+        const auto found = differences.find(difference);
+        if (found == differences.end()) return {};
+        const Value a = convert(found->second.first, Scalar::u8);
+        const Value b = convert(found->second.second, Scalar::u8);
+        const Value widened =
+            convert(subtract(maximum(a, b), minimum(a, b)), type(difference).scalar);
+        ranges[widened] = range_of(Scalar::u8);
+        return widened;
     }
 
     [[nodiscard]] Value shortened(const Op& op) {
@@ -106,9 +171,12 @@ class Shortener : public Algebra {
         const auto b = op.code == Opcode::convert ? a : known_range(op.operands.back());
         if (!a || !b) return {};
         auto range = compares ? a->with(*b) : range_of(op.code, *a, *b);
-        if (op.code == Opcode::maximum && (negations[op.operands[0]] == op.operands[1] ||
-                                           negations[op.operands[1]] == op.operands[0]))
+        for (int side = 0; side < 2 && op.code == Opcode::maximum; ++side) {
+            if (negations[op.operands[side]] != op.operands[1 - side]) continue;
+            if (const Value distance = distance_between_bytes(op.operands[1 - side]))
+                return distance;
             range->low = std::max<std::int64_t>(range->low, 0);
+        }
         if (!range || (!compares && !range_of(result).holds(*range))) return {};
         // A sum or a product is right in any type that holds its result.
         const bool wraps = op.code == Opcode::add || op.code == Opcode::subtract ||
@@ -118,23 +186,23 @@ class Shortener : public Algebra {
         // Processors neither multiply nor shift bytes.
         const bool suits_bytes = op.code != Opcode::multiply && op.code != Opcode::divide &&
                                  op.code != Opcode::shift_left && op.code != Opcode::shift_right;
-        for (const Type narrow : {Scalar::u8, Scalar::i8, Scalar::i16, Scalar::u16}) {
-            if (!range_of(narrow).holds(needed) || (narrow.scalar_bytes() == 1 && !suits_bytes))
-                continue;
-            Values operands = op.operands;
-            for (std::size_t i = first; i < operands.size(); ++i)
-                operands[i] = convert(operands[i], narrow.scalar);
-            const Value value =
-                op.code == Opcode::convert ? operands.front() : apply(op.code, operands);
-            if (compares) return value;
-            const Value widened = convert(value, result.scalar);
-            ranges[widened] = *range;
-            if (op.code == Opcode::negate) negations[widened] = op.operands.front();
-            return widened;
-        }
-        return {};
+        const auto narrow = narrowest_for(needed, suits_bytes);
+        if (!narrow) return {};
+        Values operands = op.operands;
+        for (std::size_t i = first; i < operands.size(); ++i)
+            operands[i] = convert(operands[i], *narrow);
+        const Value value =
+            op.code == Opcode::convert ? operands.front() : apply(op.code, operands);
+        if (compares) return value;
+        const Value widened = convert(value, result.scalar);
+        ranges[widened] = *range;
+        if (op.code == Opcode::negate) negations[widened] = op.operands.front();
+        if (op.code == Opcode::subtract && range_of(Scalar::u8).holds(a->with(*b)))
+            differences[widened] = {op.operands[0], op.operands[1]};
+        return widened;
     }
 
+    std::unordered_map<Value, std::pair<Value, Value>> differences; ///< Of two bytes.
     std::unordered_map<Value, Range> ranges;
     Substitution negations; ///< By which `abs` is known.
 };

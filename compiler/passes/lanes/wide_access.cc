@@ -143,7 +143,7 @@ void WideAccess::access_array(const Op& op) {
         // No other work-item shares it, so inactive lanes may write back what is there.
         return blend_into(*first, op);
     }
-    if (op.code == Opcode::load && op.mask && stride == 4 && bytes == 4 && layout.lanes >= 8 &&
+    if (op.code == Opcode::load && op.mask && stride == bytes && bytes >= 4 && layout.lanes >= 8 &&
         !type(address.offset).is_vector()) {
         Op masked = make_access(Opcode::load, *first);
         masked.mask = wide(op.mask);
@@ -341,7 +341,33 @@ Value WideAccess::load_for(const Op& op, const Address& place, Type loaded) {
     return Builder::emit(std::move(load), loaded);
 }
 
+bool WideAccess::load_fields(const Op& op) {
+    const Address old = as_it_was(address_of(op));
+    const Type field = in_memory(op);
+    const int bytes = field.scalar_bytes();
+    const int count = static_cast<int>(op.results.size());
+    if (op.mask || op.number != bytes || strides.stride(old, layout.lane_axis) != count * bytes)
+        return false;
+    const auto first = at_lane(old, 0);
+    if (!first) return false;
+    Values vectors;
+    const auto word = word_for(field, count * bytes);
+    for (int i = 0; i < count && !word; ++i)
+        vectors.push_back(load_for(op, displaced(*this, *first, i * layout.lanes * bytes), field));
+    const Value words = word ? load_for(op, *first, {*word, layout.lanes}) : Value{};
+    for (int i = 0; i < count; ++i) {
+        std::vector<int> positions(layout.lanes);
+        for (int lane = 0; lane < layout.lanes; ++lane) positions[lane] = i + lane * count;
+        widened(op.results[i], word ? convert(apply(Opcode::shift_right,
+                                                    {words, integer(8 * i * bytes, type(words))}),
+                                              field.scalar)
+                                    : pick(*this, vectors, positions));
+    }
+    return true;
+}
+
 void WideAccess::load_quad(const Op& op) {
+    if (load_fields(op)) return;
     const Type quad{in_memory(op).scalar, static_cast<int>(op.results.size())};
     Values rows;
     for (const Address& place : each_lane(op)) rows.push_back(load_for(op, place, quad));

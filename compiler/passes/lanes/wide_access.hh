@@ -53,6 +53,8 @@ class WideAccess : public ir::Rewriter {
     [[nodiscard]] std::vector<ir::Address> each_lane(const ir::Op& op);
     void access_spaced(const ir::Op& op);
     [[nodiscard]] ir::Value load_for(const ir::Op& op, const ir::Address& place, ir::Type loaded);
+    /// Says whether the scalars of one lane lie right beside the next lane's, and so were loaded.
+    [[nodiscard]] bool load_fields(const ir::Op& op);
     void load_quad(const ir::Op& op);
     void store_quad(const ir::Op& op);
     [[nodiscard]] ir::Address as_gather(ir::Address address);

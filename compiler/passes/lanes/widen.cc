@@ -44,8 +44,9 @@ class Widener : public WideAccess {
             return op.operands.front();
         Value all = wide(op.operands.front());
         for (int distance = layout.lanes / 2; distance > 0; distance /= 2) {
-            std::vector<int> partners(layout.lanes);
-            for (int i = 0; i < layout.lanes; ++i) partners[i] = i ^ distance;
+            // In this form LLVM knows it, and has instructions for some sums of bytes.
+            std::vector<int> partners(layout.lanes, -1);
+            for (int i = 0; i < distance; ++i) partners[i] = i + distance;
             all = apply(opcode_of(op.get<Combiner>()), {all, pick(*this, {all}, partners)});
         }
         return extract(all, 0);
@@ -91,7 +92,21 @@ class Widener : public WideAccess {
         if (!type(value).is_vector()) return value;
         if (const auto number = symbols.integer(lane))
             return extract(value, static_cast<int>(*number));
-        return emit({.code = Opcode::extract, .operands = {value, lane}}, type(value).scalar);
+        const Type scalar = type(value).scalar;
+        const auto copy = spilt.find(value);
+        if (copy == spilt.end())
+            return emit({.code = Opcode::extract, .operands = {value, lane}}, scalar);
+        return load(
+            {.memory = copy->second, .offset = multiply(lane, integer(scalar.scalar_bytes()))},
+            scalar);
+    }
+
+    void spill(Value vector) {
+        if (!type(vector).is_vector() || type(vector).is_bool() || spilt.contains(vector)) return;
+        const MemoryId copy = spilt[vector] = symbols.add(
+            {.element_bytes = type(vector).scalar_bytes() * layout.lanes, .stays_in_memory = true});
+        declare(copy);
+        store(start_of(copy), vector);
     }
 
     /// Of the faults that lanes report together, one is enough.
@@ -112,6 +127,8 @@ class Widener : public WideAccess {
         }
         Value all_waiting = bits_of(std::exchange(op.mask, {}));
         if (olds.empty() && is_short(op)) all_waiting = run_all_in_line(op, all_waiting);
+        // Or each lane would wait for every vector to be stored again.
+        for (const Value input : free_values(symbols, op.regions.front())) spill(current(input));
         loop({all_waiting}, [&](Label label, const Values& carried) {
             const Value waiting = carried.front();
             when(equal(waiting, integer(0)), [&] { exit(label); });
@@ -125,6 +142,7 @@ class Widener : public WideAccess {
             }
             return Values{both(waiting, add(waiting, integer(-1)))};
         });
+        spilt.clear();
         for (std::size_t i = 0; i < olds.size(); ++i) {
             const Type scalar = type(olds[i]);
             const Type stored{scalar.is_bool() ? Scalar::u8 : scalar.scalar, layout.lanes};
@@ -176,6 +194,7 @@ class Widener : public WideAccess {
 
     std::map<Label, Values> results;
     std::map<Label, Values> parameters;
+    std::map<Value, MemoryId> spilt; ///< The vectors that a loop over lanes reads.
     Value lane;
 };
 

@@ -6,6 +6,8 @@
 
 namespace bacon::passes {
 
+inline constexpr std::array<const char*, 3> axis_names{"$col", "$row", "$dep"};
+
 struct Launch {
     int number = 0; ///< That of the `launch` op which marks its place.
     Location where;
@@ -24,6 +26,9 @@ struct Launch {
         ir::Function body;
     };
     std::vector<Version> versions;
+    /// If not empty, the fast body uses axes 0 and 1 only as the last two indices of arrays whose
+    /// rows have these lengths.
+    std::set<ir::Value> row_extents;
     int fast_copies = 1;    ///< How many times a tile holds the fast body's private arrays.
     bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.
 
@@ -44,6 +49,9 @@ struct Host {
     std::vector<ir::Op> before; ///< What is to go just before the launch.
     std::vector<ir::Op> after;
 };
+
+/// Whether each of the launch's `row_extents` is the length of the range's rows.
+[[nodiscard]] ir::Value rows_adjoin(ir::Builder& builder, const Launch& launch);
 
 /// The host's values for a memory's extents.
 [[nodiscard]] ir::Values extents_on_host(ir::Builder& builder, const ir::Function& host,

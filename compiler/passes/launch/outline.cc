@@ -81,6 +81,15 @@ std::vector<Outlined> outline(Symbols& symbols, Function& host, Diagnostics& dia
     return launches;
 }
 
+Value rows_adjoin(Builder& builder, const Launch& launch) {
+    Value all = builder.boolean(true);
+    for (const Value extent : launch.row_extents) {
+        if (extent != launch.sizes[0])
+            all = builder.both(all, builder.equal(extent, launch.sizes[0]));
+    }
+    return all;
+}
+
 Values extents_on_host(Builder& builder, const Function& host, MemoryId id) {
     Values extents;
     const Memory memory = builder.symbols.memory(id);

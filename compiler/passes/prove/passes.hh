@@ -18,11 +18,21 @@ void find_interior(ir::Symbols& symbols, Launch& launch, Host& host, Context& co
 /// Requires: there is a fast body.
 void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 
+/// Has a loop that remembers a place also remember what it loads from there. Says whether there was
+/// any. Requires: `prove`.
+bool carry_loads(ir::Symbols& symbols, ir::Function& fast);
+
+/// Replaces each load of what has just been stored. Says whether there was any. Requires: `prove`.
+bool forward_stores(ir::Symbols& symbols, ir::Function& fast);
+
 /// In ops.
 inline constexpr int largest_versioned_body = 400;
 
 /// Leaves to another version the atomics by which a `@reduce` may reach a large target.
 void set_atomics_aside(ir::Symbols& symbols, Launch& launch, Host& host);
+
+/// Sets the launch's `row_extents`, if it can. Requires: `prove`.
+void find_adjoining_rows(const ir::Symbols& symbols, Launch& launch);
 
 /// Makes versions of the fast body for last extents that look short. Requires: `prove`.
 void guess_short_axes(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);

@@ -58,10 +58,10 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
             if (holds) passed[op.result()] = symbols.value_of({Scalar::boolean, 1});
             context.notes.add(op.where, holds ? Note::checked_on_host : Note::checked_each_time);
         }
-        // Such as that a divisor is not zero.
+        // Such as that a divisor is not zero, or an image not empty.
         if (const auto side = analysis::leaving_side(op);
             side && op.regions[*side].ops.back().code == Opcode::fault &&
-            op.regions[*side].ops.back().operands.empty() &&
+
             box.require(bounds.for_truth(op.operands.front(), *side == 1)))
             passed[op.operands.front()] = symbols.value_of({Scalar::boolean, *side == 1 ? 1U : 0U});
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;

@@ -47,7 +47,9 @@ class CopyMerger : public Builder {
                                         const std::function<void(Value, const Values&)>& use) {
             count(wide(0), reduction.slots, wide(1), [&](Value slot) {
                 const Values state = partial.load(*this, record(copy, slot));
-                when(partial.is_present(*this, state), [&] { use(slot, state); });
+                const bool must_skip = copy == wide(0) || !partial.has_plain_operators();
+                when(must_skip ? partial.is_present(*this, state) : boolean(true),
+                     [&] { use(slot, state); });
             });
         };
         count(wide(1), copies, wide(1), [&](Value copy) {

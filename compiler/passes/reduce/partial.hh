@@ -21,6 +21,7 @@ class Partial {
     [[nodiscard]] std::optional<ir::Opcode> single_operator() const;
     [[nodiscard]] const std::vector<ir::Type>& types() const { return state_types; }
     [[nodiscard]] const std::vector<int>& offsets() const { return state_offsets; }
+    [[nodiscard]] bool has_plain_operators() const { return !has_flag; }
     [[nodiscard]] bool sums_floats() const { return !float_sums.empty(); }
     [[nodiscard]] int bytes() const { return record_bytes; }
 

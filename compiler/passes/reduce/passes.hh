@@ -4,7 +4,7 @@
 #include "analysis/dependence.hh"
 #include "analysis/linear.hh"
 #include "context.hh"
-#include "passes/launch/launch.hh"
+#include "passes/launch/alternatives.hh"
 #include "passes/reduce/partial.hh"
 
 namespace bacon::passes {
@@ -43,6 +43,15 @@ using Reductions = std::vector<Reduction>;
 /// Turns each `reduce` on a variable of BODY into plain code, whose sums and products have an
 /// `Order`. Reports one that has no loop to itself. Requires: no loop has been simplified away.
 void reduce_own_variables(ir::Symbols& symbols, ir::Function& host, Diagnostics& diagnostics);
+
+/// Turns into a `reduce` each atomic whose array the launch only combines into. Requires:
+/// `outline`.
+void combine_atomics(ir::Symbols& symbols, Launch& launch, Context& context);
+
+/// For a range that only combines along one of its axes: a loop along that one, in each instance of
+/// the others.
+[[nodiscard]] std::optional<Alternative> with_sums_in_a_loop(ir::Symbols& symbols,
+                                                             const Launch& launch, Notes& notes);
 
 /// Points each `reduce` at the copies of its target.
 [[nodiscard]] Reductions lower_reductions(ir::Symbols& symbols, Launch& launch, Host& host,

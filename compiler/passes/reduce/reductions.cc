@@ -81,6 +81,7 @@ class Lowering : public Rewriter {
         Values place = address.indices;
         place.push_back(address.offset);
         targets[at].is_scattered |=
+            op.get<Operator>().was_atomic ||
             !analysis::sources_of(symbols, strides.definitions, place).opaque.empty();
     }
 

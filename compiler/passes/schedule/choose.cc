@@ -2,7 +2,9 @@
 #include "passes/schedule/chooser.hh"
 #include "passes/schedule/explain.hh"
 #include "passes/schedule/operands.hh"
-#include "passes/schedule/spreading.hh"
+
+#include <climits>
+#include <cmath>
 
 namespace bacon::passes {
 
@@ -28,6 +30,7 @@ Estimate Chooser::estimate() const {
 }
 
 bool Chooser::is_narrow(int axis) const {
+    if (axis == 0 && !launch.row_extents.empty()) return false;
     return symbols.integer((launch.group.empty() ? launch.sizes : launch.group)[axis])
                .value_or(8) <= (launch.group.empty() ? analysis::longest_short_axis : 3);
 }
@@ -37,8 +40,22 @@ void Chooser::choose_axes() {
     schedule.instance_cost = static_cast<std::int64_t>(std::clamp(plain.scalar / 8, 1.0, 1e6));
     if (!context.allows(Optimisation::vectorise))
         return context.notes.add(launch.where, Note::lanes_switched_off);
-    const Spreading spreading = find_spreading(symbols, launch, reductions, context, false);
-    double best = plain.scalar - spreading.saving;
+    const double in_lanes = choose_lane_axis();
+    const Spreading spreading = find_spreading(symbols, launch, body, reductions, context, false);
+    const double without = cost_with(spreading);
+    const bool has_rival = !spreading.loops.empty() || context.allows(Optimisation::scalar);
+    suggest_any_order(std::min(in_lanes, without));
+    if (!schedule.vectorises || (has_rival && without <= in_lanes)) {
+        schedule = {.instance_cost = schedule.instance_cost};
+        return choose_spread_loops(spreading, in_lanes < plain.scalar);
+    }
+    if (schedule.lane_axis == 0) return context.notes.add(launch.where, Note::lanes_along_columns);
+    context.notes.add(launch.where, Note::lanes_along_other_axis, axis_names[schedule.lane_axis]);
+}
+
+/// Gives its cost, which is infinite if every axis is too short.
+double Chooser::choose_lane_axis() {
+    double best = HUGE_VAL;
     const int axes = context.allows(Optimisation::axis) ? launch.rank : 1;
     for (int lane_axis = 0; lane_axis < axes; ++lane_axis) {
         for (int inner_axis = 0; inner_axis < axes; ++inner_axis) {
@@ -50,34 +67,55 @@ void Chooser::choose_axes() {
                 bias * Estimate(symbols, launch, reductions, strides, lane_axis, inner_axis)
                            .of(body)
                            .vector();
-            const bool has_rival = schedule.vectorises || !spreading.loops.empty() ||
-                                   context.allows(Optimisation::scalar);
-            if (cost >= best && has_rival) continue;
+            if (cost >= best) continue;
             best = cost;
-            schedule = {.vectorises = true,
-                        .lane_axis = lane_axis,
-                        .inner_axis = inner_axis,
-                        .instance_cost = schedule.instance_cost};
+            schedule.vectorises = true;
+            schedule.lane_axis = lane_axis;
+            schedule.inner_axis = inner_axis;
         }
     }
-    suggest_any_order(plain.scalar, best);
-    if (!schedule.vectorises) {
-        while (schedule.inner_axis + 1 < launch.rank && is_narrow(schedule.inner_axis))
-            ++schedule.inner_axis;
-        for (const Spreading::Loop& loop : spreading.loops) {
-            schedule.loops[loop.op->label] = loop.mode;
-            context.notes.add(loop.op->where, Note::lanes_along_loop);
-        }
-        if (spreading.loops.empty()) context.notes.add(launch.where, Note::lanes_would_lose);
-        return;
-    }
-    if (schedule.lane_axis == 0) return context.notes.add(launch.where, Note::lanes_along_columns);
-    context.notes.add(launch.where, Note::lanes_along_other_axis, axis_names[schedule.lane_axis]);
+    return best;
 }
 
-void Chooser::suggest_any_order(double scalar_cost, double best_cost) {
-    const Spreading reordered = find_spreading(symbols, launch, reductions, context, true);
-    if (scalar_cost - reordered.saving >= best_cost) return;
+void Chooser::choose_spread_loops(const Spreading& spreading, bool beats_scalars) {
+    while (schedule.inner_axis + 1 < launch.rank && is_narrow(schedule.inner_axis))
+        ++schedule.inner_axis;
+    if (spreading.loops.empty()) return context.notes.add(launch.where, Note::lanes_would_lose);
+    for (const Spreading::Loop& loop : spreading.loops) {
+        schedule.loops[loop.op->label] = loop.mode;
+        if (beats_scalars) schedule.better_if_long.push_back(loop.op->where);
+        context.notes.add(loop.op->where, Note::lanes_along_loop);
+    }
+    // A border may hold much of the work, as when each instance searches a wide window.
+    if (!launch.fast || !launch.has_edges) return;
+    for (const Spreading::Loop& loop :
+         find_spreading(symbols, launch, launch.general.body, reductions, context, false).loops)
+        schedule.loops[loop.op->label] = LoopMode::spread;
+}
+
+double Chooser::cost_with(const Spreading& spreading) const {
+    double cost = estimate().of(body).scalar - spreading.saving;
+    const auto is_gathered = [&](const Op& op) {
+        return is_access(op) && !estimate().is_dense(op);
+    };
+    const auto gathers = [&](const Spreading::Loop& loop) {
+        return count_ops(*loop.op, is_gathered) > 0;
+    };
+    if (std::ranges::none_of(spreading.loops, gathers) ||
+        !std::ranges::all_of(spreading.loops, &Spreading::Loop::is_row))
+        return cost;
+    // Short rows have a version of their own. Beside long ones, the rest weighs little.
+    for (const Op& op : body.ops) {
+        if (contains(op, Opcode::loop)) continue;
+        const Estimate::Cost once = estimate().of_op(op, false);
+        cost -= 0.9 * std::max(once.scalar - once.vector(), 0.0);
+    }
+    return cost;
+}
+
+void Chooser::suggest_any_order(double best_cost) {
+    const Spreading reordered = find_spreading(symbols, launch, body, reductions, context, true);
+    if (cost_with(reordered) >= best_cost) return;
     for (const Spreading::Loop& loop : reordered.loops) {
         if (loop.ordered_step != nullptr)
             context.notes.add(loop.ordered_step->where, Note::sum_keeps_order);
@@ -105,6 +143,47 @@ void Chooser::choose_lane_count() {
                                                         analysis::moves_narrow_lanes(symbols, op);
                                              }) > 0;
     if (schedule.has_narrow_lanes) context.notes.add(launch.where, Note::more_lanes);
+}
+
+void Chooser::choose_long_vectors() {
+    const auto takes_single_lanes = [&](const Op& op) {
+        return op.code == Opcode::fault || kind_of(op.code) == OpKind::effect ||
+               (op.code == Opcode::loop && schedule.loops.contains(op.label));
+    };
+    schedule.has_long_vectors =
+        schedule.has_narrow_lanes && context.allows(Optimisation::lengthen) && can_jam() &&
+        !schedule.row_axis && !schedule.swept_loop && schedule.operands.empty() &&
+        count_ops(body, takes_single_lanes) == 0;
+    if (schedule.has_long_vectors) context.notes.add(launch.where, Note::long_vectors);
+}
+
+/// No lane then drops out, so what follows a check needs no mask.
+void Chooser::choose_abandoning() {
+    bool has_stored = false;
+    bool can = launch.fast && context.allows(Optimisation::abandon) &&
+               schedule.edge == Schedule::Edge::shift && contains(body, Opcode::fault);
+    // A tile that overlaps another block's must not leave its stores half done.
+    walk(body, [&](const Op& op) {
+        const auto stores = [&](const Op& inner) {
+            return is_write(inner) && symbols.memory(inner.memory).space != Space::variable;
+        };
+        has_stored |= op.code == Opcode::loop ? count_ops(op, stores) > 0 : stores(op);
+        can &= !(op.code == Opcode::fault && has_stored);
+        if (op.code == Opcode::loop && schedule.loops.contains(op.label))
+            can &=
+                schedule.loops.at(op.label) == LoopMode::transposed || !contains(op, Opcode::fault);
+    });
+    schedule.abandons_on_fault = can;
+}
+
+void Chooser::choose_joining() {
+    const bool has_channels =
+        symbols.integer(launch.sizes[0]).value_or(INT_MAX) <= analysis::longest_short_axis;
+    const bool is_worth_it =
+        has_channels || (can_jam() && (launch.rank == 3 || rows_that_share_loads() == 1));
+    schedule.joins_rows = !launch.row_extents.empty() && schedule.lane_axis == 0 &&
+                          schedule.inner_axis == 0 && !schedule.row_axis && is_worth_it;
+    if (schedule.joins_rows) context.notes.add(launch.where, Note::rows_joined);
 }
 
 bool Chooser::walks_across_rows() const {

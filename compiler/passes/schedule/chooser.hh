@@ -4,6 +4,7 @@
 #include "analysis/loops.hh"
 #include "passes/schedule/estimate.hh"
 #include "passes/schedule/schedule.hh"
+#include "passes/schedule/spreading.hh"
 
 namespace bacon::passes {
 
@@ -21,8 +22,14 @@ class Chooser {
     [[nodiscard]] Estimate estimate() const;
     [[nodiscard]] bool is_narrow(int axis) const;
     void choose_axes();
-    void suggest_any_order(double scalar_cost, double best_cost);
+    [[nodiscard]] double choose_lane_axis();
+    void choose_spread_loops(const Spreading& spreading, bool beats_scalars);
+    [[nodiscard]] double cost_with(const Spreading& spreading) const;
+    void suggest_any_order(double best_cost);
     void choose_lane_count();
+    void choose_long_vectors();
+    void choose_abandoning();
+    void choose_joining();
     [[nodiscard]] bool walks_across_rows() const;
     void limit_blocks();
     void choose_edge();
@@ -45,6 +52,7 @@ class Chooser {
     [[nodiscard]] bool is_staggered(const ir::Op& loop) const;
     void choose_swept_loop();
     void choose_split_loops();
+    void choose_descending_loops(const ir::Region& region);
     void choose_loop_modes(const ir::Region& region);
     void choose_refill(const ir::Op& outer, const ir::Region& region, Estimate& model);
 

@@ -26,8 +26,8 @@ constexpr double packed = 1.5;
 constexpr double scalar_among_vectors = 1;
 /// Of taking one lane's values out of their vectors for a loop, and putting its results back.
 constexpr double leaving_the_lanes = 8;
-/// How much longer a scalar loop takes if each trip must wait for what the last one loaded.
-constexpr double chasing = 1.6;
+/// How much longer a scalar loop takes for each load in a row that its next trip must wait for.
+constexpr double chasing = 0.6;
 /// How much longer a divergent loop runs for its slowest lane than for an average one.
 constexpr double straggling = 2;
 
@@ -77,7 +77,9 @@ Estimate::Cost Estimate::of_op(const Op& op, bool is_in_loop) {
         const bool divides = op.code == Opcode::divide || op.code == Opcode::remainder;
         double registers = type.width * (type.scalar_bytes() == 8 ? 2 : 1);
         if (divides && type.is_integer() && !symbols.constant(op.operands[1]))
-            registers = type.scalar_bytes() == 8 ? lanes : 3;
+            registers = type.scalar_bytes() == 8                                         ? lanes
+                        : (strides.dependence.of(op.operands[1]) & only(lane_axis)) != 0 ? 3
+                                                                                         : 1;
         return {cost * (varies(op, lane_axis) ? registers : scalar_among_vectors), 0,
                 op.code == Opcode::in_range
                     ? 0
@@ -136,7 +138,7 @@ Estimate::Cost Estimate::of_loop(const Op& loop) {
     loops.pop_back();
     if (diverges(loop)) {
         trip.in_lanes *= straggling;
-        if (chases_loads(loop)) trip.scalar *= chasing;
+        trip.scalar *= 1 + chasing * loads_chased(loop);
         if (trip.vector() > trip.scalar || shares_variable_with_per_lane_loop(loop)) {
             per_lane_loops.insert(loop.label);
             trip = {0, trip.scalar, trip.scalar};
@@ -148,21 +150,23 @@ Estimate::Cost Estimate::of_loop(const Op& loop) {
     return total;
 }
 
-bool Estimate::chases_loads(const Op& loop) const {
+int Estimate::loads_chased(const Op& loop) const {
     const Region& body = loop.regions.front();
-    if (body.ops.back().code != Opcode::repeat || contains(body, Opcode::loop)) return false;
+    if (body.ops.back().code != Opcode::repeat || contains(body, Opcode::loop)) return 0;
+    int most = 0;
     for (std::size_t i = 0; i < body.parameters.size(); ++i) {
-        for (const Value source :
-             analysis::sources_of(symbols, strides.definitions, {body.ops.back().operands[i]})
-                 .opaque) {
-            const Op* load = strides.definitions.of(source, Opcode::load);
-            if (load != nullptr &&
-                analysis::sources_of(symbols, strides.definitions, load->operands)
-                    .opaque.contains(body.parameters[i]))
-                return true;
+        std::map<Value, int> depths{{body.parameters[i], 0}};
+        for (const Op& op : body.ops) {
+            for (const Value operand : op.operands) {
+                if (!depths.contains(operand) || (!is_pure(op) && op.code != Opcode::load))
+                    continue;
+                const int depth = depths.at(operand) + (op.code == Opcode::load ? 1 : 0);
+                depths[op.result()] = std::max(depths[op.result()], depth);
+            }
         }
+        most = std::max(most, depths[body.ops.back().operands[i]]);
     }
-    return false;
+    return most;
 }
 
 /// The loops of a tree walk share its stack, and belong together.
@@ -206,6 +210,13 @@ std::int64_t Estimate::stored_bytes(MemoryId array) const {
     return lane_axis == 1 && channels <= analysis::longest_short_axis ? bytes * channels : bytes;
 }
 
+/// Then no index has to be taken out of a vector.
+bool Estimate::is_evenly_spaced(const Op& access) const {
+    return access.in_bounds && std::ranges::all_of(access.operands, [&](Value part) {
+               return strides.stride(part, lane_axis).has_value();
+           });
+}
+
 bool Estimate::is_nearby(const Op& access) const {
     return access.code == Opcode::load &&
            access.number == accessed_type(symbols, access).scalar_bytes() &&
@@ -241,7 +252,8 @@ Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
     const int width = accessed_type(symbols, access).width;
     double cost = is_dense(access) ? (width > 1 ? 3 : 1) : loads ? gather : scatter;
     if (!varies(access, lane_axis)) return {1, 0, lanes};
-    if (is_nearby(access)) cost = gather / 2;
+    if (is_nearby(access) || (loads && !is_dense(access) && is_evenly_spaced(access)))
+        cost = gather / 2;
     if (!is_dense(access) && !lanes_are_trips && !loops.empty()) {
         if (moves_along_row(access, *loops.back())) cost = transposition;
         if (loops.size() > 1 && depends_only_on(access, *loops.back())) cost = packed;

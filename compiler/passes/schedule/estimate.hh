@@ -47,7 +47,8 @@ class Estimate {
     [[nodiscard]] Cost of_branch(const ir::Op& branch, bool is_in_loop);
     [[nodiscard]] Cost of_access(const ir::Op& access, bool is_in_loop) const;
     [[nodiscard]] Cost of_reduce(const ir::Op& reduce) const;
-    [[nodiscard]] bool chases_loads(const ir::Op& loop) const;
+    [[nodiscard]] bool is_evenly_spaced(const ir::Op& access) const;
+    [[nodiscard]] int loads_chased(const ir::Op& loop) const;
     [[nodiscard]] bool shares_variable_with_per_lane_loop(const ir::Op& loop) const;
     [[nodiscard]] std::int64_t stored_bytes(ir::MemoryId array) const;
     [[nodiscard]] bool varies(const ir::Op& op, int axis) const;

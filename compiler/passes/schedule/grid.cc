@@ -90,6 +90,11 @@ Grid cut_range(Symbols& symbols, const Launch& launch, const Schedule& schedule,
         for (const SizedOperand& operand : grid.operands) {
             if (operand.is_packed) limit_panels(builder, operand, *definitions.of(operand.value));
         }
+        if (schedule.joins_rows) {
+            grid.joins_rows =
+                builder.call(Call::grid_join_rows, {rows_adjoin(builder, launch)}, Scalar::boolean);
+            symbols.names[grid.joins_rows] = "joins_rows";
+        }
         builder.call(Call::grid_cut, {has_two_bodies});
         for (int axis = 0; axis < launch.rank; ++axis) grid.cuts[axis] = ask_for_cut(builder, axis);
         for (SizedOperand& operand : grid.operands) {

@@ -96,6 +96,27 @@ void Chooser::choose_split_loops() {
     });
 }
 
+/// What an inner loop loads, the loop around it has mostly fetched before.
+void Chooser::choose_descending_loops(const Region& region) {
+    for (const Op& op : region.ops) {
+        if (op.code != Opcode::loop) {
+            for (const Region& inner : op.regions) choose_descending_loops(inner);
+            continue;
+        }
+        const auto counting = analysis::counted(symbols, op);
+        if (!counting || analysis::trip_count(symbols, *counting) ||
+            op.label == schedule.swept_loop || contains(op.regions.front(), Opcode::loop) ||
+            schedule.loops.contains(op.label))
+            continue;
+        const auto descends = [&](const Op& load) {
+            return load.code == Opcode::load && load.rank == 2 &&
+                   strides.stride(address_of(load), schedule.lane_axis) == load.number &&
+                   strides.form(load.operands[1]).terms.contains(counting->counter);
+        };
+        if (count_ops(op, descends) > 0) schedule.loops[op.label] = LoopMode::descends;
+    }
+}
+
 void Chooser::choose_loop_modes(const Region& region) {
     const analysis::Strides own(symbols, region);
     Estimate model(symbols, launch, reductions, own, schedule.lane_axis, schedule.inner_axis);

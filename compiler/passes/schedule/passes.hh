@@ -29,6 +29,7 @@ struct SizedOperand : Operand {
 struct Grid {
     std::array<Cut, 3> cuts;
     std::vector<SizedOperand> operands;
+    ir::Value joins_rows; ///< If the schedule allows that, whether this call does it.
     ir::Value is_packing; ///< An argument that picks the phase. No op defines it.
 };
 

@@ -7,8 +7,6 @@
 
 namespace bacon::passes {
 
-inline constexpr std::array<const char*, 3> axis_names{"$col", "$row", "$dep"};
-
 /// A load in a register tile's loop that is the same along the tile's other axis.
 struct Operand {
     ir::Value value;
@@ -48,7 +46,15 @@ struct Schedule {
     /// By variant, for a fast box that is too small for `tiles`. Without one, such a box is
     /// dropped.
     std::array<std::optional<ir::Tile>, 4> masked_tiles;
-    bool has_narrow_lanes = false;   ///< Whether a register holds twice as many of most values.
+    /// By variant, for a box that is as wide as a register tile, and has fewer rows.
+    std::array<std::optional<ir::Tile>, 4> flat_tiles;
+    bool has_narrow_lanes = false; ///< Whether a register holds twice as many of most values.
+    /// Whether a fault in the fast body has the general one run the whole block again.
+    bool abandons_on_fault = false;
+    bool has_long_vectors = false; ///< Whether machine code fills its registers with bytes.
+    bool joins_rows = false;       ///< Whether lanes may run on from one row into the next.
+    /// If short loops would be better off with lanes of instances, the ones that are spread.
+    std::vector<Location> better_if_long;
     ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
     ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
     int strip = 0; ///< If set, the inner axis is swept this many instances at a time.

@@ -25,7 +25,8 @@ struct Survey {
     const Launch& launch;
     const Reductions& reductions;
     bool ignores_order;
-    analysis::Dependence dependence{symbols, launch.fast_or_general().body};
+    bool spreads_searches;
+    analysis::Dependence dependence;
 
     [[nodiscard]] Spreading of(const Region& region, bool is_nested) const {
         Spreading all;
@@ -47,7 +48,8 @@ struct Survey {
         Spreading inner = of(loop.regions.front(), true);
         inner.saving *= length;
         const auto trips = analysis::independent_trips(symbols, loop);
-        if (!trips || length < fewest_trips || (trips->ordered_step() != nullptr && !ignores_order))
+        if (!trips || length < fewest_trips || (trips->search && !spreads_searches) ||
+            (trips->ordered_step() != nullptr && !ignores_order))
             return inner;
         const Region trip = analysis::one_trip(loop, trips->counting);
         if (may_stop_early(trip)) return inner;
@@ -63,15 +65,17 @@ struct Survey {
             dependence.of(Values{trips->counting.first, trips->counting.limit}) == 0;
         const auto known = analysis::trip_count(symbols, trips->counting);
         const double left_over = known ? static_cast<double>(*known % 8) : 3.5;
-        const double overhead = entering + folding * static_cast<double>(trips->totals.size()) +
-                                left_over * cost.scalar;
+        const std::size_t folds =
+            trips->totals.size() + (trips->search ? 2 + trips->search->parameters.size() : 0);
+        const double overhead =
+            entering + folding * static_cast<double>(folds) + left_over * cost.scalar;
         const double saving =
             length * (cost.scalar + guards - cost.vector()) - overhead / (is_row ? longer_rows : 1);
         if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
-        const bool is_wide = size_of(trip) <= longest_jammed_trip && !trips->totals.empty();
-        return {
-            {{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step()}},
-            saving};
+        const bool is_wide = size_of(trip) <= longest_jammed_trip && folds > 0;
+        return {{{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step(),
+                  is_row}},
+                saving};
     }
 
     /// Lanes beyond a `break` would read what the loop never reaches, perhaps unchecked.
@@ -85,11 +89,13 @@ struct Survey {
 
 } // namespace
 
-Spreading find_spreading(const Symbols& symbols, const Launch& launch, const Reductions& reductions,
-                         const Context& context, bool ignores_order) {
+Spreading find_spreading(const Symbols& symbols, const Launch& launch, const Region& body,
+                         const Reductions& reductions, const Context& context, bool ignores_order) {
     if (!context.allows(Optimisation::spread) || !launch.group.empty()) return {};
-    return Survey{symbols, launch, reductions, ignores_order}.of(launch.fast_or_general().body,
-                                                                 false);
+    return Survey{
+        symbols,        launch, reductions, ignores_order, context.allows(Optimisation::search),
+        {symbols, body}}
+        .of(body, false);
 }
 
 } // namespace bacon::passes

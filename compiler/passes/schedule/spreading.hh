@@ -10,6 +10,8 @@ struct Spreading {
         const ir::Op* op;
         ir::LoopMode mode;
         const ir::Op* ordered_step; ///< What stands in the way, if anything.
+        bool
+            is_row; ///< Whether it is dense, in no other loop, and of a length that the host knows.
     };
 
     std::vector<Loop> loops;
@@ -18,7 +20,7 @@ struct Spreading {
 
 /// With `ignores_order`, finds what could be spread if every sum had a `@reduce`.
 [[nodiscard]] Spreading find_spreading(const ir::Symbols& symbols, const Launch& launch,
-                                       const Reductions& reductions, const Context& context,
-                                       bool ignores_order);
+                                       const ir::Region& body, const Reductions& reductions,
+                                       const Context& context, bool ignores_order);
 
 } // namespace bacon::passes

@@ -23,6 +23,7 @@ int spare_registers(int lanes) { return lanes == 16 ? 24 : 12; }
 void Chooser::choose_tiles() {
     if (can_jam()) find_row_axis();
     choose_swept_loop();
+    choose_joining();
     for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
         schedule.tiles[variant] = tile_for(variant_lanes[variant]);
     }
@@ -34,6 +35,9 @@ void Chooser::choose_tiles() {
     if (launch.fast) choose_loop_modes(launch.fast->body);
     if (launch.fast) choose_copies();
     if (launch.fast) choose_split_loops();
+    choose_long_vectors();
+    choose_abandoning();
+    if (launch.fast && context.allows(Optimisation::prefetch)) choose_descending_loops(body);
 }
 
 bool Chooser::can_jam() const {
@@ -179,8 +183,9 @@ Tile Chooser::tile_for(int lanes) {
     Tile tile{1, 1, 1};
     int vectors = 1;
     const Op* loop = can_jam() ? hottest_loop(body) : nullptr;
-    const int rows =
-        can_jam() && loop == nullptr && reductions.empty() ? rows_that_share_loads() : 1;
+    const int rows = can_jam() && loop == nullptr && reductions.empty() && !schedule.joins_rows
+                         ? rows_that_share_loads()
+                         : 1;
     if (schedule.row_axis) {
         const Values& carried = loop->regions.front().parameters;
         std::set<Value> live = free_values(symbols, loop->regions.front());
@@ -213,19 +218,25 @@ Tile Chooser::tile_for(int lanes) {
     return tile;
 }
 
-/// A tile of one vector loses little in the general body, where a range does not hold it.
+/// A tile of one vector loses little in the general body, but that cannot finish joined rows.
 void Chooser::choose_masked_tiles() {
-    if (!context.allows(Optimisation::small) || !can_jam() || contains(body, Opcode::declare))
+    if (!schedule.joins_rows &&
+        (!context.allows(Optimisation::small) || !can_jam() || contains(body, Opcode::declare)))
         return;
     for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
         Tile tile = schedule.tiles[variant];
         const int lanes = variant_lanes[variant];
         const int vectors = tile[schedule.lane_axis] / lanes;
-        if (tile[0] * tile[1] * tile[2] == lanes) continue;
+        if (tile[0] * tile[1] * tile[2] == lanes && !schedule.joins_rows) continue;
         if (!schedule.row_axis) {
             tile = {1, 1, 1};
             tile[schedule.lane_axis] =
                 hottest_loop(body) != nullptr ? (vectors + 1) / 2 * lanes : lanes;
+        } else if (vectors > 1) {
+            // One vector wastes the fewest lanes, and eight sums hide each other's latency.
+            schedule.flat_tiles[variant] = tile;
+            tile[schedule.lane_axis] = lanes;
+            tile[*schedule.row_axis] = std::min(tile[*schedule.row_axis] * vectors, 8);
         }
         schedule.masked_tiles[variant] = tile;
         context.notes.add(launch.where, Note::masked_tiles);

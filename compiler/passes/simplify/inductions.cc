@@ -16,6 +16,7 @@ class InductionReplacer : public Rewriter {
 
   private:
     void visit(Op op) override {
+        if (op.code == Opcode::loop && !analysis::counted(symbols, op)) count_what_is_tested(op);
         const auto loop = analysis::counted(symbols, op);
         if (loop && std::abs(loop->step) == 1) {
             for (int i = 0; i < std::ssize(op.operands); ++i) {
@@ -23,6 +24,42 @@ class InductionReplacer : public Rewriter {
             }
         }
         keep(std::move(op));
+    }
+
+    /// Makes `i + c` the counter of a loop that goes on while `i + c < n`.
+    void count_what_is_tested(Op& loop) {
+        Region& body = loop.regions.front();
+        const auto guard = std::ranges::find_if(
+            body.ops, [](const Op& op) { return analysis::leaving_side(op).has_value(); });
+        if (guard == body.ops.end()) return;
+        const Definitions definitions(body);
+        const Op* test = definitions.of(guard->operands.front());
+        for (int side = 0; side < 2 && test != nullptr && is_comparison(test->code); ++side) {
+            const Op* sum = definitions.of(test->operands[side], Opcode::add);
+            for (int i = 0; i < std::ssize(body.parameters) && sum != nullptr; ++i) {
+                const Value old = body.parameters[i];
+                const Value step = analysis::step_of(symbols, loop, i);
+                const Value shift = sum->operands[sum->operands[0] == old ? 1 : 0];
+                if (step && std::ranges::count(sum->operands, old) == 1 &&
+                    !definitions.has(shift) && std::ranges::count(body.parameters, shift) == 0)
+                    return shift_counter(loop, i, sum->result(), shift, step);
+            }
+        }
+    }
+
+    void shift_counter(Op& loop, int parameter, Value sum, Value shift, Value step) {
+        Region& body = loop.regions.front();
+        const Value counter = symbols.new_value(type(sum));
+        const Value old = std::exchange(body.parameters[parameter], counter);
+        substitute(body, {{sum, counter}});
+        prepend(body, region([&] {
+                    append({.code = Opcode::subtract,
+                            .operands = {counter, current(shift)},
+                            .results = {old}});
+                    body.ops.back().operands[parameter] = add(counter, step);
+                }));
+        loop.operands[parameter] = add(loop.operands[parameter], current(shift));
+        changed = true;
     }
 
     void follow_counter(Op& op, int parameter, const analysis::CountedLoop& loop) {

@@ -81,7 +81,7 @@ class Pruner {
                    observed.contains(op.memory) || !own.contains(op.memory);
         }
         return is_write(op) || kind_of(op.code) == OpKind::effect || op.code == Opcode::fault ||
-               op.code == Opcode::launch || op.code == Opcode::piece;
+               op.code == Opcode::launch || op.code == Opcode::piece || op.code == Opcode::prefetch;
     }
 
     void need(Value value) {

@@ -95,7 +95,20 @@ class Splitter : public Rewriter {
                 append(std::move(part));
             }
         }
-        if (op.code == Opcode::load) define(whole, components);
+        if (op.code == Opcode::load) return define(whole, components);
+        if (which == Split::outside_per_lane && type(whole).width == 3) fill_padding(op, scalar);
+    }
+
+    /// Four scalars are stored in one piece. In an array that SETUP made, the fourth is nobody's.
+    void fill_padding(Op store, Type scalar) {
+        const Memory& memory = symbols.memory(store.memory);
+        if (memory.space != Space::global || memory.parameter >= 0 || memory.is_untyped ||
+            !memory.choices.empty() || store.rank != memory.rank)
+            return;
+        Value& offset = store.operands.front();
+        offset = add(offset, integer(3 * scalar.scalar_bytes(), type(offset)));
+        store.operands.back() = zero(scalar);
+        append(std::move(store));
     }
 
     [[nodiscard]] Values flattened(const Values& values) {

@@ -75,11 +75,25 @@ class Unroller : public Rewriter {
     }
 
     [[nodiscard]] bool is_window(const Op& loop, std::int64_t trips) const {
+        // Its inner loops have constant lengths only once it is unrolled.
+        const auto is_triangular = [&](const Op& inner) {
+            const auto counting = analysis::counted(symbols, inner);
+            if (!counting || trips > 8 || analysis::trip_count(symbols, *counting)) return false;
+            const analysis::Sources ends = analysis::sources_of(symbols, strides->definitions,
+                                                                {counting->first, counting->limit});
+            const Definitions inside(loop.regions.front());
+            return ends.axes == 0 && ends.outside.empty() &&
+                   std::ranges::all_of(ends.opaque, [&](Value source) {
+                       return strides->definitions.of(source) == nullptr &&
+                              (inside.has(source) ||
+                               std::ranges::count(loop.regions.front().parameters, source) > 0);
+                   });
+        };
         const auto stands_in_the_way = [&](const Op& op) {
             const bool could_spread =
                 trips >= 8 && (op.has(Order::any) || has_a_row_of_its_own(op));
-            return (op.code == Opcode::loop && &op != &loop) || could_spread ||
-                   kind_of(op.code) == OpKind::effect ||
+            return (op.code == Opcode::loop && &op != &loop && !is_triangular(op)) ||
+                   could_spread || kind_of(op.code) == OpKind::effect ||
                    (is_write(op) && op.code != Opcode::store) ||
                    (is_pure(op) && analysis::cost_of(symbols, op) > analysis::cost_of_a_division);
         };

@@ -16,6 +16,9 @@ class Guard : public Rewriter {
   private:
     void visit(Op op) override {
         const bool divides = op.code == Opcode::divide || op.code == Opcode::remainder;
+        if (op.code == Opcode::compose &&
+            std::ranges::count(op.operands, op.operands.front()) == std::ssize(op.operands))
+            splats.insert(op.result());
         if (!divides && op.code != Opcode::convert) return keep(std::move(op));
         const Type result = type(op.result());
         if (divides && result.is_integer()) {
@@ -34,17 +37,22 @@ class Guard : public Rewriter {
             whole.is_signed() ? equal(b, integer(-1, whole)) : zero(whole.with(Scalar::boolean));
         const Value divisor = select(either(by_zero, by_minus_one), integer(1, whole), b);
         const bool suits_doubles =
-            lanes > 1 && whole.width == lanes && whole.scalar_bytes() <= 4 && !symbols.constant(b);
-        const Value plain =
-            suits_doubles ? in_doubles(code, a, divisor) : apply(code, {a, divisor});
+            lanes > 1 && whole.width >= lanes && whole.scalar_bytes() <= 4 && !symbols.constant(b);
+        const Value plain = suits_doubles ? in_doubles(code, a, divisor, splats.contains(b))
+                                          : apply(code, {a, divisor});
         if (code == Opcode::remainder) return plain;
         return select(by_zero, zero(whole),
                       select(by_minus_one, apply(Opcode::negate, {a}), plain));
     }
 
     /// No processor divides vectors of integers. A double holds any quotient closely enough.
-    [[nodiscard]] Value in_doubles(Opcode code, Value a, Value b) {
-        const Value exact = divide(convert(a, Scalar::f64), convert(b, Scalar::f64));
+    [[nodiscard]] Value in_doubles(Opcode code, Value a, Value b, bool is_uniform) {
+        const Value dividend = convert(a, Scalar::f64);
+        const Value divisor = convert(b, Scalar::f64);
+        // Too little to reach the next whole number, and enough that none is missed.
+        const Value over_one = real(1 + 0x1p-40, type(divisor));
+        const Value exact =
+            is_uniform ? multiply(dividend, divide(over_one, divisor)) : divide(dividend, divisor);
         const Scalar direct = type(a).scalar_bytes() < 4 ? Scalar::i32 : type(a).scalar;
         const Value quotient = convert(convert(exact, direct), type(a).scalar);
         return code == Opcode::divide ? quotient : subtract(a, multiply(quotient, b));
@@ -69,6 +77,7 @@ class Guard : public Rewriter {
     }
 
     int lanes;
+    std::set<Value> splats;
 };
 
 } // namespace

@@ -141,8 +141,16 @@ void Instance::one_lane_at_a_time(const std::function<void()>& fill) {
 }
 
 void Instance::report_fault(const Op& fault) {
+    if (place.is_abandoned) {
+        store(start_of(place.is_abandoned), boolean(true));
+        return append({.code = Opcode::fault});
+    }
     Values arguments{integer(fault.number)};
     arguments.insert(arguments.end(), place.position.begin(), place.position.end());
+    if (place.runs_past_row) {
+        arguments[2] = add(arguments[2], divide(arguments[1], plan.launch.sizes[0]));
+        arguments[1] = apply(Opcode::remainder, {arguments[1], plan.launch.sizes[0]});
+    }
     if (plan.launch.row_length) {
         arguments[1] = add(multiply(arguments[2], plan.launch.sizes[0]), arguments[1]);
         arguments[2] = integer(0);

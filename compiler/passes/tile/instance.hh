@@ -12,6 +12,9 @@ struct Place {
     std::array<ir::Value, 3> tile;  ///< What `tile` ops give.
     std::array<ir::Value, 3> block; ///< The work-item's index along each axis.
     Batches batches;                ///< For the lists that have them.
+    /// If set, a fault is not reported: it sets this `bool`, and ends all the tiles of the nest.
+    ir::MemoryId is_abandoned;
+    bool runs_past_row = false; ///< Whether axis 0 may have run on into later rows.
 };
 
 /// Builds a body into a work-item: at a place in the range, and with its faults, reductions and

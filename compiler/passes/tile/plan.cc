@@ -69,7 +69,8 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
                   .packs = schedule.packs(variant),
                   .needs_one_rank = launch.needs_one_rank,
                   .cost_is_guess = has_loop_of_unknown_length(symbols, launch.general),
-                  .masks_small_box = schedule.masked_tiles[variant].has_value()};
+                  .masks_small_box = schedule.masked_tiles[variant].has_value(),
+                  .lane_axis = schedule.lane_axis};
     for (int axis = 0; axis < 3; ++axis) {
         tiling.tile[axis] *= tiling.group[axis];
         tiling.dimensions[axis] = schedule.dimension_of(axis, variant);
@@ -78,8 +79,11 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
 }
 
 CompiledLaunch finish_launch(const Plan& plan, std::vector<Variant> variants,
-                             const Values& specialised, const Host& host) {
+                             std::map<int, Variant> long_variants, const Values& specialised,
+                             const Host& host) {
     std::set<Value> arguments;
+    for (const auto& [lanes, variant] : long_variants)
+        arguments.merge(free_values(variant.symbols, variant.work_item.body));
     for (const Variant& variant : variants)
         arguments.merge(free_values(variant.symbols, variant.work_item.body));
     arguments.erase(plan.grid.is_packing);
@@ -90,6 +94,7 @@ CompiledLaunch finish_launch(const Plan& plan, std::vector<Variant> variants,
 
     std::vector<Buffer> buffers = buffers_of(plan, variants);
     return {.variants = std::move(variants),
+            .long_variants = std::move(long_variants),
             .specialised = specialised,
             .buffers = std::move(buffers),
             .arguments = {arguments.begin(), arguments.end()},

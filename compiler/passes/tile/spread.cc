@@ -111,6 +111,7 @@ class SpreadLoop {
             Value& value = initial[total.parameter];
             if (!picks(total.combiner)) value = b.identity(total.combiner, b.type(value));
         }
+        if (trips.search) initial.push_back(no_win());
         Values reached = b.loop(initial, [&](Label label, const Values& carried) {
             const Value position = carried[counting.parameter];
             b.when(b.equal(position, end), [&] { b.exit(label, carried); });
@@ -132,7 +133,36 @@ class SpreadLoop {
                 b.when(is_odd, [&] { is_doubtful.set({b.boolean(true)}); });
             }
         }
+        if (trips.search) take_winner(start, reached);
         state.set(reached);
+    }
+
+    /// Each lane of a search also carries when it last won: its counter, plus one if the last of
+    /// equal keys wins. No trip has this value.
+    [[nodiscard]] Value no_win() { return b.identity(tie_breaker(), b.type(counting.counter)); }
+
+    [[nodiscard]] Combiner tie_breaker() const {
+        return trips.search->takes_ties ? Combiner::maximum : Combiner::minimum;
+    }
+
+    void take_winner(const Values& start, Values& reached) {
+        const Value won_at = reached.back();
+        reached.pop_back();
+        const Value key = reached[trips.search->key];
+        const Value is_best = b.equal(key, b.across(trips.search->combiner, key));
+        const Value moment = b.across(tie_breaker(), b.select(is_best, won_at, no_win()));
+        const Value is_winner = b.equal(won_at, moment);
+        for (const int parameter : trips.search->parameters) {
+            const Type type = b.type(reached[parameter]);
+            const Value bits =
+                type.is_float()
+                    ? b.reinterpret(reached[parameter], integer_of(type.scalar_bytes(), true))
+                    : reached[parameter];
+            const Value found =
+                b.across(Combiner::bit_or, b.select(is_winner, bits, b.zero(b.type(bits))));
+            reached[parameter] = b.select(b.equal(moment, no_win()), start[parameter],
+                                          b.reinterpret(found, type.scalar));
+        }
     }
 
     /// One trip in each lane, upward even if the loop counts down. Gives what the original would
@@ -144,7 +174,8 @@ class SpreadLoop {
                         b.convert(lane, b.type(counter).scalar));
         const Region& original = loop.regions.front();
         Substitution names;
-        for (std::size_t i = 0; i < carried.size(); ++i) names[original.parameters[i]] = carried[i];
+        for (std::size_t i = 0; i < original.parameters.size(); ++i)
+            names[original.parameters[i]] = carried[i];
         Region trip{.ops = original.ops};
         trip.ops.erase(trip.ops.begin() + static_cast<long>(counting.guard));
         trip = clone(b.symbols, std::move(trip), names);
@@ -163,6 +194,15 @@ class SpreadLoop {
             divert_ways_out(op, op, inside, leaves);
             b.append(std::move(op));
             b.when(b.any(leaves.only()), stop);
+        }
+        if (trips.search) {
+            Value wins = b.boolean(true);
+            for (const auto& [condition, truth] : trips.search->conditions) {
+                const Value own = substituted(names, condition);
+                wins = b.both(wins, truth ? own : b.invert(own));
+            }
+            next.push_back(b.select(wins, b.add(counter, number(trips.search->takes_ties ? 1 : 0)),
+                                    carried.back()));
         }
         return next;
     }

@@ -180,6 +180,8 @@ class Call {
     /// After its launch, `share_with` gives the elements in serial order.
     Buffer& list(const char* name, Site site, std::size_t element_bytes);
 
+    /// Has launches run another version of the kernel's code, with the same lanes and faults.
+    void use(const KernelInfo& version);
     [[nodiscard]] DeviceTraits device();
     /// Builds the program with `-DBACON_CONSTANT_<n>=value`, for the n-th value given, from 0.
     void specialise(std::int64_t value);

@@ -26,6 +26,7 @@ struct Tiling {
     bool needs_one_rank;
     bool cost_is_guess;   ///< Whether an instance has loops of unknown length.
     bool masks_small_box; ///< Whether a fast box may be smaller than a tile.
+    int lane_axis = 0;    ///< Along this one, it then need not be whole tiles either.
 };
 
 /// Throws unless a `@group` divides the range.
@@ -38,6 +39,11 @@ class Grid {
     Grid(Call& call, const KernelInfo& info, const Tiling* variants)
         : call(call), info(info), variants(variants) {}
 
+    /// Runs another version of the kernel's launch.
+    void use(const KernelInfo& version, const Tiling* its_variants) {
+        call.use(version);
+        variants = its_variants;
+    }
     void open(int cols, int rows, int deps);
     void group(int cols, int rows, int deps);
     /// Shrinks the fast box until `col * $col + row * $row + dep * $dep + constant >= 0` all over
@@ -55,6 +61,9 @@ class Grid {
     /// Drops the fast box if packing it, at `trips` for each point along `axes`, would copy more
     /// than the operand holds.
     void limit_panels(unsigned axes, int trips, std::int64_t elements);
+    /// Whether lanes are to run on from each row of the fast box into the next. They can if the
+    /// rows of the arrays `adjoin`.
+    [[nodiscard]] bool join_rows(bool adjoin);
     void cut(bool has_fast_body);
 
     /// Block i starts at `anchor + i * block`, but the first at 0; the last ends with the range.
@@ -119,6 +128,7 @@ class Grid {
     std::array<int, 3> group_size{1, 1, 1};
     std::vector<Target> targets;
     bool uses_atomics = false;
+    bool joins_rows = false;
 };
 
 } // namespace detail

@@ -42,6 +42,7 @@ struct MachineCode {
     int processor_lanes; ///< 4 for NEON, 8 for AVX2 and 16 for AVX-512.
     int lanes;           ///< Of its variant: as many, or more where they are narrow.
     MachineEntry* enter;
+    bool is_extended = false; ///< Whether it also needs VBMI, VPOPCNTDQ and BITALG.
 };
 
 } // namespace detail

@@ -1,0 +1,58 @@
+// A processor fetches ahead along a row by itself, but not down a column, from one page to the
+// next.
+#include "analysis/linear.hh"
+#include "analysis/loops.hh"
+#include "passes/lanes/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr int trips_ahead = 8;
+constexpr int line_bytes = 64;
+
+/// The place of the same load some trips on, if it is in another row.
+std::optional<Address> later_place(Builder& b, const analysis::Strides& strides, const Op& load,
+                                   const analysis::CountedLoop& loop) {
+    Address place = address_of(load);
+    bool moves = false;
+    for (int i = 0; i + 1 < load.rank; ++i) {
+        const analysis::Linear& form = strides.form(place.indices[i]);
+        if (!form.terms.contains(loop.counter)) continue;
+        moves = true;
+        place.indices[i] = b.add(place.indices[i],
+                                 b.integer(trips_ahead * loop.step * form.terms.at(loop.counter)));
+    }
+    return moves ? std::optional(place) : std::nullopt;
+}
+
+} // namespace
+
+void prefetch(Symbols& symbols, Function& function) {
+    const Region before = function.body;
+    const analysis::Strides strides(symbols, before);
+    Builder b(symbols);
+    walk(function.body, [&](Op& loop) {
+        if (!loop.has(LoopMode::descends)) return;
+        const auto counting = analysis::counted(symbols, loop);
+        if (!counting) return;
+        std::vector<Op>& ops = loop.regions.front().ops;
+        Region fetches;
+        for (const Op& op : ops) {
+            if (op.code != Opcode::load || op.rank < 2 || !symbols.type(op.result()).is_vector() ||
+                symbols.memory(op.memory).space != Space::global ||
+                symbols.integer(op.operands.front()).value_or(0) % line_bytes != 0)
+                continue;
+            b.where = op.where;
+            b.extend(fetches.ops, [&] {
+                if (const auto place = later_place(b, strides, op, *counting))
+                    b.append(make_access(Opcode::prefetch, *place));
+            });
+        }
+        ops.insert(ops.end() - 1, fetches.ops.begin(), fetches.ops.end());
+    });
+}
+
+} // namespace bacon::passes

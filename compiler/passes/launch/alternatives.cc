@@ -1,0 +1,112 @@
+#include "passes/launch/alternatives.hh"
+
+#include "analysis/linear.hh"
+#include "analysis/loops.hh"
+#include "analysis/slice.hh"
+
+#include <climits>
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Below this, a loop's lanes spend more on being put together than on its trips.
+constexpr int fewest_spread_trips = 16;
+
+} // namespace
+
+Alternative copy_of(Symbols& symbols, const Launch& launch) {
+    Alternative copy{launch};
+    copy.launch.general = {clone(symbols, launch.general.body), symbols.new_label()};
+    retarget(copy.launch.general.body, launch.general.label, copy.launch.general.label);
+    return copy;
+}
+
+std::optional<Alternative> for_short_loops(Symbols& symbols, const Launch& launch,
+                                           const std::vector<Location>& loops, Notes& notes) {
+    const Definitions definitions(launch.general.body);
+    std::vector<analysis::CountedLoop> countings;
+    bool has_fixed_length = false;
+    walk(launch.general.body, [&](const Op& op) {
+        if (op.code != Opcode::loop || std::ranges::count(loops, op.where) == 0) return;
+        const auto counting = analysis::counted(symbols, op);
+        has_fixed_length |=
+            !counting || analysis::trip_count(symbols, *counting) ||
+            !analysis::sources_of(symbols, definitions, {counting->first, counting->limit})
+                 .is_invariant();
+        if (counting) countings.push_back(*counting);
+    });
+    if (countings.empty() || has_fixed_length) return std::nullopt;
+
+    Alternative other = copy_of(symbols, launch);
+    other.without = Optimisation::spread;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] {
+        Substitution known;
+        const auto on_host = [&](Value end) {
+            return b.convert(analysis::recompute(b, definitions, end, known), Scalar::i64);
+        };
+        other.is_better = b.boolean(true);
+        for (const analysis::CountedLoop& loop : countings) {
+            const Value first = on_host(loop.first);
+            const Value limit = on_host(loop.limit);
+            const Value trips = loop.step > 0 ? b.subtract(limit, first) : b.subtract(first, limit);
+            other.is_better =
+                b.both(other.is_better, b.less(trips, b.integer(fewest_spread_trips, Scalar::i64)));
+        }
+    });
+    notes.add(loops.front(), Note::short_loops);
+    return other;
+}
+
+std::optional<Alternative> for_unjoined_channels(Symbols& symbols, const Launch& launch,
+                                                 const Launch& joined) {
+    if (symbols.integer(launch.sizes[0]).value_or(INT_MAX) > analysis::longest_short_axis ||
+        joined.row_extents == std::set{launch.sizes[0]})
+        return std::nullopt;
+    Alternative other = copy_of(symbols, launch);
+    other.without = Optimisation::join;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] { other.is_better = b.invert(rows_adjoin(b, joined)); });
+    return other;
+}
+
+Label enclose(Symbols& symbols, const Launch& launch, Function& host) {
+    const Label label = symbols.new_label();
+    const std::vector<Op*> markers = launches_of(host);
+    Op& marker = **std::ranges::find_if(markers, [&](Op* op) { return launch.is_at(*op); });
+    Region own{.ops = {marker, {.code = Opcode::exit, .label = label}}};
+    marker = {.code = Opcode::block, .regions = {std::move(own)}, .label = label};
+    return label;
+}
+
+Host offer(Symbols& symbols, const Alternative& alternative, const Host& original, Label block) {
+    const Launch& launch = alternative.launch;
+    Builder b(symbols);
+    b.where = launch.where;
+    Region code{.ops = alternative.choice};
+    b.extend(code.ops, [&] {
+        b.when(alternative.is_better, [&] {
+            b.call(Call::grid_use, {b.integer(launch.number)});
+            b.append({.code = Opcode::launch, .rank = launch.rank, .number = launch.number});
+            b.exit(block);
+        });
+    });
+    Op* place = nullptr;
+    walk(original.function.body, [&](Op& op) {
+        if (op.code == Opcode::block && op.label == block) place = &op;
+    });
+    prepend(place->regions.front(), std::move(code));
+
+    Host host{original.function, clone(symbols, Region{.ops = original.before}).ops};
+    std::ranges::find_if(host.before, [](const Op& op) {
+        return op.has(Call::grid_open);
+    })->operands = launch.sizes;
+    return host;
+}
+
+} // namespace bacon::passes

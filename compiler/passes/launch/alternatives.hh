@@ -1,0 +1,37 @@
+// Other ways to put a launch, each of which suits some shapes better. The host picks one at the
+// call.
+#pragma once
+
+#include "context.hh"
+#include "passes/launch/launch.hh"
+
+namespace bacon::passes {
+
+struct Alternative {
+    Launch launch;              ///< As `outline` would leave it.
+    std::vector<ir::Op> choice; ///< The host's code for `is_better`.
+    ir::Value is_better;
+    std::optional<Optimisation> without; ///< What it is to be compiled without.
+};
+
+/// The launch as it is, with a body of its own, and no `is_better` yet.
+[[nodiscard]] Alternative copy_of(ir::Symbols& symbols, const Launch& launch);
+
+/// For when the loops at these places are too short to fill their lanes.
+[[nodiscard]] std::optional<Alternative> for_short_loops(ir::Symbols& symbols, const Launch& launch,
+                                                         const std::vector<Location>& loops,
+                                                         Notes& notes);
+
+/// For when the range has a few channels, and some array has more, so that rows cannot be joined.
+[[nodiscard]] std::optional<Alternative>
+for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& joined);
+
+/// Puts the launch's op in a block of its own, which will also hold the host's code for it.
+[[nodiscard]] ir::Label enclose(ir::Symbols& symbols, const Launch& launch, ir::Function& host);
+
+/// Has the host run the alternative in place of that block, where it is better. `original` is the
+/// host's side of the launch that it was made from, before that was compiled.
+[[nodiscard]] Host offer(ir::Symbols& symbols, const Alternative& alternative, const Host& original,
+                         ir::Label block);
+
+} // namespace bacon::passes

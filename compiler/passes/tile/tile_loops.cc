@@ -1,0 +1,180 @@
+#include "passes/tile/boxes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Registers hand their sums on after this many tiles, before rounding errors can pile up.
+constexpr int longest_run = 1024;
+
+class Sweep {
+  public:
+    Sweep(Builder& builder, const Plan& plan, const Function& body, const Layout& layout, Box box,
+          Fit fit, Place start)
+        : b(builder), plan(plan), layout(layout), box(box), fit(fit),
+          instance(builder.symbols, plan, body, layout), place(std::move(start)) {
+        place.position.fill(b.integer(0));
+    }
+
+    void run(int innermost) {
+        inner_axis = innermost;
+        const auto whole_box = [&] { loop_over(plan.launch.rank - 1, b.boolean(true)); };
+        const int strip = plan.schedule.strip;
+        if (strip == 0 || layout.lanes == 1) return whole_box();
+        const int axis = inner_axis;
+        const Value begin = box.begin[axis];
+        const Value end = box.end[axis];
+        b.count(b.integer(0), divided_up(b.subtract(end, begin), strip), b.integer(1),
+                [&](Value index) {
+                    const Value first = b.add(begin, b.multiply(index, b.integer(strip)));
+                    box.begin[axis] = first;
+                    box.end[axis] =
+                        b.add(first, b.minimum(b.subtract(end, first), b.integer(strip)));
+                    whole_box();
+                });
+    }
+
+  private:
+    void loop_over(int axis, Value active) {
+        if (axis == inner_axis) return loop_over(axis - 1, active);
+        if (axis < 0) return inner_loop(active);
+        b.count(b.integer(0), tile_count(axis), b.integer(1),
+                [&](Value index) { loop_over(axis - 1, enter(axis, index, active)); });
+    }
+
+    void inner_loop(Value active) {
+        const int axis = inner_axis;
+        if (fit == Fit::whole && plan.schedule.swept_loop && layout.lanes > 1)
+            return take_turns(axis, active);
+        const auto run = [&](Value first, Value limit) {
+            b.count(first, limit, b.integer(1), [&](Value index) {
+                b.when(enter(axis, index, active), [&] { instance.build(b, place); });
+            });
+        };
+        if (fit == Fit::whole && layout.tile[axis] > 1 && !plan.schedule.row_axis &&
+            plan.schedule.operands.empty() && plan.schedule.edge == Schedule::Edge::shift)
+            return whole_tiles_then_last(axis, active);
+        const Value tiles = tile_count(axis);
+        if (!instance.accumulates()) return run(b.integer(0), tiles);
+        b.count(b.integer(0), divided_up(tiles, longest_run), b.integer(1), [&](Value stretch) {
+            const Value first = b.multiply(stretch, b.integer(longest_run));
+            instance.open_accumulators(b);
+            run(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
+            instance.flush_accumulators(b, place);
+        });
+    }
+
+    void take_turns(int axis, Value active) {
+        const Label loop = plan.schedule.swept_loop;
+        const Value turn = b.symbols.new_value(Scalar::i64);
+        const Value slot = b.symbols.new_value(Scalar::i32);
+        const Function body = in_turns(b, *plan.launch.fast, loop, turn, slot);
+        const Value turns = count_turns(b, *plan.launch.fast, loop);
+        const Value tiles = tile_count(axis);
+        const Value run = b.integer(tiles_in_a_run);
+        b.count(b.integer(0), tiles, run, [&](Value first) {
+            b.count(b.zero(Scalar::i64), turns, b.integer(1, Scalar::i64), [&](Value own_turn) {
+                b.count(b.integer(0), b.minimum(b.subtract(tiles, first), run), b.integer(1),
+                        [&](Value own_slot) {
+                            Function own = body;
+                            substitute(own.body, {{turn, own_turn}, {slot, own_slot}});
+                            b.when(enter(axis, b.add(first, own_slot), active),
+                                   [&] { Instance(b.symbols, plan, own, layout).build(b, place); });
+                        });
+            });
+        });
+    }
+
+    /// One loop, run twice. Asking at each tile whether it is the last would keep the addresses
+    /// from advancing by a constant, and that doubles the length of a short body.
+    void whole_tiles_then_last(int axis, Value active) {
+        const Value width = b.integer(layout.tile[axis]);
+        const Value whole = b.divide(b.subtract(box.end[axis], box.begin[axis]), width);
+        const Value left_over = b.subtract(tile_count(axis), whole);
+        b.count(b.integer(0), b.integer(2), b.integer(1), [&](Value round) {
+            const Value is_first = b.equal(round, b.integer(0));
+            const Value origin =
+                b.select(is_first, box.begin[axis], b.subtract(box.end[axis], width));
+            b.count(
+                b.integer(0), b.select(is_first, whole, left_over), b.integer(1), [&](Value index) {
+                    const Value start = b.without_wrapping(
+                        Opcode::add, origin, b.without_wrapping(Opcode::multiply, index, width));
+                    place.position[axis] = b.without_wrapping(Opcode::add, start, lane(axis));
+                    b.when(active, [&] { instance.build(b, place); });
+                });
+        });
+    }
+
+    [[nodiscard]] Value lane(int axis) {
+        return b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
+    }
+
+    [[nodiscard]] Value divided_up(Value count, int by) {
+        const Value rounded = b.add(b.convert(count, Scalar::u32), b.integer(by - 1, Scalar::u32));
+        return b.convert(b.divide(rounded, b.integer(by, Scalar::u32)), Scalar::i32);
+    }
+
+    [[nodiscard]] Value tile_count(int axis) {
+        return divided_up(b.subtract(box.end[axis], box.begin[axis]),
+                          layout.tile[axis] * box.step[axis]);
+    }
+
+    /// Moves `place` to a tile along one axis, and says which instances are still active.
+    [[nodiscard]] Value enter(int axis, Value index, Value active) {
+        const Value width = b.integer(layout.tile[axis]);
+        const Value start =
+            b.without_wrapping(Opcode::add, box.begin[axis],
+                               b.without_wrapping(Opcode::multiply, index,
+                                                  b.integer(layout.tile[axis] * box.step[axis])));
+        place.position[axis] = start;
+        if (layout.tile[axis] == 1) return active;
+        const Value lane = this->lane(axis);
+        if ((fit == Fit::masked || fit == Fit::flat) && axis != layout.lane_axis) {
+            const Value last = b.subtract(b.subtract(box.end[axis], start), b.integer(1));
+            place.position[axis] = b.add(start, b.minimum(lane, last));
+            return plan.schedule.edge == Schedule::Edge::shift
+                       ? active
+                       : b.both(active, b.invert(b.less(last, lane)));
+        }
+        if (fit != Fit::whole) {
+            place.position[axis] = b.add(start, lane);
+            if (fit == Fit::flat) return active;
+            return b.both(active, b.less(lane, b.subtract(box.end[axis], start)));
+        }
+        if (b.symbols.integer(plan.launch.sizes[axis]) == layout.tile[axis] &&
+            !plan.schedule.joins_rows) {
+            place.position[axis] = lane;
+            place.tile[axis] = b.integer(0);
+            return active;
+        }
+        const Cut& cut = plan.grid.cuts[axis];
+        const Schedule::Edge edge = plan.schedule.edge;
+        const Value shifted = edge == Schedule::Edge::general
+                                  ? start
+                                  : b.minimum(start, b.subtract(box.limit[axis], width));
+        place.position[axis] = b.without_wrapping(Opcode::add, shifted, lane);
+        place.tile[axis] = b.divide(b.subtract(start, cut.low), width);
+        if (edge != Schedule::Edge::shift_masked) return active;
+        return b.both(active, b.invert(b.less(lane, b.subtract(start, shifted))));
+    }
+
+    Builder& b;
+    const Plan& plan;
+    Layout layout;
+    Box box;
+    Fit fit;
+    int inner_axis = 0;
+    Instance instance;
+    Place place;
+};
+
+} // namespace
+
+void sweep(Builder& builder, const Plan& plan, const Function& body, const Layout& layout,
+           const Box& box, Fit fit, const Place& start, int inner_axis) {
+    Sweep(builder, plan, body, layout, box, fit, start).run(inner_axis);
+}
+
+} // namespace bacon::passes
