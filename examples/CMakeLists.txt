@@ -8,7 +8,7 @@ target_link_libraries(example_support PRIVATE Boost::program_options)
 # bacon_example(NAME Foo.bc ... [OPTIONS ...] [SMALL ...])
 #
 # Builds NAME/main.cc as examples/NAME/NAME, and NAME/test.cc as a test of machine code and OpenCL.
-# Another test runs the program under Oclgrind, which is slow: SMALL gives it little to do.
+# Two more run the program: with no driver, and under Oclgrind. SMALL gives it little to do.
 function(bacon_example name)
   cmake_parse_arguments(PARSE_ARGV 1 given "" "" "OPTIONS;SMALL")
   list(TRANSFORM given_UNPARSED_ARGUMENTS PREPEND ${name}/ OUTPUT_VARIABLE kernels)
@@ -23,6 +23,9 @@ function(bacon_example name)
   add_test(NAME ${name}/oclgrind
            COMMAND "${PROJECT_SOURCE_DIR}/tests/under_oclgrind.sh" $<TARGET_FILE:${name}> ${given_SMALL})
   bacon_test_environment(${name}/oclgrind)
+  add_test(NAME ${name}/no_driver COMMAND ${name} ${given_SMALL}
+           WORKING_DIRECTORY $<TARGET_FILE_DIR:${name}>)
+  bacon_test_environment(${name}/no_driver OCL_ICD_VENDORS=/dev/null)
 endfunction()
 
 bacon_example(blocked_product BlockedProduct.bc SMALL --size 12 --tile 4)

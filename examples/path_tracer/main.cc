@@ -5,7 +5,6 @@
 #include "gen/PathTracer.hh"
 
 #include <Bacon/IO.hh>
-#include <Bacon/OpenCL.hh>
 
 #include <cstdio>
 #include <random>
@@ -66,9 +65,8 @@ void render(const Scene& scene, int frames, const std::string& path) {
     const double seconds = timer.time();
 
     Bacon::save(kernels.develop(totals, frames * samples_per_frame), path);
-    const std::string device = Bacon::Context::get_instance()->dev.getInfo<CL_DEVICE_NAME>();
-    std::printf("Picture: %s\nDevice:  %s\nSpeed:   %.1f million rays per second\n", path.c_str(),
-                device.c_str(), rays_in(totals) / seconds / 1e6);
+    std::printf("Picture: %s\nSpeed:   %.1f million rays per second\n", path.c_str(),
+                rays_in(totals) / seconds / 1e6);
 }
 
 void chart_times(const std::string& path) {
