@@ -66,7 +66,9 @@ function(sanitized_test name sanitizers)
     # GCC 12's sanitizers fail to start under the wide address randomisation of recent kernels.
     add_test(NAME ${name}/${transfers} COMMAND
       setarch --addr-no-randomize $<TARGET_FILE:${name}> --gtest_filter=${filter_${transfers}})
+    # Its leak checker also crashes, now and then, on a driver's thread-local storage.
     bacon_test_environment(${name}/${transfers} BACON_TRANSFERS=${transfers}
+      ASAN_OPTIONS=intercept_tls_get_addr=0
       "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt'")
   endforeach()
 endfunction()
