@@ -127,6 +127,21 @@ bool Strides::is_nearby(const Address& address, int axis) const {
            creeps(address.indices.back(), axis, 12);
 }
 
+bool Strides::only_creeps(Value index, int axis) const {
+    const Linear& sum = form(index);
+    int quotients = 0;
+    for (const auto& [term, factor] : sum.terms) {
+        if ((dependence.of(term) & only(axis)) == 0) continue;
+        const Op* op = definitions.of(term);
+        if (op == nullptr || (op->code != Opcode::divide && op->code != Opcode::shift_right) ||
+            factor != 1 || symbols.integer(op->operands[1]).value_or(0) <= 0 ||
+            stride(op->operands[0], axis) != 1)
+            return false;
+        ++quotients;
+    }
+    return quotients == 1 && sum.axes[axis] == 0;
+}
+
 bool Strides::creeps(Value value, int axis, int depth) const {
     if ((dependence.of(value) & only(axis)) == 0 || stride(value, axis) == 1) return true;
     const Op* op = definitions.of(value);

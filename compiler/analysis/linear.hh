@@ -43,6 +43,9 @@ class Strides {
     /// Whether the last index mostly grows by one or less along the axis, as `$col / 2` does.
     [[nodiscard]] bool is_nearby(const ir::Address& address, int axis) const;
 
+    /// Whether it is sure to, unless it wraps.
+    [[nodiscard]] bool only_creeps(ir::Value index, int axis) const;
+
   private:
     [[nodiscard]] bool creeps(ir::Value value, int axis, int depth) const;
     [[nodiscard]] std::optional<Linear> expand(const ir::Op& op) const;

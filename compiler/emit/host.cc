@@ -34,6 +34,8 @@ class HostPrinter : public Printer {
         walk(function.body, [&](const Op& op) {
             if (op.code == Opcode::set_result && symbols.memory(op.memory).rank > 0)
                 returned.insert(op.memory);
+            if (op.code == Opcode::piece && !op.operands.empty())
+                walk(op, [&](const Op& inner) { pinned.insert(&inner); });
         });
     }
 
@@ -96,9 +98,27 @@ class HostPrinter : public Printer {
     }
 
     [[nodiscard]] std::pair<std::string, std::string> frame_of(const Op& op) const override {
-        if (op.code == Opcode::piece) return {"oracle.run_members([&] ", ");"};
+        if (op.code == Opcode::piece && op.operands.empty())
+            return {"oracle.run_members([&] ", ");"};
+        if (op.code == Opcode::piece) {
+            return {format("host::share({}, [={}](::std::int64_t piece) ", list(op.operands),
+                           pinned_addresses(op)),
+                    ");"};
+        }
         return {analysis::may_be_endless(symbols, op) ? "for (;; host::go_on()) " : "for (;;) ",
                 ""};
+    }
+
+    /// Captures that stand for the memories, so that no thread has to ask where they are.
+    [[nodiscard]] std::string pinned_addresses(const Op& piece) const {
+        std::map<MemoryId, bool> is_written;
+        walk(piece, [&](const Op& op) {
+            if (is_access(op)) is_written[op.memory] |= is_write(op);
+        });
+        std::string captures;
+        for (const auto& [id, writes] : is_written)
+            captures += format(", {} = {}", name(id), start_of(id, writes ? "write" : "read"));
+        return captures;
     }
 
     [[nodiscard]] std::string expression(const Op& op) override {
@@ -116,6 +136,7 @@ class HostPrinter : public Printer {
         case Opcode::multiply_add:
             return format("{} * {} + {}", use(op.operands[0]), use(op.operands[1]),
                           use(op.operands[2]));
+        case Opcode::work_item: return "piece";
         case Opcode::extent: return format("{}.extent({})", name(op.memory), op.number);
         case Opcode::runtime:
             return op.has(Call::list_append)
@@ -145,7 +166,9 @@ class HostPrinter : public Printer {
     [[nodiscard]] std::string pointer(const Op& access, const char* use) const {
         const Address address = address_of(access);
         std::string code =
-            format("{} + {}", start_of(access.memory, use), Printer::use(address.offset));
+            format("{} + {}",
+                   pinned.contains(&access) ? name(access.memory) : start_of(access.memory, use),
+                   Printer::use(address.offset));
         if (address.indices.empty()) return code;
         std::string element = format("::std::int64_t{{{}}}", bare(address.indices[0]));
         for (int i = 1; i < access.rank; ++i) {
@@ -242,6 +265,7 @@ class HostPrinter : public Printer {
     std::string tables;
     bool is_oracle;
     std::set<MemoryId> returned;
+    std::set<const Op*> pinned; ///< The ops that use `pinned_addresses`.
 };
 
 } // namespace

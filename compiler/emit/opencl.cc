@@ -361,6 +361,13 @@ class OpenClPrinter : public Printer {
     [[nodiscard]] std::string pointer(const Op& access) const {
         if (!symbols.memory(access.memory).choices.empty()) return use(access.operands[0]);
         if (symbols.integer(access.operands[0]) == 0) return name(access.memory);
+        // A row's start is added first, so that it can leave a loop that looks elements up.
+        const Op* sum = definitions.of(access.operands[0], Opcode::add);
+        if (sum != nullptr && !access.in_bounds &&
+            symbols.memory(access.memory).space == Space::global &&
+            !accessed_type(symbols, access).is_vector() && !symbols.constant(sum->operands[1]))
+            return format("{} + {} + {}", name(access.memory), use(sum->operands[1]),
+                          use(sum->operands[0]));
         return format("{} + {}", name(access.memory), use(access.operands[0]));
     }
 
@@ -391,8 +398,9 @@ class OpenClPrinter : public Printer {
             line("{}AT({}) = {};", op.mask ? format("if ({}) ", bare(op.mask)) : "", place,
                  bare(value));
         } else if (op.rank > 0 && op.mask) {
-            line("SCATTER_SOME({}, {}, {}, {});", place, name_of(type(op.operands[1]).scalar),
-                 use(value), use(op.mask));
+            line("SCATTER_{}({}, {}, {}, {});",
+                 stored.scalar_bytes() < 4 ? "SOME" : unit_of(stored), place,
+                 name_of(type(op.operands[1]).scalar), use(value), use(op.mask));
         } else if (op.rank > 0) {
             line("SCATTER({}, {});", place, use(value));
         } else if (op.mask) {
@@ -444,6 +452,7 @@ class OpenClPrinter : public Printer {
     int lanes;
     const Tiling& tiling;
     PrintFormats formats;
+    Definitions definitions{function.body};
     const std::optional<ForCpu>& for_cpu;
     std::vector<std::string> starts;
     std::map<std::int64_t, std::string> callees;

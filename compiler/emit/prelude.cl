@@ -175,19 +175,31 @@ HELPER int sign_bits16(int16 mask) {
 #define FIRST_OF(space, T, at, mask) ((space any_##T*)(at))
 
 // A masked access has no branch to mispredict. No load of bytes or shorts is masked.
-#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 16 && defined(__AVX512BW__) && defined(__AVX512VL__)
+#if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 16 && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
 #define MASKED(what, at, values, bits) __builtin_ia32_##what##_mask((void*)(size_t)(at), values, bits)
+// Half of `sign_bits16` would be taken through memory.
+#define BITS8 __builtin_ia32_cvtd2mask256
 #define LOAD_WORDS(space, T, at, mask) as_##T##16(MASKED(loaddqusi512, at, (int16)0, sign_bits16(mask)))
 #define LOAD_LONGS(space, T, at, mask)                                                             \
-    (T##16)(as_##T##8(MASKED(loaddqudi512, at, (long8)0, sign_bits16(mask))),                      \
-            as_##T##8(MASKED(loaddqudi512, at + 64, (long8)0, sign_bits16(mask) >> 8)))
+    (T##16)(as_##T##8(MASKED(loaddqudi512, at, (long8)0, BITS8(mask.lo))),                         \
+            as_##T##8(MASKED(loaddqudi512, at + 64, (long8)0, BITS8(mask.hi))))
 #define STORE_BYTES(space, T, at, values, mask) MASKED(storedquqi128, at, as_char16(values), sign_bits16(mask))
 #define STORE_SHORTS(space, T, at, values, mask) MASKED(storedquhi256, at, as_short16(values), sign_bits16(mask))
 #define STORE_WORDS(space, T, at, values, mask) MASKED(storedqusi512, at, as_int16(values), sign_bits16(mask))
 #define STORE_LONGS(space, T, at, values, mask)                                                    \
-    MASKED(storedqudi512, at, as_long8(values.lo), sign_bits16(mask)),                             \
-        MASKED(storedqudi512, at + 64, as_long8(values.hi), sign_bits16(mask) >> 8)
+    MASKED(storedqudi512, at, as_long8(values.lo), BITS8(mask.lo)),                                \
+        MASKED(storedqudi512, at + 64, as_long8(values.hi), BITS8(mask.hi))
+#define SCATTER8(what, at, indices, stride, values, mask)                                          \
+    __builtin_ia32_scatter##what((void*)(size_t)(at), BITS8(mask), CONVERT(long8, indices) * (stride), values, 1)
+#define SCATTER_WORDS(space, T, at, indices, stride, Index, values, mask)                          \
+    SCATTER8(div16si, at, indices.lo, stride, as_int8(values.lo), mask.lo),                        \
+        SCATTER8(div16si, at, indices.hi, stride, as_int8(values.hi), mask.hi)
+#define SCATTER_LONGS(space, T, at, indices, stride, Index, values, mask)                          \
+    SCATTER8(div8di, at, indices.lo, stride, as_long8(values.lo), mask.lo),                        \
+        SCATTER8(div8di, at, indices.hi, stride, as_long8(values.hi), mask.hi)
 #else
+#define SCATTER_WORDS SCATTER_SOME
+#define SCATTER_LONGS SCATTER_SOME
 #define STORE_BYTES STORE_EACH
 #define STORE_SHORTS STORE_EACH
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES >= 8 && defined(__AVX2__)
@@ -237,9 +249,12 @@ typedef struct {
 } Fault;
 
 #define FAULT(number, x, y, z, a, b, c, d, e, f) report_fault(fault, number, x, y, z, a, b, c, d, e, f)
+#ifndef KEEPS_REGISTERS
+#define KEEPS_REGISTERS
+#endif
 // Inlined, the copies would be merged again, at a cost that grows with the square of their number.
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES > 1
-NOT_INLINED __attribute__((cold))
+NOT_INLINED __attribute__((cold)) KEEPS_REGISTERS
 #else
 HELPER
 #endif

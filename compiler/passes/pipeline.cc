@@ -85,6 +85,9 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
     if (layout.lanes > 1 && context.allows(Optimisation::inductions) &&
         runner.run("counters", share_counters, tile))
         tidy(runner, tile);
+    if (layout.lanes > 1 && context.allows(Optimisation::spans) &&
+        runner.run("spans", check_spans, tile, layout))
+        tidy(runner, tile);
     runner.run("mask", mask, tile);
     tidy(runner, tile);
     if (layout.lanes > 1 && context.allows(Optimisation::narrow) &&
@@ -219,6 +222,9 @@ class LaunchCompiler {
         find_interior(symbols, launch, host, context);
         if (!launch.fast) return;
         done("interior");
+        if (context.allows(Optimisation::diagonals) &&
+            runner.run("diagonals", cut_at_diagonals, *launch.fast))
+            tidy(runner, *launch.fast);
         prove(symbols, launch, host, context);
         done("prove");
         if (context.allows(Optimisation::search) && runner.run("carry", carry_loads, *launch.fast))
@@ -227,8 +233,13 @@ class LaunchCompiler {
             runner.run("forward", forward_stores, *launch.fast))
             tidy(runner, *launch.fast);
         set_atomics_aside(symbols, launch, host);
-        if (context.allows(Optimisation::join) && context.allows(Optimisation::small))
+        if (launch.shape == Launch::Shape::short_rows) {
+            join_by_dividing(symbols, launch);
+            tidy(runner, *launch.fast);
+        } else if (launch.shape != Launch::Shape::few_columns &&
+                   context.allows(Optimisation::join) && context.allows(Optimisation::small)) {
             find_adjoining_rows(symbols, launch);
+        }
         if (context.allows(Optimisation::channels) && launch.row_extents.empty()) {
             guess_short_axes(symbols, launch, host, context);
             done("channels");
@@ -251,6 +262,35 @@ class LaunchCompiler {
     Values specialised;
 };
 
+/// Another way to run `original`, for shapes that do not suit what has been made of it.
+std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& original,
+                                          const Launch& made, const Schedule& schedule,
+                                          Context& context) {
+    if (context.options.oracle || original.shape != Launch::Shape::any ||
+        contains(original.general.body, Opcode::print))
+        return std::nullopt;
+    std::optional<Alternative> other;
+    if (context.allows(Optimisation::loop_sums))
+        other = with_sums_in_a_loop(symbols, original, context.notes);
+    if (!other && schedule.vectorises && context.allows(Optimisation::periods))
+        other = for_short_periods(symbols, original, context.notes);
+    if (!other && !made.has_edges && context.allows(Optimisation::flat))
+        other = for_long_periods(symbols, original, context.notes);
+    if (!other && context.allows(Optimisation::short_loops))
+        other = for_short_loops(symbols, original, schedule.better_if_long, context.notes);
+    if (!other && schedule.better_if_few && context.allows(Optimisation::few_instances))
+        other = for_few_instances(symbols, original, *schedule.better_if_few,
+                                  schedule.doubtful_axes, context.notes);
+    if (!other && schedule.joins_rows) other = for_unjoined_channels(symbols, original, made);
+    if (other || !schedule.suffers_from_short_rows) return other;
+    if (context.allows(Optimisation::short_rows) && context.allows(Optimisation::join) &&
+        context.allows(Optimisation::small) && could_join_by_dividing(symbols, made))
+        return for_short_rows(symbols, original, context.notes);
+    if (context.allows(Optimisation::few_columns))
+        return for_few_columns(symbols, original, context.notes);
+    return std::nullopt;
+}
+
 /// Compiles a launch, and then whatever the host may run in its place.
 void compile_with_alternatives(Program& program, Outlined outlined, Context& context) {
     Symbols& symbols = program.kernel.symbols;
@@ -258,17 +298,9 @@ void compile_with_alternatives(Program& program, Outlined outlined, Context& con
     const Label block = enclose(symbols, original.launch, program.kernel.host);
     LaunchCompiler compiler(program, outlined, context);
     program.launches.push_back(compiler.run());
-    if (context.options.oracle || contains(original.launch.general.body, Opcode::print)) return;
-
-    std::optional<Alternative> other;
-    if (context.allows(Optimisation::loop_sums))
-        other = with_sums_in_a_loop(symbols, original.launch, context.notes);
-    if (!other && context.allows(Optimisation::short_loops))
-        other = for_short_loops(symbols, original.launch, compiler.schedule.better_if_long,
-                                context.notes);
-    if (!other && compiler.schedule.joins_rows)
-        other = for_unjoined_channels(symbols, original.launch, outlined.launch);
-    if (!other) return;
+    auto other =
+        alternative_to(symbols, original.launch, outlined.launch, compiler.schedule, context);
+    if (!other || symbols.integer(other->is_better) == 0) return;
 
     other->launch.number = static_cast<int>(program.launches.size());
     tidy(Runner(program.kernel, symbols, context), other->launch.general);

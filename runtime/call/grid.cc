@@ -20,6 +20,7 @@ constexpr double gpu_blocks = 1 << 16;
 constexpr std::int64_t most_blocks_per_axis = 65000;
 /// A longer row loses little at its end, and may have to be shared among cores.
 constexpr int longest_joined_row = 2048;
+constexpr int thin_panel = 32;
 constexpr double copies_budget_bytes = 16 << 20;
 
 std::int64_t round_up(std::int64_t number, std::int64_t multiple) {
@@ -119,6 +120,7 @@ void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
 
 void Grid::limit_panels(unsigned axes, int trips, std::int64_t elements) {
     if (!has_fast_box() || !tiling->packs || !holds_a_tile()) return;
+    longest_packed_loop = std::max(longest_packed_loop, trips);
     Wide copied = trips;
     for (int axis = 0; axis < 3; ++axis) {
         if ((axes >> axis & 1U) != 0) copied *= cuts[axis].high - cuts[axis].low;
@@ -167,7 +169,7 @@ double Grid::work() const {
     return static_cast<double>(tiling->instance_cost) * cuts[0].size * cuts[1].size * cuts[2].size;
 }
 
-/// The host zeroes and combines every copy, on one core.
+/// The host zeroes and combines every copy.
 bool Grid::can_afford_copies() const {
     return std::ranges::all_of(targets, [&](const Target& target) {
         const auto count = static_cast<double>(copies(target.owned_axes));
@@ -175,7 +177,7 @@ bool Grid::can_afford_copies() const {
         if (count == 1 || (device.is_cpu && count <= device.compute_units && slots <= work()))
             return true;
         return slots * static_cast<double>(target.slot_bytes) <= copies_budget_bytes &&
-               slots * 256 <= work();
+               slots * (device.is_cpu ? 1024 : 256) <= work();
     });
 }
 
@@ -203,8 +205,11 @@ void Grid::choose_blocks() {
     for (int axis = 0; axis < 3; ++axis) {
         if (tiling->largest_block[axis] == 0 || !device.is_cpu) continue;
         // Equal blocks, so that the last is no sliver.
-        const std::int64_t parts =
-            round_up(cuts[axis].size, tiling->largest_block[axis]) / tiling->largest_block[axis];
+        std::int64_t largest = tiling->largest_block[axis];
+        // Thin panels stay in the cache anyway, and the result is then best written row by row.
+        if (longest_packed_loop > 0 && longest_packed_loop <= thin_panel)
+            largest = axis == tiling->lane_axis ? 8 * largest : 2 * tiling->tile[axis];
+        const std::int64_t parts = round_up(cuts[axis].size, largest) / largest;
         resize_blocks(axis, round_up(cuts[axis].size, parts) / parts);
         wanted = std::min(wanted, 8.0 * device.compute_units);
     }
@@ -217,6 +222,9 @@ void Grid::choose_blocks() {
         while (static_cast<double>(copies(0)) * 2 <= wanted && may_halve() &&
                resize_blocks(axis, (cuts[axis].block + 1) / 2)) {
         }
+        // Where an outer axis stays long, each cut of an inner one shortens a run through memory.
+        if (device.is_cpu && cuts[axis].block > tiling->tile[axis] && !tiling->cost_is_guess)
+            wanted = std::min(wanted, 4.0 * device.compute_units);
     }
 }
 

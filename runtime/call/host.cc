@@ -1,12 +1,42 @@
 #include "array/extents.hh"
+#include "cpu/crew.hh"
 #include "device/errors.hh"
 
 #include <Bacon/detail/Host.hh>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 
 namespace Bacon::inline BACON_ABI::detail::host {
+
+namespace {
+
+class Pieces final : public Job {
+  public:
+    using Run = void(const void*, std::int64_t);
+
+    Pieces(Run* one, const void* context) : one(one), context(context) {}
+
+    void run(std::uint64_t first, std::uint64_t end, int /*seat*/) const noexcept override {
+        for (std::uint64_t piece = first; piece < end; ++piece)
+            one(context, static_cast<std::int64_t>(piece));
+    }
+
+  private:
+    Run* one;
+    const void* context;
+};
+
+} // namespace
+
+void share(std::int64_t pieces, Pieces::Run* run, const void* context) {
+    const Pieces job(run, context);
+    const int seats =
+        pieces == 1 ? 1 : static_cast<int>(std::min<std::int64_t>(thread_count(), pieces));
+    if (seats == 1) return job.run(0, pieces, 0);
+    detail::share(job, 0, pieces, seats);
+}
 
 void print(const char* format, ...) {
     std::va_list arguments;

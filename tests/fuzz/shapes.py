@@ -111,6 +111,10 @@ def product(draft: Draft) -> None:
     if draft.chance(0.12):
         steps.append(line("if (#) #;", values.condition(), draft.pick("break", "continue")))
         steps.append(line("# += #;", total, values.of(type)))
+    if draft.chance(0.15):
+        sides = draft.random.sample(["k", draft.pick("$row", "$col")], 2)
+        steps[0] = line(f"if ({draft.pick(' < ', ' <= ').join(sides)}) {{\n#}} else {{\n#}}", steps[0],
+                        draft.pick(line(""), line("# -= #;", total, reads[0])))
     header = draft.weighted((9, "0; k < inner; ++k"), (1, "inner - 1; k >= 0; --k"),
                             (1, "1; k < inner; k += 2"), (0.7, "0; k < min(inner, $row + 1); ++k"),
                             (0.5, "$col; k < inner; ++k"), (0.7, "$row; k < inner; ++k"))
@@ -323,7 +327,8 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (0.7, walk), (0.8, many_taps), (1.5, choosing), (1, searches), (0.7, long_loop),
     (3, everyday.along_rows), (2, everyday.pixels), (1.2, everyday.records), (1, everyday.flat),
     (0.7, everyday.nearest), (1.2, everyday.down_columns), (2, tables.adjoining),
-    (1, tables.best_of_row), (1, tables.axis_sums), (0.5, tables.small_matrices)]
+    (1, tables.best_of_row), (1, tables.axis_sums), (0.5, tables.small_matrices),
+    (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

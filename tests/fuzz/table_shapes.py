@@ -106,3 +106,81 @@ def small_matrices(draft: Draft) -> None:
         f"for (int k = 0; k < j; ++k) rest -= {out.at('$col', 'i, k')} - {out.at('$col', other)};\n"
         f"{draft.pick('', '', 'if (rest > 1) ')}{out.at('$col', target)} = rest;\n}}"))
     draft.plan_runs(300, [1])
+
+
+def broadcast(draft: Draft) -> None:
+    """A table meets values for each row and column, which divisions and shifts may pick."""
+    type = draft.pick(FLOAT, FLOAT, INT, UCHAR, SHORT, DOUBLE)
+    last = draft.pick("cols", "inner")
+    sizes = draft.pick(["rows", last], ["rows", last], ["deep", "rows", last])
+    axes = list(AXES.values())[-len(sizes):]
+    slip = " + 1" * (draft.may_fault and draft.chance(0.4))
+    table = draft.input(type, *sizes).at(*axes)
+    by_column, by_row = draft.input(type, f"{last}+3"), draft.input(type, "rows")
+    grid, shifts = draft.input(type, "rows", f"{last}+3"), draft.input(INT, "rows")
+    period = draft.pick("(inner + 1)", "(inner + 1)", "19", "2", "3")
+
+    def part() -> str:
+        return draft.pick(
+            by_column.at("$col"), by_column.at("$col"), by_row.at("$row" + slip),
+            by_column.at(f"$col % {period}"), grid.at("$row / 2", f"$col / {period}"),
+            grid.at("$row", f"($col + 1) / 2{slip}"), f"({type})($col - $row)",
+            grid.at("$row", f"$col + ({shifts.at('$row')} & 3){slip}"),
+            grid.at("$row", f"{last} - $col + ({shifts.at('$row')} & 1){slip}{slip}"))
+
+    draft.range += sizes
+    draft.scope.axes["rows"] = "$row"
+    test = draft.pick("", "", "", f"if ({table} > 2) ", "if ($col % 3 != 1) ", "if ($col < $row) ")
+    value = draft.pick(f"{table} - {part()}", f"max({part()}, {part()}) + {table}")
+    if draft.chance(0.15):
+        draft.setup.append(line("long total = 0;"))
+        draft.result = ("long", "total")
+        draft.body.append(line(f"{test}@reduce total += (int)({value}) & 255;"))
+    else:
+        out = draft.output(type, *sizes)
+        draft.body.append(line(f"{test}{out.at(*axes)} {draft.pick('=', '=', '+=')} {value};"))
+    draft.plan_runs(4000, [1, 2, 3, 6, 11, 17, 20, 40])
+
+
+def fields(draft: Draft) -> None:
+    """Each instance writes a few neighbours, perhaps under a test, or with branches between."""
+    type, count = draft.pick(FLOAT, INT, UCHAR, UCHAR, SHORT, DOUBLE), draft.pick(2, 3, 4)
+    source = draft.input(type, "rows", "cols")
+    draft.set_range("rows", "cols")
+    is_flat = draft.chance(0.5)
+    out = draft.output(type, "rows", *(["+".join(["cols"] * count)] if is_flat else
+                                       ["cols", str(count)]))
+    own = source.at("$row", "$col")
+
+    def field(number: int) -> str:
+        return out.at("$row", f"{count} * $col + {number}" if is_flat else f"$col, {number}")
+
+    steps = []
+    for number in draft.random.sample(range(count), count):
+        other = field(draft.random.randrange(count))
+        steps.append(draft.weighted(
+            (6, ""), (1, f"if ({own} == 3) return{' out' * (draft.result[1] != '')};\n"),
+            (2, f"if (v > 1) v = ({type})((int)v / ((int){own} & 3 | 1)); else v -= 2;\n"),
+            (1, f"if (v < 2) v = {other};\n"), (1, f"if (v < 2) {other} = 7;\n")))
+        steps.append(f"{field(number)} {draft.pick('=', '=', '+=')} v + {number};\n")
+    test = draft.pick("", f"if ({own} > 2) ", "if ($col >= $row) ")
+    draft.body.append(line(f"{type} v = {own};\n{test}{{\n{''.join(steps)}}}"))
+    draft.plan_runs(3000, [1])
+
+
+def tallies(draft: Draft) -> None:
+    """Atomics whose results nothing uses, on a table that may be far larger than the range."""
+    draft.may_fault = False
+    type, length = draft.pick(INT, UINT, LONG, LONG), draft.pick("5", "300", "70000")
+    sizes = draft.pick(["cols"], ["rows", "cols"])
+    keys, values = (draft.input(each, *sizes) for each in (UINT, type))
+    draft.set_range(*sizes)
+    axes = list(draft.scope.axes.values())
+    table = draft.output(type, length)
+    update = draft.pick("add", "sub", "min", "max", "or", "and", "xor")
+    for _ in range(draft.pick(1, 2)):
+        place = draft.pick(keys.at(*axes), "(uint)$col", f"({keys.at(*axes)} >> 3)")
+        test = draft.pick("", f"if ({values.at(*axes)} > 2) ")
+        draft.body.append(
+            line(f"{test}atomic_{update}(&{table.at(f'{place} % {length}')}, {values.at(*axes)});"))
+    draft.plan_runs(9000, [1])

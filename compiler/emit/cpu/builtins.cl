@@ -56,7 +56,9 @@ DEFINE T fdim(T a, T b) { return a <= b ? (T)0 : a - b; }
 DEFINE T cbrt(T a) {
     const T size = fabs(a);
     const I is_tiny = size < POWER_OF_TWO((N)(60 - BIAS));
-    const T x = size * (is_tiny ? (T)0x1p90f : (T)1);
+    const bool is_rare = IS_RARELY_TRUE(is_tiny | !(size < INFINITY));
+    T x = size;
+    if (is_rare) x *= is_tiny ? (T)0x1p90f : (T)1;
     const int spare_bits = BITS - FRACTION_BITS;
     const T top_bits = AS(AS(x, U) >> spare_bits | AS(WHOLE, U), T);
     const T base = (T)((BIAS * 4.0 / 3 - 0.068) * (1L << (FRACTION_BITS - spare_bits)));
@@ -67,6 +69,7 @@ DEFINE T cbrt(T a) {
     T root = x * inverse * inverse;
     root += (x - root * root * root) * slope;
     if (BITS == 64) root += (x - root * root * root) * slope;
+    if (!is_rare) return copysign(root, a);
     root *= is_tiny ? (T)0x1p-30f : (T)1;
     return size > 0 && size < INFINITY ? copysign(root, a) : a;
 }

@@ -59,6 +59,8 @@ typedef struct {
     ulong id[3], size[3];
 } WorkItem;
 
+// So that a loop need not spill its values around a call that it hardly ever makes.
+#define KEEPS_REGISTERS __attribute__((preserve_most))
 #define kernel static __attribute__((noinline))
 #define get_global_id(dimension) work_item->id[dimension]
 #define get_global_size(dimension) work_item->size[dimension]

@@ -52,7 +52,7 @@ std::string tiling_table(const CompiledLaunch& launch) {
                        tiling.needs_one_rank, tiling.cost_is_guess, tiling.masks_small_box,
                        tiling.lane_axis);
     }
-    return format("const Tiling tilings[] = {{\n{}}};\n", rows);
+    return format("[[maybe_unused]] const Tiling tilings[] = {{\n{}}};\n", rows);
 }
 
 /// Code that is left out where the host is built for another architecture.
@@ -104,13 +104,13 @@ class Implementer {
         if (launches) made.preamble += tiling_table(launch);
         const PrintFormats formats(launch);
         made.preamble += formats.table();
-        made.preamble +=
-            format("const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
-                   "{}, {}, {}, {}, {}, machine_code}};\n",
-                   emit::quoted(kernel), emit::quoted(entry_point(kernel)), sources, program.rank,
-                   uses_double(launch), uses_long_atomics(launch), !formats.empty(),
-                   formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
-                   tables_of(launch, files), launch.has_groups);
+        made.preamble += format(
+            "[[maybe_unused]] const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
+            "{}, {}, {}, {}, {}, machine_code}};\n",
+            emit::quoted(kernel), emit::quoted(entry_point(kernel)), sources, program.rank,
+            uses_double(launch), uses_long_atomics(launch), !formats.empty(),
+            formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
+            tables_of(launch, files), launch.has_groups);
     }
 
     void add_machine_code(const std::string& tables, int number,

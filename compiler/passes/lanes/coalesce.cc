@@ -3,6 +3,7 @@
 // Stores that between them fill the space from one lane to the next become whole vectors.
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
+#include "analysis/loops.hh"
 #include "analysis/slice.hh"
 #include "ir/access.hh"
 #include "ir/builder.hh"
@@ -55,7 +56,16 @@ bool are_in_other_rows(const Line& a, const Line& b) {
     return false;
 }
 
-enum class Merge : std::uint8_t { gathers, scatters, loaded_fields, fields };
+/// Whether it is a construct that always comes to its end, and does nothing but access memory.
+bool only_computes(const Op& op) {
+    const auto does_more = [](const Op& inner) {
+        return kind_of(inner.code) == OpKind::effect || inner.code == Opcode::fault ||
+               inner.code == Opcode::loop;
+    };
+    return is_construct(op) && count_ops(op, does_more) == 0 && !analysis::is_escaped(op);
+}
+
+enum class Merge : std::uint8_t { gathers, scatters, loaded_fields, fields, masked_fields };
 
 class Coalescer : public Builder {
   public:
@@ -118,6 +128,10 @@ class Coalescer : public Builder {
                           static_cast<int>(op.results.size() + data_of(op).size())};
     }
 
+    [[nodiscard]] bool merges_fields() const {
+        return what != Merge::gathers && what != Merge::scatters;
+    }
+
     [[nodiscard]] bool is_wanted(const Op& op) const {
         if (what == Merge::loaded_fields) {
             return op.code == Opcode::load && !op.mask && op.results.size() == 1 &&
@@ -130,9 +144,14 @@ class Coalescer : public Builder {
         }
         if (accessed_type(symbols, op).is_bool() ||
             (op.code == Opcode::load) != (what == Merge::gathers) ||
-            (op.code == Opcode::store && (op.mask || data_of(op).size() > 1)))
+            (op.code == Opcode::store && data_of(op).size() > 1))
             return false;
-        return what == Merge::fields ? fields_in_step(op) > 1 : is_scattered(op);
+        // Only narrow fields become one integer, which a mask suits.
+        if (op.code == Opcode::store && op.mask && what == Merge::scatters &&
+            accessed_type(symbols, op).scalar_bytes() >= 4)
+            return false;
+        if (what == Merge::masked_fields && !op.mask) return false;
+        return merges_fields() ? fields_in_step(op) > 1 : is_scattered(op);
     }
 
     /// How many scalars like this one fill the step from one lane to the next, if they are few.
@@ -158,7 +177,7 @@ class Coalescer : public Builder {
     /// How many scalars might travel together, best first.
     [[nodiscard]] std::vector<int> counts_for(const Op& op) const {
         const int bytes = accessed_type(symbols, op).scalar_bytes();
-        if (what == Merge::fields || what == Merge::loaded_fields) return {fields_in_step(op)};
+        if (merges_fields()) return {fields_in_step(op)};
         if (bytes == 8) return {2};
         return what == Merge::scatters && bytes == 4 ? std::vector{4, 3, 2} : std::vector{4, 2};
     }
@@ -184,8 +203,10 @@ class Coalescer : public Builder {
             const bool has_room =
                 *symbols.integer(op.operands.front()) + count * lowest.bytes <= op.number;
             const bool may_read_on = op.code == Opcode::load && has_room && holes < count - 1;
-            // An inactive lane is only known to be at some element.
-            if (((holes == 0 && (has_room || !op.mask)) || may_read_on) && can_meet(group, region))
+            // An inactive lane loads too, and is only known to be at some element.
+            if (((holes == 0 && (has_room || !op.mask || op.code == Opcode::store)) ||
+                 may_read_on) &&
+                can_meet(group, region))
                 return merge(group, region, replacements);
         }
     }
@@ -218,7 +239,7 @@ class Coalescer : public Builder {
             const bool is_member = std::ranges::any_of(
                 group, [&](const Access* one) { return one != nullptr && one->at == at; });
             if (is_member || is_pure(op)) continue;
-            if (!is_access(op) && !are_safe) return false;
+            if (!is_access(op) && !are_safe && !only_computes(op)) return false;
             if (count_ops(op, touches) == 0) continue;
             const auto other = located(op, at);
             if (other && are_in_other_rows(other->line, lowest.line)) continue;
@@ -288,7 +309,7 @@ class Coalescer : public Builder {
     void store_together(Op access, const std::vector<const Op*>& members) {
         const Type scalar = type(members.front()->operands.back());
         const int count = static_cast<int>(members.size());
-        if (scalar.scalar_bytes() >= 4 || what == Merge::fields) {
+        if (scalar.scalar_bytes() >= 4 || merges_fields()) {
             for (int i = 0; i < count; ++i) {
                 access.operands.push_back(reinterpret(members[i]->operands.back(), scalar.scalar));
                 if (what == Merge::scatters) access.offsets.push_back(i * scalar.scalar_bytes());
@@ -320,6 +341,12 @@ void coalesce(Symbols& symbols, Function& function, const Layout& layout) {
     // One after the other, or a load and a store could each move past the other's old place.
     for (const Merge what : {Merge::gathers, Merge::scatters})
         Coalescer(symbols, function.body, layout.lane_axis, what).visit(function.body);
+    // `jam` will put each store that has a mask in a branch of its own.
+    Builder constants(symbols);
+    walk(function.body, [&](Op& op) {
+        if (op.code == Opcode::store && op.mask && op.rank > 1) absorb_last_axis(constants, op);
+    });
+    Coalescer(symbols, function.body, layout.lane_axis, Merge::masked_fields).visit(function.body);
 }
 
 void interleave(Symbols& symbols, Function& function, const Layout& layout) {

@@ -173,7 +173,10 @@ class Jammer : public Builder {
                 inner.memory = own->second;
         });
         if (op.mask) fresh.mask = united(op.mask, copy, axes);
-        if (op.code == Opcode::load && op.in_bounds) share_address(op, copy, fresh);
+        // Without a mask, every lane's index has passed its check.
+        if (op.code == Opcode::load &&
+            (op.in_bounds || (op.rank > 0 && symbols.constant(op.operands.front()))))
+            share_address(op, copy, fresh);
         Values results = fresh.results;
         // Some lane of the tile is active, but perhaps none in this copy, whose scalars are
         // unchecked.

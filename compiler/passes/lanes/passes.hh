@@ -34,6 +34,10 @@ bool split_loops(ir::Symbols& symbols, ir::Function& function, const Layout& lay
 /// whether there was any.
 bool share_counters(ir::Symbols& symbols, ir::Function& function);
 
+/// Where a `fault` ends all lanes, checks an index that moves evenly only in the first and the
+/// last. Says whether there was any.
+bool check_spans(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
 /// Computes in 8 or 16 bits what comes from such integers and fits them. Says whether there are
 /// any.
 bool shorten_integers(ir::Symbols& symbols, ir::Function& function);

@@ -72,7 +72,17 @@ std::optional<Scalar> narrowest_for(const Range& range, bool suits_bytes) {
 
 class Shortener : public Algebra {
   public:
-    using Algebra::Algebra;
+    Shortener(Symbols& symbols, const Region& body) : Algebra(symbols) {
+        std::set<Value> totals;
+        walk(body, [&](const Op& op) {
+            if (op.code == Opcode::loop)
+                totals.insert(op.regions.front().parameters.begin(),
+                              op.regions.front().parameters.end());
+            for (int side = 0; side < 2 && op.code == Opcode::add; ++side) {
+                if (totals.contains(op.operands[side])) summands.insert(op.operands[1 - side]);
+            }
+        });
+    }
 
   private:
     [[nodiscard]] static bool is_int(Type type) {
@@ -165,6 +175,8 @@ class Shortener : public Algebra {
         const bool compares = is_comparison(op.code);
         const std::size_t first = op.code == Opcode::select ? 1 : 0;
         if (!is_int(compares ? type(op.operands.front()) : result)) return {};
+        // One instruction multiplies shorts and gives the `int`s that a total needs.
+        if (op.code == Opcode::multiply && summands.contains(op.result())) return {};
         const auto a = type(op.operands[first]) == Scalar::boolean
                            ? Range{0, 1}
                            : known_range(op.operands[first]);
@@ -204,7 +216,8 @@ class Shortener : public Algebra {
 
     std::unordered_map<Value, std::pair<Value, Value>> differences; ///< Of two bytes.
     std::unordered_map<Value, Range> ranges;
-    Substitution negations; ///< By which `abs` is known.
+    std::set<Value> summands; ///< What loops add to their totals.
+    Substitution negations;   ///< By which `abs` is known.
 };
 
 } // namespace
@@ -214,7 +227,7 @@ bool shorten_integers(Symbols& symbols, Function& function) {
         return op.code == Opcode::load && analysis::moves_narrow_lanes(symbols, op);
     };
     if (count_ops(function.body, loads_narrow) == 0) return false;
-    Shortener(symbols).run(function.body);
+    Shortener(symbols, function.body).run(function.body);
     return true;
 }
 

@@ -133,7 +133,7 @@ void WideAccess::access_array(const Op& op) {
         return access_backwards(op, *at_lane(old, layout.lanes - 1),
                                 static_cast<int>(-stride / bytes));
     const auto first = is_dense ? at_lane(old, 0) : std::nullopt;
-    if (op.code == Opcode::load && !op.mask && address.element_bytes == bytes && is_own_array &&
+    if (op.code == Opcode::load && address.element_bytes == bytes && is_own_array &&
         strides.is_nearby(old, layout.lane_axis))
         return load_nearby(op);
     if (!first && !op.mask && !is_dense && is_evenly_spaced(old)) return access_spaced(op);
@@ -233,9 +233,15 @@ void WideAccess::store_fields(const Op& op) {
     const Type field = in_memory(op);
     const int bytes = field.scalar_bytes();
     const auto first = at_lane(as_it_was(address), 0);
+    const Value mask = op.mask ? wide(op.mask) : Value{};
+    const auto put = [&](const Address& place, Value data, Value lanes) {
+        Op store = make_access(Opcode::store, place, {data});
+        store.mask = lanes;
+        append(std::move(store));
+    };
     if (!first) {
         for (int i = 0; i < count; ++i)
-            store(as_gather(displaced(*this, address, i * bytes)), wide(fields[i]));
+            put(as_gather(displaced(*this, address, i * bytes)), wide(fields[i]), mask);
     } else if (const auto word = word_for(field, count * bytes)) {
         Value words = zero({*word, layout.lanes});
         for (int i = 0; i < count; ++i) {
@@ -243,15 +249,19 @@ void WideAccess::store_fields(const Op& op) {
             words = either(words,
                            apply(Opcode::shift_left, {bits, integer(8 * i * bytes, type(bits))}));
         }
-        store(*first, words);
+        put(*first, words, mask);
     } else {
         Values vectors;
         for (const Value one : fields) vectors.push_back(wide(one));
         for (int start = 0; start < count * layout.lanes; start += layout.lanes) {
             std::vector<int> positions;
-            for (int i = start; i < start + layout.lanes; ++i)
+            std::vector<int> owners;
+            for (int i = start; i < start + layout.lanes; ++i) {
                 positions.push_back(i % count * layout.lanes + i / count);
-            store(displaced(*this, *first, start * bytes), pick(*this, vectors, positions));
+                owners.push_back(i / count);
+            }
+            put(displaced(*this, *first, start * bytes), pick(*this, vectors, positions),
+                mask ? pick(*this, {mask}, owners) : mask);
         }
     }
 }
@@ -270,21 +280,43 @@ void WideAccess::load_nearby(const Op& op) {
     const Address address = address_of(op);
     Address start = address;
     Value& first = start.indices.back();
-    first = minimum(extract(first, 0), add(address.extents.back(), integer(-layout.lanes)));
+    const Value length = address.extents.back();
+    first = minimum(extract(first, 0), add(length, integer(-layout.lanes)));
+    const Value is_short = less(first, integer(0));
+    first = maximum(first, integer(0));
     const Value picks = subtract(address.indices.back(), first);
-    const Value strays = any_lane(invert(apply(Opcode::in_range, {picks, integer(layout.lanes)})));
+    const Value is_far = invert(apply(Opcode::in_range, {picks, integer(layout.lanes)}));
+    Value strays = boolean(false);
+    if (op.mask) {
+        // With no lane active, the row itself may not exist.
+        strays = either(any_lane(both(op.mask, is_far)), invert(any_lane(op.mask)));
+    } else if (!op.in_bounds ||
+               !strides.only_creeps(as_it_was(address).indices.back(), layout.lane_axis)) {
+        strays = any_lane(is_far);
+    }
     const Type loaded = in_memory(op);
-    const auto gather = [&](Label) { return Values{load_for(op, as_gather(address), loaded)}; };
+    const auto gather = [&](Label) {
+        return op.mask ? lane_by_lane(op, as_gather(address))
+                       : Values{load_for(op, as_gather(address), loaded)};
+    };
+    const bool is_word = loaded.scalar_bytes() == 4;
+    const bool can_mask = is_word && layout.lanes >= 8;
+    const auto whole_row = [&](Label) { return Values{load(start, loaded)}; };
+    const auto short_row = [&](Label) {
+        Op masked = make_access(Opcode::load, start);
+        masked.mask = less(lane_numbers(), length);
+        return Values{emit(std::move(masked), loaded)};
+    };
     const auto permute = [&](Label) {
-        const bool is_word = loaded.scalar_bytes() == 4;
-        const Value row = load(start, loaded);
+        const Value row =
+            (can_mask ? branch(is_short, short_row, whole_row) : whole_row({})).front();
         const Value words = is_word ? reinterpret(row, Scalar::i32) : convert(row, Scalar::i32);
         const Value picked =
             emit({.code = Opcode::permute, .operands = {words, picks}}, type(words));
         return Values{is_word ? reinterpret(picked, loaded.scalar)
                               : convert(picked, loaded.scalar)};
     };
-    deliver(op, branch(either(less(first, integer(0)), strays), gather, permute));
+    deliver(op, branch(can_mask ? strays : either(is_short, strays), gather, permute));
 }
 
 bool WideAccess::is_evenly_spaced(const Address& old) {
@@ -395,14 +427,18 @@ Address WideAccess::as_gather(Address address) {
     Address rest = address;
     if (!rest.indices.empty()) rest.indices.back() = integer(0);
     if (!address.indices.empty() && !is_wide(rest)) {
-        gather.indices = {wide(address.indices.back())};
+        const Value last = address.indices.back();
+        // No index in use is negative, and an unsigned one needs no instruction to widen it.
+        gather.indices = {wide(address.indices.size() == 1 && type(last).scalar == Scalar::i32
+                                   ? convert(last, Scalar::u32)
+                                   : last)};
         gather.element_bytes = address.element_bytes;
         gather.offset = byte_offset(*this, rest);
         return gather;
     }
     const bool is_field = !type(address.offset).is_vector();
     gather.offset = is_field ? std::exchange(address.offset, integer(0)) : integer(0);
-    // No index in use is negative, and vectors multiply unsigned ones with a single instruction.
+    // Vectors multiply unsigned indices with a single instruction.
     for (Values* part : {&address.indices, &address.extents}) {
         for (Value& value : *part) value = convert(value, Scalar::u32);
     }

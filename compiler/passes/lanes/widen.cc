@@ -39,14 +39,29 @@ class Widener : public WideAccess {
         widened(old, emit(std::move(op), result));
     }
 
+    /// LLVM rearranges a sum of these for an instruction that it then cannot use.
+    [[nodiscard]] bool has_half_narrow_product() const {
+        const auto is_narrow = [&](Value factor) {
+            const Op* cast = strides.definitions.of(factor, Opcode::convert);
+            return cast != nullptr && type(cast->operands.front()).scalar_bytes() < 4;
+        };
+        return count_ops(before, [&](const Op& op) {
+                   return op.code == Opcode::multiply &&
+                          std::ranges::count_if(op.operands, is_narrow) == 1 &&
+                          !symbols.constant(op.operands.back());
+               }) > 0;
+    }
+
     [[nodiscard]] Value fold_lanes(const Op& op) {
         if (!type(op.operands.front()).is_vector() && picks(op.get<Combiner>()))
             return op.operands.front();
         Value all = wide(op.operands.front());
+        const bool hides_sum = type(all).is_integer() && has_half_narrow_product();
         for (int distance = layout.lanes / 2; distance > 0; distance /= 2) {
             // In this form LLVM knows it, and has instructions for some sums of bytes.
             std::vector<int> partners(layout.lanes, -1);
             for (int i = 0; i < distance; ++i) partners[i] = i + distance;
+            if (hides_sum && distance == 2) std::swap(partners[0], partners[1]);
             all = apply(opcode_of(op.get<Combiner>()), {all, pick(*this, {all}, partners)});
         }
         return extract(all, 0);

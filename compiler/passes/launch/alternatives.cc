@@ -14,6 +14,14 @@ namespace {
 
 /// Below this, a loop's lanes spend more on being put together than on its trips.
 constexpr int fewest_spread_trips = 16;
+/// Fewer cannot give each of two cores a wide tile.
+constexpr int fewest_tiled_instances = 128;
+/// Along a shorter one, too few instances share the work of packing an operand.
+constexpr int shortest_tiled_axis = 24;
+/// A shorter row leaves most of a vector empty.
+constexpr int shortest_unjoined_row = 16;
+/// With fewer, even scalars are faster than a vector for each row.
+constexpr int fewest_columns_in_lanes = 7;
 
 } // namespace
 
@@ -72,6 +80,53 @@ std::optional<Alternative> for_unjoined_channels(Symbols& symbols, const Launch&
     Builder b(symbols);
     b.where = launch.where;
     b.extend(other.choice, [&] { other.is_better = b.invert(rows_adjoin(b, joined)); });
+    return other;
+}
+
+std::optional<Alternative> for_few_instances(Symbols& symbols, const Launch& launch, Location loop,
+                                             analysis::Axes tiled, Notes& notes) {
+    Alternative other = copy_of(symbols, launch);
+    other.launch.shape = Launch::Shape::few_instances;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] {
+        Value instances = b.real(1, Scalar::f64);
+        for (const Value size : launch.sizes)
+            instances = b.multiply(instances, b.convert(size, Scalar::f64));
+        other.is_better = b.less(instances, b.real(fewest_tiled_instances, Scalar::f64));
+        for (int axis = 0; axis < launch.rank; ++axis) {
+            if ((tiled & analysis::only(axis)) != 0)
+                other.is_better = b.either(
+                    other.is_better, b.less(launch.sizes[axis], b.integer(shortest_tiled_axis)));
+        }
+    });
+    if (symbols.integer(other.is_better) == 0) return std::nullopt;
+    notes.add(loop, Note::few_instances);
+    return other;
+}
+
+Alternative for_short_rows(Symbols& symbols, const Launch& launch, Notes& notes) {
+    Alternative other = copy_of(symbols, launch);
+    other.launch.shape = Launch::Shape::short_rows;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice,
+             [&] { other.is_better = b.less(launch.sizes[0], b.integer(shortest_unjoined_row)); });
+    notes.add(launch.where, Note::short_rows);
+    return other;
+}
+
+Alternative for_few_columns(Symbols& symbols, const Launch& launch, Notes& notes) {
+    Alternative other = copy_of(symbols, launch);
+    other.launch.shape = Launch::Shape::few_columns;
+    other.without = Optimisation::jam;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] {
+        other.is_better = b.both(b.less(launch.sizes[0], b.integer(fewest_columns_in_lanes)),
+                                 b.less(launch.sizes[0], launch.sizes[1]));
+    });
+    notes.add(launch.where, Note::few_columns);
     return other;
 }
 

@@ -2,6 +2,7 @@
 // call.
 #pragma once
 
+#include "analysis/dependence.hh"
 #include "context.hh"
 #include "passes/launch/launch.hh"
 
@@ -25,6 +26,26 @@ struct Alternative {
 /// For when the range has a few channels, and some array has more, so that rows cannot be joined.
 [[nodiscard]] std::optional<Alternative>
 for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& joined);
+
+/// For when there are too few instances to fill tiles, and `loop` can be spread instead.
+/// `tiled` has the axes of a register tile that needs many instances along both.
+[[nodiscard]] std::optional<Alternative> for_few_instances(ir::Symbols& symbols,
+                                                           const Launch& launch, Location loop,
+                                                           analysis::Axes tiled, Notes& notes);
+
+/// For when rows are so short that joining them is worth a division for each instance.
+[[nodiscard]] Alternative for_short_rows(ir::Symbols& symbols, const Launch& launch, Notes& notes);
+
+/// For when rows cannot be joined, and are too short for lanes to run along them.
+[[nodiscard]] Alternative for_few_columns(ir::Symbols& symbols, const Launch& launch, Notes& notes);
+
+/// For when `$col % period` has a long period, which can then be an axis. It is in unflatten.cc.
+[[nodiscard]] std::optional<Alternative> for_long_periods(ir::Symbols& symbols,
+                                                          const Launch& launch, Notes& notes);
+
+/// For when $col is divided by a small constant, and the range is long. It is in short_periods.cc.
+[[nodiscard]] std::optional<Alternative> for_short_periods(ir::Symbols& symbols,
+                                                           const Launch& launch, Notes& notes);
 
 /// Puts the launch's op in a block of its own, which will also hold the host's code for it.
 [[nodiscard]] ir::Label enclose(ir::Symbols& symbols, const Launch& launch, ir::Function& host);

@@ -12,6 +12,16 @@ struct Launch {
     int number = 0; ///< That of the `launch` op which marks its place.
     Location where;
     int rank = 0;
+    /// What the host has found of the range, before it runs an alternative.
+    enum class Shape : std::uint8_t {
+        any,
+        few_instances,
+        short_rows,
+        few_columns,
+        long_periods,
+        short_periods
+    };
+    Shape shape = Shape::any;
     ir::Values sizes;     ///< Three, of which those beyond the rank are 1.
     ir::Value row_length; ///< If the range was flat, what its position is divided by.
     ir::Values group;     ///< Empty unless instances share local memory or barriers.

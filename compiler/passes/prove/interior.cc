@@ -14,6 +14,19 @@ constexpr std::int64_t widest_border = 64;
 constexpr int most_rounds = 3;
 /// Two bodies take twice as long to build, and in one this long the checks weigh little.
 constexpr int largest_doubled_body = 1000;
+/// Unless they are most of it.
+constexpr int largest_body_of_checks = 4000;
+constexpr int ops_per_check = 16;
+constexpr int most_loops_among_checks = 16;
+
+bool can_be_doubled(const Region& body) {
+    const auto count = [&](Opcode code) {
+        return count_ops(body, [&](const Op& op) { return op.code == code; });
+    };
+    const int checks = count(Opcode::loop) <= most_loops_among_checks ? count(Opcode::fault) : 0;
+    return size_of(body) <=
+           std::clamp(ops_per_check * checks, largest_doubled_body, largest_body_of_checks);
+}
 
 /// Guesses which comparisons only tell the border of the range from its interior. A wrong guess
 /// costs speed alone: it leaves the fast box small.
@@ -22,7 +35,7 @@ class Edges {
     Edges(const Symbols& symbols, const Launch& launch, const Host& host)
         : strides(symbols, launch.fast->body) {
         strides.definitions.add(host.function.body);
-        for (int axis = 0; axis < launch.rank; ++axis) add_size(axis, launch.sizes[axis]);
+        for (int axis = 0; axis < 3; ++axis) add_size(axis, launch.sizes[axis]);
         if (launch.row_length) add_size(0, launch.row_length);
         walk(launch.fast->body, [&](const Op& op) {
             if (const auto loop = analysis::counted(symbols, op)) {
@@ -30,21 +43,23 @@ class Edges {
                 if (analysis::trip_count(symbols, *loop).value_or(widest_border + 1) <=
                     widest_border)
                     short_counters.insert(loop->counter);
-                for (const Value bound : {loop->first, loop->limit}) {
-                    for (const auto& term : strides.form(bound).terms) radii.insert(term.first);
-                }
+                for (const Value bound : {loop->first, loop->limit}) add_radii(bound);
             }
             // A counter that is scaled by a step still only reaches around its instance.
             if (op.code == Opcode::multiply && strides.dependence.of(op) == 0 &&
                 std::ranges::any_of(op.operands, [&](Value factor) { return is_counted(factor); }))
                 counters.insert(op.result());
             if (is_access(op)) add_indices(address_of(op));
+            if (op.code == Opcode::remainder && strides.form(op.operands[0]).constant != 0 &&
+                !symbols.constant(op.operands[1]))
+                wrapped.insert(op.operands[1]);
         });
     }
 
     /// Which of two values is the greater in the interior.
     [[nodiscard]] std::optional<int> greater_side(Value a, Value b) const {
         const Linear difference = halved(strides.form(a).plus(strides.form(b), -1));
+        if (is_diagonal(difference)) return std::nullopt;
         for (const int sign : {1, -1}) {
             const Linear position = Linear{}.plus(difference, sign);
             if (!is_position(position)) continue;
@@ -59,7 +74,9 @@ class Edges {
         for (const int k : {0, 1}) {
             const Linear position = strides.form(dividend).plus(strides.form(size), -k);
             // With nothing added, it is more likely a pattern that repeats.
-            if (k == 0 && position.constant == 0 && position.terms.empty()) continue;
+            if (k == 0 && position.constant == 0 && position.terms.empty() &&
+                !wrapped.contains(size))
+                continue;
             if (is_position(position) && is_near_start(position) &&
                 is_near_end(position.plus(strides.form(size), -1))) {
                 return k;
@@ -69,6 +86,14 @@ class Edges {
     }
 
   private:
+    /// Whether it compares two axes of one length, and so cuts the range in half.
+    [[nodiscard]] bool is_diagonal(const Linear& difference) const {
+        const auto [least, most] = std::ranges::minmax_element(difference.axes);
+        return *least < 0 && *most > 0 &&
+               sizes[least - difference.axes.begin()].front() ==
+                   sizes[most - difference.axes.begin()].front();
+    }
+
     /// `abs(x)` compares x with -x.
     [[nodiscard]] Linear halved(const Linear& form) const {
         Linear half{.constant = form.constant / 2};
@@ -83,6 +108,19 @@ class Edges {
     [[nodiscard]] bool is_counted(Value value) const {
         return std::ranges::any_of(strides.form(value).terms,
                                    [&](const auto& term) { return counters.contains(term.first); });
+    }
+
+    /// A window's end may be clamped, as in `max(0, $x - reach)`.
+    void add_radii(Value end, int depth = 0) {
+        for (const auto& [term, factor] : strides.form(end).terms) {
+            const Op* op = strides.definitions.of(term);
+            if (strides.dependence.of(term) == 0) radii.insert(term);
+            if (op == nullptr || (op->code != Opcode::minimum && op->code != Opcode::maximum))
+                continue;
+            for (const Value side : op->operands) {
+                if (strides.form(side).has_axes() && depth < 2) add_radii(side, depth + 1);
+            }
+        }
     }
 
     void add_size(int axis, Value size) { sizes[axis].push_back(strides.form(size)); }
@@ -168,6 +206,7 @@ class Edges {
     std::set<Value> counters;
     std::set<Value> short_counters;
     std::set<Value> radii;
+    std::set<Value> wrapped; ///< The sizes that some shifted position wraps around.
 };
 
 /// Decides the edge tests of the fast body, and rewrites it with them gone.
@@ -336,7 +375,7 @@ class Interior : public Rewriter {
 } // namespace
 
 void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& context) {
-    if (!launch.group.empty() || size_of(launch.general.body) > largest_doubled_body) return;
+    if (!launch.group.empty() || !can_be_doubled(launch.general.body)) return;
     launch.fast = {clone(symbols, launch.general.body), launch.general.label};
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
         Interior interior(symbols, launch, host, context);

@@ -34,6 +34,14 @@ void set_atomics_aside(ir::Symbols& symbols, Launch& launch, Host& host);
 /// Sets the launch's `row_extents`, if it can. Requires: `prove`.
 void find_adjoining_rows(const ir::Symbols& symbols, Launch& launch);
 
+/// Cuts in two each loop that compares its counter with an axis. Says whether there was any.
+bool cut_at_diagonals(ir::Symbols& symbols, ir::Function& function);
+
+/// Whether only a few loads keep rows from being joined, as in `a[$row, $col] * weights[$col]`.
+[[nodiscard]] bool could_join_by_dividing(const ir::Symbols& symbols, const Launch& launch);
+/// Lets axis 0 of the fast body run on past a row's end, and sets `row_extents`.
+void join_by_dividing(ir::Symbols& symbols, Launch& launch);
+
 /// Makes versions of the fast body for last extents that look short. Requires: `prove`.
 void guess_short_axes(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 

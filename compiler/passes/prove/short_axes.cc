@@ -1,6 +1,7 @@
 // Where only the first few indices of an array's last axis are used, as in `rgb[$y, $x, 2]`, there
 // are probably no more, or just one. Each guess gets a version of the fast body.
 #include "analysis/bounds.hh"
+#include "analysis/slice.hh"
 #include "ir/builder.hh"
 #include "passes/prove/passes.hh"
 #include "passes/simplify/passes.hh"
@@ -34,7 +35,12 @@ std::map<Value, Usage> usage_of_last_axes(const Symbols& symbols, analysis::Boun
                 : std::nullopt;
         Usage& usage = usages[extent];
         usage.length = std::max(usage.length, greatest.value_or(longest_short_axis) + 1);
-        if (bounds.strides.form(address.indices[op.rank - 2]).has_axes()) usage.moving_access = &op;
+        const Value row = address.indices[op.rank - 2];
+        const bool is_counted =
+            op.in_bounds &&
+            !analysis::sources_of(symbols, bounds.strides.definitions, {row}).opaque.empty() &&
+            bounds.strides.dependence.of(op) != 0;
+        if (bounds.strides.form(row).has_axes() || is_counted) usage.moving_access = &op;
     });
     return usages;
 }

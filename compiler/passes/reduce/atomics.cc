@@ -33,10 +33,9 @@ std::set<MemoryId> combined_arrays(const Symbols& symbols, const Region& body) {
         const Memory& memory = symbols.memory(op.memory);
         const auto combiner =
             op.code == Opcode::atomic ? combiner_for(op.get<Atomic>()) : std::nullopt;
-        // Only words can go back to being atomics, where the array turns out to be large.
         if (combiner && !used.contains(op.result()) && memory.space == Space::global &&
-            memory.choices.empty() && memory.element_bytes == 4 &&
-            symbols.type(op.result()).scalar_bytes() == 4) {
+            memory.choices.empty() &&
+            memory.element_bytes == symbols.type(op.result()).scalar_bytes()) {
             const std::pair kind(*combiner, symbols.type(op.result()).scalar);
             if (kinds.emplace(op.memory, kind).first->second == kind) return;
         }

@@ -8,6 +8,9 @@ using namespace ir;
 
 namespace {
 
+/// Enough to be worth handing to another core.
+constexpr int slots_in_a_piece = 4096;
+
 class CopyMerger : public Builder {
   public:
     CopyMerger(Symbols& symbols, const Reduction& reduction)
@@ -43,11 +46,36 @@ class CopyMerger : public Builder {
     }
 
     void combine(const Partial& partial) {
+        if (!can_share(partial)) return combine(partial, wide(0), reduction.slots);
+        const Value length = wide(slots_in_a_piece);
+        Op pieces{.code = Opcode::piece,
+                  .operands = {divide(add(reduction.slots, wide(slots_in_a_piece - 1)), length)},
+                  .label = symbols.new_label()};
+        pieces.regions = {region_of(pieces.label, [&](Label) {
+            const Value first =
+                multiply(work_item(WorkItemIndex::global_id, 0, Scalar::i64), length);
+            combine(partial, first, minimum(add(first, length), reduction.slots));
+            return Values{};
+        })};
+        when(less(wide(0), reduction.slots), [&] { append(std::move(pieces)); });
+    }
+
+    /// Whether nothing can fault, and each slot's scalars lie within it.
+    [[nodiscard]] bool can_share(const Partial& partial) const {
+        bool can = partial.has_plain_operators();
+        for (std::size_t i = 0; i < reduction.offsets.size(); ++i)
+            can &= reduction.offsets[i] + reduction.plain.types()[i].scalar_bytes() <=
+                   reduction.slot_bytes;
+        return can;
+    }
+
+    void combine(const Partial& partial, Value first, Value end) {
         const auto for_each_state = [&](Value copy,
                                         const std::function<void(Value, const Values&)>& use) {
-            count(wide(0), reduction.slots, wide(1), [&](Value slot) {
+            count(first, end, wide(1), [&](Value slot) {
                 const Values state = partial.load(*this, record(copy, slot));
-                const bool must_skip = copy == wide(0) || !partial.has_plain_operators();
+                const bool must_skip =
+                    copy == wide(0) ? !can_share(partial) : !partial.has_plain_operators();
                 when(must_skip ? partial.is_present(*this, state) : boolean(true),
                      [&] { use(slot, state); });
             });
@@ -82,8 +110,10 @@ class CopyMerger : public Builder {
             places.push_back(displaced(*this, start, offset));
             scalars.push_back(load(places.back(), reduction.plain.types()[scalars.size()]));
         }
-        scalars = partial.applied(*this, scalars, state);
-        for (std::size_t i = 0; i < scalars.size(); ++i) store(places[i], scalars[i]);
+        const Values results = partial.applied(*this, scalars, state);
+        const Value is_present = partial.is_present(*this, state);
+        for (std::size_t i = 0; i < scalars.size(); ++i)
+            store(places[i], select(is_present, results[i], scalars[i]));
     }
 
     const Reduction& reduction;

@@ -14,10 +14,12 @@ using analysis::Axes;
 
 namespace {
 
-std::optional<Atomic> atomic_for(const Partial& partial) {
+/// Not every device has atomics of 8 bytes, so only a kernel that needs them anyway gets those.
+std::optional<Atomic> atomic_for(const Partial& partial, bool was_atomic) {
     const Type type = partial.types().front();
     const auto code = partial.single_operator();
-    if (!code || code == Opcode::subtract || !type.is_integer() || type.scalar_bytes() != 4)
+    if (!code || code == Opcode::subtract || !type.is_integer() ||
+        (type.scalar_bytes() != 4 && !was_atomic))
         return std::nullopt;
     return ir::atomic_for(*code);
 }
@@ -45,6 +47,7 @@ class Lowering : public Rewriter {
         bool slots_are_elements = false; ///< If not, a slot starts at every scalar.
         std::vector<analysis::Linear> indices;
         bool is_scattered = false;
+        bool was_atomic = false;
         Value uses_atomics;
     };
 
@@ -80,8 +83,9 @@ class Lowering : public Rewriter {
         reductions[at].owned &= owned_axes(targets[at], target);
         Values place = address.indices;
         place.push_back(address.offset);
+        targets[at].was_atomic |= op.get<Operator>().was_atomic;
         targets[at].is_scattered |=
-            op.get<Operator>().was_atomic ||
+            targets[at].was_atomic ||
             !analysis::sources_of(symbols, strides.definitions, place).opaque.empty();
     }
 
@@ -115,7 +119,8 @@ class Lowering : public Rewriter {
         }
         const int bytes = reduction.bytes();
         const bool is_grouped = !launch.group.empty();
-        if ((target.is_scattered || is_grouped) && atomic_for(reduction.partial) &&
+        if ((target.is_scattered || is_grouped) &&
+            atomic_for(reduction.partial, target.was_atomic) &&
             context.allows(Optimisation::atomics)) {
             target.uses_atomics =
                 is_grouped ? builder.boolean(true)
@@ -169,7 +174,7 @@ class Lowering : public Rewriter {
         };
         const auto atomically = [&, offset = op.offsets.front()](Label) {
             Op atomic = make_access(Opcode::atomic, displaced(*this, address, offset), data);
-            atomic.attribute = *atomic_for(reduction.partial);
+            atomic.attribute = *atomic_for(reduction.partial, target.was_atomic);
             emit(std::move(atomic), type(data.front()));
             return Values{};
         };

@@ -30,9 +30,17 @@ Estimate Chooser::estimate() const {
 }
 
 bool Chooser::is_narrow(int axis) const {
+    if (axis == 0 && launch.shape == Launch::Shape::few_columns) return true;
     if (axis == 0 && !launch.row_extents.empty()) return false;
     return symbols.integer((launch.group.empty() ? launch.sizes : launch.group)[axis])
                .value_or(8) <= (launch.group.empty() ? analysis::longest_short_axis : 3);
+}
+
+/// Without lanes of instances, this is the inner one.
+int Chooser::first_long_axis() const {
+    int axis = 0;
+    while (axis + 1 < launch.rank && is_narrow(axis)) ++axis;
+    return axis;
 }
 
 void Chooser::choose_axes() {
@@ -45,9 +53,19 @@ void Chooser::choose_axes() {
     const double without = cost_with(spreading);
     const bool has_rival = !spreading.loops.empty() || context.allows(Optimisation::scalar);
     suggest_any_order(std::min(in_lanes, without));
-    if (!schedule.vectorises || (has_rival && without <= in_lanes)) {
+    const bool must_spread =
+        launch.shape == Launch::Shape::few_instances && !spreading.loops.empty();
+    // A register tile's rows share each load, and the loop's own work.
+    const auto row_axis = schedule.vectorises ? axis_of_register_tile() : std::nullopt;
+    const double in_tiles = row_axis ? in_lanes / 2 : in_lanes;
+    if (row_axis && without <= in_lanes)
+        schedule.doubtful_axes = only(*row_axis) | only(schedule.lane_axis);
+    if (!schedule.vectorises || must_spread || (has_rival && without <= in_tiles)) {
         schedule = {.instance_cost = schedule.instance_cost};
         return choose_spread_loops(spreading, in_lanes < plain.scalar);
+    }
+    for (const Spreading::Loop& loop : spreading.loops) {
+        if (loop.is_long && 2 * without < plain.scalar) schedule.better_if_few = loop.op->where;
     }
     if (schedule.lane_axis == 0) return context.notes.add(launch.where, Note::lanes_along_columns);
     context.notes.add(launch.where, Note::lanes_along_other_axis, axis_names[schedule.lane_axis]);
@@ -56,13 +74,20 @@ void Chooser::choose_axes() {
 /// Gives its cost, which is infinite if every axis is too short.
 double Chooser::choose_lane_axis() {
     double best = HUGE_VAL;
-    const int axes = context.allows(Optimisation::axis) ? launch.rank : 1;
+    const int axes = context.allows(Optimisation::axis) && launch.shape != Launch::Shape::short_rows
+                         ? launch.rank
+                         : 1;
     for (int lane_axis = 0; lane_axis < axes; ++lane_axis) {
         for (int inner_axis = 0; inner_axis < axes; ++inner_axis) {
             if (is_narrow(lane_axis) || is_narrow(inner_axis)) continue;
             if (!launch.group.empty() && inner_axis != lane_axis) continue;
             // Ranges are usually laid out like their arrays, so the last axis wins a near tie.
-            const double bias = (lane_axis == 0 ? 1 : 1.1) * (inner_axis == lane_axis ? 1 : 1.15);
+            // Without a loop, the first of three is often only a few planes.
+            const double bias =
+                (lane_axis == 0                                                   ? 1
+                 : lane_axis == 1 || is_narrow(0) || contains(body, Opcode::loop) ? 1.1
+                                                                                  : 1.6) *
+                (inner_axis == lane_axis ? 1 : 1.15);
             const double cost =
                 bias * Estimate(symbols, launch, reductions, strides, lane_axis, inner_axis)
                            .of(body)
@@ -78,8 +103,7 @@ double Chooser::choose_lane_axis() {
 }
 
 void Chooser::choose_spread_loops(const Spreading& spreading, bool beats_scalars) {
-    while (schedule.inner_axis + 1 < launch.rank && is_narrow(schedule.inner_axis))
-        ++schedule.inner_axis;
+    schedule.inner_axis = first_long_axis();
     if (spreading.loops.empty()) return context.notes.add(launch.where, Note::lanes_would_lose);
     for (const Spreading::Loop& loop : spreading.loops) {
         schedule.loops[loop.op->label] = loop.mode;
@@ -94,7 +118,11 @@ void Chooser::choose_spread_loops(const Spreading& spreading, bool beats_scalars
 }
 
 double Chooser::cost_with(const Spreading& spreading) const {
-    double cost = estimate().of(body).scalar - spreading.saving;
+    double cost =
+        Estimate(symbols, launch, reductions, strides, schedule.lane_axis, first_long_axis())
+            .of(body)
+            .scalar -
+        spreading.saving;
     const auto is_gathered = [&](const Op& op) {
         return is_access(op) && !estimate().is_dense(op);
     };
@@ -179,11 +207,21 @@ void Chooser::choose_abandoning() {
 void Chooser::choose_joining() {
     const bool has_channels =
         symbols.integer(launch.sizes[0]).value_or(INT_MAX) <= analysis::longest_short_axis;
-    const bool is_worth_it =
-        has_channels || (can_jam() && (launch.rank == 3 || rows_that_share_loads() == 1));
+    const bool is_worth_it = has_channels || launch.shape == Launch::Shape::short_rows ||
+                             (can_jam() && (launch.rank == 3 || rows_that_share_loads() == 1));
     schedule.joins_rows = !launch.row_extents.empty() && schedule.lane_axis == 0 &&
                           schedule.inner_axis == 0 && !schedule.row_axis && is_worth_it;
     if (schedule.joins_rows) context.notes.add(launch.where, Note::rows_joined);
+}
+
+/// A stencil's rows are long, and a picture's, unless the last axis is its channels.
+bool Chooser::may_have_short_rows() const {
+    constexpr int largest_body = 150;
+    return launch.rank > 1 && launch.fast && !launch.row_length &&
+           !symbols.constant(launch.sizes[0]) && schedule.lane_axis == 0 && !schedule.row_axis &&
+           !schedule.joins_rows && launch.versions.empty() &&
+           (launch.rank == 3 || (!launch.has_edges && rows_that_share_loads() == 1)) &&
+           size_of(body) <= largest_body && contains(body, Opcode::load);
 }
 
 bool Chooser::walks_across_rows() const {

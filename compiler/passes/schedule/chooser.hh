@@ -21,6 +21,7 @@ class Chooser {
     // choose.cc
     [[nodiscard]] Estimate estimate() const;
     [[nodiscard]] bool is_narrow(int axis) const;
+    [[nodiscard]] int first_long_axis() const;
     void choose_axes();
     [[nodiscard]] double choose_lane_axis();
     void choose_spread_loops(const Spreading& spreading, bool beats_scalars);
@@ -30,6 +31,7 @@ class Chooser {
     void choose_long_vectors();
     void choose_abandoning();
     void choose_joining();
+    [[nodiscard]] bool may_have_short_rows() const;
     [[nodiscard]] bool walks_across_rows() const;
     void limit_blocks();
     void choose_edge();
@@ -40,12 +42,13 @@ class Chooser {
     void choose_tiles();
     [[nodiscard]] bool can_jam() const;
     [[nodiscard]] const ir::Op* hottest_loop(const ir::Region& region) const;
-    void find_row_axis();
+    [[nodiscard]] std::optional<int> axis_of_register_tile() const;
     [[nodiscard]] int registers(const std::set<ir::Value>& values) const;
     [[nodiscard]] int rows_that_share_loads() const;
     [[nodiscard]] std::optional<int> axis_that_shares_operands() const;
     [[nodiscard]] int fastest_vector_count(int lanes) const;
     [[nodiscard]] ir::Tile tile_for(int lanes);
+
     void choose_masked_tiles();
 
     // loop_modes.cc

@@ -119,14 +119,39 @@ void Estimate::for_each_cost(const Region& region, double times, bool in_lanes,
     }
 }
 
+/// Whether it changes only a few times along the lanes' axis, as `$col > $row` does.
+bool Estimate::is_coherent(Value condition) const {
+    const Op* op = strides.definitions.of(condition);
+    if (op == nullptr || !varies(*op, lane_axis)) return true;
+    switch (op->code) {
+    case Opcode::bit_and:
+    case Opcode::bit_or:
+    case Opcode::bit_not:
+        return std::ranges::all_of(op->operands, [&](Value part) { return is_coherent(part); });
+    case Opcode::less:
+    case Opcode::less_equal:
+        return std::ranges::all_of(
+            op->operands, [&](Value side) { return strides.stride(side, lane_axis).has_value(); });
+    default: return false;
+    }
+}
+
 Estimate::Cost Estimate::of_branch(const Op& branch, bool is_in_loop) {
     Cost total{2, 0, lanes};
     const bool is_check = std::ranges::any_of(
         branch.regions, [](const Region& side) { return side.ops.back().code == Opcode::fault; });
-    total.scalar *= is_check ? check : diverges(branch) ? mispredict : 1;
+    const bool is_erratic = diverges(branch) && !is_coherent(branch.operands.front());
+    total.scalar *= is_check ? check : is_erratic ? mispredict : 1;
     for (const Region& side : branch.regions) {
         Cost cost = of(side, is_in_loop);
-        if (diverges(branch)) cost.in_lanes *= 2;
+        // Under a mask, a scatter is a loop over the active lanes.
+        const auto scatters = [&](const Op& op) {
+            return op.code == Opcode::store && !is_dense(op);
+        };
+        if (is_erratic)
+            cost.in_lanes =
+                2 * (cost.in_lanes +
+                     2 * scatter * static_cast<double>(std::ranges::count_if(side.ops, scatters)));
         total.add(cost, 0.5);
     }
     return total;
@@ -252,7 +277,9 @@ Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
     const int width = accessed_type(symbols, access).width;
     double cost = is_dense(access) ? (width > 1 ? 3 : 1) : loads ? gather : scatter;
     if (!varies(access, lane_axis)) return {1, 0, lanes};
-    if (is_nearby(access) || (loads && !is_dense(access) && is_evenly_spaced(access)))
+    // Bytes and shorts go into a vector by way of another register.
+    const bool are_words = accessed_type(symbols, access).scalar_bytes() >= 4 || access.number == 4;
+    if (is_nearby(access) || (loads && are_words && !is_dense(access) && is_evenly_spaced(access)))
         cost = gather / 2;
     if (!is_dense(access) && !lanes_are_trips && !loops.empty()) {
         if (moves_along_row(access, *loops.back())) cost = transposition;
@@ -282,7 +309,7 @@ Estimate::Cost Estimate::of_reduce(const Op& reduce) const {
         has_a_slot_for_each(strides, reduce, lane_axis)) {
         return {update, 0, update * lanes};
     }
-    return {0, (update + 4) * lanes, update * lanes};
+    return {0, (update + 3) * lanes, update * lanes};
 }
 
 } // namespace bacon::passes

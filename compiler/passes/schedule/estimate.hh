@@ -44,6 +44,7 @@ class Estimate {
     std::set<ir::Label> per_lane_loops; ///< Those met so far in which vectors lose.
 
   private:
+    [[nodiscard]] bool is_coherent(ir::Value condition) const;
     [[nodiscard]] Cost of_branch(const ir::Op& branch, bool is_in_loop);
     [[nodiscard]] Cost of_access(const ir::Op& access, bool is_in_loop) const;
     [[nodiscard]] Cost of_reduce(const ir::Op& reduce) const;

@@ -48,14 +48,22 @@ struct Schedule {
     std::array<std::optional<ir::Tile>, 4> masked_tiles;
     /// By variant, for a box that is as wide as a register tile, and has fewer rows.
     std::array<std::optional<ir::Tile>, 4> flat_tiles;
+    /// By variant, one vector of `tiles`, for what is too narrow for more.
+    std::array<std::optional<ir::Tile>, 4> thin_tiles;
     bool has_narrow_lanes = false; ///< Whether a register holds twice as many of most values.
     /// Whether a fault in the fast body has the general one run the whole block again.
     bool abandons_on_fault = false;
     bool has_long_vectors = false; ///< Whether machine code fills its registers with bytes.
     bool joins_rows = false;       ///< Whether lanes may run on from one row into the next.
+    /// Whether the range is likely to have only a few columns, which would leave most lanes idle.
+    bool suffers_from_short_rows = false;
     /// If short loops would be better off with lanes of instances, the ones that are spread.
     std::vector<Location> better_if_long;
-    ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
+    /// With lanes of instances, a long loop that could be spread where those are few.
+    std::optional<Location> better_if_few;
+    unsigned doubtful_axes =
+        0;                   ///< Those of a register tile, if spreading would be better without it.
+    ir::Tile group{1, 1, 1}; ///< The simt work-items that stage operands together.
     ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
     int strip = 0; ///< If set, the inner axis is swept this many instances at a time.
     bool shuffles_blocks = false; ///< On a CPU, since some may take longer than others.

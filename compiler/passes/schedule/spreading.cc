@@ -1,5 +1,6 @@
 #include "passes/schedule/spreading.hh"
 
+#include "analysis/slice.hh"
 #include "analysis/trips.hh"
 #include "passes/schedule/estimate.hh"
 
@@ -17,6 +18,7 @@ constexpr double folding = 8 * 6;
 /// A loop over a whole row of an array is about this much longer than the usual one.
 constexpr double longer_rows = 16;
 constexpr double fewest_trips = 8;
+constexpr int long_loop = 256;
 /// A longer trip keeps the processor busy by itself.
 constexpr int longest_jammed_trip = 80;
 
@@ -27,6 +29,7 @@ struct Survey {
     bool ignores_order;
     bool spreads_searches;
     analysis::Dependence dependence;
+    Definitions definitions;
 
     [[nodiscard]] Spreading of(const Region& region, bool is_nested) const {
         Spreading all;
@@ -59,23 +62,32 @@ struct Survey {
         model.lanes_are_trips = true;
         const Estimate::Cost cost = model.of(trip, true);
         // Lanes that gather gain too little to stake on that.
-        const bool is_row =
-            !is_nested && 3 * cost.vector() < cost.scalar &&
-            !analysis::trip_count(symbols, trips->counting) &&
-            dependence.of(Values{trips->counting.first, trips->counting.limit}) == 0;
+        const bool gathers =
+            count_ops(trip, [&](const Op& op) { return is_access(op) && !model.is_dense(op); }) > 0;
+        const bool is_row = !is_nested && (gathers ? 3 : 2) * cost.vector() < cost.scalar &&
+                            !analysis::trip_count(symbols, trips->counting) &&
+                            has_computed_ends(trips->counting);
         const auto known = analysis::trip_count(symbols, trips->counting);
         const double left_over = known ? static_cast<double>(*known % 8) : 3.5;
         const std::size_t folds =
             trips->totals.size() + (trips->search ? 2 + trips->search->parameters.size() : 0);
-        const double overhead =
-            entering + folding * static_cast<double>(folds) + left_over * cost.scalar;
+        const double overhead = entering +
+                                (is_nested ? 1.5 : 1) * folding * static_cast<double>(folds) +
+                                left_over * cost.scalar;
         const double saving =
             length * (cost.scalar + guards - cost.vector()) - overhead / (is_row ? longer_rows : 1);
         if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
         const bool is_wide = size_of(trip) <= longest_jammed_trip && folds > 0;
         return {{{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step(),
-                  is_row}},
+                  is_row, known.value_or(long_loop) >= long_loop}},
                 saving};
+    }
+
+    /// Whether they follow from the instance's place. Ends that are loaded tend to be close.
+    [[nodiscard]] bool has_computed_ends(const analysis::CountedLoop& loop) const {
+        const Values ends{loop.first, loop.limit};
+        return dependence.of(ends) == 0 ||
+               analysis::sources_of(symbols, definitions, ends).opaque.empty();
     }
 
     /// Lanes beyond a `break` would read what the loop never reaches, perhaps unchecked.
@@ -92,9 +104,13 @@ struct Survey {
 Spreading find_spreading(const Symbols& symbols, const Launch& launch, const Region& body,
                          const Reductions& reductions, const Context& context, bool ignores_order) {
     if (!context.allows(Optimisation::spread) || !launch.group.empty()) return {};
-    return Survey{
-        symbols,        launch, reductions, ignores_order, context.allows(Optimisation::search),
-        {symbols, body}}
+    return Survey{symbols,
+                  launch,
+                  reductions,
+                  ignores_order,
+                  context.allows(Optimisation::search),
+                  {symbols, body},
+                  Definitions(body)}
         .of(body, false);
 }
 

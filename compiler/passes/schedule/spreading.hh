@@ -10,8 +10,9 @@ struct Spreading {
         const ir::Op* op;
         ir::LoopMode mode;
         const ir::Op* ordered_step; ///< What stands in the way, if anything.
-        bool
-            is_row; ///< Whether it is dense, in no other loop, and of a length that the host knows.
+        /// Whether it is dense, in no other loop, and of a length that the host knows.
+        bool is_row;
+        bool is_long; ///< Or may be.
     };
 
     std::vector<Loop> loops;

@@ -21,9 +21,15 @@ int spare_registers(int lanes) { return lanes == 16 ? 24 : 12; }
 } // namespace
 
 void Chooser::choose_tiles() {
-    if (can_jam()) find_row_axis();
+    schedule.row_axis = axis_of_register_tile();
+    if (schedule.row_axis) {
+        schedule.inner_axis = *schedule.row_axis;
+        context.notes.add(hottest_loop(body)->where, Note::register_tile,
+                          axis_names[*schedule.row_axis], axis_names[schedule.lane_axis]);
+    }
     choose_swept_loop();
     choose_joining();
+    schedule.suffers_from_short_rows = may_have_short_rows();
     for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
         schedule.tiles[variant] = tile_for(variant_lanes[variant]);
     }
@@ -68,10 +74,10 @@ const Op* Chooser::hottest_loop(const Region& region) const {
 }
 
 /// Rows share what a loop loads along the lanes, if it does not depend on their axis.
-void Chooser::find_row_axis() {
-    const Op* loop = hottest_loop(body);
+std::optional<int> Chooser::axis_of_register_tile() const {
+    const Op* loop = can_jam() ? hottest_loop(body) : nullptr;
     if (loop == nullptr || !context.allows(Optimisation::tile) || contains(body, Opcode::declare))
-        return;
+        return std::nullopt;
     const auto diverges = [&](const Op& op) {
         return is_construct(op) && strides.dependence.divergence(op.label) != 0;
     };
@@ -87,12 +93,10 @@ void Chooser::find_row_axis() {
             return (op.in_bounds || staggers) &&
                    (moving & (only(axis) | only(schedule.lane_axis))) == only(schedule.lane_axis);
         };
-        if (axis == schedule.lane_axis || is_narrow(axis) || count_ops(*loop, is_shared) == 0)
-            continue;
-        schedule.row_axis = schedule.inner_axis = axis;
-        return context.notes.add(loop->where, Note::register_tile, axis_names[axis],
-                                 axis_names[schedule.lane_axis]);
+        if (axis != schedule.lane_axis && !is_narrow(axis) && count_ops(*loop, is_shared) > 0)
+            return axis;
     }
+    return std::nullopt;
 }
 
 /// How many vector registers the values take, for each vector of instances.
@@ -229,6 +233,10 @@ void Chooser::choose_masked_tiles() {
         const int vectors = tile[schedule.lane_axis] / lanes;
         if (tile[0] * tile[1] * tile[2] == lanes && !schedule.joins_rows) continue;
         if (!schedule.row_axis) {
+            if (vectors > 1 && !contains(body, Opcode::loop)) {
+                tile[schedule.lane_axis] = lanes;
+                schedule.thin_tiles[variant] = tile;
+            }
             tile = {1, 1, 1};
             tile[schedule.lane_axis] =
                 hottest_loop(body) != nullptr ? (vectors + 1) / 2 * lanes : lanes;

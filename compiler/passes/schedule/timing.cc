@@ -24,6 +24,8 @@ constexpr double stalled_load = 15;
 constexpr double new_row = 16;
 /// Rows a power of two apart share a set of the cache, which holds about this many.
 constexpr int most_rows = 16;
+/// How much more that costs where the lines are written, and so have to be written back.
+constexpr int evicting_stores = 6;
 /// How much longer a divergent loop runs each time that its lanes are doubled.
 constexpr double longer_for_twice_the_lanes = 1.12;
 
@@ -108,7 +110,8 @@ void Timing::weigh_rows(const Op& access, Trip& trip) const {
         const bool is_packed = model.loops.size() > 1 && model.depends_only_on(access, loop);
         if (model.moves_along_row(access, loop) && !is_packed &&
             vectors * processor.lanes > most_rows)
-            trip.inner_cycles += vectors * processor.lanes;
+            trip.inner_cycles +=
+                (is_write(access) ? evicting_stores : 1) * vectors * processor.lanes;
     } else if (access.rank > 1 && model.loops.size() == 1 && loop.label != swept_loop) {
         Values row = address_of(access).indices;
         row.pop_back();

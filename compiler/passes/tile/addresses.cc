@@ -19,13 +19,20 @@ class Flattener : public Rewriter {
             type(op.operands[0]).is_integer()) {
             originals[op.result()] = op.operands[0];
         }
+        if (op.code == Opcode::load || op.code == Opcode::extract ||
+            (is_pure(op) && std::ranges::any_of(
+                                op.operands, [&](Value part) { return looked_up.contains(part); })))
+            looked_up.insert(op.results.begin(), op.results.end());
         if (is_access(op) && op.rank > 0 && !type(op.operands[1]).is_vector()) {
             Address address = address_of(op);
             // An index that is in range has the value of the `uint` or `long` that it came from,
             // and a driver can step through memory by that.
             for (Value& index : address.indices)
                 index = op.in_bounds ? substituted(originals, index) : index;
-            const Value offset = byte_offset(*this, address);
+            const bool is_looked_up = !op.mask && !accessed_type(symbols, op).is_vector() &&
+                                      looked_up.contains(address.indices.back());
+            const Value offset =
+                is_looked_up ? offset_in_row(address) : byte_offset(*this, address);
             op.operands =
                 make_access(op.code, {.memory = op.memory, .offset = offset}, data_of(op)).operands;
             op.rank = 0;
@@ -34,7 +41,16 @@ class Flattener : public Rewriter {
         keep(std::move(op));
     }
 
+    /// The row's start comes last, where the printer adds it first, so that it can leave a loop.
+    [[nodiscard]] Value offset_in_row(Address address) {
+        const Value last = std::exchange(address.indices.back(), integer(0));
+        const Value along =
+            multiply(convert(last, Scalar::i64), integer(address.element_bytes, Scalar::i64));
+        return add(along, byte_offset(*this, address));
+    }
+
     Substitution originals;
+    std::set<Value> looked_up; ///< What comes from data, and so follows no loop.
 };
 
 } // namespace

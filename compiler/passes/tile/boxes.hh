@@ -29,6 +29,7 @@ struct FastTiles {
     Layout layout;
     std::optional<ir::Tile> masked;
     std::optional<ir::Tile> flat;
+    std::optional<ir::Tile> thin;
     int long_lanes; ///< Of the vectors that go first where they fit, or 0.
 };
 

@@ -49,12 +49,7 @@ class FastBoxRunner {
           place(std::move(start)) {
         for (int i = 0; i < plan.launch.rank; ++i) rest.limit[i] = plan.grid.cuts[i].high;
         if (plan.schedule.joins_rows) join_rows();
-        holds_a_tile = b.boolean(true);
-        for (int i = 0; i < plan.launch.rank && tiles.masked; ++i) {
-            const Value extent = b.subtract(rest.limit[i], plan.grid.cuts[i].low);
-            holds_a_tile =
-                b.both(holds_a_tile, b.less(b.integer(tiles.layout.tile[i] - 1), extent));
-        }
+        holds_a_tile = tiles.masked ? holds(tiles.layout) : b.boolean(true);
     }
 
     void run() {
@@ -66,6 +61,13 @@ class FastBoxRunner {
             take_until(end_of_tiles(flat), [&](const Box& part) {
                 run(plan.launch.fast_in_any_case(), flat, part, Fit::flat);
             });
+        }
+        if (tiles.thin) {
+            const Layout thin{*tiles.thin, axis, tiles.layout.lanes};
+            take_until(b.select(holds(thin), end_of_whole_tiles(thin), rest.begin[axis]),
+                       [&](const Box& part) {
+                           run(plan.launch.fast_in_any_case(), thin, part, Fit::whole);
+                       });
         }
         if (!tiles.masked) return;
         take_until(rest.end[axis], [&](const Box& part) {
@@ -83,6 +85,16 @@ class FastBoxRunner {
         rest.end[1] = b.select(joined, b.add(rest.begin[1], b.integer(1)), rest.end[1]);
         rest.limit[0] = b.select(joined, rest.end[0], rest.limit[0]);
         place.runs_past_row = true;
+    }
+
+    /// Whether the whole fast box, and not only this part of it, is as large as the tile.
+    [[nodiscard]] Value holds(const Layout& layout) {
+        Value all = b.boolean(true);
+        for (int i = 0; i < plan.launch.rank; ++i) {
+            const Value extent = b.subtract(rest.limit[i], plan.grid.cuts[i].low);
+            all = b.both(all, b.less(b.integer(layout.tile[i] - 1), extent));
+        }
+        return all;
     }
 
     [[nodiscard]] Value width() { return b.subtract(rest.end[axis], rest.begin[axis]); }

@@ -61,6 +61,12 @@ bool Instance::accumulates() const {
                                [](const auto& entry) { return !entry.second.is_own; });
 }
 
+bool Instance::accumulates_along(int axis) const {
+    return accumulates() && std::ranges::all_of(accumulators, [&](const auto& entry) {
+               return entry.second.is_own || (entry.second.slot_axes & only(axis)) == 0;
+           });
+}
+
 void Instance::open(Builder& outer, bool own) {
     for (const auto& [statement, accumulator] : accumulators) {
         if (accumulator.is_own != own) continue;
@@ -153,7 +159,7 @@ void Instance::report_fault(const Op& fault) {
     }
     if (plan.launch.row_length) {
         arguments[1] = add(multiply(arguments[2], plan.launch.sizes[0]), arguments[1]);
-        arguments[2] = integer(0);
+        arguments[2] = std::exchange(arguments[3], integer(0));
     }
     arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
     arguments.resize(10, integer(0));

@@ -25,6 +25,8 @@ class Instance : public ir::Rewriter {
 
     /// Whether some `reduce` can keep its partial result in registers along the inner axis.
     [[nodiscard]] bool accumulates() const;
+    /// Whether all of those can keep it along this axis as well.
+    [[nodiscard]] bool accumulates_along(int axis) const;
     /// These three append to `outer`. The first and last go around the loop over the inner axis.
     void open_accumulators(ir::Builder& outer) { open(outer, false); }
     void build(ir::Builder& outer, const Place& where);

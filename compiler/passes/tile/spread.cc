@@ -67,40 +67,50 @@ class SpreadLoop {
         return b.add(b.apply(opcode_of(inward), {counting.limit, furthest}), step);
     }
 
-    /// A processor can mask whole words, and a lane that is masked off must not be able to leave.
+    /// A processor can mask whole words. A check of each lane costs more than the few trips left.
     [[nodiscard]] bool can_mask_tail() const {
         const Region trip = analysis::one_trip(loop, counting);
         const analysis::Strides strides(b.symbols, trip);
         const std::set<Label> inside = analysis::labels_in(trip);
+        const auto leaves = [&](const Region& side) {
+            return analysis::ends_outside(side, inside);
+        };
+        const auto needs_single_lanes = [&](const Op& op) {
+            if (std::ranges::any_of(op.regions, leaves)) return strides.dependence.of(op) != 0;
+            if (!is_access(op)) return false;
+            const auto stride = strides.stride(address_of(op), 0);
+            const int bytes = accessed_type(b.symbols, op).scalar_bytes();
+            return op.rank == 0 || b.symbols.memory(op.memory).space != Space::global ||
+                   (stride != 0 && (stride != bytes || bytes < 4));
+        };
         return counting.step > 0 && b.type(counting.counter) == Scalar::i32 &&
-               count_ops(trip, [&](const Op& op) {
-                   if (std::ranges::any_of(op.regions, [&](const Region& side) {
-                           return analysis::ends_outside(side, inside);
-                       }))
-                       return true;
-                   if (!is_access(op)) return false;
-                   const auto stride = strides.stride(address_of(op), 0);
-                   return op.rank == 0 || b.symbols.memory(op.memory).space != Space::global ||
-                          (stride != 0 &&
-                           (stride != 4 || accessed_type(b.symbols, op).scalar_bytes() != 4));
-               }) == 0;
+               count_ops(trip, needs_single_lanes) == 0;
     }
 
-    /// The trips from `reached` to the limit, which are fewer than the lanes.
+    /// The trips from `reached` to the limit, which are fewer than the lanes. If one of them would
+    /// leave the loop, it runs none.
     [[nodiscard]] Values run_tail(const Values& reached, Value limit, int width) {
         const Value left = b.subtract(limit, reached[counting.parameter]);
         const Value is_active = b.less(b.emit({.code = Opcode::lane}, Scalar::i32), left);
+        const Cells stops(b, {b.boolean(false)});
         Values after;
         Region tail = b.region([&] {
             after = b.branch(
-                is_active, [&](Label) { return run_trips(reached, width, [] {}); },
+                is_active,
+                [&](Label label) {
+                    return run_trips(reached, width, [&] {
+                        stops.set({b.boolean(true)});
+                        b.exit(label, reached);
+                    });
+                },
                 [&](Label) { return reached; });
         });
         for (Op& op : tail.ops) {
             walk(op, [](Op& inner) { inner.in_bounds = inner.never_wraps = false; });
             b.append(std::move(op));
         }
-        after[counting.parameter] = limit;
+        after[counting.parameter] =
+            b.select(b.any(stops.only()), reached[counting.parameter], limit);
         return after;
     }
 

@@ -40,6 +40,8 @@ class Sweep {
     void loop_over(int axis, Value active) {
         if (axis == inner_axis) return loop_over(axis - 1, active);
         if (axis < 0) return inner_loop(active);
+        if (axis == (inner_axis == 0 ? 1 : 0) && instance.accumulates_along(axis))
+            return accumulate(axis, active);
         b.count(b.integer(0), tile_count(axis), b.integer(1),
                 [&](Value index) { loop_over(axis - 1, enter(axis, index, active)); });
     }
@@ -48,22 +50,45 @@ class Sweep {
         const int axis = inner_axis;
         if (fit == Fit::whole && plan.schedule.swept_loop && layout.lanes > 1)
             return take_turns(axis, active);
-        const auto run = [&](Value first, Value limit) {
-            b.count(first, limit, b.integer(1), [&](Value index) {
-                b.when(enter(axis, index, active), [&] { instance.build(b, place); });
-            });
-        };
         if (fit == Fit::whole && layout.tile[axis] > 1 && !plan.schedule.row_axis &&
             plan.schedule.operands.empty() && plan.schedule.edge == Schedule::Edge::shift)
             return whole_tiles_then_last(axis, active);
-        const Value tiles = tile_count(axis);
-        if (!instance.accumulates()) return run(b.integer(0), tiles);
+        if (!instance.accumulates()) return run_tiles(b.integer(0), tile_count(axis), active);
+        for_each_run([&](Value first, Value limit) { run_tiles(first, limit, active); });
+    }
+
+    void run_tiles(Value first, Value limit, Value active) {
+        b.count(first, limit, b.integer(1), [&](Value index) {
+            b.when(enter(inner_axis, index, active), [&] { instance.build(b, place); });
+        });
+    }
+
+    /// Cuts the inner axis into runs of tiles, each with accumulators of its own.
+    void for_each_run(const std::function<void(Value, Value)>& fill) {
+        const Value tiles = tile_count(inner_axis);
         b.count(b.integer(0), divided_up(tiles, longest_run), b.integer(1), [&](Value stretch) {
             const Value first = b.multiply(stretch, b.integer(longest_run));
             instance.open_accumulators(b);
-            run(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
+            fill(first, b.add(first, b.minimum(b.subtract(tiles, first), b.integer(longest_run))));
             instance.flush_accumulators(b, place);
         });
+    }
+
+    /// One run takes in as many short rows as it can.
+    void accumulate(int axis, Value active) {
+        const Value one = b.integer(1);
+        const Value rows = tile_count(axis);
+        const Value at_once = b.maximum(
+            b.divide(b.integer(longest_run), b.maximum(tile_count(inner_axis), one)), one);
+        b.count(b.integer(0), b.add(b.divide(b.subtract(rows, one), at_once), one), one,
+                [&](Value batch) {
+                    const Value top = b.multiply(batch, at_once);
+                    for_each_run([&](Value first, Value limit) {
+                        b.count(
+                            top, b.add(top, b.minimum(b.subtract(rows, top), at_once)), one,
+                            [&](Value row) { run_tiles(first, limit, enter(axis, row, active)); });
+                    });
+                });
     }
 
     void take_turns(int axis, Value active) {

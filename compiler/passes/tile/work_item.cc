@@ -138,7 +138,8 @@ class WorkItem : public Builder {
                  [&] {
                      run_fast_box(*this, plan, vectorise,
                                   {fast_body, layout, plan.schedule.masked_tiles[variant],
-                                   plan.schedule.flat_tiles[variant], plan.long_lanes},
+                                   plan.schedule.flat_tiles[variant],
+                                   plan.schedule.thin_tiles[variant], plan.long_lanes},
                                   boxes.second, in_fast_box);
                  });
             boxes.second.end[0] =

@@ -127,6 +127,7 @@ class Grid {
     std::array<Cut, 3> cuts;
     std::array<int, 3> group_size{1, 1, 1};
     std::vector<Target> targets;
+    int longest_packed_loop = 0;
     bool uses_atomics = false;
     bool joins_rows = false;
 };

@@ -50,6 +50,19 @@ template <class... Values>
 /// Goes in a loop that may never end, which C++ would otherwise be free to skip.
 inline void go_on() { asm volatile(""); }
 
+void share(std::int64_t pieces, void (*run)(const void*, std::int64_t), const void* context);
+
+/// Calls `body` with each number below `pieces`, on as many cores. It must not throw.
+template <class Body>
+void share(std::int64_t pieces, const Body& body) {
+    const auto run = [](const void* shared, std::int64_t piece) {
+        // No store can reach a copy, so its captures stay in registers.
+        const Body own = *static_cast<const Body*>(shared);
+        own(piece);
+    };
+    share(pieces, run, &body);
+}
+
 /// `printf`, for a format that the compiler has checked.
 void print(const char* format, ...);
 

@@ -1,0 +1,150 @@
+// With `$col / 2` or `$col % 2`, one instance of the alternative does two columns. The quotient is
+// then its own column, and the remainder is a constant.
+#include "analysis/cost.hh"
+#include "analysis/linear.hh"
+#include "ir/rewriter.hh"
+#include "passes/launch/alternatives.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr int largest_body = 150;
+constexpr int largest_shift = 64;
+/// In a smaller range, no sum of axes and a shift can wrap.
+constexpr int largest_size = 1 << 29;
+constexpr int fewest_columns = 32;
+
+/// A quotient or a remainder of $col, plus something that is never negative.
+struct Division {
+    int divisor;
+    bool is_remainder;
+    analysis::Linear rest; ///< The dividend, less $col.
+};
+
+std::optional<Division> division_of_column(const Symbols& symbols, const analysis::Strides& strides,
+                                           const Op& op) {
+    if (!is_pure(op) || op.operands.size() != 2 || symbols.type(op.result()) != Scalar::i32)
+        return std::nullopt;
+    const std::int64_t number = symbols.integer(op.operands[1]).value_or(0);
+    std::int64_t divisor = 0;
+    if (op.code == Opcode::divide || op.code == Opcode::remainder) divisor = number;
+    if (op.code == Opcode::shift_right && (number == 1 || number == 2)) divisor = 1 << number;
+    if (op.code == Opcode::bit_and && (number == 1 || number == 3)) divisor = number + 1;
+    if (divisor < 2 || divisor > analysis::widest_dense_step) return std::nullopt;
+
+    const bool is_remainder = op.code == Opcode::remainder || op.code == Opcode::bit_and;
+    analysis::Linear rest = strides.form(op.operands[0]);
+    const auto is_small = [&](std::int64_t factor) {
+        return factor == 0 || (factor == 1 && is_remainder);
+    };
+    if (std::exchange(rest.axes[0], 0) != 1 || !rest.terms.empty() || rest.constant < 0 ||
+        rest.constant > largest_shift || !std::ranges::all_of(rest.axes, is_small))
+        return std::nullopt;
+    return Division{static_cast<int>(divisor), is_remainder, rest};
+}
+
+/// The divisor that it is worth doing so many columns for, or 0.
+int period_of(const Symbols& symbols, const Region& body, const analysis::Strides& strides) {
+    const auto stands_in_the_way = [](const Op& op) {
+        return op.code == Opcode::loop || kind_of(op.code) == OpKind::effect ||
+               (is_write(op) && op.code != Opcode::store);
+    };
+    if (size_of(body) > largest_body || count_ops(body, stands_in_the_way) > 0) return 0;
+
+    int period = 0;
+    walk(body, [&](const Op& op) {
+        const auto division = division_of_column(symbols, strides, op);
+        // A remainder alone only makes a mask, which is cheap.
+        if (period == 0 && division && !division->is_remainder) period = division->divisor;
+    });
+    return period;
+}
+
+class ColumnCopier : public Rewriter {
+  public:
+    ColumnCopier(Symbols& symbols, const Launch& launch, int period)
+        : Rewriter(symbols), launch(launch), period(period) {
+        where = launch.where;
+    }
+
+    [[nodiscard]] Region body(Label label) {
+        return region_of(label, [&](Label) {
+            for (phase = 0; phase < period; ++phase) {
+                column = add(multiply(axis(0), integer(period)), integer(phase));
+                if (phase > 0) when(invert(less(column, launch.sizes[0])), [&] { exit(label); });
+                add_copy();
+            }
+            return Values{};
+        });
+    }
+
+  private:
+    void add_copy() {
+        Region copy = clone(symbols, launch.general.body);
+        end = symbols.new_label();
+        retarget(copy, launch.general.label, end);
+        const analysis::Strides strides(symbols, copy);
+        walk(copy, [&](const Op& op) {
+            const auto division = division_of_column(symbols, strides, op);
+            if (division && division->divisor == period) divisions.emplace(op.result(), *division);
+        });
+        append({.code = Opcode::block, .regions = {rewritten(copy)}, .label = end});
+    }
+
+    void visit(Op op) override {
+        if (op.code == Opcode::axis && op.number == 0) return replace(op.result(), column);
+        if (op.code == Opcode::fault) {
+            // It ends only this column, and names the place that the user would.
+            Values arguments{integer(op.number), column, axis(1), axis(2)};
+            arguments.insert(arguments.end(), op.operands.begin(), op.operands.end());
+            arguments.resize(10, integer(0));
+            call(Call::device_fault, arguments);
+            return exit(end);
+        }
+        if (!is_pure(op) || !divisions.contains(op.result())) return keep(std::move(op));
+        const Division& division = divisions.at(op.result());
+        const Value rest = add(analysis::compute(*this, division.rest), integer(phase));
+        replace(op.result(), division.is_remainder
+                                 ? apply(Opcode::remainder, {rest, integer(period)})
+                                 : add(axis(0), divide(rest, integer(period))));
+    }
+
+    const Launch& launch;
+    int period;
+    int phase = 0;
+    Value column;
+    Label end;
+    std::map<Value, Division> divisions;
+};
+
+} // namespace
+
+std::optional<Alternative> for_short_periods(Symbols& symbols, const Launch& launch, Notes& notes) {
+    if (!launch.group.empty() ||
+        symbols.integer(launch.sizes[0]).value_or(fewest_columns) < fewest_columns)
+        return std::nullopt;
+    const int period = period_of(symbols, launch.general.body, {symbols, launch.general.body});
+    if (period == 0) return std::nullopt;
+
+    Alternative other{launch};
+    other.launch.shape = Launch::Shape::short_periods;
+    other.launch.general.label = symbols.new_label();
+    other.launch.general.body =
+        ColumnCopier(symbols, launch, period).body(other.launch.general.label);
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] {
+        other.is_better = b.less(b.integer(fewest_columns - 1), launch.sizes[0]);
+        for (const Value size : launch.sizes)
+            other.is_better = b.both(other.is_better, b.less(size, b.integer(largest_size)));
+        other.launch.sizes[0] =
+            b.divide(b.add(launch.sizes[0], b.integer(period - 1)), b.integer(period));
+    });
+    notes.add(launch.where, Note::short_periods, std::to_string(period));
+    return other;
+}
+
+} // namespace bacon::passes
