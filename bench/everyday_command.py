@@ -57,7 +57,7 @@ def chosen_entries(program: Program, options: argparse.Namespace) -> list[Entry]
     families = list(dict.fromkeys(entry.family for entry in entries))
     entries.sort(key=lambda entry: (families.index(entry.family), entry.held_out))
     if PREFIX in options.names:
-        return entries
+        return [entry for entry in entries if not entry.is_extra]
     chosen: set[Entry] = set()
     for name in options.names:
         start = name.removeprefix(f"{PREFIX}_")

@@ -16,6 +16,7 @@ class Entry:
     title: str
     family: str
     held_out: bool
+    is_extra: bool
     sizes: tuple[int, ...]
     sizes_in_sweep: tuple[int, ...]
 
@@ -60,8 +61,8 @@ class Program:
         return self._ask("device")[0][0]
 
     def entries(self) -> list[Entry]:
-        return [Entry(name, title, family, part == "held_out", tuple(map(int, sizes.split())),
-                      tuple(map(int, in_sweep.split())))
+        return [Entry(name, title, family, part == "held_out", part == "extra",
+                      tuple(map(int, sizes.split())), tuple(map(int, in_sweep.split())))
                 for name, title, family, part, sizes, in_sweep in self._ask("list")]
 
     def contest(self, entry: Entry, rounds: int) -> Timing:

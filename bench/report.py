@@ -68,7 +68,8 @@ def draw_chart(measured: Measured, path: Path) -> None:
     add("rect", fill="white", **size)
     add("text", "Bacon's speed over its peer's: further right is faster", x=(right + 60) / 2, y=26,
         text_anchor="middle", font_size=15, font_weight="bold")
-    for tick in (2.0 ** power for power in range(low, high + 1)):
+    step = 1 if high - low < 9 else 2  # So that the labels do not run into each other.
+    for tick in (2.0 ** power for power in range(low, high + 1) if power % step == 0):
         add("line", x1=x_of(tick), x2=x_of(tick), y1=top - 4, y2=bottom,
             stroke="#444" if tick == 1 else "#e2e2e2")
         add("text", f"{tick:g}x", x=x_of(tick), y=bottom + 16, text_anchor="middle")

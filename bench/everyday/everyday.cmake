@@ -7,13 +7,16 @@ foreach(family IN LISTS everyday_families)
   list(APPEND everyday_kernels everyday/${family}.bc everyday/held_out/HeldOut${family}.bc)
   list(APPEND everyday_tables everyday/${stem}.cc everyday/held_out/${stem}.cc)
 endforeach()
+list(APPEND everyday_kernels everyday/Shapes.bc)
+list(APPEND everyday_tables everyday/shapes.cc)
 
 # The tables include copies of the classes' headers, which change only when their text does. So a
 # new compiler leaves the peers as they are. This target is never built: it only has the rules for
 # those headers, which come far sooner without machine code, and are all that a linter needs.
 add_library(bench_everyday_classes OBJECT)
 set_target_properties(bench_everyday_classes PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-bacon_add_kernels(bench_everyday_classes ${everyday_kernels} OPTIONS --cpu=none)
+bacon_add_kernels(bench_everyday_classes ${everyday_kernels} everyday/PlainShapes.bc
+                  OPTIONS --cpu=none)
 get_target_property(everyday_generated bench_everyday_classes SOURCES)
 list(FILTER everyday_generated INCLUDE REGEX "\\.hh$")
 set(everyday_include ${CMAKE_CURRENT_BINARY_DIR}/everyday_include)
@@ -50,6 +53,13 @@ foreach(lanes 8 16)
     target_sources(bench_everyday_driver PRIVATE ${object}.o)
   endforeach()
 endforeach()
+
+add_library(bench_everyday_plain STATIC)
+set_target_properties(bench_everyday_plain PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set(left_out short_rows few_columns few_instances periods flat diagonals spans)
+list(TRANSFORM left_out PREPEND --disable=)
+bacon_add_kernels(bench_everyday_plain everyday/PlainShapes.bc OPTIONS ${left_out})
+target_link_libraries(bench_everyday_tables INTERFACE bench_everyday_plain)
 
 add_library(bench_everyday_kernels STATIC)
 set_target_properties(bench_everyday_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -71,9 +71,10 @@ void alone(const Row& row, int milliseconds, const Sizes& sizes) {
 }
 
 void list() {
+    constexpr const char* parts[] = {"tuning", "held_out", "extra"};
     for (const Row& row : all_rows()) {
         std::cout << row.name << '\t' << row.title << '\t' << row.family << '\t'
-                  << (row.held_out ? "held_out" : "tuning");
+                  << parts[static_cast<int>(row.part)];
         for (const Sizes& sizes : {row.sizes, row.sizes_in_sweep}) {
             std::cout << '\t';
             for (const int size : sizes) std::cout << size << ' ';

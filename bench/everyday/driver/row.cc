@@ -1,5 +1,8 @@
 #include "everyday/driver/row.hh"
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace everyday {
 
 Row Row::within(Tolerance given) const {
@@ -16,8 +19,10 @@ Row Row::swept_around(const Sizes& others) const {
 
 Family::Family(const char* name, Part part, std::initializer_list<Row> rows) {
     for (Row row : rows) {
+        if (std::ranges::count(all_rows(), row.name, &Row::name) > 0)
+            throw std::logic_error("two rows are named " + row.name);
         row.family = name;
-        row.held_out = part == Part::held_out;
+        row.part = part;
         all_rows().push_back(std::move(row));
     }
 }

@@ -27,6 +27,9 @@ constexpr Tolerance rarely_one_level{.worst = 1.5 / 255, .mean = 1e-4};
 /// Where rounding can flip a decision, and so send a few results far off.
 constexpr Tolerance rare_outliers{.worst = unlimited, .mean = 1e-3};
 
+/// An `extra` row counts in no mean, and runs only when it is named.
+enum class Part { tuning, held_out, extra };
+
 enum class Role { usual, spelling, in_order, peer };
 
 struct Side {
@@ -47,14 +50,12 @@ struct Row {
     std::optional<Tolerance> tolerance = {}; ///< If none: exact for integers, and 1e-4 for floats.
     Sizes sizes_in_sweep = {};
     std::string family = {};
-    bool held_out = false;
+    Part part = Part::tuning;
 
     [[nodiscard]] Row within(Tolerance given) const;
     /// Enters the row in the sweep, where each axis in turn varies while the others stay at these.
     [[nodiscard]] Row swept_around(const Sizes& others) const;
 };
-
-enum class Part { tuning, held_out };
 
 /// A global of this type adds its rows to all_rows().
 struct Family {
