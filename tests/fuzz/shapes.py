@@ -113,7 +113,7 @@ def product(draft: Draft) -> None:
         steps.append(line("# += #;", total, values.of(type)))
     if draft.chance(0.15):
         sides = draft.random.sample(["k", draft.pick("$row", "$col")], 2)
-        steps[0] = line(f"if ({draft.pick(' < ', ' <= ').join(sides)}) {{\n#}} else {{\n#}}", steps[0],
+        steps[0] = line("if (#) {\n#} else {\n#}", draft.pick(" < ", " <= ").join(sides), steps[0],
                         draft.pick(line(""), line("# -= #;", total, reads[0])))
     header = draft.weighted((9, "0; k < inner; ++k"), (1, "inner - 1; k >= 0; --k"),
                             (1, "1; k < inner; k += 2"), (0.7, "0; k < min(inner, $row + 1); ++k"),

@@ -134,9 +134,12 @@ class Shortener : public Algebra {
         }
         if (!exits_to(inner.ops.back(), label)) return;
         Value& given = inner.ops.back().operands[which];
-        const Region converting = region(
-            [&] { given = Builder::emit({.code = Opcode::convert, .operands = {given}}, narrow); });
-        inner.ops.insert(inner.ops.end() - 1, converting.ops.begin(), converting.ops.end());
+        const Value converted = symbols.new_value(narrow);
+        Op cast{.code = Opcode::convert,
+                .operands = {std::exchange(given, converted)},
+                .results = {converted},
+                .where = where};
+        inner.ops.insert(inner.ops.end() - 1, std::move(cast));
     }
 
     void shorten_results(Op construct) {
