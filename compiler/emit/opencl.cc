@@ -7,11 +7,10 @@
 
 #include <fmt/ranges.h>
 
-#include <ranges>
-
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace bacon::emit {
 

@@ -49,6 +49,13 @@ Value unshared_atomic(Builder& builder, const Op& atomic) {
     return old;
 }
 
+void record_fault(Builder& builder, const Op& fault, const std::array<Value, 3>& position) {
+    Values arguments{builder.integer(fault.number), position[0], position[1], position[2]};
+    arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
+    arguments.resize(10, builder.integer(0));
+    builder.call(Call::device_fault, arguments);
+}
+
 std::optional<Atomic> atomic_for(Opcode code) {
     const auto* update = std::ranges::find(updates, code, &Update::second);
     return update == updates.end() ? std::nullopt : std::optional(update->first);

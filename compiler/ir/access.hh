@@ -3,6 +3,8 @@
 
 #include "ir/builder.hh"
 
+#include <array>
+
 namespace bacon::ir {
 
 /// The address `bytes` further on.
@@ -13,6 +15,9 @@ namespace bacon::ir {
 
 /// What an `atomic` does when nobody else can interfere. Gives the old value.
 [[nodiscard]] Value unshared_atomic(Builder& builder, const Op& atomic);
+
+/// Has the device record a `fault` op, as one of the instance at `position`. It ends nothing.
+void record_fault(Builder& builder, const Op& fault, const std::array<Value, 3>& position);
 
 /// The atomic that applies an arithmetic opcode, if there is one.
 [[nodiscard]] std::optional<Atomic> atomic_for(Opcode code);

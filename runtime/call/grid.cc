@@ -204,11 +204,11 @@ void Grid::choose_blocks() {
     }
     for (int axis = 0; axis < 3; ++axis) {
         if (tiling->largest_block[axis] == 0 || !device.is_cpu) continue;
-        // Equal blocks, so that the last is no sliver.
         std::int64_t largest = tiling->largest_block[axis];
         // Thin panels stay in the cache anyway, and the result is then best written row by row.
         if (longest_packed_loop > 0 && longest_packed_loop <= thin_panel)
             largest = axis == tiling->lane_axis ? 8 * largest : 2 * tiling->tile[axis];
+        // Equal blocks, so that the last is no sliver.
         const std::int64_t parts = round_up(cuts[axis].size, largest) / largest;
         resize_blocks(axis, round_up(cuts[axis].size, parts) / parts);
         wanted = std::min(wanted, 8.0 * device.compute_units);

@@ -4,7 +4,6 @@
 
 #include <Bacon/detail/Host.hh>
 
-#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 
@@ -32,10 +31,8 @@ class Pieces final : public Job {
 
 void share(std::int64_t pieces, Pieces::Run* run, const void* context) {
     const Pieces job(run, context);
-    const int seats =
-        pieces == 1 ? 1 : static_cast<int>(std::min<std::int64_t>(thread_count(), pieces));
-    if (seats == 1) return job.run(0, pieces, 0);
-    detail::share(job, 0, pieces, seats);
+    if (pieces == 1) return job.run(0, 1, 0);
+    share_all(job, pieces);
 }
 
 void print(const char* format, ...) {

@@ -184,4 +184,10 @@ double share(const Job& job, std::uint64_t first, std::uint64_t end, int seat_co
                                       static_cast<double>(std::max<std::uint64_t>(done, 1)));
 }
 
+void share_all(const Job& job, std::uint64_t count) {
+    const int seats = static_cast<int>(std::min<std::uint64_t>(thread_count(), count));
+    if (seats == 1) return job.run(0, count, 0);
+    share(job, 0, count, seats);
+}
+
 } // namespace Bacon::inline BACON_ABI::detail

@@ -27,4 +27,7 @@ class Job {
 /// Returns how many seconds this thread would have taken alone, going by its own part.
 double share(const Job& job, std::uint64_t first, std::uint64_t end, int seats);
 
+/// For items that are each worth a thread: runs them on as many as there are.
+void share_all(const Job& job, std::uint64_t count);
+
 } // namespace Bacon::inline BACON_ABI::detail

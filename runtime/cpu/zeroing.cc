@@ -48,10 +48,7 @@ void zero_around(Storage& storage, const BoxOfBytes& box) {
         return storage.zero_with([](char*) {});
     storage.zero_with([&](char* start) {
         const Zeroing job(start, box);
-        const std::size_t pieces = (job.bytes() + piece_bytes - 1) / piece_bytes;
-        const int seats = static_cast<int>(std::min<std::size_t>(thread_count(), pieces));
-        if (seats == 1) return job.run(0, pieces, 0);
-        share(job, 0, pieces, seats);
+        share_all(job, (job.bytes() + piece_bytes - 1) / piece_bytes);
     });
 }
 

@@ -1,7 +1,19 @@
 """Kernels over tables and small matrices, whose best code depends on their shape."""
 
 from draft import AXES, Draft
-from tree import DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, UINT, line
+from tree import DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, UINT, Type, line
+
+
+def store_or_total(draft: Draft, type: Type, sizes: list[str], test: str, value: str) -> None:
+    """Under the test, puts the value in the instance's element, or now and then adds it up."""
+    axes = list(AXES.values())[-len(sizes):]
+    if draft.chance(0.15):
+        draft.setup.append(line("long total = 0;"))
+        draft.result = ("long", "total")
+        draft.body.append(line(f"{test}@reduce total += (int)({value}) & 255;"))
+    else:
+        out = draft.output(type, *sizes)
+        draft.body.append(line(f"{test}{out.at(*axes)} {draft.pick('=', '=', '+=')} {value};"))
 
 
 def adjoining(draft: Draft) -> None:
@@ -23,13 +35,7 @@ def adjoining(draft: Draft) -> None:
     value = draft.pick(near(), f"{near()} - {near()}", f"max({near()}, {near()})",
                        table.at(f"(int){near()} & 127"), f"{near()} - {table.at('$col & 7')}")
     test = draft.pick("", "", "", f"if ({near()} > 2) ")
-    if draft.chance(0.15):
-        draft.setup.append(line("long total = 0;"))
-        draft.result = ("long", "total")
-        draft.body.append(line(f"{test}@reduce total += (int)({value}) & 255;"))
-    else:
-        out = draft.output(type, *sizes)
-        draft.body.append(line(f"{test}{out.at(*axes)} {draft.pick('=', '=', '+=')} {value};"))
+    store_or_total(draft, type, sizes, test, value)
     draft.plan_runs(3000, [1, 2, 3, 5, 20, 70])
 
 
@@ -132,13 +138,7 @@ def broadcast(draft: Draft) -> None:
     draft.scope.axes["rows"] = "$row"
     test = draft.pick("", "", "", f"if ({table} > 2) ", "if ($col % 3 != 1) ", "if ($col < $row) ")
     value = draft.pick(f"{table} - {part()}", f"max({part()}, {part()}) + {table}")
-    if draft.chance(0.15):
-        draft.setup.append(line("long total = 0;"))
-        draft.result = ("long", "total")
-        draft.body.append(line(f"{test}@reduce total += (int)({value}) & 255;"))
-    else:
-        out = draft.output(type, *sizes)
-        draft.body.append(line(f"{test}{out.at(*axes)} {draft.pick('=', '=', '+=')} {value};"))
+    store_or_total(draft, type, sizes, test, value)
     draft.plan_runs(4000, [1, 2, 3, 6, 11, 17, 20, 40])
 
 

@@ -36,8 +36,8 @@ struct Launch {
         ir::Function body;
     };
     std::vector<Version> versions;
-    /// If not empty, the fast body uses axes 0 and 1 only as the last two indices of arrays whose
-    /// rows have these lengths.
+    /// If not empty, the fast body is right with axis 0 run on past a row's end, where its arrays'
+    /// rows, which have these lengths, are as long as the range's.
     std::set<ir::Value> row_extents;
     int fast_copies = 1;    ///< How many times a tile holds the fast body's private arrays.
     bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.

@@ -2,6 +2,7 @@
 // then its own column, and the remainder is a constant.
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
+#include "ir/access.hh"
 #include "ir/rewriter.hh"
 #include "passes/launch/alternatives.hh"
 
@@ -98,10 +99,7 @@ class ColumnCopier : public Rewriter {
         if (op.code == Opcode::axis && op.number == 0) return replace(op.result(), column);
         if (op.code == Opcode::fault) {
             // It ends only this column, and names the place that the user would.
-            Values arguments{integer(op.number), column, axis(1), axis(2)};
-            arguments.insert(arguments.end(), op.operands.begin(), op.operands.end());
-            arguments.resize(10, integer(0));
-            call(Call::device_fault, arguments);
+            record_fault(*this, op, {column, axis(1), axis(2)});
             return exit(end);
         }
         if (!is_pure(op) || !divisions.contains(op.result())) return keep(std::move(op));

@@ -117,10 +117,7 @@ class LoopMaker : public Rewriter {
             }
         } else if (op.code == Opcode::fault) {
             // It ends only this trip, and names the place that the user would.
-            Values arguments{integer(op.number), position[0], position[1], position[2]};
-            arguments.insert(arguments.end(), op.operands.begin(), op.operands.end());
-            arguments.resize(10, integer(0));
-            call(Call::device_fault, arguments);
+            record_fault(*this, op, position);
             exit(launch.general.label);
         } else {
             keep(std::move(op));

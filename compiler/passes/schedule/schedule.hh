@@ -61,9 +61,9 @@ struct Schedule {
     std::vector<Location> better_if_long;
     /// With lanes of instances, a long loop that could be spread where those are few.
     std::optional<Location> better_if_few;
-    unsigned doubtful_axes =
-        0;                   ///< Those of a register tile, if spreading would be better without it.
-    ir::Tile group{1, 1, 1}; ///< The simt work-items that stage operands together.
+    /// Those of a register tile, if spreading would be better without it.
+    unsigned doubtful_axes = 0;
+    ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.
     ir::Tile largest_block{0, 0, 0}; ///< Of a work-item, where the cache sets a limit.
     int strip = 0; ///< If set, the inner axis is swept this many instances at a time.
     bool shuffles_blocks = false; ///< On a CPU, since some may take longer than others.

@@ -151,19 +151,16 @@ void Instance::report_fault(const Op& fault) {
         store(start_of(place.is_abandoned), boolean(true));
         return append({.code = Opcode::fault});
     }
-    Values arguments{integer(fault.number)};
-    arguments.insert(arguments.end(), place.position.begin(), place.position.end());
+    auto [col, row, dep] = place.position;
     if (place.runs_past_row) {
-        arguments[2] = add(arguments[2], divide(arguments[1], plan.launch.sizes[0]));
-        arguments[1] = apply(Opcode::remainder, {arguments[1], plan.launch.sizes[0]});
+        row = add(row, divide(col, plan.launch.sizes[0]));
+        col = apply(Opcode::remainder, {col, plan.launch.sizes[0]});
     }
     if (plan.launch.row_length) {
-        arguments[1] = add(multiply(arguments[2], plan.launch.sizes[0]), arguments[1]);
-        arguments[2] = std::exchange(arguments[3], integer(0));
+        col = add(multiply(row, plan.launch.sizes[0]), col);
+        row = std::exchange(dep, integer(0));
     }
-    arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
-    arguments.resize(10, integer(0));
-    call(Call::device_fault, arguments);
+    record_fault(*this, fault, {col, row, dep});
     exit(label);
 }
 
