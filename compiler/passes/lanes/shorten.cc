@@ -111,8 +111,43 @@ class Shortener : public Algebra {
             return append(std::move(op));
         }
         const Value old = op.result();
-        const Value shorter = kind_of(op.code) == OpKind::arithmetic ? shortened(op) : Value{};
-        replace(old, shorter ? shorter : emit(std::move(op), type(old)));
+        if (const Value shorter = kind_of(op.code) == OpKind::arithmetic ? shortened(op) : Value{})
+            return replace(old, shorter);
+        const std::optional<Range> range = range_of_wide(op);
+        const Value value =
+            range && op.code == Opcode::divide ? quotient(op) : emit(std::move(op), type(old));
+        if (range) wide_ranges[value] = *range;
+        replace(old, value);
+    }
+
+    /// Of what has outgrown 16 bits, as a sum of shorts does, but is still exact in a `float`.
+    [[nodiscard]] std::optional<Range> range_of_wide(const Op& op) const {
+        constexpr Range small{0, 1 << 21};
+        const auto of = [&](Value value) {
+            return wide_ranges.contains(value) ? wide_ranges.at(value) : known_range(value);
+        };
+        if (op.operands.size() != 2 || !is_int(type(op.result()))) return std::nullopt;
+        const auto a = of(op.operands[0]);
+        const auto b = of(op.operands[1]);
+        const auto range =
+            a && b && small.holds(a->with(*b)) ? range_of(op.code, *a, *b) : std::nullopt;
+        return range && small.holds(*range) ? range : std::nullopt;
+    }
+
+    /// Lanes lack the upper half of a 32-bit product. A centred quotient is further from a tie than
+    /// it errs.
+    [[nodiscard]] Value quotient(const Op& op) {
+        const Type result = type(op.result());
+        const auto divisor = symbols.integer(op.operands[1]);
+        if (!divisor || std::has_single_bit(static_cast<std::uint64_t>(*divisor)))
+            return emit(op, result);
+        constexpr float whole = 3 << 22; // Adding it leaves a whole number in the low bits.
+        const auto by = static_cast<double>(*divisor);
+        const Value centred = subtract(convert(convert(op.operands[0], Scalar::i32), Scalar::f32),
+                                       real((by - 1) / 2));
+        const Value rounded = apply(Opcode::multiply_add, {centred, real(1 / by), real(whole)});
+        return subtract(reinterpret(rounded, result.scalar),
+                        integer(std::bit_cast<std::int32_t>(whole), result));
     }
 
     [[nodiscard]] std::optional<Range> range_of_result(const Op& construct,
@@ -219,6 +254,7 @@ class Shortener : public Algebra {
 
     std::unordered_map<Value, std::pair<Value, Value>> differences; ///< Of two bytes.
     std::unordered_map<Value, Range> ranges;
+    std::unordered_map<Value, Range> wide_ranges;
     std::set<Value> summands; ///< What loops add to their totals.
     Substitution negations;   ///< By which `abs` is known.
 };
