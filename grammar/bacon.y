@@ -66,6 +66,7 @@ header
 
 sections
   : kernel_start setup body range group items '}'
+  | kernel_start setup '}'
   | kernel_start error SKIPPED                  { islands.abandon_kernel(); yyerrok; }
   ;
 
@@ -74,12 +75,12 @@ kernel_start
   ;
 
 setup
-  : %empty
+  : items                                       { islands.unlabelled(@items); }
   | "SETUP:" items                              { islands.label(@1); }
   ;
 
 body
-  : "BODY:"                                     { islands.label(@1); }
+  : "BODY:"                                     { islands.open_body(@1); }
   ;
 
 range
@@ -108,6 +109,16 @@ item
   | ';'
   | containers ';'
   | "@reduce"                                   { islands.reduction(@1); }
+  | step_shape block                            { islands.step(@step_shape); }
+  ;
+
+step_shape
+  : step_range
+  | step_range "@group" subscript               { islands.launch_shape(@2, @subscript); }
+  ;
+
+step_range
+  : "@range" subscript                          { islands.launch_shape(@1, @subscript); }
   ;
 
 containers

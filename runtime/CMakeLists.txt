@@ -19,7 +19,8 @@ target_link_libraries(bacon_runtime PRIVATE OpenCL::OpenCL Threads::Threads ${CM
 # The kernels' machine code calls it. glibc's vector functions come with libm.
 target_link_libraries(bacon_runtime INTERFACE ${SLEEF_LIBRARY})
 
-file(GLOB sources CONFIGURE_DEPENDS array/*.cc device/*.cc cpu/*.cc opencl/*.cc launch/*.cc cluster/*.cc call/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS array/*.cc device/*.cc cpu/*.cc opencl/*.cc launch/*.cc
+  steps/*.cc cluster/*.cc call/*.cc)
 target_sources(bacon_runtime PRIVATE ${sources})
 
 add_subdirectory(support)

@@ -23,6 +23,14 @@ int cost_of(const Symbols& symbols, const Op& op) {
     return kind_of(op.code) == OpKind::query ? 0 : 1;
 }
 
+bool rounds_its_own_way(const Symbols& symbols, const Op& op) {
+    using enum Builtin;
+    static const std::set exact{ceil, copysign, fabs,      fdim, floor, fma,       fmax, fmin, fmod,
+                                logb, ldexp,    nextafter, rint, round, remainder, sqrt, trunc};
+    return op.code == Opcode::builtin && symbols.type(op.result()).is_float() &&
+           !exact.contains(op.get<Builtin>());
+}
+
 bool moves_narrow_lanes(const Symbols& symbols, const Op& access) {
     const Type type = accessed_type(symbols, access);
     return type.scalar_bytes() < 4 && access.number != 4;

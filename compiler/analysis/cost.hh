@@ -17,6 +17,9 @@ constexpr std::size_t most_cheap_blends = 4;
 /// Roughly how many additions a pure op costs, on one scalar or in one register.
 [[nodiscard]] int cost_of(const ir::Symbols& symbols, const ir::Op& op);
 
+/// Whether the op is a function whose last bits may differ between scalars and vectors.
+[[nodiscard]] bool rounds_its_own_way(const ir::Symbols& symbols, const ir::Op& op);
+
 /// Whether an access gives or takes 8 or 16 bits, other than as the fields of a word.
 [[nodiscard]] bool moves_narrow_lanes(const ir::Symbols& symbols, const ir::Op& access);
 

@@ -7,8 +7,9 @@ namespace bacon::analysis {
 using namespace ir;
 
 bool takes_pointer(const Op& op) {
-    return !op.memory && (is_access(op) || op.code == Opcode::byte_size ||
-                          (op.code == Opcode::set_result && !op.operands.empty()));
+    return !op.memory &&
+           (is_access(op) || op.code == Opcode::byte_size || op.has(Call::array_share) ||
+            (op.code == Opcode::set_result && !op.operands.empty()));
 }
 
 Pointees::Pointees(const Symbols& symbols, const Function& function) : symbols(symbols) {
@@ -24,7 +25,7 @@ void Pointees::merge(const Values& targets, const Values& sources) {
 
 void Pointees::survey(const Region& region) {
     for (const Op& op : region.ops) {
-        if (op.code == Opcode::memory_id) ids[op.result()] = op.memory;
+        if (op.code == Opcode::memory_id || op.has(Call::array_pass)) ids[op.result()] = op.memory;
         if (is_construct(op)) results[op.label] = op.results;
         if (op.code == Opcode::select) {
             merges[op.result()] = {op.operands[1], op.operands[2]};
@@ -61,15 +62,24 @@ Targets Pointees::trace(Values pending) const {
     return found;
 }
 
+Targets Pointees::of(Value id) const {
+    const auto [entry, is_new] = known.try_emplace(id);
+    if (is_new) entry->second = trace({id});
+    return entry->second;
+}
+
 Targets Pointees::of(const Op& op) const {
-    const auto [entry, is_new] = known.try_emplace(op.operands.back());
-    if (is_new) entry->second = trace({entry->first});
-    Targets targets = entry->second;
+    return of(op.operands.back(), {.element_bytes = static_cast<int>(op.number), .rank = op.rank});
+}
+
+Targets Pointees::of(Value pointer, const Memory& model) const {
+    Targets targets = of(pointer);
     if (targets.is_traced) return targets;
     // Only a handle has indices, and it names an array of its own type.
     for (const MemoryId id : escaped) {
         const Memory& memory = symbols.memory(id);
-        if (op.rank == 0 || (memory.rank == op.rank && memory.element_bytes == op.number))
+        if (model.rank == 0 ||
+            (memory.rank == model.rank && memory.element_bytes == model.element_bytes))
             targets.memories.insert(id);
     }
     return targets;

@@ -21,6 +21,10 @@ class Pointees {
 
     /// Of an op that takes a pointer.
     [[nodiscard]] Targets of(const ir::Op& op) const;
+    /// Of any value, as far as it can be traced.
+    [[nodiscard]] Targets of(ir::Value id) const;
+    /// Of the handle of an array like `model`, or of a pointer if that has no rank.
+    [[nodiscard]] Targets of(ir::Value id, const ir::Memory& model) const;
 
   private:
     void survey(const ir::Region& region);

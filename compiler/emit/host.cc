@@ -42,8 +42,9 @@ class HostPrinter : public Printer {
     std::string print() {
         line("namespace host = ::Bacon::detail::host;");
         line("::Bacon::detail::Call call(*this, {}::info);", tables);
-        if (!program.launches.empty())
-            line("::Bacon::detail::Grid grid(call, {0}::info, {0}::launch_0::tilings);", tables);
+        if (!program.launches.empty()) line("::Bacon::detail::Grid grid(call);");
+        if (count_ops(function.body, [](const Op& op) { return op.has(Call::reach_open); }) > 0)
+            line("::Bacon::detail::Reach& reach = call.reach();");
         if (is_oracle) line("host::Oracle oracle(call, {}::info);", tables);
         for (std::size_t i = 0; i < program.kernel.signature.parameters.size(); ++i)
             line("static_cast<void>(argument{});", i);
@@ -138,10 +139,7 @@ class HostPrinter : public Printer {
                           use(op.operands[2]));
         case Opcode::work_item: return "piece";
         case Opcode::extent: return format("{}.extent({})", name(op.memory), op.number);
-        case Opcode::runtime:
-            return op.has(Call::list_append)
-                       ? format("{}.append({})", name(op.memory), list(op.operands))
-                       : format("{}({})", name_of(op.get<Call>()), list(op.operands));
+        case Opcode::runtime: return runtime_call(op);
         case Opcode::load: {
             std::string value = format("host::load<{}>({})", result, pointer(op, "read"));
             if (symbols.memory(op.memory).space != Space::argument) return value;
@@ -150,6 +148,23 @@ class HostPrinter : public Printer {
         }
         default: return format("host::{}({})", name_of(op.code), list(op.operands));
         }
+    }
+
+    [[nodiscard]] std::string runtime_call(const Op& op) const {
+        const std::string_view function = name_of(op.get<Call>());
+        const std::string arguments = list(op.operands);
+        if (op.has(Call::grid_use))
+            return format("grid.use({0}::launch_{1}::info, {0}::launch_{1}::tilings)", tables,
+                          arguments);
+        if (!op.memory) return format("{}({})", function, arguments);
+        if (function.starts_with("array.") || function.starts_with("list."))
+            return format("{}{}({})", name(op.memory), function.substr(function.find('.')),
+                          arguments);
+
+        return format("{}({}, {{{}}})", function,
+                      op.has(Call::call_check_extents) ? described(op)
+                                                       : name(op.memory) + ".buffer()",
+                      arguments);
     }
 
     [[nodiscard]] bool is_array(MemoryId id) const {
@@ -190,8 +205,10 @@ class HostPrinter : public Printer {
         if (!is_array(op.memory)) {
             line("[[maybe_unused]] char {}[{}] = {{}};", name(op.memory),
                  std::max(memory.element_bytes, 1));
+        } else if (memory.is_view) {
+            line("host::Array {};", name(op.memory));
         } else if (memory.space == Space::list && is_oracle) {
-            line("host::SerialList {}(call, {}, {});", name(op.memory), described(op),
+            line("host::SerialList {}(call, oracle, {}, {});", name(op.memory), described(op),
                  memory.element_bytes);
         } else if (memory.space == Space::list) {
             line("[[maybe_unused]] host::Array {}(call.list({}, {}));", name(op.memory),
@@ -225,7 +242,8 @@ class HostPrinter : public Printer {
         for (std::size_t i = fixed; i < op.operands.size(); ++i)
             arguments += ", " + bare(op.operands[i]);
         line("for (int is_packing = grid.launches() - 1; is_packing >= 0; --is_packing) {{");
-        line("  call.launch(grid.shape(is_packing != 0), {{{}}});", arguments);
+        line("  call.launch(grid.shape(is_packing != 0), {{{}}}{});", arguments,
+             compiled.roles.empty() ? "" : ", &grid");
         line("}}");
     }
 
@@ -247,17 +265,7 @@ class HostPrinter : public Printer {
         case Opcode::print:
             return line("host::print({}{}{});", emit::quoted(op.get<Format>().text),
                         op.operands.empty() ? "" : ", ", list(op.operands));
-        default:
-            if (op.has(Call::grid_use))
-                return line("grid.use({0}::launch_{1}::info, {0}::launch_{1}::tilings);", tables,
-                            list(op.operands));
-            if (op.has(Call::call_will_overwrite))
-                return line("call.will_overwrite({}.argument({}), {{{}}});", name(op.memory),
-                            access_of(false, true), list(op.operands));
-            if (op.memory)
-                return line("{}({}, {{{}}});", name_of(op.get<Call>()), described(op),
-                            list(op.operands));
-            return line("{}({});", name_of(op.get<Call>()), list(op.operands));
+        default: return line("{};", runtime_call(op));
         }
     }
 

@@ -104,6 +104,7 @@ void Printer::mark_place(Location where) {
 
 void Printer::count_uses(const Region& region) {
     for (const Op& op : region.ops) {
+        if (op.code == Opcode::declare && symbols.memory(op.memory).is_view) continue;
         for_each_use(op, [&](Value value) { uses[value] += repeats_operands(op) ? 2 : 1; });
         if (op.code == Opcode::function) continue;
         for (const Region& inner : op.regions) count_uses(inner);

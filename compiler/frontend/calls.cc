@@ -56,15 +56,21 @@ ir::Values Lowering::each_value(llvm::ArrayRef<const Expr*> expressions) {
 }
 
 Operand Lowering::lower_call(const CallExpr& expression, Use use) {
-    if (!expression.getDirectCallee()) refuse(Message::function_pointer);
-    const Call call = parts_of(expression);
+    const Call call = resolve(expression);
     const auto* method = dyn_cast<CXXMethodDecl>(&call.callee);
     if (const auto* of_object = dyn_cast<MemberExpr>(expression.getCallee()->IgnoreParenImpCasts());
-        of_object && !call.object)
+        of_object && !call.object && expression.getDirectCallee())
         lower(*of_object->getBase());
 
     Operand result;
-    if (const syntax::Mark mark = syntax::mark_of(call.callee); !mark.name.empty()) {
+    const FunctionDecl* definition = call.callee.getDefinition();
+    if (const syntax::Mark mark = syntax::mark_of(definition ? *definition : call.callee);
+        mark.name == "kernel") {
+        if (launch) refuse(Message::kernel_called, call.callee.getNameAsString());
+        kernel.has_steps = true;
+        result = inline_call(call, {.is_kernel = true}, {});
+    } else if (!mark.name.empty()) {
+        if (!expression.getDirectCallee()) refuse(Message::function_pointer);
         result = primitive(expression, mark, use);
     } else if (method && method->isTrivial() && method->getOverloadedOperator() == OO_Equal) {
         return assign(self_of(*call.object, {.needs_identity = true}), *call.arguments.front());
@@ -91,6 +97,11 @@ Operand Lowering::construct(const CXXConstructExpr& construction, Use use) {
     const DataType& type = type_of(construction);
     const std::string_view mark = syntax::mark_of(constructor).name;
     if (mark == "declare") refuse(Message::list_stored);
+    if (mark == "retype") {
+        Place other = places.opened(place(*call.arguments.front(), {}));
+        other.type = &type;
+        return other;
+    }
     if (mark == "compose" && type.kind == Kind::number) {
         const Values components = each_value(call.arguments);
         return components.size() == 1 ? builder.splat(components[0], type.length)
@@ -125,7 +136,7 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
     }
     for (const ParmVarDecl* parameter : callee.function->parameters())
         callee.variables[parameter] =
-            bind(*parameter, *call.arguments[parameter->getFunctionScopeIndex()], callee.is_users);
+            bind(*parameter, *call.arguments[parameter->getFunctionScopeIndex()], callee);
     if (callee.self && callee.is_users) callee.self->name.clear();
     const OverloadedOperatorKind symbol = call.callee.getOverloadedOperator();
     callee.is_operator = symbol != OO_None && symbol != OO_Call && symbol != OO_Subscript;
@@ -135,6 +146,10 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
     const llvm::SaveAndRestore<Frame*> inside(frame, &callee);
     const llvm::SaveAndRestore deeper(call_depth, call_depth + (callee.is_users ? 1 : 0));
     note_type(callee.function->getDeclaredReturnType());
+    if (callee.is_kernel) return run_kernel();
+    if (const auto* method = dyn_cast<CXXMethodDecl>(callee.function);
+        method && method->getParent()->isLambda() && symbol == OO_Call)
+        bind_captures(*method->getParent());
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(callee.function)) {
         const Place self = *callee.self;
         for (const CXXCtorInitializer* part : constructor->inits()) {
@@ -149,19 +164,20 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
 }
 
 /// Faults in the user's function use its names, and those in ours use the caller's.
-Place Lowering::bind(const ParmVarDecl& parameter, const Expr& argument, bool is_users) {
+Place Lowering::bind(const ParmVarDecl& parameter, const Expr& argument, const Frame& callee) {
+    const bool is_users = callee.is_users;
     const QualType declared = parameter.getType();
     const DataType& type = type_of(declared.getNonReferenceType());
     if (is_users) note_type(declared);
     // Our functions do not care where a number is, and a copy spares them a pointer.
     const bool is_copy =
-        !declared->isReferenceType() ||
+        !declared->isReferenceType() || callee.is_kernel ||
         (!is_users && type.kind == Kind::number && declared->getPointeeType().isConstQualified());
     Place bound;
     if (!is_copy) {
         bound = place(argument);
     } else if (type.is_handle()) {
-        bound = places.opened(place(argument, {}));
+        bound = rebindable(places.opened(place(argument, {})));
     } else {
         bound = places.variable(type, parameter.getNameAsString());
         // Nor do they take the end of an array: `atomic_inc(&a[i])` is an access to `a[i]`.
@@ -210,6 +226,10 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
         return places.element(whole, each_value(call.arguments), use.reach);
     }
     if (mark.name == "atomic") return atomic(call, mark.detail);
+    if (mark.name == "rebind") return rebind(call);
+    if (mark.name == "clone") return clone(self_of(*call.object, {}));
+    if (mark.name == "list_as_array")
+        return list_as_array(self_of(*call.object, {}), type_of(expression));
     if (mark.name == "push") {
         push(call);
     } else if (mark.name == "barrier") {
@@ -223,12 +243,10 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
         fail(*call.arguments[0], *call.arguments[1]);
     } else if (mark.name == "printf") {
         print(call);
-    } else if (mark.name == "kernel") {
-        refuse(Message::kernel_called, call.callee.getNameAsString());
+
     } else if (mark.name == "condition") {
         refuse(Message::vector_as_condition, type_of(*call.object).spelling);
-    } else if (mark.name == "list_as_array") {
-        refuse(Message::list_stored);
+
     } else {
         return operation(expression, mark);
     }

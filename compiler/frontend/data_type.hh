@@ -40,6 +40,8 @@ struct DataType {
     int length = 0;                    ///< Of a vector or an array.
     int rank = 0;                      ///< Of a container.
     bool image = false;
+    bool is_reference = false; ///< A pointer that never changes.
+    bool is_function = false;  ///< The same, whose id is minus the function's number.
     std::vector<Member> members;
     int fields = 0; ///< At any depth. An array has those of one element.
 

@@ -76,6 +76,7 @@ Operand Lowering::dispatch(const Expr& e, Use use) {
     if (const auto* node = dyn_cast<ArraySubscriptExpr>(&e)) return subscript(*node, use);
     if (const auto* node = dyn_cast<InitListExpr>(&e)) return initialiser_list(*node, use);
     if (const auto* node = dyn_cast<ArrayInitLoopExpr>(&e)) return copy_each(*node, use);
+    if (const auto* node = dyn_cast<LambdaExpr>(&e)) return closure(*node, use);
     if (const auto* node = dyn_cast<PseudoObjectExpr>(&e)) return property(*node);
     if (const auto* node = dyn_cast<UnaryExprOrTypeTraitExpr>(&e)) return size_of(*node);
     if (const auto* node = dyn_cast<StringLiteral>(&e)) return string_table(*node);
@@ -101,7 +102,8 @@ Place Lowering::place(const Expr& expression, Use use) {
     if (operand.place && expression.getType().isConstQualified())
         return places.settled(std::move(*operand.place), Intent::read);
     if (operand.place) return std::move(*operand.place);
-    if (use.needs_identity && expression.isLValue() && !expression.getType().isConstQualified())
+    if (use.needs_identity && expression.isLValue() && !expression.getType().isConstQualified() &&
+        !expression.getType()->isFunctionType())
         refuse(Message::vector_choice_written);
     Place temporary = places.variable(type_of(expression));
     places.store(temporary, operand.values);
@@ -143,7 +145,7 @@ Operand Lowering::cast(const CastExpr& cast, Use use) {
     case CK_BitCast:
         if (cast.isGLValue() && operand.isGLValue() && isa<ExplicitCastExpr>(cast))
             check_pointer_cast(from, to);
-        else if (to->isPointerType())
+        else if (to->isPointerType() && !to->isFunctionPointerType())
             check_pointer_cast(from->getPointeeType(), to->getPointeeType());
         return lower(operand, use);
     case CK_LValueBitCast:
@@ -161,7 +163,7 @@ Operand Lowering::cast(const CastExpr& cast, Use use) {
     case CK_ArrayToPointerDecay: return places.pointer_to(place(operand));
     case CK_NullToPointer: return places.null_pointer();
     case CK_ToVoid: lower(operand); return {};
-    case CK_FunctionToPointerDecay: refuse(Message::function_pointer);
+    case CK_FunctionToPointerDecay: return values(operand);
     case CK_IntegralToPointer:
     case CK_PointerToIntegral: refuse(Message::unsupported, "a cast between pointer and integer");
     default: refuse(Message::unsupported, "this kind of cast");

@@ -13,9 +13,10 @@ namespace {
 class ModuleBuilder {
   public:
     ModuleBuilder(const syntax::Program& program, Checks checks, Diagnostics& diagnostics,
-                  ir::Module& module)
+                  ir::Module& module, std::set<const clang::FunctionDecl*> rebinding)
         : program(program), checks(checks), diagnostics(diagnostics), module(module),
-          types(program, diagnostics), host(module.declarations, diagnostics) {}
+          rebinding(std::move(rebinding)), types(program, diagnostics),
+          host(module.declarations, diagnostics) {}
 
     void add_kernels() {
         for (const clang::FunctionDecl* function : program.kernels) {
@@ -68,7 +69,7 @@ class ModuleBuilder {
                 parameters.push_back(parameter(*declaration, where));
             kernel.signature =
                 host.signature(parameters, types.of(function.getReturnType(), where), where);
-            Lowering(program, types, checks, diagnostics, kernel)
+            Lowering(program, types, checks, diagnostics, kernel, rebinding.contains(&function))
                 .lower_kernel(function, parameters);
         } catch (const Refusal&) {
             // The error has been reported, and the next kernel may have others.
@@ -79,6 +80,7 @@ class ModuleBuilder {
     Checks checks;
     Diagnostics& diagnostics;
     ir::Module& module;
+    std::set<const clang::FunctionDecl*> rebinding;
     Types types;
     HostInterface host;
 };
@@ -88,10 +90,10 @@ class ModuleBuilder {
 Translation translate(const std::string& path, const Options& options, Diagnostics& diagnostics) {
     ir::Module module{.name = std::filesystem::path(path).stem()};
     syntax::parse(path, options, diagnostics, [&](const syntax::Program& program) {
-        check_rules(program, diagnostics);
+        const auto rebinding = check_rules(program, diagnostics);
         if (diagnostics.has_errors()) return;
         try {
-            ModuleBuilder(program, options.checks, diagnostics, module).add_kernels();
+            ModuleBuilder(program, options.checks, diagnostics, module, rebinding).add_kernels();
         } catch (const TooLarge&) {
             // The other kernels may well take as long to give the same error.
         }

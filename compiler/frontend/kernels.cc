@@ -1,10 +1,9 @@
-// A kernel's own shape: parameters, SETUP, the launch of BODY, the `$` variables and the result.
+// A kernel's own shape: parameters, SETUP, BODY and the result.
 #include "frontend/boundary.hh"
 #include "frontend/lowering.hh"
 #include "ir/walk.hh"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace bacon::frontend {
 
@@ -20,7 +19,11 @@ const Expr& as_written(const Expr& expression) {
 }
 
 void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Member>& parameters) {
-    Frame outermost{.function = &function, .is_users = is_users(function)};
+    Frame outermost{.function = &function,
+                    .is_users = is_users(function),
+                    .is_kernel = true,
+                    .on_return = kernel.host.label};
+    kernel.has_steps = rebinds;
     const llvm::SaveAndRestore<Frame*> inside(frame, &outermost);
     builder.where = kernel.where;
     kernel.host.body = builder.region_of(kernel.host.label, [&](ir::Label) {
@@ -28,7 +31,7 @@ void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Memb
             const int index = static_cast<int>(parameter->getFunctionScopeIndex());
             const bool is_const = parameter->getType().getNonReferenceType().isConstQualified();
             outermost.variables[parameter] =
-                receive_parameter(places, index, parameters[index], is_const);
+                rebindable(receive_parameter(places, index, parameters[index], is_const));
             note_type(parameter->getType());
         }
         note_type(function.getReturnType());
@@ -53,48 +56,38 @@ void Lowering::lower_sections(Statements statements) {
     Statements body = statements.drop_front(setup.size());
     if (body.empty()) return;
 
-    Launch made;
-    ir::Op op{.code = ir::Opcode::launch, .where = located(body.front()->getBeginLoc())};
-    op.label = made.label = builder.symbols.new_label();
-    op.operands = made.range = sizes_in(*body.front(), "@range");
-    op.rank = made.rank = static_cast<int>(
-        llvm::cast<CallExpr>(llvm::cast<Expr>(body.front())->IgnoreImplicit())->getNumArgs());
-    body = body.drop_front();
-    if (!body.empty() && called_primitive(*body.front()) == "group") {
-        made.group = sizes_in(*body.front(), "@group");
-        op.operands.insert(op.operands.end(), made.group.begin(), made.group.end());
-        body = body.drop_front();
-    }
-    warn_of_missing_axes(body, made.rank);
+    const Stmt& range = *body.front();
+    const bool has_group = body.size() > 1 && called_primitive(*body[1]) == "group";
+    Launch made = open_launch(range, has_group ? body[1] : nullptr);
+    body = body.drop_front(has_group ? 2 : 1);
     made.results = possible_results(body);
     if (made.results.size() > 1)
         made.choice = places.variable(type_of(program.ast.IntTy), "returned", ir::Space::global,
                                       {builder.integer(1)});
 
-    op.regions.push_back(builder.region_of(op.label, [&](ir::Label) {
-        const llvm::SaveAndRestore<const Launch*> in_body(launch, &made);
-        lower_statements(body);
-        return Values{};
-    }));
-    builder.append(std::move(op));
+    append_launch(made, body, {}, range);
 
     for (int i = static_cast<int>(made.results.size()) - 1; i > 0; --i) {
         builder.when(builder.equal(places.load(*made.choice).front(), builder.integer(i)), [&] {
             give_result(frame->variables.at(made.results[i]));
-            builder.exit(kernel.host.label);
+            builder.exit(frame->on_return);
         });
     }
     if (!made.results.empty()) give_result(frame->variables.at(made.results.front()));
 }
 
-/// The entries of `@range` or `@group`, for each of the three axes.
-ir::Values Lowering::sizes_in(const Stmt& statement, const std::string& what) {
-    const llvm::SaveAndRestore where(builder.where, located(statement.getBeginLoc()));
-    const Call call = parts_of(*llvm::cast<CallExpr>(llvm::cast<Expr>(statement).IgnoreImplicit()));
-    Values sizes = places.narrowed_extents(each_value(call.arguments), what);
-    std::ranges::reverse(sizes);
-    sizes.resize(3, builder.integer(1));
-    return sizes;
+/// One that SETUP calls, once it has its arguments.
+Operand Lowering::run_kernel() {
+    const DataType& type = type_of(frame->function->getReturnType());
+    if (type.kind != Kind::nothing) frame->result = places.variable(type);
+    builder.block([&](ir::Label label) {
+        frame->on_return = label;
+        pass_arrays();
+        const auto& body = *llvm::cast<CompoundStmt>(frame->function->getBody());
+        lower_sections({body.body_begin(), body.body_end()});
+        return Values{};
+    });
+    return frame->result ? Operand(*frame->result) : Operand();
 }
 
 std::vector<const VarDecl*> Lowering::possible_results(Statements body) {
@@ -132,7 +125,7 @@ const VarDecl* Lowering::first_candidate() {
     for (const Decl* candidate : declared) {
         const auto found = frame->variables.find(candidate);
         if (found != frame->variables.end() && can_be_returned(found->second) &&
-            (found->second.type == &result || result.is_handle()))
+            (found->second.type == &result || found->second.type->kind == Kind::list))
             return llvm::cast<VarDecl>(candidate);
     }
     return nullptr;
@@ -154,6 +147,8 @@ bool Lowering::can_be_returned(const Place& place) {
     if (place.is_bound_handle() && place.address.memory &&
         builder.symbols.memory(place.address.memory).space != ir::Space::global)
         return false;
+    if (type.kind == Kind::container && result.kind == Kind::container)
+        return type.element == result.element && type.rank == result.rank;
     return &type == &result || (type.kind == Kind::number && result.kind == Kind::number &&
                                 type.number.width == result.number.width);
 }
@@ -174,65 +169,20 @@ void Lowering::return_from_kernel(const ReturnStmt& statement) {
         if (chosen != launch->results.begin())
             places.store(*launch->choice, {builder.integer(chosen - launch->results.begin())});
     }
-    builder.exit(launch ? launch->label : kernel.host.label);
+    builder.exit(launch ? launch->label : frame->on_return);
 }
 
 void Lowering::give_result(const Place& source) {
     const DataType& type = type_of(frame->function->getReturnType());
     if (!can_be_returned(source)) refuse(Message::return_not_a_name, type.spelling);
-    if (type.kind != Kind::number) return send_result(places, source);
-    const Place result = places.variable(type);
-    places.store(result, {converted(places.load(source).front(), type.number)});
-    send_result(places, result);
-}
-
-ir::Value Lowering::position(const NamedDecl& variable, syntax::Mark mark) {
-    need_body(fmt::format("'{}'", variable.getNameAsString()));
-    if (mark.name == "rank") return builder.integer(launch->rank);
-    const int axis = mark.detail.front() - '0';
-    const Value size = launch->range[axis];
-    const bool has_groups = !launch->group.empty();
-    const Value group = has_groups ? launch->group[axis] : builder.integer(1);
-    if (mark.name == "global_size") return size;
-    if (mark.name == "local_size") return group;
-    if (mark.name == "group_count") return has_groups ? builder.divide(size, group) : size;
-
-    const Value index = axis < launch->rank ? builder.axis(axis) : builder.integer(0);
-    if (mark.name == "local_index")
-        return has_groups ? builder.apply(ir::Opcode::remainder, {index, group})
-                          : builder.integer(0);
-    return mark.name == "group_index" && has_groups ? builder.divide(index, group) : index;
-}
-
-/// A function or a macro may serve ranges of any rank, and so may a kernel that asks for the rank.
-void Lowering::warn_of_missing_axes(Statements body, int rank) {
-    std::vector<const DeclRefExpr*> always_zero;
-    bool asks_for_rank = false;
-    for (const Stmt* statement : body) {
-        walk(*statement, [&](const Stmt& inner) {
-            const auto* name = dyn_cast<DeclRefExpr>(&inner);
-            if (!name) return;
-            const syntax::Mark mark = syntax::mark_of(*name->getDecl());
-            asks_for_rank |= mark.name == "rank";
-            const SourceManager& sources = program.ast.getSourceManager();
-            if (mark.name.ends_with("_index") && mark.detail.front() - '0' >= rank &&
-                !sources.isMacroBodyExpansion(sources.getTopMacroCallerLoc(name->getLocation())))
-                always_zero.push_back(name);
-        });
+    Place result = source;
+    if (type.kind == Kind::number) {
+        result = places.variable(type);
+        places.store(result, {converted(places.load(source).front(), type.number)});
     }
-    if (asks_for_rank) return;
-    // Each variable is one mistake, however often it is used.
-    std::set<const Decl*> reported;
-    for (const DeclRefExpr* name : always_zero) {
-        if (!reported.insert(name->getDecl()).second) continue;
-        diagnostics.report(located(name->getLocation()), Message::missing_axis,
-                           name->getDecl()->getNameAsString(), rank == 1 ? "one size" : "two sizes",
-                           rank == 1 ? "" : ", and the one before with $row");
-    }
-}
-
-void Lowering::need_body(const std::string& what) {
-    if (!launch) refuse(Message::belongs_in_body, what);
+    if (frame->depth == 0) return send_result(places, result);
+    places.copy(*frame->result,
+                source.type->kind == Kind::list ? list_as_array(source, type) : result);
 }
 
 void Lowering::give_up_on_size() {

@@ -48,15 +48,15 @@ struct TooLarge {};
 [[nodiscard]] const clang::Expr& as_written(const clang::Expr& expression);
 /// The `double` constant that the grammar has wrapped as an argument of a built-in, if this is one.
 [[nodiscard]] const clang::Expr* yielding_literal(const clang::Expr& expression);
-/// Visits a statement and then all inside it.
+/// Visits a statement and then all inside it, but for the bodies of lambdas.
 void walk(const clang::Stmt& statement, const std::function<void(const clang::Stmt&)>& visit);
 
 class Lowering {
   public:
     Lowering(const syntax::Program& program, Types& types, Checks checks, Diagnostics& diagnostics,
-             ir::Kernel& kernel)
+             ir::Kernel& kernel, bool rebinds)
         : program(program), types(types), diagnostics(diagnostics), kernel(kernel),
-          builder(kernel.symbols), places(builder, checks, diagnostics) {}
+          builder(kernel.symbols), places(builder, checks, diagnostics), rebinds(rebinds) {}
 
     void lower_kernel(const clang::FunctionDecl& function, const std::vector<Member>& parameters);
 
@@ -72,6 +72,8 @@ class Lowering {
     struct Frame {
         const clang::FunctionDecl* function = nullptr;
         bool is_users = true;
+        bool is_kernel = false;
+        bool is_in_step = false; ///< In the block of one, and not just in a function that it calls.
         int depth = 0;
         std::optional<Place> self;
         std::map<const clang::Decl*, Place> variables;
@@ -88,7 +90,7 @@ class Lowering {
         std::map<const clang::Decl*, int> initialisers; ///< Of the variables that are named once.
     };
 
-    /// What BODY knows of its launch. Sizes have axis 0 first.
+    /// What BODY or a step knows of its launch. Sizes have axis 0 first.
     struct Launch {
         int rank = 0;
         Values range;
@@ -106,18 +108,43 @@ class Lowering {
 
     // kernels.cc
     void lower_sections(Statements statements);
-    [[nodiscard]] Values sizes_in(const Stmt& statement, const std::string& what);
+    [[nodiscard]] Operand run_kernel();
     [[nodiscard]] std::vector<const clang::VarDecl*> possible_results(Statements body);
     [[nodiscard]] const clang::VarDecl* first_candidate();
     [[nodiscard]] const clang::VarDecl* returned_variable(const clang::ReturnStmt& statement);
     [[nodiscard]] bool can_be_returned(const Place& place);
     void return_from_kernel(const clang::ReturnStmt& statement);
     void give_result(const Place& source);
+
+    [[noreturn]] void give_up_on_size();
+    void check_nesting(const ir::Region& region, int depth);
+
+    // steps.cc
+    [[nodiscard]] Launch open_launch(const Stmt& range, const Stmt* group);
+    void append_launch(const Launch& made, Statements body, ir::Attribute origin,
+                       const Stmt& range);
+    void lower_step(const clang::ForStmt& statement);
+    [[nodiscard]] Values sizes_in(const Stmt& statement, const std::string& what);
     [[nodiscard]] Value position(const clang::NamedDecl& variable, syntax::Mark mark);
     void warn_of_missing_axes(Statements body, int rank);
     void need_body(const std::string& what);
-    [[noreturn]] void give_up_on_size();
-    void check_nesting(const ir::Region& region, int depth);
+    void need_setup(const std::string& what);
+
+    // handles.cc
+    [[nodiscard]] Place rebindable(const Place& place);
+    [[nodiscard]] Operand rebind(const Call& call);
+    [[nodiscard]] Place view(const DataType& type, const std::string& name, Values extents,
+                             Value share);
+    [[nodiscard]] Place clone(const Place& array);
+    [[nodiscard]] Value size_of_list(const Place& list);
+    [[nodiscard]] Place list_as_array(const Place& list, const DataType& type);
+    void pass_arrays();
+
+    // lambdas.cc
+    [[nodiscard]] Place closure(const clang::LambdaExpr& lambda, Use use);
+    void bind_captures(const clang::CXXRecordDecl& record);
+    [[nodiscard]] Values function_value(const clang::FunctionDecl& function);
+    [[nodiscard]] Call resolve(const clang::CallExpr& call);
 
     // statements.cc
     void lower_statements(Statements statements);
@@ -198,7 +225,7 @@ class Lowering {
     [[nodiscard]] Operand construct(const clang::CXXConstructExpr& construction, Use use);
     Operand inline_call(const Call& call, Frame callee, Use use);
     [[nodiscard]] Place bind(const clang::ParmVarDecl& parameter, const Expr& argument,
-                             bool is_users);
+                             const Frame& callee);
     [[nodiscard]] Operand run_body(Use use);
     [[nodiscard]] Operand primitive(const clang::CallExpr& expression, syntax::Mark mark, Use use);
     [[nodiscard]] Value operation(const clang::CallExpr& expression, syntax::Mark mark);
@@ -230,6 +257,8 @@ class Lowering {
     ir::Builder builder;
     Places places;
     ExpressionNumbers expressions;
+    bool rebinds; ///< Whether any handle is assigned to, so that SETUP must keep them in variables.
+    std::vector<const clang::FunctionDecl*> passed_functions;
 
     Frame* frame = nullptr;
     const Launch* launch = nullptr; ///< Null in SETUP.

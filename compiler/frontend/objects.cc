@@ -69,7 +69,11 @@ void Lowering::declare(const VarDecl& variable) {
         for (unsigned i = 1; i < allocation->getNumArgs(); ++i)
             extents.push_back(value(*allocation->getArg(i)));
         frame->variables[&variable] =
-            places.variable(type, name, space, places.narrowed_extents(extents, name));
+            rebindable(places.variable(type, name, space, places.narrowed_extents(extents, name)));
+        // It may outlast the function that makes it.
+        kernel.has_steps |=
+            space == ir::Space::global && !frame->is_kernel &&
+            type_of(frame->function->getReturnType().getNonReferenceType()).holds(Kind::container);
         return;
     }
     if (type.kind == Kind::array && initialiser && variable.getType().isConstant(program.ast)) {
@@ -122,7 +126,8 @@ Operand Lowering::named(const DeclRefExpr& reference) {
     if (const auto found = frame->variables.find(&declaration); found != frame->variables.end())
         return found->second;
     if (isa<EnumConstantDecl>(declaration)) return known_integer(reference);
-    if (isa<FunctionDecl>(declaration)) refuse(Message::function_pointer);
+    if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+        return function_value(*function);
 
     const auto* variable = dyn_cast<VarDecl>(&declaration);
     if (variable && (!variable->hasLocalStorage() || reference.isNonOdrUse())) {
@@ -207,13 +212,14 @@ Operand Lowering::member(const MemberExpr& access, Use use) {
 
     const int index = static_cast<int>(field->getFieldIndex());
     if (!whole.place) return builder.extract(whole.values.front(), index);
+    if (whole.place->type->kind == Kind::list) return size_of_list(*whole.place);
     if (whole.place->type->kind == Kind::container) {
         if (index == whole.place->type->rank) return places.pointer_to_elements(*whole.place);
         return places.opened(*whole.place).extents[index];
     }
     const Place part = field_of(*whole.place, *field);
     if (!field->getType()->isReferenceType()) return part;
-    return places.pointee(places.load(part), type_of(access), part.name);
+    return places.referent(part, type_of(access));
 }
 
 Place Lowering::field_of(const Place& whole, const FieldDecl& field) {
@@ -247,6 +253,7 @@ Place Lowering::dereference(const Expr& pointer, const Values& address, QualType
 ir::Values Lowering::address_of(const Expr& expression) {
     const auto* inner = dyn_cast<UnaryOperator>(expression.IgnoreParens());
     if (inner && inner->getOpcode() == UO_Deref) return values(*inner->getSubExpr());
+    if (expression.getType()->isFunctionType()) return values(expression);
     return places.pointer_to(place(expression, {.needs_identity = true, .reach = Reach::end}));
 }
 
@@ -311,13 +318,14 @@ void Lowering::initialise_field(const Place& whole, const FieldDecl& field,
     const llvm::SaveAndRestore self(frame->self,
                                     isa<CXXDefaultInitExpr>(initialiser) ? whole : frame->self);
     const Place part = field_of(whole, field);
-    if (field.getType()->isReferenceType())
+    if (part.type->is_reference && !part.type->is_function)
         places.store(part, places.pointer_to(place(initialiser)));
     else
         initialise(part, initialiser);
 }
 
 Operand Lowering::assign(Place left, const Expr& right) {
+    if (left.type->any(&DataType::is_function)) refuse(Message::function_pointer);
     const Kind kind = left.type->kind;
     Operand target = std::move(left);
     if (kind == Kind::number || kind == Kind::pointer) {

@@ -196,13 +196,46 @@ Values Places::load(const Place& place) {
         values.insert(values.begin(), id_of(place.address));
         return values;
     }
+    if (const auto known = recall(place))
+        return {known->memory ? id_of({known->memory}) : known->pointer.front(),
+                known->pointer.back()};
     const Place source = settled(place, Intent::read);
     for (const auto& [offset, type] : pieces_of(*place.type))
         values.push_back(read(source, offset, type));
     return values;
 }
 
+void Places::remember(const Place& reference, const Values& pointer) {
+    const ir::Address& address = reference.address;
+    if (!address.memory || !builder.symbols.constant(address.offset)) return;
+    std::optional<Referent> known;
+    if (const auto id = ids.find(pointer[0]); id != ids.end()) known = {id->second, {pointer[1]}};
+    if (builder.symbols.constant(pointer[0])) known = {{}, pointer};
+    if (!builder.symbols.constant(pointer[1])) known.reset();
+    // Branches may each give it its first value.
+    auto& entry = referents.try_emplace({address.memory, address.offset}, known).first->second;
+    if (entry != known) entry.reset();
+}
+
+std::optional<Places::Referent> Places::recall(const Place& reference) const {
+    const auto found = referents.find({reference.address.memory, reference.address.offset});
+    return reference.type->is_reference && found != referents.end() ? found->second : std::nullopt;
+}
+
+Place Places::referent(const Place& reference, const DataType& type) {
+    if (const auto known = recall(reference); known && known->memory) {
+        const ir::Memory& memory = builder.symbols.memory(known->memory);
+        const std::int64_t offset = *builder.symbols.integer(known->pointer.back());
+        if (type.kind == Kind::list ||
+            (memory.rank == 0 && offset >= 0 && offset + type.bytes <= memory.element_bytes))
+            return {&type, reference.name, builder.start_of(known->memory, offset)};
+    }
+    if (type.kind == Kind::list) refuse(diagnostics, builder.where, Message::list_stored);
+    return pointee(load(reference), type, reference.name);
+}
+
 void Places::store(const Place& place, const Values& values) {
+    if (place.type->is_reference) remember(place, values);
     const auto pieces = pieces_of(*place.type);
     for (std::size_t i = 0; i < pieces.size(); ++i) write(place, pieces[i].first, values[i]);
 }
@@ -243,10 +276,13 @@ void Places::store_scalars(const Place& place, std::span<const Value> scalars) {
 
 Value Places::id_of(const ir::Address& address) {
     if (address.which) return address.which;
-    return builder.emit({.code = Opcode::memory_id, .memory = address.memory}, Scalar::i32);
+    const Value id = builder.id_of(address.memory);
+    ids[id] = address.memory;
+    return id;
 }
 
 Values Places::pointer_to(const Place& place) {
+    if (place.type->kind == Kind::list) return pointer_to_elements(place);
     if (place.is_bound_handle()) {
         const Place handle = variable(*place.type, place.name);
         copy(handle, place);

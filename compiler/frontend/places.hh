@@ -79,6 +79,9 @@ class Places {
     [[nodiscard]] ir::Values advanced(const ir::Values& pointer, ir::Value count, int stride);
     [[nodiscard]] Place pointee(const ir::Values& pointer, const DataType& type, std::string name);
 
+    /// What a reference that is stored at `reference` stands for.
+    [[nodiscard]] Place referent(const Place& reference, const DataType& type);
+
     void check_divisor(ir::Value divisor);
     /// The extents of an array or a range, as `int`s. One that is too large is a fault.
     [[nodiscard]] ir::Values narrowed_extents(ir::Values extents, const std::string& name);
@@ -98,8 +101,19 @@ class Places {
     ir::Values guarded(ir::Value valid, const std::function<ir::Values()>& access,
                        std::optional<ir::Type> result);
 
+    /// What a reference holds, where lowering knows that. Functions and lists have to be known.
+    struct Referent {
+        ir::MemoryId memory;
+        ir::Values pointer; ///< Constants, but for the id of a memory.
+        friend bool operator==(const Referent&, const Referent&) = default;
+    };
+    void remember(const Place& reference, const ir::Values& pointer);
+    [[nodiscard]] std::optional<Referent> recall(const Place& reference) const;
+
     Checks checks;
     Diagnostics& diagnostics;
+    std::map<std::pair<ir::MemoryId, ir::Value>, std::optional<Referent>> referents; ///< By place.
+    std::map<ir::Value, ir::MemoryId> ids;
 };
 
 } // namespace bacon::frontend

@@ -31,11 +31,14 @@ Application application_of(const Expr& expression) {
     if (const auto* built_in = dyn_cast<BinaryOperator>(&written))
         return {built_in->getOpcode(), nullptr, {built_in->getLHS(), built_in->getRHS()}};
     const auto* call = dyn_cast<CallExpr>(&written);
-    if (!call || !call->getDirectCallee()) return {};
+    if (!call) return {};
+    if (!call->getDirectCallee())
+        return {.call = call, .operands = {call->arg_begin(), call->arg_end()}};
 
     Application application{.call = call};
     const Call parts = parts_of(*call);
-    if (parts.object) application.operands.push_back(parts.object);
+    if (parts.object && parts.callee.getOverloadedOperator() != OO_Call)
+        application.operands.push_back(parts.object);
     for (const Expr* argument : parts.arguments)
         if (!isa<CXXDefaultArgExpr>(argument)) application.operands.push_back(argument);
     if (const auto* overloaded = dyn_cast<CXXOperatorCallExpr>(call);
@@ -125,11 +128,11 @@ void Lowering::reduce_assignment(const Expr& target, const Expr& combined) {
     if (!is_same_text(program.ast, target, *operands[0]) || (kind && !combining_opcode(*kind)))
         refuse(Message::reduce_malformed);
 
-    const bool is_ours = !call || program.origin_of(call->getDirectCallee()->getLocation()) ==
-                                      syntax::Origin::prelude;
+    const bool is_ours =
+        !call || program.origin_of(resolve(*call).callee.getLocation()) == syntax::Origin::prelude;
     if (is_ours && kind) return reduce_by_operator(target, *kind, operands[1]);
     if (kind == BO_Sub) refuse(Message::reduce_own_subtraction);
-    const std::string name = call->getDirectCallee()->getNameAsString();
+    const std::string name = resolve(*call).callee.getNameAsString();
     if (is_ours && (name == "min" || name == "max" || name == "fmin" || name == "fmax"))
         return reduce_by_extreme(target, *call, *operands[1]);
     reduce_by_function(target, *call, *operands[0], *operands[1]);
@@ -210,11 +213,11 @@ void Lowering::reduce_by_function(const Expr& target, const CallExpr& call, cons
     const bool works_in_place = &old == &target;
     for (const Expr* part : {&old, &operand, works_in_place ? &old : &call})
         if (&type_of(*part) != &type || !type.is_plain())
-            refuse(Message::reduce_function_types, call.getDirectCallee()->getNameAsString(),
+            refuse(Message::reduce_function_types, resolve(call).callee.getNameAsString(),
                    type.spelling);
 
     const Values scalars = places.load_scalars(place(operand, {}));
-    append_reduce(total, scalars, full_name(*call.getDirectCallee()) + "()",
+    append_reduce(total, scalars, full_name(resolve(call).callee) + "()",
                   [&](const Values& before, const Values& fresh) {
                       const llvm::SaveAndRestore stand_ins(frame->stand_ins);
                       const auto stand_in = [&](const Expr& expression, const Values& given) {

@@ -35,6 +35,8 @@ class Rules {
     Rules(const syntax::Program& program, Diagnostics& diagnostics)
         : program(program), diagnostics(diagnostics), unsigned_abs(program, diagnostics) {}
 
+    std::set<const FunctionDecl*> rebinding;
+
     void check(const Decl& declaration) {
         if (declaration.isImplicit()) return;
         if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
@@ -72,6 +74,10 @@ class Rules {
     }
 
     void check_type(QualType type, const Decl& owner) {
+        // A function that is passed to a template is known when the call is inlined.
+        if (type->getContainedAutoType() ||
+            type.getNonReferenceType()->getAs<SubstTemplateTypeParmType>())
+            return;
         const Type* inner = type.getNonReferenceType().getCanonicalType().getTypePtr();
         while (inner->isPointerType() || inner->isArrayType())
             inner = inner->getPointeeOrArrayElementType();
@@ -126,6 +132,7 @@ class Rules {
         visit = Visit::under_way;
         const llvm::SaveAndRestore<bool> whose(
             in_users_code, program.origin_of(definition->getLocation()) < syntax::Origin::library);
+        const llvm::SaveAndRestore inside(current, definition);
         if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition))
             for (const CXXCtorInitializer* part : constructor->inits())
                 check(*part->getInit(), call);
@@ -136,7 +143,7 @@ class Rules {
     void check(const Stmt& statement, SourceLocation call) {
         if (isa<CXXNewExpr>(statement)) return lacks(statement.getBeginLoc(), "'new'");
         if (isa<CXXDeleteExpr>(statement)) return lacks(statement.getBeginLoc(), "'delete'");
-        if (isa<LambdaExpr>(statement)) return lacks(statement.getBeginLoc(), "a lambda");
+
         if (isa<AsmStmt>(statement)) return lacks(statement.getBeginLoc(), "'asm'");
         if (isa<UnaryExprOrTypeTraitExpr>(statement)) return; // Its operand does not run.
         if (const auto* line = dyn_cast<DeclStmt>(&statement))
@@ -149,23 +156,31 @@ class Rules {
         if (const auto* made = dyn_cast<CXXConstructExpr>(&statement))
             callee = made->getConstructor();
         if (const auto* called = dyn_cast<CallExpr>(&statement)) callee = called->getDirectCallee();
+        if (const auto* name = dyn_cast<DeclRefExpr>(&statement))
+            callee = dyn_cast<FunctionDecl>(name->getDecl());
         if (!callee) return;
         const SourceLocation here = cast<Expr>(statement).getExprLoc();
         follow(*callee, program.origin_of(here) < syntax::Origin::library ? here : call);
+        if (syntax::mark_of(*callee).name == "rebind" ||
+            rebinding.contains(callee->getDefinition()))
+            if (current) rebinding.insert(current);
     }
 
     const syntax::Program& program;
     Diagnostics& diagnostics;
     UnsignedAbs unsigned_abs;
     std::map<const FunctionDecl*, Visit> visits;
+    const FunctionDecl* current = nullptr;
     bool in_users_code = true;
 };
 
 } // namespace
 
-void check_rules(const syntax::Program& program, Diagnostics& diagnostics) {
+std::set<const FunctionDecl*> check_rules(const syntax::Program& program,
+                                          Diagnostics& diagnostics) {
     Rules rules(program, diagnostics);
     for (const Decl* declaration : program.declarations) rules.check(*declaration);
+    return rules.rebinding;
 }
 
 } // namespace bacon::frontend

@@ -53,8 +53,9 @@ std::vector<Section> sections_of(const SwitchStmt& statement) {
 
 void walk(const Stmt& statement, const std::function<void(const Stmt&)>& visit) {
     visit(statement);
+    const auto* lambda = dyn_cast<LambdaExpr>(&statement);
     for (const Stmt* child : statement.children())
-        if (child) walk(*child, visit);
+        if (child && (!lambda || child != lambda->getBody())) walk(*child, visit);
 }
 
 void Lowering::lower_statements(Statements statements) {
@@ -90,6 +91,9 @@ void Lowering::dispatch_statement(const Stmt& s) {
         lower_if(*choice);
     } else if (const auto* choices = dyn_cast<SwitchStmt>(&s)) {
         lower_switch(*choices);
+    } else if (const auto* step = dyn_cast<ForStmt>(&s);
+               step && step->getCond() && called_primitive(*step->getCond()) == "step") {
+        lower_step(*step);
     } else if (const auto* loop = dyn_cast<ForStmt>(&s)) {
         lower_statement(loop->getInit());
         lower_loop([&] { return test(loop->getConditionVariableDeclStmt(), loop->getCond()); },
@@ -106,6 +110,7 @@ void Lowering::dispatch_statement(const Stmt& s) {
     } else if (const auto* exit = dyn_cast<ReturnStmt>(&s)) {
         lower_return(*exit);
     } else if (isa<BreakStmt, ContinueStmt>(s)) {
+        if (isa<BreakStmt>(s) && !frame->on_break) refuse(Message::step_breaks);
         builder.exit(isa<BreakStmt>(s) ? frame->on_break : frame->on_continue);
     } else if (const auto* attributed = dyn_cast<AttributedStmt>(&s)) {
         lower_statement(attributed->getSubStmt());
@@ -250,15 +255,19 @@ void Lowering::lower_range_for(const CXXForRangeStmt& statement) {
 }
 
 void Lowering::lower_return(const ReturnStmt& statement) {
-    if (frame->depth == 0) return return_from_kernel(statement);
+    if (frame->is_in_step) refuse(Message::step_returns);
+    if (frame->is_kernel) return return_from_kernel(statement);
     const Expr* returned = statement.getRetValue();
     if (returned && frame->result &&
         (frame->result_is_pointer || frame->result->type->is_handle())) {
         const Place source = place(*returned);
-        if (source.address.memory.index >= frame->first_memory &&
-            builder.symbols.memory(source.address.memory).space != ir::Space::table &&
-            (frame->result_is_pointer || source.is_bound_handle()))
-            refuse(Message::returns_own_variable, source.name);
+        if (source.address.memory.index >= frame->first_memory) {
+            const ir::Space space = builder.symbols.memory(source.address.memory).space;
+            if (space != ir::Space::table &&
+                (frame->result_is_pointer ||
+                 (source.is_bound_handle() && space != ir::Space::global)))
+                refuse(Message::returns_own_variable, source.name);
+        }
         places.store(*frame->result,
                      frame->result_is_pointer ? places.pointer_to(source) : places.load(source));
     } else if (returned && frame->result) {

@@ -109,8 +109,13 @@ const clang::CXXRecordDecl* Types::record_of(const DataType& type) const {
 DataType Types::describe(clang::QualType type, Location where) {
     if (type->isVoidType()) return {Kind::nothing, "void", 1};
     if (const auto scalar = scalar_of(program.ast, type)) return number(*scalar);
-    if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType())
-        return {Kind::pointer, "a pointer", 16, 8};
+    if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType() ||
+        type->isFunctionType()) {
+        DataType pointer{Kind::pointer, "a pointer", 16, 8};
+        pointer.is_function = type->isFunctionType() || type->isFunctionPointerType();
+        pointer.is_reference = type->isReferenceType() || pointer.is_function;
+        return pointer;
+    }
     if (const auto* elements = program.ast.getAsArrayType(type)) return array(*elements, where);
     if (const auto* declaration = type->getAsCXXRecordDecl()) return record(*declaration, where);
     if (const auto* named = type->getAs<clang::EnumType>())
@@ -179,6 +184,7 @@ DataType Types::record(const clang::CXXRecordDecl& declaration, Location where) 
 
     DataType type{Kind::record};
     name(type, declaration, where);
+    if (declaration.isLambda()) type.spelling = "a lambda";
     lay_out(type, *declaration.getDefinition(), where);
     if (mark == "vector") {
         const DataType& component = *type.members.front().type;
@@ -205,6 +211,8 @@ void Types::lay_out(DataType& type, const clang::CXXRecordDecl& declaration, Loc
                       .where = program.location_of(field->getLocation())};
         const Location blamed = member.where.line > 0 ? member.where : where;
         member.type = &of(field->getType(), blamed);
+        if (member.type->kind == Kind::list && declaration.isLambda())
+            member.type = &of(program.ast.getLValueReferenceType(field->getType()), blamed);
         if (member.type->kind == Kind::list) refuse(diagnostics, blamed, Message::list_stored);
         member.initial = host_default(field->getInClassInitializer(), *member.type);
         member.offset = static_cast<int>(round_up(end, member.type->alignment));

@@ -60,6 +60,15 @@ inline constexpr std::array names<LoopMode>{"per_lane",  "refills",     "refille
                                             "spread",    "spread_wide", "remainder", "transposed",
                                             "staggered", "descends"};
 
+/// Of a launch that is not just a BODY.
+enum class Origin : std::uint8_t {
+    step,
+    aliased, ///< A copy of another, for when some of its arrays are the same.
+    checks,  ///< Only those of another.
+};
+template <>
+inline constexpr std::array names<Origin>{"step", "aliased", "checks"};
+
 /// Of floating arithmetic that a `@reduce` allows to be regrouped.
 enum class Order : std::uint8_t { any };
 template <>
@@ -97,6 +106,6 @@ struct PathStep {
 using Path = std::vector<PathStep>;
 
 using Attribute = std::variant<std::monostate, Builtin, Atomic, Call, WorkItemIndex, LoopMode,
-                               Order, Combiner, Format, Operator, Path>;
+                               Origin, Order, Combiner, Format, Operator, Path>;
 
 } // namespace bacon::ir

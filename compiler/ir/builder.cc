@@ -132,6 +132,32 @@ Value Builder::call(Call function, Values arguments, Type result) {
         {.code = Opcode::runtime, .operands = std::move(arguments), .attribute = function}, result);
 }
 
+void Builder::call(Call function, MemoryId memory, Values arguments) {
+    append({.code = Opcode::runtime,
+            .operands = std::move(arguments),
+            .memory = memory,
+            .attribute = function});
+}
+
+Value Builder::call(Call function, MemoryId memory, Values arguments, Type result) {
+    return Builder::emit({.code = Opcode::runtime,
+                          .operands = std::move(arguments),
+                          .memory = memory,
+                          .attribute = function},
+                         result);
+}
+
+Value Builder::as_variable(Value integer) {
+    const Value copy = symbols.new_value(type(integer));
+    append({.code = Opcode::add, .operands = {integer, zero(type(integer))}, .results = {copy}});
+    return copy;
+}
+
+void Builder::adopt(MemoryId view, Values extents, Value share) {
+    declare(view, std::move(extents));
+    call(Call::array_adopt, view, {share});
+}
+
 Address Builder::start_of(MemoryId memory, std::int64_t offset) {
     return {.memory = memory, .offset = integer(offset)};
 }

@@ -72,6 +72,17 @@ class Builder {
     void call(Call function, Values arguments);
     [[nodiscard]] Value call(Call function, Values arguments, Type result);
 
+    /// The same, about a memory.
+    void call(Call function, MemoryId memory, Values arguments = {});
+    [[nodiscard]] Value call(Call function, MemoryId memory, Values arguments, Type result);
+    /// Declares a view, of the array of which `share` is one.
+    void adopt(MemoryId view, Values extents, Value share);
+    /// The same integer, as a value that is neither a constant nor any other.
+    [[nodiscard]] Value as_variable(Value integer);
+    [[nodiscard]] Value id_of(MemoryId memory) {
+        return emit({.code = Opcode::memory_id, .memory = memory}, Scalar::i32);
+    }
+
     [[nodiscard]] Address start_of(MemoryId memory, std::int64_t offset = 0);
     void declare(MemoryId memory, Values extents = {});
     [[nodiscard]] Value bytes_of(MemoryId memory, const Values& extents, Scalar as = Scalar::i64);

@@ -74,7 +74,11 @@ struct Memory {
     /// If there are any, it only stands for these arrays, and the offset of an access to it
     /// includes the `start` of one.
     std::vector<MemoryId> choices;
-    int id = 0; ///< What a pointer to it holds, once `pointers` has run.
+    bool is_view = false; ///< An array of SETUP that stands for whichever it is given at run time.
+    std::vector<MemoryId> aliases; ///< The arrays that may be the same as this one.
+    Value row_length; ///< In a work-item: its last extent, if addresses have a pitch in place of
+                      ///< that.
+    int id = 0;       ///< What a pointer to it holds, once `pointers` has run.
     Location where;
 };
 
@@ -85,6 +89,7 @@ struct Fault {
         division, ///< No operands.
         user,     ///< `assert` or `fail`. One operand: the data.
         extent,   ///< Operands: the extents, of which one is above INT_MAX.
+        rule,     ///< No operands. `text` says what is wrong.
     };
     Kind kind = Kind::user;
     std::string text; ///< The array's name, or the user's message.
@@ -188,7 +193,8 @@ class Symbols {
 struct Kernel {
     std::string name;
     Location where;
-    bool is_public = true; ///< If not, Bacon added it, and only its own class calls it.
+    bool is_public = true;  ///< If not, Bacon added it, and only its own class calls it.
+    bool has_steps = false; ///< Whether SETUP launches anything, or has handles that change.
     Signature signature;
     Symbols symbols;
     Function host;

@@ -122,6 +122,7 @@ class Parser {
         case Opcode::add:
         case Opcode::multiply:
         case Opcode::multiply_add: return comes("<") ? enumerator<Order>("an order") : Attribute{};
+        case Opcode::launch: return comes("<") ? enumerator<Origin>("an origin") : Attribute{};
         case Opcode::across: return enumerator<Combiner>("an operator");
         case Opcode::print: return Format{comes("\"") ? string() : ""};
         case Opcode::reduce: return Operator{comes("\"") ? string() : ""};

@@ -56,7 +56,30 @@ struct Buffer {
     bool holds_panels = false; ///< If so, the packing phase writes it and the other reads it.
 };
 
+/// What an argument of a launch is, where the runtime changes it to run part of the range:
+/// `Bacon::detail::Role`.
+struct Role {
+    enum class Kind : std::uint8_t {
+        other,
+        anchor,
+        block,
+        blocks,
+        low,
+        high,
+        joins_rows,
+        shuffle,
+        pitch
+    };
+    Kind kind = Kind::other;
+    int number = 0; ///< An axis, or for a pitch the dimension of `memory`.
+    MemoryId memory;
+};
+template <>
+inline constexpr std::array names<Role::Kind>{"other", "anchor",     "block",   "blocks", "low",
+                                              "high",  "joins_rows", "shuffle", "pitch"};
+
 struct CompiledLaunch {
+    int rank = 0; ///< Of the range that the user wrote.
     /// In the order of `variant_lanes`. The last also serves those that are missing.
     std::vector<Variant> variants;
     /// By a processor's lanes, what its machine code is made from instead. Such a variant has
@@ -64,8 +87,9 @@ struct CompiledLaunch {
     std::map<int, Variant> long_variants;
     Values specialised; ///< The host's values that the variants are built for.
     std::vector<Buffer> buffers;
-    Values arguments; ///< The host's other values that they take.
-    Value is_packing; ///< Tells the phases apart. No op defines it.
+    Values arguments;            ///< The host's other values that they take.
+    Value is_packing;            ///< Tells the phases apart. No op defines it.
+    std::map<Value, Role> roles; ///< Empty unless the launch tells its reach.
     bool has_groups = false;
     bool has_narrow_lanes = false; ///< Whether machine code does better with twice the lanes.
 
@@ -86,8 +110,7 @@ struct Program {
     /// `specialised` and then `arguments`.
     Kernel kernel;
     std::set<MemoryId> read, written;     ///< By the host or by any instance.
-    int rank = 0;                         ///< The most axes that any range has.
-    std::vector<CompiledLaunch> launches; ///< The one that the user wrote, and its alternatives.
+    std::vector<CompiledLaunch> launches; ///< Each is followed by its alternatives.
 };
 
 } // namespace bacon::ir

@@ -20,6 +20,7 @@ bool has_its_attribute(const Op& op) {
     case Opcode::set_result: return holds(Path{});
     case Opcode::runtime: return holds(Call{});
     case Opcode::loop: return holds(LoopMode{}) || holds(std::monostate{});
+    case Opcode::launch: return holds(Origin{}) || holds(std::monostate{});
     case Opcode::add:
     case Opcode::multiply:
     case Opcode::multiply_add: return holds(Order{}) || holds(std::monostate{});

@@ -74,6 +74,15 @@ std::vector<MemoryId> memories_behind(const Symbols& symbols, MemoryId memory) {
     return choices.empty() ? std::vector{memory} : choices;
 }
 
+std::set<MemoryId> used_memories(const Symbols& symbols, const Op& root) {
+    std::set<MemoryId> used;
+    walk(root, [&](const Op& op) {
+        if (!op.memory) return;
+        for (const MemoryId memory : memories_behind(symbols, op.memory)) used.insert(memory);
+    });
+    return used;
+}
+
 std::set<MemoryId> written_memories(const Symbols& symbols, const Region& region) {
     std::set<MemoryId> written;
     std::set<MemoryId> stand_ins;
@@ -192,7 +201,11 @@ Region clone(Symbols& symbols, Region region) {
 }
 
 void Definitions::add(const Region& region) {
-    walk(region, [&](const Op& op) {
+    for (const Op& op : region.ops) add(op);
+}
+
+void Definitions::add(const Op& root) {
+    walk(root, [&](const Op& op) {
         for (const Value result : op.results) ops[result] = &op;
         for (const Region& inner : op.regions) {
             for (const Value parameter : inner.parameters) ops[parameter] = nullptr;

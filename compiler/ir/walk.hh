@@ -78,6 +78,9 @@ void for_each_use(AnyOp& op, const Visit& visit) {
 /// The memory itself, or the arrays that it stands for.
 [[nodiscard]] std::vector<MemoryId> memories_behind(const Symbols& symbols, MemoryId memory);
 
+/// The memories that an op, or any inside it, names or may reach by address.
+[[nodiscard]] std::set<MemoryId> used_memories(const Symbols& symbols, const Op& root);
+
 /// The memories whose contents `region` may change, but for what it writes through pointers.
 [[nodiscard]] std::set<MemoryId> written_memories(const Symbols& symbols, const Region& region);
 
@@ -114,6 +117,7 @@ class Definitions {
   public:
     explicit Definitions(const Region& region) { add(region); }
     void add(const Region& region);
+    void add(const Op& root);
 
     /// Null for constants, parameters and values from outside the region.
     [[nodiscard]] const Op* of(Value value) const;

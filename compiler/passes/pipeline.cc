@@ -1,17 +1,16 @@
-// The passes, in their order.
+// The passes over a whole kernel, in their order.
 #include "passes/pipeline.hh"
 
 #include "analysis/pointees.hh"
 #include "messages/diagnostics.hh"
-#include "passes/barriers/passes.hh"
-#include "passes/functions/passes.hh"
 #include "passes/launch/passes.hh"
+#include "passes/launch_pipeline.hh"
 #include "passes/lint/passes.hh"
-#include "passes/prove/passes.hh"
+#include "passes/reduce/passes.hh"
 #include "passes/runner.hh"
 #include "passes/serialise.hh"
 #include "passes/simplify/passes.hh"
-#include "passes/tile/passes.hh"
+#include "passes/steps/passes.hh"
 
 namespace bacon::passes {
 
@@ -19,30 +18,25 @@ using namespace ir;
 
 namespace {
 
-constexpr int most_simplifications = 8;
+constexpr int most_simplifications = 12;
 
-void stop_if_refused(const Context& context, const std::function<void()>& passes) {
-    const int before = context.diagnostics.refusals();
-    passes();
-    if (context.diagnostics.refusals() > before) throw Stop{};
-}
-
-void tidy(const Runner& runner, Function& function) {
-    runner.run("promote", promote, function);
-    runner.run("fold", fold, function);
-    runner.run("hoist", hoist, function);
-}
-
-void split(const Runner& runner, Function& function, Split which) {
-    runner.run("scalarise", split_vectors, function, which);
-    // Or folding would reuse, in a region that keeps its vectors, those left unused outside it.
-    runner.run("prune", prune, function);
+/// A variable's id may lie in another, which has to go first.
+void promote_handles(const Runner& runner, Function& host) {
+    for (int size = 0; size != size_of(host.body);) {
+        size = size_of(host.body);
+        runner.run("promote", promote, host);
+    }
 }
 
 void simplify(Kernel& kernel, Context& context) {
     const Runner runner(kernel, kernel.symbols, context);
     Function& host = kernel.host;
+    const auto check_steps = [&] {
+        stop_if_refused(context,
+                        [&] { check_outer_variables(kernel.symbols, host, context.diagnostics); });
+    };
     runner.check("lower", host);
+    check_steps();
     stop_if_refused(context, [&] {
         runner.run("own_reductions", reduce_own_variables, host, std::ref(context.diagnostics));
     });
@@ -50,6 +44,10 @@ void simplify(Kernel& kernel, Context& context) {
     runner.run("promote", promote, host);
     runner.run("contract", contract, host,
                !context.options.exact && context.allows(Optimisation::fuse));
+    if (kernel.has_steps) {
+        promote_handles(runner, host);
+        runner.run("arguments", separate_arguments, host);
+    }
     // Promoting a variable may reveal where a pointer points or how long a loop runs, and knowing
     // either may let more variables be promoted.
     for (int round = 0; round < most_simplifications; ++round) {
@@ -60,8 +58,15 @@ void simplify(Kernel& kernel, Context& context) {
                    !runner.run("pointers", resolve_chosen_variables, host)) {
             break;
         }
+        check_steps();
         runner.run("fold", fold, host);
     }
+    if (!kernel.has_steps) return;
+    stop_if_refused(context,
+                    [&] { runner.run("views", make_views, host, std::ref(context.diagnostics)); });
+    runner.run("pointers", resolve_known_pointers, host);
+    do tidy(runner, host);
+    while (runner.run("equal_results", merge_equal_results, host));
 }
 
 void name_memories(Kernel& kernel, ByAddress which, Context& context) {
@@ -69,269 +74,62 @@ void name_memories(Kernel& kernel, ByAddress which, Context& context) {
     Function& host = kernel.host;
     runner.run("pointers", resolve_pointers, host,
                context.allows(Optimisation::choices) ? which : ByAddress::none);
+    stop_if_refused(context,
+                    [&] { check_outer_variables(kernel.symbols, host, context.diagnostics); });
     runner.run("fold", fold, host);
     split(runner, host, Split::host);
     tidy(runner, host);
 }
 
-void vectorise(const Runner& runner, Function& tile, const Layout& layout, const Context& context) {
-    runner.run("narrow", narrow_scopes, tile);
-    if (layout.axes() == 0) return void(runner.run("promote", promote, tile));
-    runner.run("isolate", isolate, tile);
-    split(runner, tile, Split::outside_per_lane);
-    runner.run("refill", refill, tile);
-    tidy(runner, tile);
-    if (runner.run("split_loops", split_loops, tile, layout)) tidy(runner, tile);
-    if (layout.lanes > 1 && context.allows(Optimisation::inductions) &&
-        runner.run("counters", share_counters, tile))
-        tidy(runner, tile);
-    if (layout.lanes > 1 && context.allows(Optimisation::spans) &&
-        runner.run("spans", check_spans, tile, layout))
-        tidy(runner, tile);
-    runner.run("mask", mask, tile);
-    tidy(runner, tile);
-    if (layout.lanes > 1 && context.allows(Optimisation::narrow) &&
-        runner.run("shorten", shorten_integers, tile))
-        tidy(runner, tile);
-    if (context.allows(Optimisation::coalesce)) runner.run("coalesce", coalesce, tile, layout);
-    runner.run("jam", jam, tile, layout);
-    if (context.allows(Optimisation::interleave))
-        runner.run("interleave", interleave, tile, layout);
-    runner.run("widen", widen, tile, layout);
-    if (layout.lanes > 1) runner.run("prefetch", prefetch, tile);
+void relate_steps(Kernel& kernel, Context& context) {
+    const Runner runner(kernel, kernel.symbols, context);
+    // Before inlining can make another exponent constant.
+    for (Op* launch :
+         multiplies_out_powers(context) ? launches_of(kernel.host) : std::vector<Op*>{}) {
+        Function body{std::move(launch->regions.front()), launch->label};
+        multiply_out_powers(kernel.symbols, body, context);
+        launch->regions.front() = std::move(body.body);
+    }
+    if (context.allows(Optimisation::fusion) && !context.options.oracle) {
+        runner.run("fusion", fuse_steps, kernel.host, std::ref(context));
+        explain_intermediates(kernel.symbols, kernel.host, context);
+    }
+    runner.run("lifetimes", mark_lifetimes, kernel.host);
 }
 
-Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& context) {
-    plan.sums_in_doubles = number != simt;
-    Variant variant{.symbols = kernel.symbols,
-                    .lanes = plan.schedule.has_vectors() ? variant_lanes[number] : 1,
-                    .tiling = plan.tiling_of(kernel.symbols, number)};
-    const Runner runner(kernel, variant.symbols, context);
-    Function& item = variant.work_item;
-    const Vectorise in_lanes = [&](Function& tile, const Layout& layout) {
-        vectorise(runner, tile, layout, context);
-    };
-    item = build_work_item(variant.symbols, plan, number, in_lanes);
-    runner.check("work_item", item);
-    if (!plan.schedule.vectorises && variant.lanes > 1) {
-        tidy(runner, item);
-        runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
+void compile_launch(Program& program, Outlined& outlined, Context& context) {
+    Kernel& kernel = program.kernel;
+    const Runner runner(kernel, kernel.symbols, context);
+    auto& [launch, host] = outlined;
+    launch.is_one_of_many = kernel.has_steps;
+    if (context.allows(Optimisation::zeroing)) {
+        skip_zeroing(kernel.symbols, launch, host, context);
+        runner.check("zeroing", kernel.host);
     }
-    runner.run("promote", promote, item);
-    runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
-    runner.run("addresses", flatten_addresses, item);
-    runner.run("guard", guard_arithmetic, item,
-               context.allows(Optimisation::builtins) && plan.launch.group.empty() ? variant.lanes
-                                                                                   : 1);
-    runner.run("fold", fold, item);
-    runner.run("hoist", hoist, item);
-    if (context.allows(Optimisation::functions)) {
-        runner.run("functions", make_functions, item, FunctionSettings{.lanes = variant.lanes},
-                   std::ref(context.notes));
+    if (context.allows(Optimisation::combine) && context.allows(Optimisation::atomics)) {
+        combine_atomics(kernel.symbols, launch, context);
+        runner.check("combine", launch.general);
     }
-    return variant;
-}
-
-/// Takes one launch from its simplified body to its variants.
-class LaunchCompiler {
-  public:
-    LaunchCompiler(Program& program, Outlined& outlined, Context& context)
-        : program(program), symbols(program.kernel.symbols), launch(outlined.launch),
-          host(outlined.host), context(context), runner(program.kernel, symbols, context) {}
-
-    CompiledLaunch run() {
-        stop_if_refused(context, [&] { separate_from_host(); });
-        if (context.options.oracle) return {};
-        prepare_bodies();
-        schedule = choose(symbols, launch, reductions, context);
-        mark_loops(launch, schedule);
-        launch.fast_copies = schedule.vectors_in_largest_tile();
-        done("choose");
-        if (!launch.group.empty()) {
-            cut_at_barriers(symbols, launch, context);
-            done("barriers");
-        }
-        const Grid grid = cut_range(symbols, launch, schedule, host);
-        combine_reductions(symbols, reductions, host);
-
-        Plan plan{launch, reductions, schedule, grid};
-        const int variant_count = schedule.has_vectors() ? 4 : 2;
-        std::vector<Variant> variants;
-        variants.reserve(variant_count);
-        for (int number = 0; number < variant_count; ++number)
-            variants.push_back(build_variant(program.kernel, plan, number, context));
-        std::map<int, Variant> long_variants;
-        for (int number = simd8; number < variant_count && schedule.has_long_vectors; ++number) {
-            plan.long_lanes = 4 * variant_lanes[number];
-            long_variants.emplace(variant_lanes[number],
-                                  build_variant(program.kernel, plan, variant_count - 1, context));
-        }
-        return finish_launch(plan, std::move(variants), std::move(long_variants), specialised,
-                             host);
-    }
-
-    Schedule schedule;
-
-  private:
-    void separate_from_host() {
-        if (context.allows(Optimisation::flat) && !context.options.oracle) {
-            unflatten(symbols, launch, host, context);
-            done("unflatten");
-        }
-        launch.needs_one_rank = has_global_atomics(symbols, launch, context);
-        reductions = lower_reductions(symbols, launch, host, context);
-        done("reductions");
-        capture(symbols, launch, host);
-        done("capture");
-        specialised = specialise(symbols, launch, host, context);
-        done("specialise");
-    }
-
-    void prepare_bodies() {
-        if (!context.options.exact && context.allows(Optimisation::builtins)) {
-            multiply_out_powers(symbols, launch.general, context);
-            done("powers");
-        }
-        if (!launch.group.empty()) {
-            place_members(symbols, launch);
-            done("members");
-        }
-        tidy(runner, launch.general);
-        if (context.allows(Optimisation::inductions) &&
-            runner.run("inductions", replace_inductions, launch.general))
-            tidy(runner, launch.general);
-        if (context.allows(Optimisation::thread) &&
-            runner.run("thread", thread_branches, launch.general))
-            tidy(runner, launch.general);
-        if (!context.allows(Optimisation::prove)) return;
-        const Notes notes = context.notes;
-        const std::size_t host_ops = host.before.size();
-        make_fast_body();
-        if (!launch.fast || !context.allows(Optimisation::one_body) ||
-            is_worth_two_bodies(symbols, launch))
-            return;
-        launch.fast.reset();
-        launch.versions.clear();
-        launch.row_extents.clear();
-        host.before.resize(host_ops);
-        context.notes = notes;
-        context.notes.add(launch.where, Note::one_body);
-    }
-
-    void make_fast_body() {
-        find_interior(symbols, launch, host, context);
-        if (!launch.fast) return;
-        done("interior");
-        if (context.allows(Optimisation::diagonals) &&
-            runner.run("diagonals", cut_at_diagonals, *launch.fast))
-            tidy(runner, *launch.fast);
-        prove(symbols, launch, host, context);
-        done("prove");
-        if (context.allows(Optimisation::search) && runner.run("carry", carry_loads, *launch.fast))
-            tidy(runner, *launch.fast);
-        if (context.allows(Optimisation::forward) &&
-            runner.run("forward", forward_stores, *launch.fast))
-            tidy(runner, *launch.fast);
-        set_atomics_aside(symbols, launch, host);
-        if (launch.shape == Launch::Shape::short_rows) {
-            join_by_dividing(symbols, launch);
-            tidy(runner, *launch.fast);
-        } else if (launch.shape != Launch::Shape::few_columns &&
-                   context.allows(Optimisation::join) && context.allows(Optimisation::small)) {
-            find_adjoining_rows(symbols, launch);
-        }
-        if (context.allows(Optimisation::channels) && launch.row_extents.empty()) {
-            guess_short_axes(symbols, launch, host, context);
-            done("channels");
-        }
-        if (context.allows(Optimisation::blend)) find_sole_writers(symbols, launch, context);
-        if (!context.allows(Optimisation::accumulate)) return;
-        accumulate(symbols, launch, context);
-        done("accumulate");
-    }
-
-    void done(PassName pass) const { runner.check(pass, launch.fast_or_general()); }
-
-    const Program& program;
-    Symbols& symbols;
-    Launch& launch;
-    Host& host;
-    Context& context;
-    Runner runner;
-    Reductions reductions;
-    Values specialised;
-};
-
-/// Another way to run `original`, for shapes that do not suit what has been made of it.
-std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& original,
-                                          const Launch& made, const Schedule& schedule,
-                                          Context& context) {
-    if (context.options.oracle || original.shape != Launch::Shape::any ||
-        contains(original.general.body, Opcode::print))
-        return std::nullopt;
-    std::optional<Alternative> other;
-    if (context.allows(Optimisation::loop_sums))
-        other = with_sums_in_a_loop(symbols, original, context.notes);
-    if (!other && schedule.vectorises && context.allows(Optimisation::periods))
-        other = for_short_periods(symbols, original, context.notes);
-    if (!other && !made.has_edges && context.allows(Optimisation::flat))
-        other = for_long_periods(symbols, original, context.notes);
-    if (!other && context.allows(Optimisation::short_loops))
-        other = for_short_loops(symbols, original, schedule.better_if_long, context.notes);
-    if (!other && schedule.better_if_few && context.allows(Optimisation::few_instances))
-        other = for_few_instances(symbols, original, *schedule.better_if_few,
-                                  schedule.doubtful_axes, context.notes);
-    if (!other && schedule.joins_rows) other = for_unjoined_channels(symbols, original, made);
-    if (other || !schedule.suffers_from_short_rows) return other;
-    if (context.allows(Optimisation::short_rows) && context.allows(Optimisation::join) &&
-        context.allows(Optimisation::small) && could_join_by_dividing(symbols, made))
-        return for_short_rows(symbols, original, context.notes);
-    if (context.allows(Optimisation::few_columns))
-        return for_few_columns(symbols, original, context.notes);
-    return std::nullopt;
-}
-
-/// Compiles a launch, and then whatever the host may run in its place.
-void compile_with_alternatives(Program& program, Outlined outlined, Context& context) {
-    Symbols& symbols = program.kernel.symbols;
-    const Outlined original = outlined;
-    const Label block = enclose(symbols, original.launch, program.kernel.host);
-    LaunchCompiler compiler(program, outlined, context);
-    program.launches.push_back(compiler.run());
-    auto other =
-        alternative_to(symbols, original.launch, outlined.launch, compiler.schedule, context);
-    if (!other || symbols.integer(other->is_better) == 0) return;
-
-    other->launch.number = static_cast<int>(program.launches.size());
-    tidy(Runner(program.kernel, symbols, context), other->launch.general);
-    Options options = context.options;
-    if (other->without) options.disabled.insert(*other->without);
-    Context own{options, context.diagnostics, context.trace};
-    compile_with_alternatives(program,
-                              {other->launch, offer(symbols, *other, original.host, block)}, own);
+    const std::size_t first = program.launches.size();
+    compile_with_alternatives(program, outlined, context);
+    for (std::size_t i = first; i < program.launches.size(); ++i)
+        program.launches[i].has_narrow_lanes = program.launches[first].has_narrow_lanes;
 }
 
 void compile_launches(Program& program, Context& context) {
     Kernel& kernel = program.kernel;
     const Runner runner(kernel, kernel.symbols, context);
     runner.run("privatise", privatise, kernel.host);
+    if (kernel.has_steps) relate_steps(kernel, context);
     std::vector<Outlined> launches;
     stop_if_refused(context,
                     [&] { launches = outline(kernel.symbols, kernel.host, context.diagnostics); });
-    for (auto& [launch, host] : launches) {
-        if (context.allows(Optimisation::zeroing)) {
-            skip_zeroing(kernel.symbols, launch, host, context);
-            runner.check("zeroing", kernel.host);
-        }
-        if (context.allows(Optimisation::combine) && context.allows(Optimisation::atomics)) {
-            combine_atomics(kernel.symbols, launch, context);
-            runner.check("combine", launch.general);
-        }
-        compile_with_alternatives(program, {launch, host}, context);
+    for (Outlined& outlined : launches) {
+        // What is said of a step's checks would only confuse.
+        Context silent{context.options, context.diagnostics, context.trace};
+        compile_launch(program, outlined,
+                       outlined.launch.origin == Attribute(Origin::checks) ? silent : context);
     }
-    // The host may ask for the device's lanes before it picks a launch.
-    for (CompiledLaunch& launch : program.launches)
-        launch.has_narrow_lanes = program.launches.front().has_narrow_lanes;
     if (program.launches.empty() || context.options.oracle) return;
     runner.check("grid", kernel.host);
     runner.run("fold", fold, kernel.host);
@@ -339,20 +137,29 @@ void compile_launches(Program& program, Context& context) {
 
 Kernel make_oracle(Kernel kernel, Context& context) {
     const Runner runner(kernel, kernel.symbols, context);
+    if (kernel.has_steps) {
+        promote_handles(runner, kernel.host);
+        runner.run("arguments", separate_arguments, kernel.host);
+        runner.run("numbers", number_arrays_at_run_time, kernel.host);
+    }
     runner.run("pointers", resolve_pointers, kernel.host, ByAddress::none);
     runner.run("privatise", privatise, kernel.host);
-    runner.run("serialise", serialise, kernel.host);
+    runner.run("serialise", serialise, kernel.host, kernel.has_steps);
     split(runner, kernel.host, Split::everything);
     return kernel;
 }
 
 void note_accesses(Program& program) {
+    const Symbols& symbols = program.kernel.symbols;
     walk(program.kernel.host.body, [&](const Op& op) {
-        if (op.code == Opcode::launch) program.rank = std::max(program.rank, op.rank);
+        if (op.has(Call::array_share)) program.read.insert(op.memory);
         if (!is_access(op)) return;
-        for (const MemoryId memory : memories_behind(program.kernel.symbols, op.memory)) {
-            if (is_write(op)) program.written.insert(memory);
+        for (const MemoryId memory : memories_behind(symbols, op.memory)) {
             if (op.code != Opcode::store) program.read.insert(memory);
+            if (!is_write(op)) continue;
+            const Memory& own = symbols.memory(memory);
+            program.written.insert(memory);
+            if (own.is_view) program.written.insert(own.aliases.begin(), own.aliases.end());
         }
     });
 }
@@ -374,7 +181,8 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
     } else {
         kernel = program.kernel;
     }
-    const std::vector<Op*> launches = launches_of(kernel.host);
+    std::vector<Op*> launches = launches_of(kernel.host);
+    std::erase_if(launches, [](const Op* launch) { return launch->has(Origin::aliased); });
     stop_if_refused(context, [&] {
         for (const Op* launch : launches) lint(kernel.symbols, *launch, context.diagnostics);
     });

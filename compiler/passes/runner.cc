@@ -25,4 +25,22 @@ void Runner::check(PassName name, const Function& function) const {
     throw Stop{};
 }
 
+void stop_if_refused(const Context& context, const std::function<void()>& passes) {
+    const int before = context.diagnostics.refusals();
+    passes();
+    if (context.diagnostics.refusals() > before) throw Stop{};
+}
+
+void tidy(const Runner& runner, Function& function) {
+    runner.run("promote", promote, function);
+    runner.run("fold", fold, function);
+    runner.run("hoist", hoist, function);
+}
+
+void split(const Runner& runner, Function& function, Split which) {
+    runner.run("scalarise", split_vectors, function, which);
+    // Or folding would reuse, in a region that keeps its vectors, those left unused outside it.
+    runner.run("prune", prune, function);
+}
+
 } // namespace bacon::passes

@@ -3,6 +3,9 @@
 #include "context.hh"
 #include "ir/ir.hh"
 #include "passes/pass_names.hh"
+#include "passes/simplify/passes.hh"
+
+#include <functional>
 
 namespace bacon::passes {
 
@@ -37,5 +40,13 @@ class Runner {
     ir::Symbols& symbols;
     Context& context;
 };
+
+/// Throws `Stop` if the passes report an error.
+void stop_if_refused(const Context& context, const std::function<void()>& passes);
+
+/// Promotes, folds and hoists.
+void tidy(const Runner& runner, ir::Function& function);
+
+void split(const Runner& runner, ir::Function& function, Split which);
 
 } // namespace bacon::passes

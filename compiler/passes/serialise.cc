@@ -11,7 +11,7 @@ namespace {
 
 class Serialiser : public Rewriter {
   public:
-    using Rewriter::Rewriter;
+    Serialiser(Symbols& symbols, bool ends_steps) : Rewriter(symbols), ends_steps(ends_steps) {}
 
   private:
     void visit(Op op) override {
@@ -22,7 +22,7 @@ class Serialiser : public Rewriter {
         case Opcode::reduce: return reduce(op);
         case Opcode::push: return push(op);
         case Opcode::fault: return instance ? remember_fault(op) : append(std::move(op));
-        case Opcode::barrier: return call(Call::oracle_wait, {});
+        case Opcode::barrier: return call(Call::oracle_wait, Values{});
         default:
             if (op.code == Opcode::declare && symbols.memory(op.memory).space == Space::local)
                 local_arrays.push_back(op);
@@ -33,7 +33,7 @@ class Serialiser : public Rewriter {
     void run_instances(Op launch) {
         const Values sizes(launch.operands.begin(), launch.operands.begin() + 3);
         const Values group(launch.operands.begin() + 3, launch.operands.end());
-        call(Call::oracle_open, sizes);
+        call(Call::oracle_open, {sizes[0], sizes[1], sizes[2], integer(launch.rank)});
         if (!group.empty()) call(Call::oracle_group, group);
         instance = launch.label;
         Op body{.code = Opcode::block, .regions = std::move(launch.regions), .label = instance};
@@ -43,6 +43,7 @@ class Serialiser : public Rewriter {
             for_each_point(sizes, Values(3, integer(1)), [&] { keep(std::move(body)); });
         }
         instance = {};
+        if (ends_steps) call(Call::oracle_end_step, Values{});
     }
 
     void for_each_point(const Values& sizes, const Values& steps, const std::function<void()>& fill,
@@ -111,6 +112,7 @@ class Serialiser : public Rewriter {
         }
     }
 
+    bool ends_steps;
     Label instance;
     std::vector<Op> local_arrays;
     std::array<Value, 3> position;
@@ -118,8 +120,8 @@ class Serialiser : public Rewriter {
 
 } // namespace
 
-void serialise(Symbols& symbols, Function& function) {
-    Serialiser(symbols).run(function.body);
+void serialise(Symbols& symbols, Function& function, bool has_steps) {
+    Serialiser(symbols, has_steps).run(function.body);
     for (Memory& memory : symbols.memories) {
         if (memory.space == Space::local) memory.space = Space::variable;
     }

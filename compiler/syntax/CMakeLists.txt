@@ -22,7 +22,8 @@ configure_file(embedded.cc.in embedded.cc @ONLY)
 
 # The rewriting needs no Clang, so a fuzzer can build it alone.
 add_library(bacon_rewriting OBJECT
-  helpers.cc islands.cc names.cc rewrite.cc scanner.cc spelling.cc tokens.cc ${BISON_grammar_OUTPUTS})
+  callees.cc helpers.cc islands.cc names.cc rewrite.cc scanner.cc spelling.cc tokens.cc
+  ${BISON_grammar_OUTPUTS})
 target_include_directories(bacon_rewriting PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(bacon_rewriting SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bacon_rewriting PUBLIC bacon_messages)

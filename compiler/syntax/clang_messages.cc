@@ -106,6 +106,7 @@ void ClangMessages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
         map->origin_of(diagnostic.getLocation()) == Origin::prelude)
         return;
     pending.push_back(record(diagnostic));
+    met_ambiguity |= contains(pending.back().text, "ambiguous");
 
     // To Clang these are warnings, since it would give up on a kernel that drew an error.
     const std::string_view group =

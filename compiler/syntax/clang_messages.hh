@@ -21,6 +21,7 @@ class ClangMessages : public clang::DiagnosticConsumer {
 
     const SourceMap* map = nullptr; ///< Without it, messages have no place.
     Reader* reader = nullptr;
+    bool met_ambiguity = false;
     std::set<clang::SourceLocation> kernel_exits;
     /// How many entries the bracket at a place holds.
     std::function<int(clang::SourceLocation)> count_entries;

@@ -11,19 +11,9 @@ bool mentions_struct(const Tokens& tokens, Span span, const Vocabulary& vocabula
                        [&](const Token& token) { return vocabulary.structs.contains(token.text); });
 }
 
-Words hiding_functions(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary) {
-    Words hiding;
-    for (const Function& function : outline.functions) {
-        const Span parameters{function.name + 1, tokens.after(function.name + 1)};
-        if (!function.is_kernel && !mentions_struct(tokens, parameters, vocabulary))
-            hiding.insert(tokens[function.name].text);
-    }
-    return hiding;
-}
-
 /// A deduced result needs the body, and a template's defaults may not be given twice.
 bool can_have_prototype(const Tokens& tokens, const Function& function) {
-    return function.has_body && !function.is_kernel &&
+    return function.has_body &&
            std::none_of(tokens.list.begin() + function.header.begin,
                         tokens.list.begin() + function.name,
                         [](const Token& token) { return token.is("auto", "="); });
@@ -46,18 +36,23 @@ class PrototypeWriter {
         for (int i = 0; i < tokens.size(); ++i) {
             if (tokens[i].is_name() && !tokens[i - 1].is(".", "->"))
                 (tokens[i].declares ? declarations : uses)[tokens[i].text].push_back(i);
+            if (is_call(tokens, i)) calls[tokens[i].text].push_back(i);
             if (tokens[i].is("using") && !tokens[i + 1].declares)
                 declarations["using"].push_back(i);
         }
         forget_locals();
     }
 
-    void run() {
+    void run(const Vocabulary& vocabulary) {
         std::map<int, std::vector<Token>> prototypes;
         for (const Function& function : outline.functions) {
             if (!can_have_prototype(tokens, function)) continue;
             const int place = earliest_place(function);
-            if (last_before(uses, tokens[function.name].text, function.header.begin) < place)
+            const Token& name = tokens[function.name];
+            const int use =
+                last_before(function.is_kernel ? calls : uses, name.text, function.header.begin);
+            // A kernel hides a struct of its name, but only from its definition on.
+            if (use < place || (function.is_kernel && vocabulary.types.contains(name.text)))
                 continue;
             std::vector<Token> prototype = edits.apply(function.header);
             append_tokens(prototype, ";", tokens[function.name].source);
@@ -106,9 +101,20 @@ class PrototypeWriter {
     Edits& edits;
     Places declarations;
     Places uses;
+    Places calls;
 };
 
 } // namespace
+
+Words hiding_functions(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary) {
+    Words hiding;
+    for (const Function& function : outline.functions) {
+        const Span parameters{function.name + 1, tokens.after(function.name + 1)};
+        if (!function.is_kernel && !mentions_struct(tokens, parameters, vocabulary))
+            hiding.insert(tokens[function.name].text);
+    }
+    return hiding;
+}
 
 Words functions_with_own_numbers(const Tokens& tokens, const Outline& outline,
                                  const Vocabulary& vocabulary) {
@@ -122,16 +128,13 @@ Words functions_with_own_numbers(const Tokens& tokens, const Outline& outline,
     return names;
 }
 
-void overload_ours(Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
+void overload_ours(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
                    Edits& edits) {
     const Words hiding = hiding_functions(tokens, outline, vocabulary);
     for (const Function& function : outline.functions) {
-        Token& name = tokens.list[function.name];
-        if (!vocabulary.functions.contains(name.text)) continue;
-        if (function.is_kernel) {
-            // Nothing calls a kernel, so `kernel ... dot(...)` may use our `dot`.
-            name.become_name_apart();
-        } else if (!hiding.contains(name.text)) {
+        const Token& name = tokens[function.name];
+        if (!function.is_kernel && vocabulary.functions.contains(name.text) &&
+            !hiding.contains(name.text)) {
             edits.insert_before(function.header.begin, "using __library ::");
             edits.insert_before(function.header.begin, name.text);
             edits.insert_before(function.header.begin, ";");
@@ -141,8 +144,14 @@ void overload_ours(Tokens& tokens, const Outline& outline, const Vocabulary& voc
     }
 }
 
-void add_prototypes(const Tokens& tokens, const Outline& outline, Edits& edits) {
-    PrototypeWriter(tokens, outline, edits).run();
+bool is_call(const Tokens& tokens, int index) {
+    return tokens[index].is_name() && !tokens[index].declares && tokens[index + 1].is("(") &&
+           !tokens[index - 1].is(".", "->");
+}
+
+void add_prototypes(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
+                    Edits& edits) {
+    PrototypeWriter(tokens, outline, edits).run(vocabulary);
 }
 
 } // namespace bacon::syntax

@@ -10,11 +10,19 @@ namespace bacon::syntax {
 [[nodiscard]] Words functions_with_own_numbers(const Tokens& tokens, const Outline& outline,
                                                const Vocabulary& vocabulary);
 
-/// Keeps our function in sight beside each of the user's that takes a struct, or is a kernel.
-void overload_ours(Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
+/// The names of the user's functions that hide ours.
+[[nodiscard]] Words hiding_functions(const Tokens& tokens, const Outline& outline,
+                                     const Vocabulary& vocabulary);
+
+/// Keeps our function in sight beside each of the user's that takes a struct.
+void overload_ours(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
                    Edits& edits);
 
-/// Adds a prototype for each helper that is used above its definition. Requires all other edits.
-void add_prototypes(const Tokens& tokens, const Outline& outline, Edits& edits);
+/// Whether the token names a function, and not a method, that is called there.
+[[nodiscard]] bool is_call(const Tokens& tokens, int index);
+
+/// Adds a prototype for each function that is used above its definition. Requires all other edits.
+void add_prototypes(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
+                    Edits& edits);
 
 } // namespace bacon::syntax

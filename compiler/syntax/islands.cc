@@ -55,7 +55,7 @@ void Islands::definition(Span header, Span whole) {
         function->has_body = true;
         outline.functions.push_back(*function);
         add_declaration(whole.end);
-    } else if (tokens[header.end - 1].is(")", "const")) {
+    } else if (tokens[header.end - 1].is(")", "const") && !tokens[whole.end].is(";", ",", "(")) {
         add_declaration(whole.end);
     }
 }
@@ -67,7 +67,10 @@ void Islands::close_namespace(Span whole) {
     add_declaration(whole.end);
 }
 
-void Islands::open_kernel(Span brace) { kernel_brace = brace.begin; }
+void Islands::open_kernel(Span brace) {
+    kernel_brace = brace.begin;
+    lacks_label = has_launch = false;
+}
 
 void Islands::abandon_kernel() { edits.erase({kernel_brace + 1, tokens[kernel_brace].partner}); }
 
@@ -76,6 +79,7 @@ void Islands::kernel(Span keyword, Span signature, Span whole) {
     if (tokens[whole.begin].is("template")) report(tokens[keyword.begin], Message::kernel_template);
     if (auto function = function_in(signature)) {
         function->has_body = function->is_kernel = true;
+        function->has_launch = has_launch;
         outline.functions.push_back(*function);
     } else {
         report(tokens[keyword.begin], Message::kernel_signature);
@@ -86,6 +90,14 @@ void Islands::kernel(Span keyword, Span signature, Span whole) {
 }
 
 void Islands::label(Span span) { edits.erase(span); }
+
+void Islands::unlabelled(Span statements) { lacks_label = statements.end > kernel_brace + 1; }
+
+void Islands::open_body(Span span) {
+    if (lacks_label) report(tokens[kernel_brace + 1], Message::missing_section);
+    has_launch = true;
+    label(span);
+}
 
 void Islands::launch_shape(Span directive, Span subscript) {
     const Token& word = tokens[directive.begin];
@@ -114,6 +126,13 @@ void Islands::reduction(Span directive) {
     if (!tokens[directive.begin - 1].is(";", "{", "}", ")", ":", "else", "do"))
         report(tokens[directive.begin], Message::reduce_inside_statement);
     edits.insert_after(directive.begin, "( ) ,");
+}
+
+void Islands::step(Span shape) {
+    const int range_end = tokens.after(shape.begin + 1);
+    edits.insert_before(shape.begin, "for (");
+    if (range_end < shape.end) edits.insert_before(range_end, ",");
+    edits.insert_before(shape.end, "; __step ( ) ; )");
 }
 
 std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared, Edits& edits,

@@ -14,6 +14,7 @@ struct Function {
     int scope = -1; ///< The brace of the namespace that holds it, if one does.
     bool has_body = false;
     bool is_kernel = false;
+    bool has_launch = false; ///< A kernel with a `BODY:`.
 };
 
 /// The shape of a file, outside of bodies.
@@ -63,10 +64,13 @@ class Islands {
     void abandon_kernel();
     void kernel(Span keyword, Span signature, Span whole);
     void label(Span span);
+    void unlabelled(Span statements);
+    void open_body(Span span);
     void launch_shape(Span directive, Span subscript);
 
     void container(Span type, Span subscript);
     void reduction(Span directive);
+    void step(Span shape);
 
     const Tokens& tokens;
     const Reporter& report;
@@ -80,6 +84,8 @@ class Islands {
     Edits& edits;
     std::vector<int> scopes{-1};
     int range_rank = 0;
+    bool lacks_label = false; ///< Whether the kernel has statements, and no `SETUP:` before them.
+    bool has_launch = false;
 };
 
 } // namespace bacon::syntax

@@ -14,6 +14,7 @@ struct Vocabulary {
     Words types;
     Words structs;   ///< With their aliases.
     Words functions; ///< Those of ours that the user sees.
+    Words templates; ///< The library's functions that deduce their arguments' types.
 };
 
 /// The names that the prelude gives to users. Its only structs are the containers.

@@ -106,7 +106,8 @@ void find_kernels(const clang::DeclContext& scope, Program& program) {
         if (const auto* inner = llvm::dyn_cast<clang::NamespaceDecl>(declaration))
             find_kernels(*inner, program);
         const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-        if (function != nullptr && mark_of(*function).name == "kernel")
+        if (function != nullptr && function->isThisDeclarationADefinition() &&
+            mark_of(*function).name == "kernel")
             program.kernels.push_back(function);
     }
 }
@@ -138,13 +139,14 @@ int count_entries(const Tokens& tokens, const Reader& reader, clang::SourceLocat
 }
 
 void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const std::string& path,
-                Diagnostics& diagnostics, const std::function<void(const Program&)>& use) {
+                Conversions conversions, Diagnostics& diagnostics,
+                const std::function<void(const Program&)>& use) {
     SourceMap map(clang.getSourceManager());
     messages.map = &map;
     Watchdog watchdog(diagnostics.files());
     Reader reader(clang.getPreprocessor(), map, diagnostics, watchdog);
     messages.reader = &reader;
-    std::optional<Sources> sources = reader.read(path);
+    std::optional<Sources> sources = reader.read(path, conversions);
     messages.flush();
     if (diagnostics.has_errors()) return;
 
@@ -166,6 +168,25 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
     messages.flush();
     clang.getDiagnostics().setSuppressAllDiagnostics(true);
     if (!diagnostics.has_errors()) use(program_in(clang.getSema(), map, watchdog));
+}
+
+/// Says whether a call was ambiguous.
+bool attempt(const std::string& path, const Options& options, Conversions conversions,
+             Diagnostics& diagnostics, const std::function<void(const Program&)>& use) {
+    ClangMessages messages(diagnostics);
+    auto clang = std::make_unique<clang::CompilerInstance>();
+    configure(*clang, options, messages);
+    bool has_parsed = false;
+    try {
+        parse_with(*clang, messages, path, conversions, diagnostics, [&](const Program& program) {
+            has_parsed = true;
+            use(program);
+        });
+    } catch (const OverLimit&) {
+        llvm::BuryPointer(std::move(clang));
+        return false;
+    }
+    return messages.met_ambiguity && !has_parsed;
 }
 
 } // namespace
@@ -193,14 +214,16 @@ void parse(const std::string& path, const Options& options, Diagnostics& diagnos
     llvm::install_bad_alloc_error_handler(
         [](void*, const char*, bool) { exit_for_lack_of_memory(); });
     run_on_big_stack([&] {
-        ClangMessages messages(diagnostics);
-        auto clang = std::make_unique<clang::CompilerInstance>();
-        configure(*clang, options, messages);
-        try {
-            parse_with(*clang, messages, path, diagnostics, use);
-        } catch (const OverLimit&) {
-            llvm::BuryPointer(std::move(clang));
-        }
+        const Diagnostics before = diagnostics;
+        if (!attempt(path, options, Conversions::implicit, diagnostics, use)) return;
+        // A conversion to an image must not spoil a call that resolves without it.
+        const Diagnostics first = std::exchange(diagnostics, before);
+        bool is_valid = false;
+        attempt(path, options, Conversions::written_out, diagnostics, [&](const Program& program) {
+            is_valid = true;
+            use(program);
+        });
+        if (!is_valid) diagnostics = first;
     });
 }
 

@@ -118,7 +118,7 @@ bool is_floating_constant(std::string_view name) {
     return names.contains(name);
 }
 
-std::string prelude_for(const Tokens& user, const Tokens& library) {
+std::string prelude_for(const Tokens& user, const Tokens& library, Conversions conversions) {
     std::set<std::string_view> members;
     std::set<std::string_view> others;
     for (const Tokens* tokens : {&user, &library})
@@ -126,7 +126,8 @@ std::string prelude_for(const Tokens& user, const Tokens& library) {
             if ((*tokens)[i].is_name())
                 ((*tokens)[i - 1].is(".", "->") ? members : others).insert((*tokens)[i].text);
 
-    std::string text = "#define NAMED_CONVERSIONS";
+    std::string text = fmt::format("#define CONVERSION explicit({})\n#define NAMED_CONVERSIONS",
+                                   conversions == Conversions::written_out);
     for (const std::string_view name : others) text += conversion(name);
     for (const int width : widths) {
         text += fmt::format("\n#define SWIZZLES_{}", width);

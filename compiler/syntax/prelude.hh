@@ -19,8 +19,12 @@ struct EmbeddedFile {
 [[nodiscard]] std::string constant_macros();
 [[nodiscard]] bool is_floating_constant(std::string_view name);
 
+/// Between an array and an image.
+enum class Conversions { implicit, written_out };
+
 /// Source that includes the prelude, with the swizzles and conversions that the tokens name.
 /// There are far too many of those to declare them all.
-[[nodiscard]] std::string prelude_for(const Tokens& user, const Tokens& library);
+[[nodiscard]] std::string prelude_for(const Tokens& user, const Tokens& library,
+                                      Conversions conversions);
 
 } // namespace bacon::syntax

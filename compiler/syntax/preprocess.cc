@@ -196,7 +196,7 @@ Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& d
 
 Reader::~Reader() = default;
 
-std::optional<Sources> Reader::read(const std::string& path) {
+std::optional<Sources> Reader::read(const std::string& path, Conversions conversions) {
     auto entry = preprocessor.getFileManager().getFileRef(path, /*OpenFile=*/true);
     if (!entry) {
         diagnostics.report({}, Message::unreadable_source, path, toString(entry.takeError()));
@@ -222,7 +222,7 @@ std::optional<Sources> Reader::read(const std::string& path) {
     for (const std::string& file : watcher->library_files)
         includes += fmt::format("#include \"{}\"\n", file);
     sources.library = read_apart(includes);
-    sources.prelude = read_apart(prelude_for(sources.user, sources.library));
+    sources.prelude = read_apart(prelude_for(sources.user, sources.library, conversions));
     return sources;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "syntax/parse.hh"
+#include "syntax/prelude.hh"
 #include "syntax/rewrite.hh"
 
 #include <clang/Lex/Token.h>
@@ -60,7 +61,7 @@ class Reader {
 
     /// Reads the user's file, then the library files that it asked for, then the prelude.
     /// None sees another's macros. Gives nothing after an error.
-    [[nodiscard]] std::optional<Sources> read(const std::string& path);
+    [[nodiscard]] std::optional<Sources> read(const std::string& path, Conversions conversions);
 
     /// Gives the rewritten tokens back to the preprocessor, for the parser to take.
     void feed(const std::vector<Token>& tokens);

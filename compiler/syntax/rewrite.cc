@@ -1,5 +1,6 @@
 #include "syntax/rewrite.hh"
 
+#include "syntax/callees.hh"
 #include "syntax/helpers.hh"
 #include "syntax/spelling.hh"
 
@@ -33,8 +34,12 @@ class Rewriter {
         const std::optional<Outline> outline = outline_of(tokens, edits);
         if (!outline) return false;
         respell({tokens, vocabulary, declared, {}}, edits, report);
-        for (const Function& function : outline->functions)
-            if (function.scope < 0) vocabulary.functions.insert(tokens[function.name].text);
+        for (const Function& function : outline->functions) {
+            if (function.scope >= 0) continue;
+            vocabulary.functions.insert(tokens[function.name].text);
+            if (is_generic(tokens, function))
+                vocabulary.templates.insert(tokens[function.name].text);
+        }
         append("namespace __library {", tokens, edits);
         return true;
     }
@@ -47,10 +52,12 @@ class Rewriter {
                  functions_with_own_numbers(tokens, *outline, vocabulary)},
                 edits, report);
         redirect_global_scope(tokens, vocabulary, edits);
+        wrap_passed_functions(tokens, *outline, vocabulary, edits);
         overload_ours(tokens, *outline, vocabulary, edits);
-        add_prototypes(tokens, *outline, edits);
+        rank_kernels_last(tokens, *outline, vocabulary, edits);
+        add_prototypes(tokens, *outline, vocabulary, edits);
         for (const Function& function : outline->functions)
-            if (function.is_kernel) add_exits(tokens, function.header.end);
+            if (function.has_launch) add_exits(tokens, function.header.end);
         append("namespace __user { using namespace __library ;", tokens, edits);
         return true;
     }

@@ -67,6 +67,16 @@ int Scanner::next(Span& span) {
     return result;
 }
 
+namespace {
+
+/// What should have come at `at`, in the middle of a declaration or a directive.
+const char* expected_after(const Tokens& tokens, int at) {
+    if (tokens[at - 1].is(",")) return "a name";
+    return tokens[at - 1].is("]") ? "';'" : "'['";
+}
+
+} // namespace
+
 void Grammar::report_syntax_error(const context& where) const {
     using Symbol = symbol_kind;
     std::array<symbol_kind_type, YYNTOKENS> buffer{};
@@ -79,22 +89,18 @@ void Grammar::report_syntax_error(const context& where) const {
     const int at = std::min(where.location().begin, tokens.size());
     const symbol_kind_type found = where.token();
 
-    if (expects(Symbol::S_RANGE))
+    const bool expects_statement = expects(Symbol::S_OTHER);
+    if (expects(Symbol::S_RANGE) && !expects_statement)
         report(tokens[at - 2], Message::missing_range);
-    else if (!expects(Symbol::S_OTHER) && !expects(Symbol::S_BODY))
-        report(tokens[at - 1], Message::expected_after,
-               tokens[at - 1].is("]")   ? "';'"
-               : tokens[at - 1].is(",") ? "a name"
-                                        : "'['",
+    else if (expects(by_kind(static_cast<token_kind_type>('{')).kind()) && !expects_statement)
+        report(tokens[tokens[at - 1].partner - 1], Message::step_without_block);
+    else if (!expects_statement)
+        report(tokens[at - 1], Message::expected_after, expected_after(tokens, at),
                tokens[at - 1].text);
     else if (found == Symbol::S_RANGE || found == Symbol::S_GROUP)
         report(tokens[at], Message::misplaced_directive, tokens[at].text);
     else if (found == Symbol::S_SETUP || found == Symbol::S_BODY)
         report(tokens[at], Message::misplaced_section, tokens[at].text);
-    else if (islands.kernel_brace >= 0 && tokens[at].is("}"))
-        report(tokens[islands.kernel_brace], Message::missing_body);
-    else if (expects(Symbol::S_BODY) && !expects(Symbol::S_OTHER))
-        report(tokens[at], Message::missing_section);
     else if (found == Symbol::S_KERNEL)
         report(tokens[at], Message::misplaced_kernel);
     else if (found == Symbol::S_CONTAINER || found == Symbol::S_REDUCE)

@@ -1,5 +1,7 @@
 #include "syntax/spelling.hh"
 
+#include "syntax/helpers.hh"
+
 namespace bacon::syntax {
 namespace {
 
@@ -109,9 +111,7 @@ class Speller {
     }
 
     [[nodiscard]] bool may_call_ours(int i) const {
-        const Token& name = tokens[i];
-        return name.is_name() && tokens[i + 1].is("(") && !name.declares &&
-               !tokens[i - 1].is(".", "->") && !source.own_functions.contains(name.text);
+        return is_call(tokens, i) && !source.own_functions.contains(tokens[i].text);
     }
 
     void arguments_of_ours(int callee) {

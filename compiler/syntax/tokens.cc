@@ -144,6 +144,10 @@ void Edits::insert_after(int index, std::string_view text) {
     append_tokens(after[index], text, tokens[index].source);
 }
 
+void Edits::insert_after(int index, const std::vector<Token>& inserted) {
+    after[index].insert(after[index].end(), inserted.begin(), inserted.end());
+}
+
 std::vector<Token> Edits::apply(Span span) const {
     std::vector<Token> result;
     const auto add = [&](const std::map<int, std::vector<Token>>& insertions, int index) {

@@ -99,6 +99,7 @@ class Edits {
     void replace(int index, std::string_view text);
     void insert_before(int index, std::string_view text);
     void insert_after(int index, std::string_view text);
+    void insert_after(int index, const std::vector<Token>& inserted);
     /// Before the token, and before all that has been inserted there.
     void insert_ahead(int index, const std::vector<Token>& inserted);
 

@@ -28,6 +28,12 @@ class Extents {
         return static_cast<int>(list()[dimension]);
     }
     [[nodiscard]] std::array<int, 3> shape() const;
+    /// With 1s in front, for the dimensions that it lacks.
+    [[nodiscard]] std::array<int, 3> padded_shape() const {
+        return {static_cast<int>(padded[0]), static_cast<int>(padded[1]),
+                static_cast<int>(padded[2])};
+    }
+    [[nodiscard]] int dimensions() const { return static_cast<int>(rank); }
     [[nodiscard]] std::size_t bytes() const { return element * padded[0] * padded[1] * padded[2]; }
     [[nodiscard]] std::size_t element_bytes() const { return element; }
 

@@ -35,6 +35,7 @@ class PooledMemory {
     [[nodiscard]] char* host() const { return allocation.host.get(); }
     /// Whether the host memory came straight from the system, and so began as zeros.
     [[nodiscard]] bool began_zeroed() const { return fresh; }
+    void note_used() { fresh = false; }
     /// Exactly as large as was asked for, so that a memory checker sees where it ends.
     [[nodiscard]] DeviceBuffer& buffer(const DeviceMemory& device);
 

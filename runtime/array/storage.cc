@@ -32,6 +32,11 @@ std::shared_ptr<Storage> Storage::lazy_copy(std::shared_ptr<Storage> original) {
     return storage;
 }
 
+void Storage::renew(Contents contents) {
+    pooled.note_used();
+    current = contents == Contents::zero ? neither : on_both;
+}
+
 void Storage::finish_copy() {
     if (!original) return;
     const std::lock_guard lock(mutex);

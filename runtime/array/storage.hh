@@ -23,6 +23,9 @@ class Storage : public HostSide {
     /// A copy that reads `original` until it is first written. `original` must never change.
     [[nodiscard]] static std::shared_ptr<Storage> lazy_copy(std::shared_ptr<Storage> original);
 
+    /// Makes it as good as new. Requires: it came from `allocate`, and nothing else has it.
+    void renew(Contents contents);
+
     /// Gives a lazy copy bytes of its own. Does nothing to any other storage.
     void finish_copy();
 

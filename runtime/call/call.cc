@@ -2,7 +2,8 @@
 
 #include "cluster/cluster_launcher.hh"
 #include "device/errors.hh"
-#include "launch/launcher.hh"
+#include "launch/buffers.hh"
+#include "steps/backlog.hh"
 #include "support/float_mode.hh"
 
 #include <Bacon/Kernel.hh>
@@ -10,7 +11,7 @@
 
 #include <algorithm>
 #include <iostream>
-#include <list>
+
 #include <sstream>
 
 namespace Bacon::inline BACON_ABI {
@@ -30,7 +31,10 @@ void print_timing(const char* name, double build_seconds, double run_seconds) {
 } // namespace
 
 struct Call::State {
-    explicit State(const KernelInfo& info) : context(info), launcher(context) {}
+    explicit State(const KernelInfo& info)
+        : context(info), buffers(context), launcher(context), backlog(context) {
+        context.run_backlog = [this] { backlog.run(); };
+    }
 
     /// Runs a step of the call. On a cluster, its failure becomes every rank's.
     template <class Action>
@@ -45,7 +49,8 @@ struct Call::State {
 
     template <class... Arguments>
     ArrayBuffer& add_array(const char* name, Arguments&&... arguments) {
-        ArrayBuffer& array = arrays.emplace_back(context, name, arguments...);
+        if (!is_in_step) buffers.end_unreachable();
+        ArrayBuffer& array = buffers.add_array(name, arguments...);
         if (cluster) {
             const std::array<int, 3> shape = array.shape();
             cluster->agreement.note("the extents of " + std::string(name),
@@ -54,11 +59,18 @@ struct Call::State {
         return array;
     }
 
+    void throw_any_fault() const {
+        if (const FaultRecord* fault = context.fault())
+            throw fault_error(context.info, *fault, launcher.current().rank);
+    }
+
     DefaultFloatMode float_mode; ///< For SETUP as much as for the launches.
-    std::list<ArrayBuffer> arrays;
-    std::list<ListBuffer> lists;
-    CallContext context; ///< After the buffers, so that it waits before they are freed.
+    CallContext context;
+    Buffers buffers;
     Launcher launcher;
+    Reach reach;
+    Backlog backlog;
+    bool is_in_step = false;
     std::optional<ClusterLauncher> cluster;
     std::optional<Timer> timer;
 };
@@ -79,8 +91,8 @@ void Call::expect_same(const char* name, const void* bytes, std::size_t count) {
 Buffer& Call::bind(const char* name, const ArrayBase& array, int rank, Access access) {
     return state->step([&]() -> Buffer& {
         ArrayBuffer& bound = state->add_array(name, array, rank, access);
-        for (ArrayBuffer& other : state->arrays)
-            if (&other != &bound) bound.separate_from(other);
+        for (std::optional<ArrayBuffer>& other : state->buffers.arrays)
+            if (&*other != &bound) bound.separate_from(*other);
         return bound;
     });
 }
@@ -94,17 +106,57 @@ Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
     });
 }
 
-void Call::will_overwrite(const Argument& array, std::initializer_list<std::int64_t> box) {
+void Call::will_overwrite(Buffer& array, std::initializer_list<std::int64_t> box) {
+    auto& own = static_cast<ArrayBuffer&>(array);
     // A GPU clears all of an array sooner than it could be sent the border.
-    if (!state->cluster && array_in(array)->is_known_zero() && device().is_cpu)
-        array_in(array)->zero_around(box);
+    if (!state->cluster && own.is_known_zero() && device().is_cpu) own.will_overwrite(box);
+}
+
+void Call::check_extents(const char* name, Site site, std::initializer_list<std::int64_t> extents) {
+    const Extents asked(extents, 1);
+    if (const char* flaw = asked.flaw())
+        state->step([&] {
+            throw kernel_error(state->context.info, name + asked.text() + " " + flaw, site);
+        });
+}
+
+std::int64_t Call::clone(std::int64_t share) {
+    return state->step([&] {
+        if (share == 0)
+            throw kernel_error(state->context.info, "SETUP cannot copy a local or private array");
+        auto& original = static_cast<ArrayBuffer&>(buffer_of(share));
+        const bool is_zero = original.is_known_zero();
+        ArrayBuffer& copy = state->add_array(original.name, original.site, original.extents,
+                                             is_zero ? Contents::zero : Contents::any);
+        if (!is_zero) copy.copy_from(original);
+        --original.handles;
+        return share_of(copy);
+    });
 }
 
 Buffer& Call::list(const char* name, Site site, std::size_t element_bytes) {
-    return state->lists.emplace_back(state->context, name, site, element_bytes);
+    return state->buffers.add_list(name, site, element_bytes);
 }
 
-void Call::use(const KernelInfo& version) { state->launcher.use(version); }
+void Call::use(const KernelInfo& launch) {
+    state->is_in_step = true;
+    state->launcher.use(launch);
+    state->reach.clear(!state->cluster && (!state->backlog.is_empty() ||
+                                           (launch.roles && state->buffers.has_untouched_array())));
+}
+
+Reach& Call::reach() { return state->reach; }
+
+void Call::end_step() {
+    state->step([&] {
+        state->context.wait();
+        state->throw_any_fault();
+        if (state->cluster) state->cluster->agreement.meet("step");
+    });
+    for (ListBuffer& list : state->buffers.lists) list.end_step();
+    state->buffers.end_unreachable();
+    state->is_in_step = false;
+}
 
 DeviceTraits Call::device() {
     return state->step(
@@ -117,12 +169,12 @@ void Call::reserve(std::int64_t private_bytes, std::int64_t local_bytes) {
     state->step([&] { state->launcher.reserve(private_bytes, local_bytes); });
 }
 
-void Call::launch(const Shape& shape, std::initializer_list<Argument> arguments) {
+void Call::launch(const Shape& shape, std::initializer_list<Argument> arguments, const Grid* grid) {
     if (std::ranges::count(shape.global, 0) != 0) return;
     state->step([&] {
         if (state->cluster)
             state->cluster->launch(shape, arguments);
-        else
+        else if (!state->backlog.take(state->launcher, shape, arguments, grid, state->reach))
             state->launcher.launch(shape, arguments);
     });
 }
@@ -131,9 +183,9 @@ void Call::finish() {
     const CallContext& context = state->context;
     state->step([&] {
         state->launcher.finish();
-        if (const FaultRecord* fault = context.fault())
-            throw fault_error(context.info, *fault, true);
-        for (ListBuffer& list : state->lists) list.elements();
+        state->throw_any_fault();
+        for (ListBuffer& list : state->buffers.lists)
+            if (list.handles > 0) list.elements();
         if (state->cluster) state->cluster->agreement.conclude();
     });
     if (state->timer) {
@@ -142,13 +194,13 @@ void Call::finish() {
     }
 }
 
-void Call::fail(int site, std::initializer_list<std::int64_t> values,
-                const std::int32_t* position) {
+void Call::fail(int site, std::initializer_list<std::int64_t> values, const std::int32_t* position,
+                int rank) {
     FaultRecord record{};
     record.site = site + 1;
     std::ranges::copy(values, record.values);
-    if (position) std::copy_n(position, state->context.info.rank, record.position);
-    const Error error = fault_error(state->context.info, record, position != nullptr);
+    std::copy_n(position, rank, record.position);
+    const Error error = fault_error(state->context.info, record, rank);
     if (state->cluster) state->cluster->agreement.fail(error);
     throw error;
 }

@@ -27,12 +27,37 @@ std::int64_t round_up(std::int64_t number, std::int64_t multiple) {
     return (number + multiple - 1) / multiple * multiple;
 }
 
+bool holds_a_tile(const Grid::Cuts& cuts, const Tiling& tiling) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (cuts[axis].high - cuts[axis].low < tiling.tile[axis]) return false;
+    }
+    return true;
+}
+
+void empty_fast_box(Grid::Cuts& cuts) {
+    for (Grid::Cut& cut : cuts) cut.low = cut.high = 0;
+}
+
+void fit_box_to_tiles(Grid::Cuts& cuts, const Tiling& tiling) {
+    if (!holds_a_tile(cuts, tiling)) {
+        if (!tiling.masks_small_box) empty_fast_box(cuts);
+        return;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        Grid::Cut& cut = cuts[axis];
+        cut.anchor = cut.low % tiling.tile[axis];
+        const bool masks_rest = tiling.masks_small_box && axis == tiling.lane_axis && !tiling.packs;
+        if (!tiling.shifts_last_tile && !masks_rest)
+            cut.high -= (cut.high - cut.low) % tiling.tile[axis];
+    }
+}
+
 } // namespace
 
-void check_group(const KernelInfo& info, const std::array<int, 3>& range,
+void check_group(const KernelInfo& info, int rank, const std::array<int, 3>& range,
                  const std::array<int, 3>& group) {
     const auto as_written = [&](const std::array<int, 3>& box) {
-        return bracketed(std::vector<std::int64_t>(box.rend() - info.rank, box.rend()));
+        return bracketed(std::vector<std::int64_t>(box.rend() - rank, box.rend()));
     };
     for (int axis = 0; axis < 3; ++axis) {
         if (group[axis] <= 0) {
@@ -46,10 +71,20 @@ void check_group(const KernelInfo& info, const std::array<int, 3>& range,
     }
 }
 
+void Grid::use(const KernelInfo& launch, const Tiling* its_variants) {
+    call.use(launch);
+    info = &launch;
+    variants = its_variants;
+    group_size = {1, 1, 1};
+    targets.clear();
+    longest_packed_loop = 0;
+    uses_atomics = joins_rows = false;
+}
+
 void Grid::open(int cols, int rows, int deps) {
     cuts = {Cut{.size = cols, .high = cols}, Cut{.size = rows, .high = rows},
             Cut{.size = deps, .high = deps}};
-    if (is_empty()) return drop_fast_box();
+    if (is_empty()) return empty_fast_box(cuts);
     device = call.device();
     tiling =
         &variants[device.lanes == 1 ? 0
@@ -58,14 +93,10 @@ void Grid::open(int cols, int rows, int deps) {
 
 void Grid::group(int cols, int rows, int deps) {
     group_size = {cols, rows, deps};
-    check_group(info, {cuts[0].size, cuts[1].size, cuts[2].size}, group_size);
+    check_group(*info, info->rank, {cuts[0].size, cuts[1].size, cuts[2].size}, group_size);
 }
 
 bool Grid::is_empty() const { return cuts[0].size <= 0 || cuts[1].size <= 0 || cuts[2].size <= 0; }
-
-void Grid::drop_fast_box() {
-    for (Cut& cut : cuts) cut.low = cut.high = 0;
-}
 
 void Grid::shrink(const std::array<std::int64_t, 3>& factors, Wide least) {
     if (!has_fast_box()) return;
@@ -81,7 +112,7 @@ void Grid::shrink(const std::array<std::int64_t, 3>& factors, Wide least) {
         const double share = static_cast<double>(losses[axis]) / (cuts[axis].high - cuts[axis].low);
         if (share < least_share) std::tie(least_share, best) = std::pair(share, axis);
     }
-    if (best < 0) return drop_fast_box();
+    if (best < 0) return empty_fast_box(cuts);
     if (factors[best] > 0) {
         cuts[best].low += losses[best];
     } else {
@@ -102,13 +133,6 @@ bool Grid::prefers_atomics(std::int64_t target_bytes) {
     return is_large;
 }
 
-void Grid::check_extents(const char* name, Site site,
-                         std::initializer_list<std::int64_t> extents) const {
-    const Extents asked(extents, 1);
-    if (const char* flaw = asked.flaw())
-        throw kernel_error(info, name + asked.text() + " " + flaw, site);
-}
-
 void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
     if (is_empty() || (instance_bytes == 0 && group_bytes == 0)) return;
     // A group's arrays count once for each member. It uses lanes only while they are small.
@@ -119,13 +143,13 @@ void Grid::reserve(std::int64_t instance_bytes, std::int64_t group_bytes) {
 }
 
 void Grid::limit_panels(unsigned axes, int trips, std::int64_t elements) {
-    if (!has_fast_box() || !tiling->packs || !holds_a_tile()) return;
+    if (!has_fast_box() || !tiling->packs || !holds_a_tile(cuts, *tiling)) return;
     longest_packed_loop = std::max(longest_packed_loop, trips);
     Wide copied = trips;
     for (int axis = 0; axis < 3; ++axis) {
         if ((axes >> axis & 1U) != 0) copied *= cuts[axis].high - cuts[axis].low;
     }
-    if (copied > elements) drop_fast_box();
+    if (copied > elements) empty_fast_box(cuts);
 }
 
 bool Grid::join_rows(bool adjoin) {
@@ -137,32 +161,45 @@ bool Grid::join_rows(bool adjoin) {
 
 void Grid::cut(bool has_fast_body) {
     if (is_empty()) return;
-    if (!has_fast_body) drop_fast_box();
-    fit_box_to_tiles();
-    if (tiling->work == Tiling::block) return choose_blocks();
+    if (!has_fast_body) empty_fast_box(cuts);
+    fit_box_to_tiles(cuts, *tiling);
+    if (tiling->work == Tiling::block) return recall_or_choose_blocks();
     for (int axis = 0; axis < 3; ++axis) cuts[axis].block = tiling->tile[axis];
 }
 
-bool Grid::holds_a_tile() const {
+Box Grid::block_at(const std::array<int, 3>& index) const {
+    Box box;
     for (int axis = 0; axis < 3; ++axis) {
-        if (cuts[axis].high - cuts[axis].low < tiling->tile[axis]) return false;
+        const Cut& cut = cuts[axis];
+        const std::int64_t start = cut.anchor + index[axis] * cut.block;
+        box.end[axis] = index[axis] + 1 == cut.blocks() ? cut.size : start + cut.block;
+        const std::int64_t last_tile =
+            tiling->shifts_last_tile
+                ? std::min<std::int64_t>(box.end[axis], cut.high) - tiling->tile[axis]
+                : start;
+        box.begin[axis] = index[axis] == 0 ? 0 : std::clamp<std::int64_t>(last_tile, 0, start);
+        if (tiling->shifts_last_tile && start >= cut.high) box.begin[axis] = start;
     }
-    return true;
+    return box;
 }
 
-void Grid::fit_box_to_tiles() {
-    if (!holds_a_tile()) {
-        if (!tiling->masks_small_box) drop_fast_box();
-        return;
-    }
+Grid::Cuts Grid::part(const Box& box) const {
+    Cuts own = cuts;
+    bool has_fast_part = true;
     for (int axis = 0; axis < 3; ++axis) {
-        Cut& cut = cuts[axis];
-        cut.anchor = cut.low % tiling->tile[axis];
-        const bool masks_rest =
-            tiling->masks_small_box && axis == tiling->lane_axis && !tiling->packs;
-        if (!tiling->shifts_last_tile && !masks_rest)
-            cut.high -= (cut.high - cut.low) % tiling->tile[axis];
+        own[axis].low = static_cast<int>(std::max<std::int64_t>(own[axis].low, box.begin[axis]));
+        own[axis].high = static_cast<int>(std::min<std::int64_t>(own[axis].high, box.end[axis]));
+        has_fast_part &= own[axis].low < own[axis].high;
     }
+    if (has_fast_part)
+        fit_box_to_tiles(own, *tiling);
+    else
+        empty_fast_box(own);
+    for (int axis = 0; axis < 3; ++axis) {
+        own[axis].block = box.length(axis);
+        own[axis].anchor = static_cast<int>(box.begin[axis] - box.length(axis));
+    }
+    return own;
 }
 
 double Grid::work() const {
@@ -189,6 +226,24 @@ bool Grid::resize_blocks(int axis, std::int64_t length) {
     if (cut.block < before && can_afford_copies() && !(joins_rows && axis == 0)) return true;
     cut.block = before;
     return false;
+}
+
+/// A loop of steps plans each once. A call's first launch is not remembered, as it is mostly the
+/// last.
+void Grid::recall_or_choose_blocks() {
+    if (!std::exchange(has_cut, true)) return choose_blocks();
+    std::vector<std::int64_t>& circumstances = current_circumstances;
+    circumstances.assign({joins_rows ? 1 : 0, longest_packed_loop});
+    for (const Cut& cut : cuts) circumstances.insert(circumstances.end(), {cut.size, cut.anchor});
+    for (const Target& target : targets) circumstances.push_back(target.slots);
+    auto plan = std::ranges::find(plans, tiling, &Plan::tiling);
+    if (plan == plans.end()) plan = plans.insert(plan, {tiling});
+    if (plan->circumstances != circumstances) {
+        choose_blocks();
+        plan->circumstances = circumstances;
+        for (int axis = 0; axis < 3; ++axis) plan->blocks[axis] = cuts[axis].block;
+    }
+    for (int axis = 0; axis < 3; ++axis) cuts[axis].block = plan->blocks[axis];
 }
 
 void Grid::choose_blocks() {
@@ -240,7 +295,9 @@ std::int64_t Grid::copies(unsigned owned_axes) const {
     return count;
 }
 
-int Grid::launches() const { return is_empty() ? 0 : tiling->packs && holds_a_tile() ? 2 : 1; }
+int Grid::launches() const {
+    return is_empty() ? 0 : tiling->packs && holds_a_tile(cuts, *tiling) ? 2 : 1;
+}
 
 Shape Grid::shape(bool is_packing) const {
     Shape shape;

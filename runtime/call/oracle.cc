@@ -1,5 +1,7 @@
 #include <Bacon/detail/Oracle.hh>
 
+#include "launch/array_buffer.hh"
+
 #include <Bacon/Error.hh>
 
 #include <algorithm>
@@ -32,6 +34,8 @@ class Oracle::Turns {
     }
 
     void wait() { swapcontext(&members[running].context, &scheduler); }
+
+    [[nodiscard]] int count() const { return static_cast<int>(members.size()); }
 
     int running = 0;
 
@@ -66,7 +70,8 @@ Oracle::Oracle(Call& call, const KernelInfo& info) : call(call), info(info) {}
 Oracle::~Oracle() = default;
 
 void Oracle::run_members(const std::function<void()>& instance) {
-    if (!turns) turns = std::make_unique<Turns>(size[0] * size[1] * size[2]);
+    const int count = size[0] * size[1] * size[2];
+    if (!turns || turns->count() != count) turns = std::make_unique<Turns>(count);
     turns->run(instance);
 }
 
@@ -80,24 +85,48 @@ void Oracle::wait() { turns->wait(); }
 
 void Oracle::remember(int site, std::array<std::int32_t, 3> position,
                       std::initializer_list<std::int64_t> values) try {
-    if (!first_fault) call.fail(site, values, position.data());
+    if (!first_fault) call.fail(site, values, position.data(), rank);
 } catch (const Error&) {
     first_fault = std::current_exception();
 }
 
-void Oracle::finish() {
-    call.finish();
+void Oracle::end_step() const {
     if (first_fault) std::rethrow_exception(first_fault);
 }
 
+void Oracle::finish() {
+    call.finish();
+    end_step();
+}
+
+int Oracle::number(std::int64_t share) {
+    const auto [entry, is_new] =
+        ids.try_emplace(&buffer_of(share), -1 - static_cast<int>(arrays.size()));
+    if (is_new)
+        arrays.push_back(entry->first);
+    else
+        --entry->first->handles;
+    return entry->second;
+}
+
+std::int64_t Oracle::share(int id) const {
+    Buffer& array = *arrays[-1 - id];
+    ++array.handles;
+    return share_of(array);
+}
+
+std::int64_t Oracle::bytes(int id) const {
+    return static_cast<std::int64_t>(static_cast<ArrayBuffer*>(arrays[-1 - id])->bytes());
+}
+
 std::int64_t SerialList::append(int dep, int row, int col) {
-    pushers.push_back({dep, row, col});
+    pushers.push_back({oracle.steps, dep, row, col});
     const auto end = static_cast<std::int64_t>(bytes.size());
     bytes.resize(bytes.size() + element_bytes);
     return end;
 }
 
-void SerialList::share_with(ArrayBase& array) {
+std::int64_t SerialList::to_array() {
     const auto length = static_cast<std::int64_t>(bytes.size() / element_bytes);
     Buffer& elements = call.allocate(name, site, element_bytes, {length}, Contents::any);
     // The members of a group push in turns, not in the order of the range.
@@ -107,7 +136,7 @@ void SerialList::share_with(ArrayBase& array) {
     char* next = elements.write();
     for (const std::size_t push : order)
         next = std::copy_n(bytes.data() + push * element_bytes, element_bytes, next);
-    elements.share_with(array);
+    return share_of(elements);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail::host

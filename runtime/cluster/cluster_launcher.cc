@@ -14,15 +14,19 @@ ClusterLauncher::ClusterLauncher(Ranks& ranks, const KernelInfo& info, Launcher&
 }
 
 DeviceTraits ClusterLauncher::traits() {
-    if (combined) return *combined;
-    const DeviceTraits mine = local.traits();
-    agreement.meet("device");
-    const auto lanes = std::ranges::min(agreement.gather(mine.lanes));
-    const auto units = agreement.gather(mine.compute_units);
-    combined = {static_cast<int>(lanes), static_cast<int>(std::reduce(units.begin(), units.end())),
-                std::ranges::min(agreement.gather(mine.is_cpu)) != 0};
-    local.set_lanes(combined->lanes);
-    return *combined;
+    const auto [entry, is_new] = agreed.try_emplace(&local.current());
+    DeviceTraits& combined = entry->second;
+    if (is_new) {
+        const DeviceTraits mine = local.traits();
+        agreement.meet("device");
+        const auto lanes = std::ranges::min(agreement.gather(mine.lanes));
+        const auto units = agreement.gather(mine.compute_units);
+        combined = {static_cast<int>(lanes),
+                    static_cast<int>(std::reduce(units.begin(), units.end())),
+                    std::ranges::min(agreement.gather(mine.is_cpu)) != 0};
+    }
+    if (is_new || local.current_recipe().lanes != combined.lanes) local.set_lanes(combined.lanes);
+    return combined;
 }
 
 void ClusterLauncher::launch(Shape shape, std::span<const Argument> arguments) {

@@ -4,7 +4,7 @@
 #include "cluster/agreement.hh"
 #include "launch/launcher.hh"
 
-#include <optional>
+#include <map>
 
 namespace Bacon::inline BACON_ABI::detail {
 
@@ -25,7 +25,7 @@ class ClusterLauncher {
     void merge_list(ListBuffer& list, std::size_t kept_before);
 
     Launcher& local;
-    std::optional<DeviceTraits> combined;
+    std::map<const KernelInfo*, DeviceTraits> agreed; ///< For each launch.
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

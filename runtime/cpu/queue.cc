@@ -112,15 +112,15 @@ void CpuQueue::launch(const KernelInfo& info, Program& program, const Recipe& re
     items.common.arguments = arguments.data();
     const std::uint64_t count = volume(launch.global);
     const int threads = static_cast<int>(std::min<std::uint64_t>(thread_count(), count));
-    PooledMemory scratch;
-    if (const std::size_t bytes = items.scratch_bytes * threads; bytes != 0) {
+    if (const std::size_t bytes = items.scratch_bytes * threads; bytes > scratch_bytes) {
         scratch = PooledMemory(bytes);
+        scratch_bytes = scratch ? bytes : 0;
         if (!scratch) {
             throw kernel_error(info, "the private arrays need " + std::to_string(bytes) +
                                          " bytes: out of memory");
         }
-        items.common.scratch = scratch.host();
     }
+    items.common.scratch = scratch.host();
     if (threads == 1) return items.run(0, count, 0);
 
     auto& known = static_cast<CpuProgram&>(program);

@@ -33,8 +33,11 @@ class CpuQueue final : public Queue {
     void wait() override {}
     [[nodiscard]] const FaultRecord& fault() const override { return record; }
 
-  private:
     FaultRecord record{};
+
+  private:
+    PooledMemory scratch; ///< Kept for the next launch.
+    std::size_t scratch_bytes = 0;
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -10,7 +10,8 @@ namespace {
 std::string place(Site site) { return site.file + (':' + std::to_string(site.line)); }
 
 std::string cause(const FaultSite& fault, std::span<const std::int64_t> values) {
-    const std::string name = fault.text ? fault.text : "";
+    std::string name = fault.text ? fault.text : "";
+    if (fault.kind == FaultSite::rule) return name;
     if (fault.kind == FaultSite::division) return "division by zero";
     if (fault.kind == FaultSite::pointer)
         return (name.empty() ? "a pointer" : "pointer " + name) + " reaches outside its array";
@@ -49,13 +50,11 @@ void warn(const KernelInfo& info, const std::string& text) {
     std::fprintf(stderr, "bacon: warning: in %s: %s\n", info.name, text.c_str());
 }
 
-Error fault_error(const KernelInfo& info, const FaultRecord& record, bool in_instance) {
+Error fault_error(const KernelInfo& info, const FaultRecord& record, int rank) {
     const FaultSite& fault = info.faults[record.site - 1];
     if (fault.kind == FaultSite::user)
         return located(Error(fault.text, record.values[0]), place(fault.site));
-    return kernel_error(info,
-                        cause(fault, record.values) + instance(record, in_instance ? info.rank : 0),
-                        fault.site);
+    return kernel_error(info, cause(fault, record.values) + instance(record, rank), fault.site);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

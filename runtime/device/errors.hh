@@ -20,8 +20,7 @@ inline constexpr std::string_view driver_error_heading = "OpenCL Error: ";
 /// Prints "bacon: warning: in blur: text" to standard error, about a call that goes on.
 void warn(const KernelInfo& info, const std::string& text);
 
-/// `record.position` is used only if the fault is an instance's.
-[[nodiscard]] Error fault_error(const KernelInfo& info, const FaultRecord& record,
-                                bool in_instance);
+/// `rank` is that of the instance's range, or 0 in SETUP.
+[[nodiscard]] Error fault_error(const KernelInfo& info, const FaultRecord& record, int rank);
 
 } // namespace Bacon::inline BACON_ABI::detail

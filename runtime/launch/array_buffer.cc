@@ -1,5 +1,6 @@
 #include "launch/array_buffer.hh"
 
+#include "cpu/copying.hh"
 #include "cpu/zeroing.hh"
 #include "device/errors.hh"
 #include "device/limits.hh"
@@ -9,6 +10,9 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
+
+/// A smaller array stays in the cache, where line buffers would gain nothing.
+constexpr std::size_t smallest_array_made_late = 256 << 10;
 
 Extents extents_of(const ArrayBase& array, int rank) {
     std::array<std::int64_t, 3> list{};
@@ -20,7 +24,7 @@ Extents extents_of(const ArrayBase& array, int rank) {
 
 ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, const ArrayBase& array, int rank,
                          Access access)
-    : Buffer(false), context(context), name(name), extents(extents_of(array, rank)),
+    : Buffer(false), name(name), extents(extents_of(array, rank)), context(context),
       is_written(access != Access::read), shared(Handles::storage(array)), storage(shared) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
     if (shared && is_written) shared->finish_copy();
@@ -32,13 +36,51 @@ ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, const ArrayBase
 
 ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, Site site, const Extents& extents,
                          Contents contents)
-    : Buffer(false), context(context), name(name), site(site), extents(extents) {
+    : Buffer(false), name(name), site(site), extents(extents), context(context), is_own(true) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
-    storage = allocate(bytes() == 0 ? Contents::zero : contents);
-    if (bytes() != 0) shared = storage;
+    const auto [planes, rows, cols] = extents.padded_shape();
+    if (contents == Contents::any) to_be_written.end = {planes, rows, cols};
+    if (bytes() < smallest_array_made_late || bytes() > physical_memory_bytes())
+        static_cast<void>(made());
 }
 
-void ArrayBuffer::share_with(ArrayBase& array) { Handles::attach(array, shared, extents.shape()); }
+ArrayBuffer::~ArrayBuffer() {
+    shared = nullptr;
+    if (is_own && storage.use_count() == 1 && bytes() < smallest_array_made_late)
+        context.keep_spare(std::move(storage));
+}
+
+const std::shared_ptr<Storage>& ArrayBuffer::made() {
+    if (storage) return storage;
+    const auto [planes, rows, cols] = extents.padded_shape();
+    const Box& box = to_be_written;
+    const bool is_all_written = !box.is_empty() && box.length(0) == planes &&
+                                box.length(1) == rows && box.length(2) == cols;
+    storage = allocate(is_all_written ? Contents::any : Contents::zero);
+    if (bytes() != 0) shared = storage;
+    if (!is_all_written && !box.is_empty()) zero_around(box);
+    return storage;
+}
+
+void ArrayBuffer::catch_up(Access access) {
+    if (!must_wait_for(access)) return;
+    ++handles; // It is wanted, even if this is its last use.
+    context.run_backlog();
+    --handles;
+}
+
+void ArrayBuffer::share_with(ArrayBase& array) {
+    catch_up(Access::read);
+    static_cast<void>(made());
+    Handles::attach(array, shared, extents.shape());
+}
+
+void ArrayBuffer::copy_from(ArrayBuffer& original) {
+    original.catch_up(Access::read);
+    if (original.made()->is_only_on_device()) return context.queue().copy(original.storage, made());
+    const char* from = original.read();
+    copy_bytes(made()->to_host(Access::write), from, bytes());
+}
 
 void ArrayBuffer::separate_from(ArrayBuffer& other) {
     if (!storage->overlaps(*other.storage)) return;
@@ -62,17 +104,26 @@ void ArrayBuffer::require_fit(const Device& device) const {
                        device.max_buffer_bytes, site);
 }
 
-void ArrayBuffer::zero_around(std::span<const std::int64_t> box) {
-    BoxOfBytes bytes{.sizes = {1, 1, 1}, .end = {1, 1, 1}};
-    const int rank = static_cast<int>(box.size() / 2);
-    for (int i = 0, axis = 3 - rank; i < rank; ++i, ++axis) {
-        const std::int64_t begin = std::max<std::int64_t>(box[2 * i], 0);
-        const std::int64_t end = std::min<std::int64_t>(box[2 * i + 1], extents[i]);
-        if (begin >= end) return;
+void ArrayBuffer::will_overwrite(std::span<const std::int64_t> ends) {
+    Box box{{}, {1, 1, 1}};
+    for (int i = 0, dimension = 3 - rank(); i < rank(); ++i, ++dimension) {
+        box.begin[dimension] = std::max<std::int64_t>(ends[2 * i], 0);
+        box.end[dimension] = std::min<std::int64_t>(ends[2 * i + 1], extents[i]);
+    }
+    if (box.is_empty()) return;
+    if (storage)
+        zero_around(box);
+    else
+        to_be_written = box;
+}
+
+void ArrayBuffer::zero_around(const Box& box) {
+    BoxOfBytes bytes{};
+    for (int axis = 0; axis < 3; ++axis) {
         const std::size_t unit = axis == 2 ? element_bytes() : 1;
-        bytes.sizes[axis] = extents[i] * unit;
-        bytes.begin[axis] = begin * unit;
-        bytes.end[axis] = end * unit;
+        bytes.sizes[axis] = extents.padded_shape()[axis] * unit;
+        bytes.begin[axis] = box.begin[axis] * unit;
+        bytes.end[axis] = box.end[axis] * unit;
     }
     // Many short pieces take longer than one long one.
     constexpr std::size_t shortest_row = 256;
@@ -83,7 +134,7 @@ void ArrayBuffer::zero_around(std::span<const std::int64_t> box) {
 
 std::shared_ptr<Storage> ArrayBuffer::snapshot() {
     std::shared_ptr<Storage> copy = allocate(Contents::any);
-    if (storage->is_only_on_device())
+    if (made()->is_only_on_device())
         context.queue().copy(storage, copy);
     else
         std::memcpy(copy->to_host(Access::write), read(), storage->size());
@@ -91,12 +142,15 @@ std::shared_ptr<Storage> ArrayBuffer::snapshot() {
 }
 
 char* ArrayBuffer::on_host(Access access) {
-    return context.attributed([&] { return context.wait_for(storage, access); });
+    return context.attributed([&] {
+        catch_up(access);
+        return context.wait_for(made(), access);
+    });
 }
 
 std::shared_ptr<Storage> ArrayBuffer::allocate(Contents contents) const {
     auto fresh =
-        Storage::allocate(std::max({bytes(), extents.element_bytes(), std::size_t{1}}), contents);
+        context.allocate(std::max({bytes(), extents.element_bytes(), std::size_t{1}}), contents);
     if (!fresh) throw error(extents.need() + ": out of memory");
     return fresh;
 }

@@ -4,6 +4,8 @@
 #include "array/extents.hh"
 #include "launch/call_context.hh"
 
+#include <Bacon/detail/Grid.hh>
+
 namespace Bacon::inline BACON_ABI::detail {
 
 class ArrayBuffer final : public Buffer {
@@ -12,6 +14,9 @@ class ArrayBuffer final : public Buffer {
                 Access access);
     ArrayBuffer(CallContext& context, const char* name, Site site, const Extents& extents,
                 Contents contents);
+    ~ArrayBuffer();
+    ArrayBuffer(const ArrayBuffer&) = delete;
+    ArrayBuffer& operator=(const ArrayBuffer&) = delete;
 
     [[nodiscard]] int extent(int dimension) const override { return extents[dimension]; }
     [[nodiscard]] const char* read() override { return on_host(Access::read); }
@@ -22,31 +27,58 @@ class ArrayBuffer final : public Buffer {
     void separate_from(ArrayBuffer& other);
     void require_fit(const Device& device) const;
     [[nodiscard]] BufferHandle on_device(Access access) {
-        return context.queue().use(storage, access);
+        return context.queue().use(made(), access);
     }
 
     /// Makes only the elements outside a box zero, if they still await that.
-    void zero_around(std::span<const std::int64_t> box);
+    void will_overwrite(std::span<const std::int64_t> ends);
 
     /// A copy of the contents as they are now, which `restore` puts back.
     [[nodiscard]] std::shared_ptr<Storage> snapshot();
-    void restore(const std::shared_ptr<Storage>& saved) { context.queue().copy(saved, storage); }
+    void restore(const std::shared_ptr<Storage>& saved) { context.queue().copy(saved, made()); }
+    /// Requires: this is new, and has the same extents.
+    void copy_from(ArrayBuffer& original);
 
     [[nodiscard]] std::size_t bytes() const { return extents.bytes(); }
     [[nodiscard]] std::size_t element_bytes() const { return extents.element_bytes(); }
-    [[nodiscard]] bool is_known_zero() const { return storage->is_known_zero(); }
+    [[nodiscard]] bool is_known_zero() const {
+        return storage ? storage->is_known_zero() : is_untouched() && to_be_written.is_empty();
+    }
     [[nodiscard]] std::array<int, 3> shape() const { return extents.shape(); }
 
+    [[nodiscard]] std::array<int, 3> padded_shape() const { return extents.padded_shape(); }
+    [[nodiscard]] int rank() const { return extents.dimensions(); }
+
+    // A large array gets its memory only when that is first used, which in line buffers is never.
+
+    [[nodiscard]] bool is_untouched() const { return !storage && waiting_users == 0; }
+    /// Until then: the elements that need not start as zero.
+    [[nodiscard]] const Box& overwritten() const { return to_be_written; }
+    /// Whether a launch that has been held back has to run before this access.
+    [[nodiscard]] bool must_wait_for(Access access) const {
+        return is_awaited || (access != Access::read && waiting_users > 0);
+    }
+    /// Gives up its memory, which nothing will read again.
+    void discard() { storage = shared = nullptr; }
+
+    const char* const name;
+    const Site site{};
+    const Extents extents;
+    int waiting_users = 0;   ///< Launches that have been held back.
+    bool is_awaited = false; ///< Whether one of those writes it.
+
   private:
+    [[nodiscard]] const std::shared_ptr<Storage>& made();
+    void catch_up(Access access);
+    void zero_around(const Box& box);
     [[nodiscard]] char* on_host(Access access);
     [[nodiscard]] std::shared_ptr<Storage> allocate(Contents contents) const;
     [[nodiscard]] Error error(const std::string& text) const;
 
     CallContext& context;
-    const char* name;
-    Site site{};
-    Extents extents;
     bool is_written = true;
+    bool is_own = false; ///< Made by the call.
+    Box to_be_written;
     std::shared_ptr<Storage> shared; ///< What handles get; null if there are no elements.
     /// What the call works on. A view gets storage of its own for each call, so that the driver
     /// forgets the memory before its owner can free it. An empty array gets one element.

@@ -2,15 +2,20 @@
 
 #include "launch/default_device.hh"
 
+#include <algorithm>
+#include <utility>
+
 namespace Bacon::inline BACON_ABI::detail {
 
 void CallContext::open() {
-    if (!commands) require_lanes(0);
+    if (!commands) require_lanes(info, 0);
 }
 
-void CallContext::require_lanes(int lanes) {
-    const Device& device = device_for(info, lanes);
+void CallContext::require_lanes(const KernelInfo& launch, int lanes) {
+    const Device& device = device_for(launch, lanes);
     if (&device == chosen) return;
+    wait();
+    printed.reset();
     commands = device.open_queue();
     chosen = &device;
 }
@@ -37,6 +42,20 @@ char* CallContext::wait_for(const std::shared_ptr<Storage>& storage, Access acce
     if (commands) commands->want(storage);
     wait();
     return storage->to_host(access);
+}
+
+std::shared_ptr<Storage> CallContext::allocate(std::size_t bytes, Contents contents) {
+    for (std::shared_ptr<Storage>& spare : spares) {
+        if (!spare || spare->size() != bytes) continue;
+        spare->renew(contents);
+        return std::exchange(spare, nullptr);
+    }
+    return Storage::allocate(bytes, contents);
+}
+
+void CallContext::keep_spare(std::shared_ptr<Storage> storage) {
+    const auto free = std::ranges::find(spares, nullptr);
+    (free != spares.end() ? *free : spares[next_spare++ % spares.size()]) = std::move(storage);
 }
 
 const FaultRecord* CallContext::fault() const {

@@ -18,15 +18,23 @@ class CallContext {
     [[nodiscard]] Queue& queue();
     [[nodiscard]] PrintBuffer& print_buffer();
 
-    /// Before any launch, moves to another device if this one lacks that variant of the kernel.
-    void require_lanes(int lanes);
+    /// Between launches, moves to another device if this one lacks that variant.
+    void require_lanes(const KernelInfo& launch, int lanes);
 
+    /// Waits for whatever has been queued, and ends the queue.
+    void close() noexcept { commands.reset(); }
     /// Waits for whatever has been queued.
     void wait();
     /// The same, and then the host has the storage's contents.
     [[nodiscard]] char* wait_for(const std::shared_ptr<Storage>& storage, Access access);
     /// Null if no instance had faulted by the last wait.
     [[nodiscard]] const FaultRecord* fault() const;
+
+    /// As `Storage::allocate`, but a loop of steps gets the same few again and again.
+    [[nodiscard]] std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents);
+    void keep_spare(std::shared_ptr<Storage> storage);
+
+    std::function<void()> run_backlog; ///< Runs the launches that have been held back.
 
     /// Runs `action`, putting the kernel's name to any failure of the driver.
     template <class Action>
@@ -42,6 +50,8 @@ class CallContext {
     void open();
 
     const Device* chosen = nullptr;
+    std::array<std::shared_ptr<Storage>, 12> spares;
+    std::size_t next_spare = 0;
     std::optional<PrintBuffer> printed;
     std::unique_ptr<Queue> commands; ///< After the buffer, so that it waits before that is freed.
 };

@@ -22,14 +22,27 @@ void count_time(double& seconds, Action action) {
 
 } // namespace
 
+void Launcher::use(const KernelInfo& launch) {
+    // The CPU's own programs have nothing to save.
+    if (has_launched && program.use_count() > 0 &&
+        std::ranges::count(earlier_programs, program) == 0)
+        earlier_programs.push_back(program);
+    version = &launch;
+    recipe.lanes = 0;
+    recipe.constants.clear();
+    private_bytes = 0;
+    program = nullptr;
+    has_launched = false;
+}
+
 DeviceTraits Launcher::traits() {
     const Device& device = context.device();
-    if (recipe.lanes == 0) recipe.lanes = device.choose_lanes(info);
+    if (recipe.lanes == 0) recipe.lanes = device.choose_lanes(*version);
     return {recipe.lanes, device.compute_units, device.is_cpu};
 }
 
 void Launcher::set_lanes(int lanes) {
-    context.require_lanes(lanes);
+    context.require_lanes(*version, lanes);
     recipe.lanes = lanes;
 }
 
@@ -61,21 +74,25 @@ void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
     else
         run_until_lists_fit(launch, arguments,
                             Checkpoint(arguments, Checkpoint::Of::arrays_read_and_written));
-    if (!info.prints) return;
+    if (!version->prints) return;
     context.wait();
-    context.print_buffer().print();
+    context.print_buffer().print(version->formats);
 }
 
 void Launcher::finish() {
     context.wait();
-    if (!has_launched || !program) return;
-    count_time(building, [&] { program->note_finished(); });
+    count_time(building, [&] {
+        for (const std::shared_ptr<Program>& earlier : earlier_programs) earlier->note_finished();
+        if (has_launched && program) program->note_finished();
+    });
 }
 
 void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
     (void)traits();
     const Device& device = context.device();
-    if (shape.fixed_group) require_group(info, device, shape, private_bytes);
+    if (shape.fixed_group) require_group(*version, device, shape, private_bytes);
+    for (const Argument& argument : arguments)
+        if (ListBuffer* list = list_in(argument)) list->settle();
     require_room(arguments);
     if (!program) count_time(building, [&] { program = device.program(*version, recipe); });
     if (!shape.fixed_group && volume(shape.local) > 1)
@@ -87,7 +104,7 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
     std::uint64_t array_bytes = 0;
     std::uint64_t argument_bytes =
         sizeof(BufferHandle) + (recipe.takes_share ? sizeof(RankShare) : 0);
-    if (info.prints) argument_bytes += sizeof(BufferHandle);
+    if (version->prints) argument_bytes += sizeof(BufferHandle);
     for (const Argument& argument : arguments) {
         argument_bytes += argument.buffer ? sizeof(BufferHandle) : argument.scalar.bytes;
         if (list_in(argument)) argument_bytes += sizeof(std::int32_t) + sizeof(BufferHandle);
@@ -104,9 +121,9 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
 }
 
 void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments) {
-    std::vector<DeviceArgument> values;
+    values.clear();
     values.reserve(arguments.size() + 3);
-    if (info.prints) values.emplace_back(context.print_buffer().emptied());
+    if (version->prints) values.emplace_back(context.print_buffer().emptied());
     for (const Argument& argument : arguments) {
         if (!argument.buffer)
             values.push_back(argument.scalar);
@@ -116,7 +133,7 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
             list_in(argument)->add_arguments(values);
     }
     context.queue().launch(*version, *program, recipe, launch, values);
-    if (info.prints) context.print_buffer().request_length();
+    if (version->prints) context.print_buffer().request_length();
     has_launched = true;
 }
 

@@ -10,7 +10,10 @@ class Launcher {
   public:
     explicit Launcher(CallContext& context) : context(context), info(context.info) {}
 
-    void use(const KernelInfo& other) { version = &other; }
+    /// Begins one of the kernel's launches.
+    void use(const KernelInfo& launch);
+    [[nodiscard]] const KernelInfo& current() const { return *version; }
+    [[nodiscard]] const Recipe& current_recipe() const { return recipe; }
     [[nodiscard]] DeviceTraits traits();
     void specialise(std::int64_t value);
     void reserve(std::int64_t private_bytes, std::int64_t local_bytes);
@@ -40,7 +43,9 @@ class Launcher {
     Recipe recipe;                     ///< Has no lanes until the variant is chosen.
     std::uint64_t private_bytes = 0;
     std::shared_ptr<Program> program;
-    bool has_launched = false;
+    std::vector<std::shared_ptr<Program>> earlier_programs;
+    std::vector<DeviceArgument> values; ///< Kept for the next launch.
+    bool has_launched = false;          ///< With `program`.
     double building = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "launch/list_buffer.hh"
 
 #include "device/errors.hh"
+#include "launch/buffers.hh"
 #include "launch/record_sort.hh"
 
 #include <algorithm>
@@ -23,9 +24,10 @@ struct Counters {
 
 } // namespace
 
-ListBuffer::ListBuffer(CallContext& context, const char* name, Site site, std::size_t element_bytes)
-    : Buffer(true), context(context), name(name), site(site), element_bytes(element_bytes),
-      stride(record_bytes(element_bytes)) {}
+ListBuffer::ListBuffer(Buffers& owner, CallContext& context, const char* name, Site site,
+                       std::size_t element_bytes)
+    : Buffer(true), owner(owner), context(context), name(name), site(site),
+      element_bytes(element_bytes), stride(record_bytes(element_bytes)) {}
 
 void ListBuffer::expect(std::size_t expected) {
     if (records) return;
@@ -73,13 +75,40 @@ char* ListBuffer::resize(std::size_t count) {
     return records.host();
 }
 
+/// Leaves those records in disorder, unless they were in order.
+void ListBuffer::sort(std::size_t first, std::size_t end, char* elements) {
+    if (first == end) return;
+    const PooledMemory spare((end - first) * stride);
+    if (!spare) throw out_of_memory(kept);
+    sort_records(records.host() + first * stride, spare.host(), end - first, element_bytes,
+                 elements);
+}
+
+void ListBuffer::settle() {
+    if (settled == ended) return;
+    const PooledMemory elements((ended - settled) * element_bytes);
+    if (!elements) throw out_of_memory(kept);
+    sort(settled, ended, elements.host());
+    for (const char* next = elements.host(); settled < ended; ++settled, next += element_bytes) {
+        char* record = std::fill_n(records.host() + settled * stride, sizeof(std::int64_t), 0);
+        std::memcpy(record, next, element_bytes);
+    }
+    is_sent = false;
+}
+
+Buffer& ListBuffer::to_array() {
+    settle();
+    const std::int64_t count[] = {static_cast<std::int64_t>(kept)};
+    ArrayBuffer& array = owner.add_array(name, site, Extents(count, element_bytes), Contents::any);
+    sort(0, kept, array.write());
+    return array;
+}
+
 ArrayBuffer& ListBuffer::elements() {
     if (sorted) return *sorted;
     const std::int64_t count[] = {static_cast<std::int64_t>(kept)};
-    const PooledMemory spare = kept == 0 ? PooledMemory() : PooledMemory(kept * stride);
-    if (kept != 0 && !spare) throw out_of_memory(kept);
     sorted.emplace(context, name, site, Extents(count, element_bytes), Contents::any);
-    sort_records(records.host(), spare.host(), kept, element_bytes, sorted->write());
+    sort(0, kept, sorted->write());
     return *sorted;
 }
 

@@ -7,14 +7,24 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
+class Buffers;
+
 class ListBuffer final : public Buffer {
   public:
-    ListBuffer(CallContext& context, const char* name, Site site, std::size_t element_bytes);
+    ListBuffer(Buffers& owner, CallContext& context, const char* name, Site site,
+               std::size_t element_bytes);
 
     [[nodiscard]] int extent(int) const override { return static_cast<int>(kept); }
     [[nodiscard]] const char* read() override { return elements().read(); }
     [[nodiscard]] char* write() override { return elements().write(); }
     void share_with(ArrayBase& array) override { elements().share_with(array); }
+
+    [[nodiscard]] Buffer& to_array() override;
+
+    /// What has been pushed so far is to come before anything that a later step pushes.
+    void end_step() { ended = kept; }
+    /// Puts that in order, under keys that are as low as any.
+    void settle();
 
     /// Makes room for about `expected` records, and on a CPU for many more, which cost nothing
     /// until they are touched.
@@ -35,6 +45,7 @@ class ListBuffer final : public Buffer {
     ArrayBuffer& elements();
 
   private:
+    void sort(std::size_t first, std::size_t end, char* elements);
     void grow(std::size_t count);
     [[nodiscard]] std::size_t pushed();
     [[nodiscard]] std::size_t max_capacity() const;
@@ -42,6 +53,7 @@ class ListBuffer final : public Buffer {
     void download(std::size_t first, std::size_t last, Wait wait);
     [[nodiscard]] Error out_of_memory(std::size_t count) const;
 
+    Buffers& owner;
     CallContext& context;
     const char* name;
     Site site;
@@ -54,6 +66,8 @@ class ListBuffer final : public Buffer {
     std::int32_t capacity = 0;
     std::size_t kept = 0;
     std::size_t downloaded = 0;
+    std::size_t ended = 0;   ///< How many records earlier steps have pushed.
+    std::size_t settled = 0; ///< How many of those are in order.
     std::shared_ptr<Storage> counters;
     std::optional<ArrayBuffer> sorted;
 };

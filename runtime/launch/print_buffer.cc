@@ -99,13 +99,13 @@ BufferHandle PrintBuffer::emptied() {
     return queue.send(memory, sizeof empty);
 }
 
-void PrintBuffer::print() {
+void PrintBuffer::print(const PrintFormat* formats) {
     const auto* header = reinterpret_cast<const Header*>(memory.host());
     if (header->claimed == 0) return;
     const std::span records(reinterpret_cast<const std::uint32_t*>(header + 1),
                             std::min(header->claimed, empty.capacity));
     queue.fetch(memory, sizeof(Header), records.size_bytes(), Wait::yes);
-    const std::size_t count = print_records(info.formats, records);
+    const std::size_t count = print_records(formats, records);
     if (header->claimed > empty.capacity)
         warn(info, "the lines of printf were lost after its first " + std::to_string(count) +
                        " calls, which filled the launch's buffer on " + device.name);

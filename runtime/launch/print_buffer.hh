@@ -15,7 +15,7 @@ class PrintBuffer {
     /// After it is queued: makes the queue's next wait bring back how much it printed.
     void request_length() { queue.fetch(memory, 0, sizeof(Header), Wait::no); }
     /// After that wait: writes its lines to standard output, and warns if any were lost.
-    void print();
+    void print(const PrintFormat* formats);
 
   private:
     struct Header {

@@ -139,6 +139,18 @@ TEST_F(OnACluster, AtomicsSeeEveryInstance) {
     EXPECT_EQ(counter.get(0), 30'001);
 }
 
+TEST_F(OnACluster, StepsSeeAllThatTheLastHasWritten) {
+    constexpr int count = 300'000;
+    Ints now = values_of(counting(count));
+    int total = 0;
+    for (int round = 0; round < 3; ++round) {
+        const int last = now.back();
+        std::ranges::reverse(now);
+        for (int& value : now) total += (value += last) & 1023;
+    }
+    EXPECT_EQ(shared.spread(counting(count), 3), total);
+}
+
 TEST_F(OnACluster, GroupsKeepTheirNumbers) {
     EXPECT_EQ(values_of(shared.mirror_groups(2, 8)),
               (Ints{203, 202, 201, 200, 207, 206, 205, 204, 1203, 1202, 1201, 1200, 1207, 1206,

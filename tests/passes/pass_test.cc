@@ -51,7 +51,7 @@ std::string run_alone(const std::string& name, Kernel kernel) {
         {"prune", prune},
         {"refill", refill},
         {"scalarise", with(split_vectors, Split::everything)},
-        {"serialise", serialise},
+        {"serialise", with(serialise, false)},
         {"unroll", unroll},
         {"widen", with(widen, Layout{.tile = {4, 1, 1}, .lanes = 4})}};
     std::istringstream names(name);

@@ -25,7 +25,7 @@ add_subdirectory(examples)
 """
 
 # Language tests that only expect an error for something that now works.
-LIFTED_REFUSALS = {"oracle_of_a_group.bc"}
+LIFTED_REFUSALS = {"oracle_of_a_group.bc", "bad_shapes.bc", "left_out_of_cxx.bc", "sections.bc"}
 
 
 class Release:

@@ -29,6 +29,8 @@ add_test(NAME generated_test/cpu COMMAND generated_test --gtest_filter=Printing.
 bacon_test_environment(generated_test/cpu BACON_DEVICE=cpu)
 bacon_test(cpu_test SOURCES cpu/device_test.cc KERNELS cpu/OnCpu.bc OPTIONS --exact
            ENVIRONMENT BACON_DEVICE=cpu BACON_THREADS=3)
+bacon_test(line_buffers_test SOURCES steps/line_buffers_test.cc KERNELS steps/Stages.bc
+           ENVIRONMENT BACON_DEVICE=cpu BACON_THREADS=3)
 
 add_executable(old_host call/old_host.cc call/old_array_host.cc)
 # Each file tests what its own includes give it.
@@ -50,7 +52,7 @@ set_tests_properties(old_host old_host/transfers PROPERTIES PASS_REGULAR_EXPRESS
 # All that a call runs, and its tests, compiled again under a sanitizer. That inflates what
 # Footprint measures.
 function(sanitized_test name sanitizers)
-  set(patterns support array device cpu opencl launch cluster call)
+  set(patterns support array device cpu opencl launch steps cluster call)
   list(TRANSFORM patterns REPLACE ".+" "${runtime}/\\0/*.cc")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_executable(${name} ${sources} kernels.cc ${ARGN})

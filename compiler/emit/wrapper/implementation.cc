@@ -25,7 +25,7 @@ std::string constant_text(const std::string& name, const std::string& text) {
 }
 
 std::string fault_table(const Symbols& symbols, const std::vector<std::string>& files) {
-    static constexpr std::array kinds{"index", "pointer", "division", "user", "extent"};
+    static constexpr std::array kinds{"index", "pointer", "division", "user", "extent", "rule"};
     std::string rows;
     for (const Fault& fault : symbols.faults) {
         rows += format("    {{FaultSite::{}, {}, {}, {}}},\n", kinds[static_cast<int>(fault.kind)],
@@ -53,6 +53,21 @@ std::string tiling_table(const CompiledLaunch& launch) {
                        tiling.lane_axis);
     }
     return format("[[maybe_unused]] const Tiling tilings[] = {{\n{}}};\n", rows);
+}
+
+/// In the order of the arguments: the phase, the buffers, and the scalars.
+std::string role_table(const CompiledLaunch& launch) {
+    std::vector<std::string> rows(1 + launch.buffers.size(), "{}");
+    for (const Value argument : launch.arguments) {
+        const Role role = launch.roles.contains(argument) ? launch.roles.at(argument) : Role{};
+        const auto array = std::ranges::find(launch.buffers, role.memory, &Buffer::memory);
+        rows.push_back(
+            role.kind == Role::Kind::other
+                ? "{}"
+                : format("{{Role::{}, {}, {}}}", name_of(role.kind), role.number,
+                         array == launch.buffers.end() ? 0 : 1 + array - launch.buffers.begin()));
+    }
+    return format("const Role roles[] = {{{}}};\n", fmt::join(rows, ", "));
 }
 
 /// Code that is left out where the host is built for another architecture.
@@ -102,15 +117,17 @@ class Implementer {
         const bool launches = !launch.variants.empty();
         const std::string sources = launches ? add_sources(kernel, number, launch) : "";
         if (launches) made.preamble += tiling_table(launch);
+        if (!launch.roles.empty()) made.preamble += role_table(launch);
         const PrintFormats formats(launch);
         made.preamble += formats.table();
         made.preamble += format(
             "[[maybe_unused]] const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
-            "{}, {}, {}, {}, {}, machine_code}};\n",
-            emit::quoted(kernel), emit::quoted(entry_point(kernel)), sources, program.rank,
+            "{}, {}, {}, {}, {}, machine_code, {}}};\n",
+            emit::quoted(kernel), emit::quoted(entry_point(kernel)), sources, launch.rank,
             uses_double(launch), uses_long_atomics(launch), !formats.empty(),
             formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
-            tables_of(launch, files), launch.has_groups);
+            tables_of(launch, files), launch.has_groups,
+            launch.roles.empty() ? "nullptr" : "roles");
     }
 
     void add_machine_code(const std::string& tables, int number,

@@ -1,3 +1,4 @@
+#include "analysis/cost.hh"
 #include "ir/rewriter.hh"
 #include "passes/lanes/passes.hh"
 
@@ -7,23 +8,15 @@ using namespace ir;
 
 namespace {
 
-bool has_one_right_result(Builtin function) {
-    using enum Builtin;
-    static const std::set exact{ceil, copysign, fabs,      fdim, floor, fma,       fmax, fmin, fmod,
-                                logb, ldexp,    nextafter, rint, round, remainder, sqrt, trunc};
-    return exact.contains(function);
-}
-
 class Spreader : public Rewriter {
   public:
     Spreader(Symbols& symbols, int lanes) : Rewriter(symbols), lanes(lanes) {}
 
   private:
     void visit(Op op) override {
-        if (op.code != Opcode::builtin) return keep(std::move(op));
-        const Type whole = type(op.result());
-        if (!whole.is_float() || whole.width == lanes || has_one_right_result(op.get<Builtin>()))
+        if (!analysis::rounds_its_own_way(symbols, op) || type(op.result()).width == lanes)
             return keep(std::move(op));
+        const Type whole = type(op.result());
         Values components;
         for (int first = 0; first < whole.width; first += lanes) {
             Values operands;

@@ -280,7 +280,10 @@ void WideAccess::load_nearby(const Op& op) {
     const Address address = address_of(op);
     Address start = address;
     Value& first = start.indices.back();
-    const Value length = address.extents.back();
+    const Value own_length = symbols.memory(op.memory).row_length;
+    const Value length = own_length && op.rank == symbols.memory(op.memory).rank
+                             ? own_length
+                             : address.extents.back();
     first = minimum(extract(first, 0), add(length, integer(-layout.lanes)));
     const Value is_short = less(first, integer(0));
     first = maximum(first, integer(0));

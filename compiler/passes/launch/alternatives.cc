@@ -130,11 +130,16 @@ Alternative for_few_columns(Symbols& symbols, const Launch& launch, Notes& notes
     return other;
 }
 
-Label enclose(Symbols& symbols, const Launch& launch, Function& host) {
+Label enclose(Symbols& symbols, Launch& launch, int number, Function& host) {
     const Label label = symbols.new_label();
     const std::vector<Op*> markers = launches_of(host);
     Op& marker = **std::ranges::find_if(markers, [&](Op* op) { return launch.is_at(*op); });
-    Region own{.ops = {marker, {.code = Opcode::exit, .label = label}}};
+    marker.number = launch.number = number;
+    const Op use{.code = Opcode::runtime,
+                 .operands = {symbols.value_of(Constant::of_integer(Scalar::i32, number))},
+                 .attribute = Call::grid_use,
+                 .where = launch.where};
+    Region own{.ops = {use, marker, {.code = Opcode::exit, .label = label}}};
     marker = {.code = Opcode::block, .regions = {std::move(own)}, .label = label};
     return label;
 }
@@ -146,7 +151,6 @@ Host offer(Symbols& symbols, const Alternative& alternative, const Host& origina
     Region code{.ops = alternative.choice};
     b.extend(code.ops, [&] {
         b.when(alternative.is_better, [&] {
-            b.call(Call::grid_use, {b.integer(launch.number)});
             b.append({.code = Opcode::launch, .rank = launch.rank, .number = launch.number});
             b.exit(block);
         });

@@ -47,8 +47,10 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
 [[nodiscard]] std::optional<Alternative> for_short_periods(ir::Symbols& symbols,
                                                            const Launch& launch, Notes& notes);
 
-/// Puts the launch's op in a block of its own, which will also hold the host's code for it.
-[[nodiscard]] ir::Label enclose(ir::Symbols& symbols, const Launch& launch, ir::Function& host);
+/// Numbers the launch, and puts its op in a block of its own, which will also hold the host's code
+/// for it.
+[[nodiscard]] ir::Label enclose(ir::Symbols& symbols, Launch& launch, int number,
+                                ir::Function& host);
 
 /// Has the host run the alternative in place of that block, where it is better. `original` is the
 /// host's side of the launch that it was made from, before that was compiled.

@@ -9,9 +9,15 @@ namespace bacon::passes {
 inline constexpr std::array<const char*, 3> axis_names{"$col", "$row", "$dep"};
 
 struct Launch {
-    int number = 0; ///< That of the `launch` op which marks its place.
+    int number = 0; ///< That of the `launch` op which marks its place. Negative until `enclose`.
+    ir::Attribute origin;
     Location where;
     int rank = 0;
+    int written_rank = 0;        ///< As the user wrote it.
+    bool is_one_of_many = false; ///< Whether its kernel has steps.
+    /// SETUP's arrays that nothing has read or launched on before, and whether it is sure to come
+    /// straight here from their declarations.
+    std::map<ir::MemoryId, bool> new_arrays;
     /// What the host has found of the range, before it runs an alternative.
     enum class Shape : std::uint8_t {
         any,

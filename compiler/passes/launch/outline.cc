@@ -9,8 +9,10 @@ namespace {
 
 Outlined take_body(Symbols& symbols, Function& function, Op& op) {
     Launch launch{.number = static_cast<int>(op.number),
+                  .origin = op.attribute,
                   .where = op.where,
                   .rank = op.rank,
+                  .written_rank = op.rank,
                   .sizes = {op.operands.begin(), op.operands.begin() + 3},
                   .general = {std::move(op.regions.front()), op.label}};
     op.regions.clear();
@@ -25,6 +27,31 @@ Outlined take_body(Symbols& symbols, Function& function, Op& op) {
     group.resize(3, builder.integer(1));
     if (uses_groups(symbols, launch.general.body)) launch.group = group;
     return {std::move(launch), std::move(host)};
+}
+
+/// Fills in the `new_arrays` of each launch, in order. `untouched` has the region of each.
+void find_new_arrays(const Symbols& symbols, const Region& region,
+                     std::map<MemoryId, const Region*>& untouched,
+                     std::vector<std::map<MemoryId, bool>>& found) {
+    for (const Op& op : region.ops) {
+        if (op.code == Opcode::launch) {
+            std::map<MemoryId, bool>& own = found.emplace_back();
+            for (const MemoryId array : used_memories(symbols, op))
+                if (const auto entry = untouched.extract(array))
+                    own[array] = entry.mapped() == &region;
+        } else if (op.code == Opcode::declare) {
+            const Memory& memory = symbols.memory(op.memory);
+            if (memory.space == Space::global && !memory.is_view && memory.rank > 0)
+                untouched[op.memory] = &region;
+        } else if (op.code != Opcode::store && op.code != Opcode::set_result &&
+                   !op.has(Call::array_release)) {
+            untouched.erase(op.memory);
+        } else if (op.code == Opcode::set_result && untouched.contains(op.memory)) {
+            untouched[op.memory] = nullptr;
+        }
+        if (op.code == Opcode::launch) continue;
+        for (const Region& inner : op.regions) find_new_arrays(symbols, inner, untouched, found);
+    }
 }
 
 bool is_local(const Symbols& symbols, const Op& op) {
@@ -64,10 +91,14 @@ void insert_into(Region& region, const Launch& launch, const Host& host, const V
 } // namespace
 
 std::vector<Outlined> outline(Symbols& symbols, Function& host, Diagnostics& diagnostics) {
+    std::map<MemoryId, const Region*> untouched;
+    std::vector<std::map<MemoryId, bool>> new_arrays;
+    find_new_arrays(symbols, host.body, untouched, new_arrays);
     std::vector<Outlined> launches;
     for (Op* op : launches_of(host)) {
-        op->number = std::ssize(launches);
+        op->number = -1 - std::ssize(launches);
         launches.push_back(take_body(symbols, host, *op));
+        launches.back().launch.new_arrays = new_arrays[launches.size() - 1];
     }
     if (launches.empty()) return launches;
     Region local_arrays;

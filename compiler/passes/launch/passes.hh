@@ -44,6 +44,10 @@ void capture(ir::Symbols& symbols, Launch& launch, Host& host);
 [[nodiscard]] ir::Values specialise(ir::Symbols& symbols, Launch& launch, Host& host,
                                     Context& context);
 
+[[nodiscard]] inline bool multiplies_out_powers(const Context& context) {
+    return !context.options.exact && context.allows(Optimisation::builtins);
+}
+
 /// Turns `pow` with a small, whole, constant exponent into products, whose last bits may differ.
 void multiply_out_powers(ir::Symbols& symbols, ir::Function& function, Context& context);
 

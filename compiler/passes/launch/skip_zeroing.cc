@@ -183,21 +183,6 @@ bool is_everything(const Symbols& symbols, const Launch& launch, const Filled& f
     return true;
 }
 
-/// SETUP may return before it gets there, or read the array first.
-bool goes_straight_to_launch(const Symbols& symbols, const Function& host, const Launch& launch,
-                             MemoryId array) {
-    const auto is_detour = [&](const Op& op) {
-        return exits_to(op, host.label) ||
-               (is_access(op) && op.code != Opcode::store &&
-                std::ranges::count(memories_behind(symbols, op.memory), array) > 0);
-    };
-    for (const Op& op : host.body.ops) {
-        if (launch.is_at(op)) return true;
-        if (count_ops(op, is_detour) > 0) return false;
-    }
-    return false;
-}
-
 void announce(Builder& b, const Launch& launch, const Filled& filled, MemoryId array) {
     Value runs = b.boolean(true);
     for (const Value size : launch.sizes) runs = b.both(runs, b.less(b.integer(0), size));
@@ -221,10 +206,8 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
     const analysis::Strides strides(symbols, launch.general.body);
     Builder builder(symbols);
     builder.where = launch.where;
-    for (Op& op : host.function.body.ops) {
-        if (op.code != Opcode::declare || symbols.memory(op.memory).space != Space::global ||
-            op.operands.empty())
-            continue;
+    walk(host.function.body, [&](Op& op) {
+        if (op.code != Opcode::declare || !launch.new_arrays.contains(op.memory)) return;
         std::vector<Filled> candidates;
         builder.extend(host.before, [&] {
             for (const Box& box : Coverage(symbols, launch, strides, op).boxes) {
@@ -232,8 +215,8 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
                     candidates.push_back(*filled);
             }
         });
-        if (candidates.empty()) continue;
-        op.skips_zeroing = goes_straight_to_launch(symbols, host.function, launch, op.memory) &&
+        if (candidates.empty()) return;
+        op.skips_zeroing = launch.new_arrays.at(op.memory) &&
                            std::ranges::any_of(candidates, [&](const Filled& filled) {
                                return is_everything(symbols, launch, filled, op);
                            });
@@ -242,7 +225,7 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
                            [&] { announce(builder, launch, candidates.front(), op.memory); });
         context.notes.add(op.where, op.skips_zeroing ? Note::not_zeroed : Note::border_zeroed,
                           symbols.memory(op.memory).name);
-    }
+    });
 }
 
 } // namespace bacon::passes

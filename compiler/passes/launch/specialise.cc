@@ -57,7 +57,9 @@ Values specialise(Symbols& symbols, Launch& launch, Host& host, Context& context
         builder.where = op.where;
         for (Value& extent : op.operands) {
             if (symbols.constant(extent)) continue;
-            if (!origins.is_fixed(extent, true)) {
+            const bool is_known = launch.is_one_of_many &&
+                                  analysis::sources_of(symbols, inside, {extent}).is_invariant();
+            if (!is_known && !origins.is_fixed(extent, true)) {
                 context.diagnostics.report(op.where, Message::array_size_varies,
                                            symbols.memory(op.memory).name);
                 return;
@@ -71,7 +73,7 @@ Values specialise(Symbols& symbols, Launch& launch, Host& host, Context& context
         host.before.push_back({.code = Opcode::runtime,
                                .operands = op.operands,
                                .memory = op.memory,
-                               .attribute = Call::grid_check_extents,
+                               .attribute = Call::call_check_extents,
                                .where = op.where});
     });
     // The device might round an extent otherwise, and then check indices against too large a one.

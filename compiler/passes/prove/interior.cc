@@ -11,7 +11,8 @@ using analysis::Linear;
 namespace {
 
 constexpr std::int64_t widest_border = 64;
-constexpr int most_rounds = 3;
+/// A clamp takes two, and one step's may lie within another's.
+constexpr int most_rounds = 7;
 /// Two bodies take twice as long to build, and in one this long the checks weigh little.
 constexpr int largest_doubled_body = 1000;
 /// Unless they are most of it.
@@ -257,6 +258,15 @@ class Interior : public Rewriter {
         }
         const bool picks = op.code == Opcode::minimum || op.code == Opcode::maximum;
         if (!picks && !is_comparison(op.code)) return false;
+        const auto is_about_to_change = [&](Value operand) {
+            return std::ranges::any_of(bounds.strides.form(operand).terms, [&](const auto& term) {
+                return waiting.contains(term.first) || decided.contains(term.first);
+            });
+        };
+        if (picks && std::ranges::any_of(op.operands, is_about_to_change)) {
+            waiting.insert(op.result());
+            return false;
+        }
         const auto side = edges.greater_side(op.operands[0], op.operands[1]);
         if (!side) return false;
         const Value big = op.operands[*side];
@@ -368,6 +378,7 @@ class Interior : public Rewriter {
 
     const Launch& launch;
     Substitution decided;
+    std::set<Value> waiting;       ///< For a later round.
     std::map<Value, Linear> wraps; ///< What each remainder comes to.
     std::map<Label, Window> windows;
 };

@@ -15,6 +15,10 @@ using analysis::only;
 Schedule Chooser::run() && {
     choose_axes();
     choose_lane_count();
+    schedule.has_maths_in_lanes =
+        launch.is_one_of_many && count_ops(launch.general.body, [&](const Op& op) {
+                                     return analysis::rounds_its_own_way(symbols, op);
+                                 }) > 0;
     if (schedule.vectorises) {
         choose_tiles();
     } else {

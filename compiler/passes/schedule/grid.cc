@@ -54,7 +54,7 @@ void limit_panels(Builder& builder, const SizedOperand& operand, const Op& load)
 }
 
 void allocate_panels(Builder& builder, const Grid& grid, SizedOperand& operand, const Op& load) {
-    const Type type = builder.type(operand.value);
+    const Type type = builder.type(operand.packed);
     operand.panels =
         builder.symbols.add({.name = builder.symbols.memory(load.memory).name + " (packed)",
                              .space = Space::global,
@@ -76,11 +76,27 @@ void allocate_panels(Builder& builder, const Grid& grid, SizedOperand& operand, 
 
 } // namespace
 
+void add_roles(Symbols& symbols, Grid& grid, Host& host, std::map<Value, Role>& roles) {
+    using enum Role::Kind;
+    Builder builder(symbols);
+    builder.extend(host.before, [&] { grid.shuffle = builder.as_variable(grid.shuffle); });
+    roles[grid.shuffle] = {shuffle};
+    roles[grid.joins_rows] = {joins_rows};
+    for (int axis = 0; const Cut& cut : grid.cuts) {
+        roles[cut.anchor] = {anchor, axis};
+        roles[cut.block] = {block, axis};
+        roles[cut.blocks] = {blocks, axis};
+        roles[cut.low] = {low, axis};
+        roles[cut.high] = {high, axis++};
+    }
+}
+
 Grid cut_range(Symbols& symbols, const Launch& launch, const Schedule& schedule, Host& host) {
     Grid grid{.is_packing = symbols.new_value(Scalar::boolean)};
     symbols.names[grid.is_packing] = "is_packing";
     Builder builder(symbols);
     builder.where = launch.where;
+    grid.shuffle = builder.integer(2654435761, Scalar::i64);
     builder.extend(host.before, [&] {
         const Definitions definitions(launch.fast_or_general().body);
         for (const Operand& operand : schedule.operands)

@@ -48,6 +48,7 @@ class Finder {
             return;
         if (!schedule.row_axis && !is_worth_packing_alone(load, sources.axes)) return;
         Operand operand{.value = load.result(),
+                        .packed = made_of(load, owner),
                         .loop = owner.label,
                         .axis = std::countr_zero(sources.axes & tiled),
                         .counter = loop->counter,
@@ -62,9 +63,34 @@ class Finder {
                                   along_row.at(operand.counter) > 0 &&
                                   along_row.at(operand.counter) <= analysis::widest_dense_step;
         operand.is_packed = context.allows(Optimisation::pack) &&
-                            (operand.axis == schedule.lane_axis || !operand.runs_along_loop);
+                            (operand.axis == schedule.lane_axis || !operand.runs_along_loop ||
+                             operand.packed != operand.value);
         if (operand.is_packed) announce(load);
         operands.push_back(operand);
+    }
+
+    /// The one value through which the loop uses a load, if that is worth computing beforehand.
+    [[nodiscard]] Value made_of(const Op& load, const Op& loop) const {
+        std::set<Value> derived{load.result()};
+        std::set<Value> used;
+        bool costs_something = false;
+        walk(loop, [&](const Op& op) {
+            const auto is_derived = [&](Value value) { return derived.contains(value); };
+            const auto is_known = [&](Value value) {
+                const analysis::Sources sources = sources_of({value});
+                return is_derived(value) || (sources.axes == 0 && sources.opaque.empty());
+            };
+            if (std::ranges::none_of(op.operands, is_derived)) return;
+            if (kind_of(op.code) != OpKind::arithmetic ||
+                !std::ranges::all_of(op.operands, is_known))
+                return void(
+                    std::ranges::copy_if(op.operands, std::inserter(used, used.end()), is_derived));
+            derived.insert(op.result());
+            costs_something |= op.code != Opcode::convert && op.code != Opcode::negate;
+        });
+        const bool suits = schedule.row_axis && costs_something && used.size() == 1 &&
+                           symbols.type(*used.begin()) == symbols.type(load.result());
+        return suits ? *used.begin() : load.result();
     }
 
     /// Without a register tile, it is an outer loop that makes the same gathers again and again.

@@ -30,8 +30,12 @@ struct Grid {
     std::array<Cut, 3> cuts;
     std::vector<SizedOperand> operands;
     ir::Value joins_rows; ///< If the schedule allows that, whether this call does it.
+    ir::Value shuffle; ///< A `long` that a block's number is multiplied by, if blocks are shuffled.
     ir::Value is_packing; ///< An argument that picks the phase. No op defines it.
 };
+
+/// Says what each of the grid's values is, so that the runtime can run part of the range.
+void add_roles(ir::Symbols& symbols, Grid& grid, Host& host, std::map<ir::Value, ir::Role>& roles);
 
 /// Has the host cut the range into blocks, and make the scratch arrays that this needs.
 [[nodiscard]] Grid cut_range(ir::Symbols& symbols, const Launch& launch, const Schedule& schedule,

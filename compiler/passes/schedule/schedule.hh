@@ -10,6 +10,7 @@ namespace bacon::passes {
 /// A load in a register tile's loop that is the same along the tile's other axis.
 struct Operand {
     ir::Value value;
+    ir::Value packed; ///< What panels would hold: that, or all that the loop makes of it alone.
     ir::Label loop;
     int axis = 0;
     std::optional<int> batch_axis;
@@ -50,7 +51,8 @@ struct Schedule {
     std::array<std::optional<ir::Tile>, 4> flat_tiles;
     /// By variant, one vector of `tiles`, for what is too narrow for more.
     std::array<std::optional<ir::Tile>, 4> thin_tiles;
-    bool has_narrow_lanes = false; ///< Whether a register holds twice as many of most values.
+    bool has_maths_in_lanes = false; ///< Even if nothing else is, so that fusion changes no bit.
+    bool has_narrow_lanes = false;   ///< Whether a register holds twice as many of most values.
     /// Whether a fault in the fast body has the general one run the whole block again.
     bool abandons_on_fault = false;
     bool has_long_vectors = false; ///< Whether machine code fills its registers with bytes.
@@ -75,7 +77,9 @@ struct Schedule {
     std::vector<Operand> operands;
 
     /// Without lanes of instances, the only loops with a mode are those spread over lanes.
-    [[nodiscard]] bool has_vectors() const { return vectorises || !loops.empty(); }
+    [[nodiscard]] bool has_vectors() const {
+        return vectorises || !loops.empty() || has_maths_in_lanes;
+    }
 
     [[nodiscard]] int lanes_of(int variant) const {
         return vectorises ? ir::variant_lanes[variant] : 1;

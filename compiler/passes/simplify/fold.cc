@@ -34,8 +34,11 @@ class Folder : public Algebra {
   public:
     Folder(Symbols& symbols, const Function& function)
         : Algebra(symbols), written(written_memories(symbols, function.body)) {
-        walk(function.body,
-             [&](const Op& op) { has_pointers = has_pointers || (is_access(op) && !op.memory); });
+        walk(function.body, [&](const Op& op) {
+            has_pointers = has_pointers || (is_access(op) && !op.memory);
+            hides_writes |=
+                op.has(Call::array_adopt) || (op.code == Opcode::launch && op.regions.empty());
+        });
     }
 
     bool found_more = false; ///< Whether a change may have opened the way to others.
@@ -67,7 +70,8 @@ class Folder : public Algebra {
         if (op.code != Opcode::load || !op.memory) return false;
         const Space space = symbols.memory(op.memory).space;
         if (space == Space::table || space == Space::argument) return true;
-        return space == Space::global && !has_pointers && !written.contains(op.memory);
+        return space == Space::global && !has_pointers && !hides_writes &&
+               !written.contains(op.memory);
     }
 
     void define(const Values& values) {
@@ -97,7 +101,9 @@ class Folder : public Algebra {
         auto outside = std::exchange(written, {});
         for (const Region& region : launch.regions)
             written.merge(written_memories(symbols, region));
+        const bool on_host = std::exchange(hides_writes, false);
         for (Region& region : launch.regions) fold_region(region);
+        hides_writes = on_host;
         written = std::move(outside);
         append(std::move(launch));
     }
@@ -280,6 +286,8 @@ class Folder : public Algebra {
 
     std::set<MemoryId> written;
     bool has_pointers = false;
+    bool hides_writes =
+        false; ///< On the host, behind a view or in a launch that has been taken out.
     std::unordered_map<Value, int> depths;
     int depth = 0;
 };

@@ -19,6 +19,10 @@ void fold(ir::Symbols& symbols, ir::Function& function);
 /// Removes what has no effect on any result. Says whether that emptied part of a branch.
 bool prune(ir::Symbols& symbols, ir::Function& function);
 
+/// Makes one of the host's `int`s that constructs give or carry, where they are always equal. Says
+/// whether there were any.
+bool merge_equal_results(ir::Symbols& symbols, ir::Function& host);
+
 /// Moves what a loop does not change to before it.
 void hoist(ir::Symbols& symbols, ir::Function& function);
 

@@ -45,8 +45,8 @@ class Resolver : public Rewriter {
             return visit_use(std::move(op));
         }
         if (op.code == Opcode::memory_id && reach == Reach::all) {
-            named[id_of(op.memory)] = op.memory;
-            return replace(op.result(), id_of(op.memory));
+            named[number_of(op.memory)] = op.memory;
+            return replace(op.result(), number_of(op.memory));
         }
         if (op.code == Opcode::declare) {
             in_scope[op.memory] = op.operands;
@@ -79,15 +79,16 @@ class Resolver : public Rewriter {
         append(std::move(launch));
     }
 
-    [[nodiscard]] Value id_of(MemoryId memory) {
+    [[nodiscard]] Value number_of(MemoryId memory) {
         if (reach == Reach::all) return integer(symbols.memory(memory).id);
-        return emit({.code = Opcode::memory_id, .memory = memory}, Scalar::i32);
+        return id_of(memory);
     }
 
     [[nodiscard]] bool may_name(const Op& op, MemoryId id) const {
         const Space space = symbols.memory(id).space;
         if (!in_scope.contains(id)) return false;
         if (is_write(op) && (space == Space::table || space == Space::argument)) return false;
+        if (op.code == Opcode::runtime) return space == Space::global;
         if (op.code == Opcode::set_result) return space != Space::local && space != Space::table;
         return !is_access(op) || (space == Space::list) == (op.code == Opcode::push);
     }
@@ -115,6 +116,12 @@ class Resolver : public Rewriter {
         // The last run has turned ids into constants by the time that it meets their uses.
         auto [memories, may_be_null, is_traced] =
             named.contains(id) ? analysis::Targets{{named.at(id)}} : pointees.of(op);
+        // An array that has left its scope lives on in a view, which is yet to be made.
+        const auto lives_on = [&](MemoryId m) {
+            return symbols.memory(m).space == Space::global && !in_scope.contains(m);
+        };
+        if (reach != Reach::all && std::ranges::any_of(memories, lives_on))
+            return append(std::move(op));
         const bool may_stray =
             std::erase_if(memories, [&](MemoryId m) { return !may_name(op, m); }) > 0;
         const bool is_known =
@@ -145,7 +152,7 @@ class Resolver : public Rewriter {
                                          Value rest) {
         for (const MemoryId memory : memories) {
             const Value own = use_directly(op, memory).front();
-            rest = rest ? select(equal(id, id_of(memory)), own, rest) : own;
+            rest = rest ? select(equal(id, number_of(memory)), own, rest) : own;
         }
         return rest;
     }
@@ -154,7 +161,7 @@ class Resolver : public Rewriter {
                     Memories::const_iterator end, const std::function<Values()>& otherwise) {
         if (next == end) return otherwise();
         return branch(
-            equal(id, id_of(*next)), [&](Label) { return use_directly(op, *next); },
+            equal(id, number_of(*next)), [&](Label) { return use_directly(op, *next); },
             [&](Label) { return try_each(op, id, std::next(next), end, otherwise); });
     }
 

@@ -52,6 +52,7 @@ class Unroller : public Rewriter {
     }
 
     [[nodiscard]] bool is_wanted(const Op& loop, std::int64_t trips) {
+        if (trips > 1 && contains(loop, Opcode::launch)) return false;
         const std::int64_t size = trips * size_of(loop);
         if (room > 0)
             return is_window(loop, trips) && (room = std::max<std::int64_t>(room - size, 1)) > 1;

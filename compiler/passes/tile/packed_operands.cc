@@ -28,7 +28,7 @@ Op panel_access(Builder& b, const Plan& plan, const Layout& layout, const SizedO
                     .indices = batch_panel_trip,
                     .extents = {b.integer(0), panel_count(b, plan.grid.cuts[operand.axis], width),
                                 operand.trips, b.integer(width)},
-                    .element_bytes = b.type(operand.value).scalar_bytes()};
+                    .element_bytes = b.type(operand.packed).scalar_bytes()};
     address.indices.push_back(b.emit({.code = Opcode::lane, .number = operand.axis}, Scalar::i32));
     Op access = make_access(data.empty() ? Opcode::load : Opcode::store, address, data);
     access.in_bounds = true;
@@ -81,7 +81,8 @@ class Packer {
         };
         Substitution known{{operand.counter,
                             b.convert(b.add(operand.start, trip), b.type(operand.counter).scalar)}};
-        const Value element = analysis::reload(b, definitions, operand.value, known, position);
+        static_cast<void>(analysis::reload(b, definitions, operand.value, known, position));
+        const Value element = analysis::recompute(b, definitions, operand.packed, known);
         b.append(panel_access(b, plan, layout, operand, {batch, panel, trip}, {element}));
     }
 
@@ -100,8 +101,8 @@ class PanelReader : public Rewriter {
   private:
     void visit(Op op) override {
         const auto operand =
-            op.code == Opcode::load
-                ? std::ranges::find(plan.grid.operands, op.result(), &Operand::value)
+            op.results.size() == 1
+                ? std::ranges::find(plan.grid.operands, op.result(), &Operand::packed)
                 : plan.grid.operands.end();
         if (operand == plan.grid.operands.end() || !operand->is_packed) return keep(std::move(op));
         const Value batch = operand->batch_axis ? subtract(axis(*operand->batch_axis),

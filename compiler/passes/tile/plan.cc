@@ -93,7 +93,8 @@ CompiledLaunch finish_launch(const Plan& plan, std::vector<Variant> variants,
     insert_host_code(plan.launch, host, scalars);
 
     std::vector<Buffer> buffers = buffers_of(plan, variants);
-    return {.variants = std::move(variants),
+    return {.rank = plan.launch.written_rank,
+            .variants = std::move(variants),
             .long_variants = std::move(long_variants),
             .specialised = specialised,
             .buffers = std::move(buffers),

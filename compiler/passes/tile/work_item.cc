@@ -59,8 +59,7 @@ class WorkItem : public Builder {
     /// the range, so that cores finish together even if the cost lies in one part of it.
     void shuffle_blocks() {
         const int axis = plan.launch.rank - 1;
-        const Value product =
-            multiply(convert(index[axis], Scalar::i64), integer(2654435761, Scalar::i64));
+        const Value product = multiply(convert(index[axis], Scalar::i64), plan.grid.shuffle);
         index[axis] = convert(
             apply(Opcode::remainder, {product, convert(plan.grid.cuts[axis].blocks, Scalar::i64)}),
             Scalar::i32);

@@ -22,7 +22,7 @@ TEST(Limit, OfAGroupIsNamed) {
         return probe(group_size, {{1 << 14, 64, 1}, {cols, rows, 1}, true}, {}, private_bytes);
     };
     const auto divide = [](int rows, int cols) {
-        check_group(group_size, {8, 64, 1}, {cols, rows, 1});
+        check_group(group_size, 2, {8, 64, 1}, {cols, rows, 1});
     };
     EXPECT_ERROR(divide(3, 4), "in probe: @group [3, 4] does not divide @range [64, 8]");
     EXPECT_ERROR(divide(-1, 4), "in probe: @group [-1, 4] has an entry that is not positive");

@@ -64,7 +64,8 @@ TEST(Program, HasOneSizeOfGroupWhateverTheRange) {
                             10,   false,     false,     false,     false, false};
         const auto group_for = [&](int size) {
             Call call(Kernel(), scale_info);
-            Grid grid(call, scale_info, &tiling);
+            Grid grid(call);
+            grid.use(scale_info, &tiling);
             grid.open(size, 1, 1);
             grid.cut(true);
             return grid.shape(false).local;

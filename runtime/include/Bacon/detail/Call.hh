@@ -18,13 +18,16 @@ class Kernel;
 
 namespace detail {
 
+class Grid;
+class Reach;
+
 struct Site {
     const char* file;
     int line;
 };
 
 struct FaultSite {
-    enum Kind { index, pointer, division, user, extent };
+    enum Kind { index, pointer, division, user, extent, rule };
     Kind kind;
     Site site;
     const char* text; ///< The name of the array or pointer (which may be empty), or the message.
@@ -58,7 +61,25 @@ struct Tables {
 /// What `--exact` needs of a device's `float`s in one kernel. Each includes the one before.
 enum class Exactness { none, arithmetic, division };
 
-/// One kernel of a .bc file, as static data. Each variant is a program of its own: the prelude and
+/// What one of a launch's arguments is, if the runtime may change it to run part of the range.
+struct Role {
+    enum Kind : std::uint8_t {
+        other,
+        anchor,
+        block,
+        blocks,
+        low,
+        high,
+        joins_rows,
+        shuffle,
+        pitch
+    };
+    Kind kind = other;
+    std::uint8_t number = 0; ///< An axis; or the dimension whose extent in memory a pitch is.
+    std::uint16_t array = 0; ///< Of a pitch: which argument.
+};
+
+/// One launch of a kernel, as static data. Each variant is a program of its own: the prelude and
 /// then one of `sources`, which has one OpenCL kernel. Its parameters start with the macro
 /// `BACON_RANK_SHARE`, which the runtime defines as nothing, or on a cluster as one more parameter
 /// and a comma. No other function may call `get_global_id` or its kin, which a cluster redefines.
@@ -78,6 +99,7 @@ struct KernelInfo {
     Tables tables{};
     bool has_groups = false; ///< Whether its instances share local memory or barriers.
     const MachineCode* machine_code = nullptr;
+    const Role* roles = nullptr; ///< One for each argument, if the launch tells its `Reach`.
     /// The runtime's key for this kernel's programs: an address may be reused after `dlclose`.
     mutable std::atomic<std::uint64_t> identity{0};
     mutable std::atomic<void*> cpu_program{nullptr}; ///< What the CPU device remembers of it.
@@ -86,7 +108,7 @@ struct KernelInfo {
 enum class Access { read, write, read_write };
 enum class Contents { zero, any };
 
-/// An array, as one call sees it. The call owns it.
+/// An array, as one call sees it. The call owns it, and may end it once it has no handles.
 class Buffer {
   public:
     [[nodiscard]] virtual int extent(int dimension) const = 0; ///< Slowest first.
@@ -95,13 +117,27 @@ class Buffer {
     [[nodiscard]] virtual char* write() = 0;
     /// Makes `array`, of the same rank and element size, a handle to these contents.
     virtual void share_with(ArrayBase& array) = 0;
+    /// Of a list: a new array of its elements so far.
+    [[nodiscard]] virtual Buffer& to_array() { return *this; }
 
     const bool is_list;
+    int handles = 1;
+    // What host code has been given by `read` and `write`, since the last launch on it.
+    const char* readable = nullptr;
+    char* writable = nullptr;
 
   protected:
     explicit Buffer(bool is_list) : is_list(is_list) {}
     ~Buffer() = default;
 };
+
+/// Host code passes buffers around as numbers.
+[[nodiscard]] inline std::int64_t share_of(Buffer& buffer) {
+    return reinterpret_cast<std::intptr_t>(&buffer);
+}
+[[nodiscard]] inline Buffer& buffer_of(std::int64_t share) {
+    return *reinterpret_cast<Buffer*>(share); // NOLINT(performance-no-int-to-ptr)
+}
 
 /// An argument of an OpenCL kernel. An empty buffer arrives as a valid one of at least one element.
 /// A list arrives as three: its records, an `int` capacity, and two zeroed `uint`s.
@@ -176,26 +212,36 @@ class Call {
                      std::initializer_list<std::int64_t> extents, Contents contents);
     /// The next launch writes this box of a new array before it reads it, or else faults. The box
     /// is a beginning and an end along each axis, slowest first.
-    void will_overwrite(const Argument& array, std::initializer_list<std::int64_t> box);
+    void will_overwrite(Buffer& array, std::initializer_list<std::int64_t> box);
+    /// Fails as `allocate` would for extents that no array can have.
+    void check_extents(const char* name, Site site, std::initializer_list<std::int64_t> extents);
+    /// Takes a handle to an array, and gives one to a copy. Both are the addresses of `Buffer`s.
+    [[nodiscard]] std::int64_t clone(std::int64_t share);
     /// After its launch, `share_with` gives the elements in serial order.
     Buffer& list(const char* name, Site site, std::size_t element_bytes);
 
-    /// Has launches run another version of the kernel's code, with the same lanes and faults.
-    void use(const KernelInfo& version);
+    /// Begins one of the kernel's launches. Until `end_step`, arrays outlast their handles.
+    void use(const KernelInfo& launch);
+    /// Where the launch describes itself.
+    [[nodiscard]] Reach& reach();
+    /// Waits, and throws if an instance faulted.
+    void end_step();
     [[nodiscard]] DeviceTraits device();
     /// Builds the program with `-DBACON_CONSTANT_<n>=value`, for the n-th value given, from 0.
     void specialise(std::int64_t value);
     /// Checks, before anything is built, that each work-item's and each group's arrays fit.
     void reserve(std::int64_t private_bytes, std::int64_t local_bytes);
     /// Queues the kernel, with the fault record before `arguments`. Where a list overflows, puts
-    /// back the `read_write` buffers, grows the list and runs again.
-    void launch(const Shape& shape, std::initializer_list<Argument> arguments);
+    /// back the `read_write` buffers, grows the list and runs again. Given its `grid`, the launch
+    /// may wait for those that read its results, and then run a few rows at a time.
+    void launch(const Shape& shape, std::initializer_list<Argument> arguments,
+                const Grid* grid = nullptr);
     /// Waits, and throws if an instance faulted. Borrowed memory then holds its results.
     void finish();
 
-    /// Throws a fault of host code. `position` is the instance, in the oracle; in SETUP it is null.
+    /// Throws a fault of host code. In the oracle, that may be at a `position` with `rank` axes.
     [[noreturn]] void fail(int site, std::initializer_list<std::int64_t> values,
-                           const std::int32_t* position = nullptr);
+                           const std::int32_t* position = nullptr, int rank = 0);
 
   private:
     struct State;

@@ -29,21 +29,27 @@ struct Tiling {
     int lane_axis = 0;    ///< Along this one, it then need not be whole tiles either.
 };
 
+/// Part of a range, by axis; or of an array, by dimension, with the slowest first and 1s before it.
+struct Box {
+    std::array<std::int64_t, 3> begin{}, end{};
+
+    [[nodiscard]] std::int64_t length(int axis) const { return end[axis] - begin[axis]; }
+    [[nodiscard]] bool is_empty() const {
+        return length(0) <= 0 || length(1) <= 0 || length(2) <= 0;
+    }
+};
+
 /// Throws unless a `@group` divides the range.
-void check_group(const KernelInfo& info, const std::array<int, 3>& range,
+void check_group(const KernelInfo& info, int rank, const std::array<int, 3>& range,
                  const std::array<int, 3>& group);
 
 /// Generated code describes the launch, calls `cut`, and then asks for the answers.
 class Grid {
   public:
-    Grid(Call& call, const KernelInfo& info, const Tiling* variants)
-        : call(call), info(info), variants(variants) {}
+    explicit Grid(Call& call) : call(call) {}
 
-    /// Runs another version of the kernel's launch.
-    void use(const KernelInfo& version, const Tiling* its_variants) {
-        call.use(version);
-        variants = its_variants;
-    }
+    /// Begins one of the kernel's launches.
+    void use(const KernelInfo& launch, const Tiling* its_variants);
     void open(int cols, int rows, int deps);
     void group(int cols, int rows, int deps);
     /// Shrinks the fast box until `col * $col + row * $row + dep * $dep + constant >= 0` all over
@@ -55,8 +61,6 @@ class Grid {
     /// There is a `@reduce` target, of which blocks that differ along other axes need copies.
     void share(unsigned owned_axes, std::int64_t slots, std::int64_t slot_bytes);
     [[nodiscard]] bool prefers_atomics(std::int64_t target_bytes);
-    void check_extents(const char* name, Site site,
-                       std::initializer_list<std::int64_t> extents) const;
     void reserve(std::int64_t instance_bytes, std::int64_t group_bytes);
     /// Drops the fast box if packing it, at `trips` for each point along `axes`, would copy more
     /// than the operand holds.
@@ -83,7 +87,8 @@ class Grid {
     [[nodiscard]] int launches() const;
     [[nodiscard]] Shape shape(bool is_packing) const;
 
-  private:
+    // What follows is for running a launch in parts.
+
     __extension__ using Wide = __int128;
 
     struct Cut {
@@ -102,6 +107,26 @@ class Grid {
         }
     };
 
+    using Cuts = std::array<Cut, 3>;
+
+    [[nodiscard]] const Tiling& chosen() const { return *tiling; }
+    [[nodiscard]] Box range() const { return {{}, {cuts[0].size, cuts[1].size, cuts[2].size}}; }
+    [[nodiscard]] bool has_joined_rows() const { return joins_rows; }
+    /// Whether its blocks have copies of a target, and so must stay as they are.
+    [[nodiscard]] bool has_targets() const { return !targets.empty(); }
+    /// The instances that a block may compute.
+    [[nodiscard]] Box block_at(const std::array<int, 3>& index) const;
+    /// Cuts in which the second of three blocks along each axis is `box`, and no tile leaves that.
+    [[nodiscard]] Cuts part(const Box& box) const;
+
+  private:
+    /// The blocks that a launch was last given, and what that depended on.
+    struct Plan {
+        const Tiling* tiling;
+        std::array<std::int64_t, 3> blocks{};
+        std::vector<std::int64_t> circumstances{};
+    };
+
     struct Target {
         unsigned owned_axes;
         std::int64_t slots;
@@ -110,26 +135,29 @@ class Grid {
 
     [[nodiscard]] bool is_empty() const;
     [[nodiscard]] bool has_fast_box() const { return cuts[0].low < cuts[0].high; }
-    [[nodiscard]] bool holds_a_tile() const;
+
     [[nodiscard]] double work() const;
     [[nodiscard]] bool can_afford_copies() const;
     void shrink(const std::array<std::int64_t, 3>& factors, Wide least);
-    void drop_fast_box();
-    void fit_box_to_tiles();
+
+    void recall_or_choose_blocks();
     void choose_blocks();
     bool resize_blocks(int axis, std::int64_t length);
 
     Call& call;
-    const KernelInfo& info;
-    const Tiling* variants;
+    const KernelInfo* info = nullptr;
+    const Tiling* variants = nullptr;
     const Tiling* tiling = nullptr;
     DeviceTraits device{};
-    std::array<Cut, 3> cuts;
+    Cuts cuts;
     std::array<int, 3> group_size{1, 1, 1};
     std::vector<Target> targets;
     int longest_packed_loop = 0;
     bool uses_atomics = false;
     bool joins_rows = false;
+    bool has_cut = false;
+    std::vector<Plan> plans;
+    std::vector<std::int64_t> current_circumstances;
 };
 
 } // namespace detail

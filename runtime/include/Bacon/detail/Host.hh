@@ -4,6 +4,7 @@
 #include <Bacon/detail/Arithmetic.hh>
 #include <Bacon/detail/Builtins.hh>
 #include <Bacon/detail/Grid.hh>
+#include <Bacon/detail/Reach.hh>
 
 namespace Bacon {
 inline namespace BACON_ABI {
@@ -66,27 +67,51 @@ void share(std::int64_t pieces, const Body& body) {
 /// `printf`, for a format that the compiler has checked.
 void print(const char* format, ...);
 
-/// A buffer, with its address remembered from one launch to the next.
+/// A handle to a buffer. After `release` it still serves the launch that follows.
 class Array {
   public:
-    explicit Array(Buffer& buffer) : buffer(buffer) {}
+    Array() = default;
+    explicit Array(Buffer& buffer) : held(&buffer), is_counted(true) {}
+    ~Array() { release(); }
+    Array(const Array&) = delete;
+    Array& operator=(const Array&) = delete;
 
-    [[nodiscard]] int extent(int dimension) const { return buffer.extent(dimension); }
-    const char* read() { return readable != nullptr ? readable : readable = buffer.read(); }
+    [[nodiscard]] Buffer& buffer() const { return *held; }
+    [[nodiscard]] int extent(int dimension) const { return held->extent(dimension); }
+    const char* read() {
+        return held->readable != nullptr ? held->readable : held->readable = held->read();
+    }
     char* write() {
-        if (writable == nullptr) readable = writable = buffer.write();
-        return writable;
+        if (held->writable == nullptr) held->readable = held->writable = held->write();
+        return held->writable;
     }
-    void share_with(ArrayBase& array) { buffer.share_with(array); }
+    void share_with(ArrayBase& array) { held->share_with(array); }
     Argument argument(Access access) {
-        readable = writable = nullptr;
-        return {buffer, access};
+        held->readable = held->writable = nullptr;
+        return {*held, access};
     }
+
+    [[nodiscard]] std::int64_t identity() const { return share_of(*held); }
+    [[nodiscard]] std::int64_t share() {
+        ++held->handles;
+        return identity();
+    }
+    void adopt(std::int64_t share) {
+        held = &buffer_of(share);
+        is_counted = true;
+    }
+    void release() {
+        if (is_counted) --held->handles;
+        is_counted = false;
+    }
+
+    // Of a list.
+    [[nodiscard]] int size() const { return extent(0); }
+    [[nodiscard]] std::int64_t to_array() { return share_of(held->to_array()); }
 
   private:
-    Buffer& buffer;
-    const char* readable = nullptr;
-    char* writable = nullptr;
+    Buffer* held = nullptr;
+    bool is_counted = false;
 };
 
 /// A variable that is too large for the stack, or whose size is known only now.

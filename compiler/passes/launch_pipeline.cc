@@ -1,0 +1,266 @@
+// The passes over one launch, in their order.
+#include "passes/launch_pipeline.hh"
+
+#include "passes/barriers/passes.hh"
+#include "passes/functions/passes.hh"
+#include "passes/prove/passes.hh"
+#include "passes/runner.hh"
+#include "passes/steps/reach.hh"
+#include "passes/tile/passes.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+void vectorise(const Runner& runner, Function& tile, const Layout& layout, const Context& context) {
+    runner.run("narrow", narrow_scopes, tile);
+    if (layout.axes() == 0) return void(runner.run("promote", promote, tile));
+    runner.run("isolate", isolate, tile);
+    split(runner, tile, Split::outside_per_lane);
+    runner.run("refill", refill, tile);
+    tidy(runner, tile);
+    if (runner.run("split_loops", split_loops, tile, layout)) tidy(runner, tile);
+    if (layout.lanes > 1 && context.allows(Optimisation::inductions) &&
+        runner.run("counters", share_counters, tile))
+        tidy(runner, tile);
+    if (layout.lanes > 1 && context.allows(Optimisation::spans) &&
+        runner.run("spans", check_spans, tile, layout))
+        tidy(runner, tile);
+    runner.run("mask", mask, tile);
+    tidy(runner, tile);
+    if (layout.lanes > 1 && context.allows(Optimisation::narrow) &&
+        runner.run("shorten", shorten_integers, tile))
+        tidy(runner, tile);
+    if (context.allows(Optimisation::coalesce)) runner.run("coalesce", coalesce, tile, layout);
+    runner.run("jam", jam, tile, layout);
+    if (context.allows(Optimisation::interleave))
+        runner.run("interleave", interleave, tile, layout);
+    runner.run("widen", widen, tile, layout);
+    if (layout.lanes > 1) runner.run("prefetch", prefetch, tile);
+}
+
+Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& context) {
+    plan.sums_in_doubles = number != simt;
+    Variant variant{.symbols = kernel.symbols,
+                    .lanes = plan.schedule.has_vectors() ? variant_lanes[number] : 1,
+                    .tiling = plan.tiling_of(kernel.symbols, number)};
+    const Runner runner(kernel, variant.symbols, context);
+    Function& item = variant.work_item;
+    const Vectorise in_lanes = [&](Function& tile, const Layout& layout) {
+        vectorise(runner, tile, layout, context);
+    };
+    item = build_work_item(variant.symbols, plan, number, in_lanes);
+    runner.check("work_item", item);
+    if (!plan.schedule.vectorises && variant.lanes > 1) {
+        tidy(runner, item);
+        runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
+    }
+    runner.run("promote", promote, item);
+    runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
+    runner.run("addresses", flatten_addresses, item);
+    runner.run("guard", guard_arithmetic, item,
+               context.allows(Optimisation::builtins) && plan.launch.group.empty() ? variant.lanes
+                                                                                   : 1);
+    runner.run("fold", fold, item);
+    runner.run("hoist", hoist, item);
+    if (context.allows(Optimisation::functions)) {
+        runner.run("functions", make_functions, item, FunctionSettings{.lanes = variant.lanes},
+                   std::ref(context.notes));
+    }
+    return variant;
+}
+
+/// Takes one launch from its simplified body to its variants.
+class LaunchCompiler {
+  public:
+    LaunchCompiler(Program& program, Outlined& outlined, Context& context)
+        : program(program), symbols(program.kernel.symbols), launch(outlined.launch),
+          host(outlined.host), context(context), runner(program.kernel, symbols, context) {}
+
+    CompiledLaunch run() {
+        stop_if_refused(context, [&] { separate_from_host(); });
+        if (context.options.oracle) return {};
+        prepare_bodies();
+        schedule = choose(symbols, launch, reductions, context);
+        mark_loops(launch, schedule);
+        launch.fast_copies = schedule.vectors_in_largest_tile();
+        done("choose");
+        if (!launch.group.empty()) {
+            cut_at_barriers(symbols, launch, context);
+            done("barriers");
+        }
+        Grid grid = cut_range(symbols, launch, schedule, host);
+        std::map<Value, Role> roles;
+        if (may_fuse() && describe_reach(symbols, launch, host, roles))
+            add_roles(symbols, grid, host, roles);
+        combine_reductions(symbols, reductions, host);
+
+        Plan plan{launch, reductions, schedule, grid};
+        const int variant_count = schedule.has_vectors() ? 4 : 2;
+        std::vector<Variant> variants;
+        variants.reserve(variant_count);
+        for (int number = 0; number < variant_count; ++number)
+            variants.push_back(build_variant(program.kernel, plan, number, context));
+        std::map<int, Variant> long_variants;
+        for (int number = simd8; number < variant_count && schedule.has_long_vectors; ++number) {
+            plan.long_lanes = 4 * variant_lanes[number];
+            long_variants.emplace(variant_lanes[number],
+                                  build_variant(program.kernel, plan, variant_count - 1, context));
+        }
+        CompiledLaunch compiled =
+            finish_launch(plan, std::move(variants), std::move(long_variants), specialised, host);
+        compiled.roles = std::move(roles);
+        return compiled;
+    }
+
+    Schedule schedule;
+
+  private:
+    [[nodiscard]] bool may_fuse() const {
+        return launch.is_one_of_many && launch.group.empty() &&
+               context.allows(Optimisation::fusion) && context.allows(Optimisation::line_buffers);
+    }
+
+    void separate_from_host() {
+        if (context.allows(Optimisation::flat) && !context.options.oracle) {
+            unflatten(symbols, launch, host, context);
+            done("unflatten");
+        }
+        launch.needs_one_rank = has_global_atomics(symbols, launch, context);
+        reductions = lower_reductions(symbols, launch, host, context);
+        done("reductions");
+        capture(symbols, launch, host);
+        done("capture");
+        specialised = specialise(symbols, launch, host, context);
+        done("specialise");
+    }
+
+    void prepare_bodies() {
+        if (multiplies_out_powers(context) && !launch.is_one_of_many) {
+            multiply_out_powers(symbols, launch.general, context);
+            done("powers");
+        }
+        if (!launch.group.empty()) {
+            place_members(symbols, launch);
+            done("members");
+        }
+        tidy(runner, launch.general);
+        if (context.allows(Optimisation::inductions) &&
+            runner.run("inductions", replace_inductions, launch.general))
+            tidy(runner, launch.general);
+        if (context.allows(Optimisation::thread) &&
+            runner.run("thread", thread_branches, launch.general))
+            tidy(runner, launch.general);
+        if (!context.allows(Optimisation::prove)) return;
+        const Notes notes = context.notes;
+        const std::size_t host_ops = host.before.size();
+        make_fast_body();
+        if (!launch.fast || !context.allows(Optimisation::one_body) ||
+            is_worth_two_bodies(symbols, launch))
+            return;
+        launch.fast.reset();
+        launch.versions.clear();
+        launch.row_extents.clear();
+        host.before.resize(host_ops);
+        context.notes = notes;
+        context.notes.add(launch.where, Note::one_body);
+    }
+
+    void make_fast_body() {
+        find_interior(symbols, launch, host, context);
+        if (!launch.fast) return;
+        done("interior");
+        if (context.allows(Optimisation::diagonals) &&
+            runner.run("diagonals", cut_at_diagonals, *launch.fast))
+            tidy(runner, *launch.fast);
+        prove(symbols, launch, host, context);
+        done("prove");
+        if (context.allows(Optimisation::search) && runner.run("carry", carry_loads, *launch.fast))
+            tidy(runner, *launch.fast);
+        if (context.allows(Optimisation::forward) &&
+            runner.run("forward", forward_stores, *launch.fast))
+            tidy(runner, *launch.fast);
+        set_atomics_aside(symbols, launch, host);
+        if (launch.shape == Launch::Shape::short_rows) {
+            join_by_dividing(symbols, launch);
+            tidy(runner, *launch.fast);
+        } else if (launch.shape != Launch::Shape::few_columns &&
+                   context.allows(Optimisation::join) && context.allows(Optimisation::small)) {
+            find_adjoining_rows(symbols, launch);
+        }
+        if (context.allows(Optimisation::channels) && launch.row_extents.empty()) {
+            guess_short_axes(symbols, launch, host, context);
+            done("channels");
+        }
+        if (context.allows(Optimisation::blend)) find_sole_writers(symbols, launch, context);
+        if (!context.allows(Optimisation::accumulate)) return;
+        accumulate(symbols, launch, context);
+        done("accumulate");
+    }
+
+    void done(PassName pass) const { runner.check(pass, launch.fast_or_general()); }
+
+    const Program& program;
+    Symbols& symbols;
+    Launch& launch;
+    Host& host;
+    Context& context;
+    Runner runner;
+    Reductions reductions;
+    Values specialised;
+};
+
+/// Another way to run `original`, for shapes that do not suit what has been made of it.
+std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& original,
+                                          const Launch& made, const Schedule& schedule,
+                                          Context& context) {
+    if (context.options.oracle || original.shape != Launch::Shape::any ||
+        contains(original.general.body, Opcode::print))
+        return std::nullopt;
+    std::optional<Alternative> other;
+    if (context.allows(Optimisation::loop_sums))
+        other = with_sums_in_a_loop(symbols, original, context.notes);
+    if (!other && schedule.vectorises && context.allows(Optimisation::periods))
+        other = for_short_periods(symbols, original, context.notes);
+    if (!other && !made.has_edges && context.allows(Optimisation::flat))
+        other = for_long_periods(symbols, original, context.notes);
+    if (!other && context.allows(Optimisation::short_loops))
+        other = for_short_loops(symbols, original, schedule.better_if_long, context.notes);
+    if (!other && schedule.better_if_few && context.allows(Optimisation::few_instances))
+        other = for_few_instances(symbols, original, *schedule.better_if_few,
+                                  schedule.doubtful_axes, context.notes);
+    if (!other && schedule.joins_rows) other = for_unjoined_channels(symbols, original, made);
+    if (other || !schedule.suffers_from_short_rows) return other;
+    if (context.allows(Optimisation::short_rows) && context.allows(Optimisation::join) &&
+        context.allows(Optimisation::small) && could_join_by_dividing(symbols, made))
+        return for_short_rows(symbols, original, context.notes);
+    if (context.allows(Optimisation::few_columns))
+        return for_few_columns(symbols, original, context.notes);
+    return std::nullopt;
+}
+
+} // namespace
+
+void compile_with_alternatives(Program& program, Outlined outlined, Context& context) {
+    Symbols& symbols = program.kernel.symbols;
+    const Label block = enclose(symbols, outlined.launch, static_cast<int>(program.launches.size()),
+                                program.kernel.host);
+    const Outlined original = outlined;
+    LaunchCompiler compiler(program, outlined, context);
+    program.launches.push_back(compiler.run());
+    auto other =
+        alternative_to(symbols, original.launch, outlined.launch, compiler.schedule, context);
+    if (!other || symbols.integer(other->is_better) == 0) return;
+
+    other->launch.number = static_cast<int>(program.launches.size());
+    tidy(Runner(program.kernel, symbols, context), other->launch.general);
+    Options options = context.options;
+    if (other->without) options.disabled.insert(*other->without);
+    Context own{options, context.diagnostics, context.trace};
+    compile_with_alternatives(program,
+                              {other->launch, offer(symbols, *other, original.host, block)}, own);
+}
+
+} // namespace bacon::passes

@@ -1,0 +1,34 @@
+// The passes that relate a kernel's launches, and the arrays that pass between them.
+#pragma once
+
+#include "context.hh"
+#include "ir/ir.hh"
+
+namespace bacon::passes {
+
+/// Reports each store of a step to a variable of SETUP. Requires: `promote` has not seen the store.
+void check_outer_variables(const ir::Symbols& symbols, const ir::Function& host,
+                           Diagnostics& diagnostics);
+
+/// Applies the rules for an array that is passed twice to each kernel that SETUP calls.
+/// Requires: `promote`, and no `fold`.
+void separate_arguments(ir::Symbols& symbols, ir::Function& host);
+
+/// Makes a view of each array that SETUP picks at run time, and so lets launches name theirs.
+/// Ensures: no launch writes an array that it also has under another name.
+void make_views(ir::Symbols& symbols, ir::Function& host, Diagnostics& diagnostics);
+
+/// Inlines steps into those that read their results, and merges siblings.
+/// Requires: every access names its memory.
+void fuse_steps(ir::Symbols& symbols, ir::Function& host, Context& context);
+
+/// Says of each array that still passes between launches why it does, and how.
+void explain_intermediates(const ir::Symbols& symbols, const ir::Function& host, Context& context);
+
+/// Releases each array at its last use, and has each launch end before SETUP goes on.
+void mark_lifetimes(ir::Symbols& symbols, ir::Function& host);
+
+/// For the oracle, in place of views: gives each array an id of its own at run time.
+void number_arrays_at_run_time(ir::Symbols& symbols, ir::Function& host);
+
+} // namespace bacon::passes

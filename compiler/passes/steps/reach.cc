@@ -1,0 +1,216 @@
+#include "passes/steps/reach.hh"
+
+#include "analysis/loops.hh"
+#include "analysis/slice.hh"
+#include "passes/steps/intervals.hh"
+
+namespace bacon::passes {
+
+using namespace ir;
+
+namespace {
+
+/// Up to this extent, a line buffer is as wide as its array. <Bacon/detail/Reach.hh> has it too.
+constexpr int longest_whole_extent = 64;
+
+class ReachFinder {
+  public:
+    ReachFinder(Builder& host, const Region& body, Reach& found)
+        : host(host), symbols(host.symbols), body(body), strides(symbols, body),
+          intervals(host, strides.definitions), found(found),
+          unseen(arrays_behind_pointers(symbols, body)) {
+        unseen.merge(written_memories(symbols, body));
+    }
+
+    void run() {
+        can_wait = other_effect(symbols, body) == nullptr;
+        follow(body, nullptr);
+        for (const auto& [array, indices] : reads) {
+            Values names;
+            for (const Node& index : indices) names.push_back(index.name);
+            host.call(Call::reach_reads, array, names);
+            found.arrays.insert(array);
+            const auto end = indices.end() - (indices.size() > 1 ? 1 : 0);
+            if (std::any_of(indices.begin(), end, [](const Node& index) { return index.is_local; }))
+                found.read_nearby.insert(array);
+        }
+        found.outputs = own_indices(symbols, strides, body);
+        if (!can_wait || !found.has_provable_checks) return;
+        for (const Values& check : checks) host.call(Call::reach_check, check);
+        for (const auto& [array, indices] : found.outputs) {
+            if (symbols.memory(array).parameter >= 0 || indices.empty()) continue;
+            Values pairs;
+            for (const OwnIndex& own : indices)
+                pairs.insert(pairs.end(),
+                             {host.integer(own.axis.value_or(-1)), host.integer(own.shift)});
+            host.call(Call::reach_fills, array, pairs);
+            found.arrays.insert(array);
+        }
+    }
+
+  private:
+    using Node = Intervals::Node;
+
+    void follow(const Region& region, const Op* owner) {
+        intervals.in_scope([&] {
+            if (owner != nullptr) start_counter(*owner);
+            for (const Op& op : region.ops) follow(op);
+        });
+    }
+
+    /// Its guard will limit it on the other side.
+    void start_counter(const Op& owner) {
+        const auto loop = limited(symbols, owner);
+        if (!loop) return;
+        if (loop->step > 0)
+            intervals.assume_order(loop->counter, loop->first, loop->counter, 0);
+        else if (symbols.type(loop->counter).is_signed())
+            intervals.assume_order(loop->counter, loop->counter, loop->first, 0);
+    }
+
+    void follow(const Op& op) {
+        if (op.code == Opcode::load) note_read(op);
+        if (op.code == Opcode::fault) found.has_provable_checks = false;
+        if (op.code == Opcode::block || op.code == Opcode::branch) results[op.label] = op.results;
+        for (std::size_t i = 0; op.code == Opcode::exit && i < results[op.label].size(); ++i) {
+            if (symbols.type(op.operands[i]) == Scalar::i32)
+                intervals.note_result(results[op.label][i], op.operands[i]);
+        }
+        if (op.code != Opcode::branch) {
+            for (const Region& inner : op.regions) follow(inner, &op);
+            return;
+        }
+        const Value condition = op.operands.front();
+        const std::optional<int> faulting = faulting_side(op);
+        if (faulting && can_wait) require(condition, *faulting == 1);
+        for (int side = 0; side < 2; ++side) {
+            if (side == faulting) continue;
+            intervals.in_scope([&] {
+                intervals.assume(condition, side == 0);
+                follow(op.regions[side], nullptr);
+            });
+        }
+        // What a check establishes is no more than the array's own bounds.
+        if (const auto leaving = analysis::leaving_side(op); leaving && !faulting)
+            intervals.assume(condition, *leaving == 1);
+    }
+
+    void note_read(const Op& load) {
+        const Memory memory = symbols.memory(load.memory);
+        if (memory.space != Space::global || memory.parameter >= 0 || memory.rank == 0 ||
+            !memory.choices.empty() || unseen.contains(load.memory))
+            return;
+        std::vector<Node>& indices = reads[load.memory];
+        indices.resize(load.rank);
+        for (int i = 0; i < load.rank; ++i) {
+            const Node index = intervals.of(load.operands[1 + i]);
+            if (!met.emplace(load.memory, i, index.name).second) continue;
+            const bool is_first = !indices[i].name;
+            const bool is_local = index.is_local && (is_first || indices[i].is_local);
+            indices[i] = is_first ? index : intervals.either(indices[i], index);
+            indices[i].is_local = is_local;
+        }
+    }
+
+    void require_order(const Node& small, const Node& big, int gap) {
+        found.has_provable_checks &= small.has_high && big.has_low;
+        checks.insert({small.name, big.name, host.integer(gap)});
+    }
+
+    void require(Value condition, bool truth) {
+        if (analysis::sources_of(symbols, strides.definitions, {condition}).is_invariant()) {
+            const Node value = intervals.of(condition);
+            return require_order(truth ? intervals.number(0) : value,
+                                 truth ? value : intervals.number(1), 1);
+        }
+        const Op* op = strides.definitions.of(condition);
+        const Opcode code = op != nullptr ? op->code : Opcode::unreachable;
+        const auto operand = [&](int which) { return intervals.of(op->operands[which]); };
+        if (code == Opcode::bit_not) return require(op->operands[0], !truth);
+        if (code == (truth ? Opcode::bit_and : Opcode::bit_or)) {
+            for (const Value part : op->operands) require(part, truth);
+        } else if (code == Opcode::in_range && truth) {
+            require_order(intervals.number(0), operand(0), 0);
+            require_order(operand(0), operand(1), 1);
+        } else if ((code == Opcode::less || code == Opcode::less_equal) &&
+                   symbols.type(op->operands[0]).is_integer()) {
+            require_order(operand(truth ? 0 : 1), operand(truth ? 1 : 0),
+                          (code == Opcode::less) == truth ? 1 : 0);
+        } else if (code == (truth ? Opcode::not_equal : Opcode::equal) &&
+                   symbols.integer(op->operands[1]) == 0) {
+            require_order(intervals.number(0), operand(0), 1); // A divisor is mostly positive.
+        } else {
+            found.has_provable_checks = false;
+        }
+    }
+
+    Builder& host;
+    Symbols& symbols;
+    const Region& body;
+    analysis::Strides strides;
+    Intervals intervals;
+    Reach& found;
+    std::set<MemoryId> unseen; ///< The arrays whose reads are not described.
+    bool can_wait = false;
+    std::map<Label, Values> results;
+    std::map<MemoryId, std::vector<Node>> reads;
+    std::set<std::tuple<MemoryId, int, Value>> met;
+    std::set<Values> checks;
+};
+
+/// Bounding one value may have described others that nothing then needed.
+void drop_unused(std::vector<Op>& code) {
+    std::set<Value> needed;
+    std::vector<Op> kept;
+    for (auto op = code.rbegin(); op != code.rend(); ++op) {
+        if (!op->results.empty() && !needed.contains(op->result())) continue;
+        needed.insert(op->operands.begin(), op->operands.end());
+        kept.push_back(std::move(*op));
+    }
+    code.assign(std::move_iterator(kept.rbegin()), std::move_iterator(kept.rend()));
+}
+
+} // namespace
+
+Reach find_reach(Symbols& symbols, const Region& body) {
+    Reach found;
+    Builder host(symbols);
+    host.extend(found.code, [&] { ReachFinder(host, body, found).run(); });
+    drop_unused(found.code);
+    return found;
+}
+
+bool describe_reach(Symbols& symbols, Launch& launch, Host& host, std::map<Value, Role>& roles) {
+    Reach reach = find_reach(symbols, launch.general.body);
+    if (reach.arrays.empty()) return false;
+    Builder b(symbols);
+    b.where = launch.where;
+    std::map<MemoryId, Values> pitches;
+    b.extend(host.before, [&] {
+        b.when(b.call(Call::reach_open, Values{}, Scalar::boolean), [&] {
+            for (Op& op : reach.code) b.append(std::move(op));
+        });
+        for (const MemoryId array : reach.arrays) {
+            Values& own = pitches[array] = extents_on_host(b, host.function, array);
+            symbols.memory(array).row_length = own.back();
+            for (int i = 1; i < std::ssize(own); ++i) {
+                own[i] = b.as_variable(own[i]);
+                roles[own[i]] = {Role::Kind::pitch, i, array};
+                symbols.names[own[i]] = "pitch";
+            }
+        }
+    });
+    const auto use_pitches = [&](Op& op) {
+        for (int i = 1; is_access(op) && pitches.contains(op.memory) && i < op.rank; ++i) {
+            Value& extent = op.operands[1 + op.rank + i];
+            if (symbols.integer(extent).value_or(INT32_MAX) > longest_whole_extent)
+                extent = pitches.at(op.memory)[i];
+        }
+    };
+    walk(launch.general.body, use_pitches);
+    if (launch.fast) walk(launch.fast->body, use_pitches);
+    for (Launch::Version& version : launch.versions) walk(version.body.body, use_pitches);
+    return true;
+}
+
+} // namespace bacon::passes
