@@ -202,10 +202,13 @@ class Draft:
         if "group_cols" in self.constants:
             group[-1] = "group_cols"
         type, name = self.result
-        source = node(None, "#kernel # #(#)\n{\nSETUP:\n#BODY:\n@range [#];\n###}\n",
-                      joined(self.declarations), type, self.name, parameters, joined(self.setup),
-                      ", ".join(self.range), f"@group [{', '.join(group)}];\n" if group else "",
-                      joined(self.body), f"return {name};\n" if name else "")
+        sections = joined(self.setup)
+        if self.range:
+            sections = node(None, "SETUP:\n#BODY:\n@range [#];\n##", sections,
+                            ", ".join(self.range),
+                            f"@group [{', '.join(group)}];\n" if group else "", joined(self.body))
+        source = node(None, "#kernel # #(#)\n{\n##}\n", joined(self.declarations), type, self.name,
+                      parameters, sections, f"return {name};\n" if name else "")
         runs = [line("// run #: #", self.name, self._arguments(sizes)) for sizes in self.runs]
         return Kernel(self.name, joined([*runs, source]))
 

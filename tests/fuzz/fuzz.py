@@ -125,7 +125,7 @@ def fuzz(options: argparse.Namespace, draw: Draw, tools: Tools) -> bool:
 
 def replay(path: Path, tools: Tools) -> bool:
     text = path.read_text()
-    name = re.findall(r"^kernel .*?(\w+)\(", text, re.MULTILINE)[0]
+    name = re.findall(r"^// run (\w+)", text, re.MULTILINE)[0]
     failure = check(tools, {name: text})[name].failure
     print(f"{failure.stage}: {failure.text}" if failure else "Every variant agrees.")
     return not failure
