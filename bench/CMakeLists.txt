@@ -18,6 +18,12 @@ target_link_libraries(bench_harness PUBLIC Bacon::Bacon)
 
 add_custom_target(bench_headers) # All that a linter needs, with no peer.
 
+function(offer_headers target)
+  get_target_property(headers ${target} SOURCES)
+  list(FILTER headers INCLUDE REGEX "\\.hh$")
+  target_sources(bench_headers PRIVATE ${headers})
+endfunction()
+
 function(compile_ispc source lanes object)
   add_custom_command(OUTPUT ${object}
     COMMAND ${peers}/bin/ispc ${source} -o ${object} -O3 --pic --wno-perf
@@ -50,12 +56,10 @@ function(bacon_workload name)
   set_target_properties(bench_${name}_unchecked PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   bacon_add_kernels(bench_${name} ${given_KERNELS})
   bacon_add_kernels(bench_${name}_unchecked ${given_KERNELS} OPTIONS --checks=off)
-
-  get_target_property(headers bench_${name} SOURCES)
-  list(FILTER headers INCLUDE REGEX "\\.hh$")
-  target_sources(bench_headers PRIVATE ${headers})
+  offer_headers(bench_${name})
 endfunction()
 
+bacon_workload(algorithms KERNELS algorithms/Algorithms.bc FLAGS ${native})
 bacon_workload(black_scholes KERNELS black_scholes/BlackScholes.bc FLAGS ${native})
 bacon_workload(convolution KERNELS convolution/Convolution.bc FLAGS ${native})
 bacon_workload(distance_field KERNELS distance_field/DistanceField.bc FLAGS ${native})
@@ -88,8 +92,14 @@ target_link_libraries(bench_loading PRIVATE bench_harness)
 add_executable(bench_maths maths/main.cc)
 set_source_files_properties(maths/main.cc PROPERTIES COMPILE_OPTIONS -march=native)
 bacon_add_kernels(bench_maths maths/Maths.bc)
-get_target_property(headers bench_maths SOURCES)
-list(FILTER headers INCLUDE REGEX "\\.hh$")
-target_sources(bench_headers PRIVATE ${headers})
+offer_headers(bench_maths)
+
+file(GLOB pipelines CONFIGURE_DEPENDS pipelines/*.bc)
+add_executable(bench_pipelines pipelines/main.cc)
+add_executable(bench_pipelines_unfused pipelines/main.cc)
+set_target_properties(bench_pipelines_unfused PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+bacon_add_kernels(bench_pipelines ${pipelines} OPTIONS --cpu=host)
+bacon_add_kernels(bench_pipelines_unfused ${pipelines} OPTIONS --cpu=host --disable=fusion)
+offer_headers(bench_pipelines)
 
 include(everyday/everyday.cmake)

@@ -111,6 +111,10 @@ def memory(build: Path) -> Iterator[Figure]:
     extra, _, result = scratch(build, "list", 20_000_000)
     yield Figure("memory for each float pushed to a list", (extra + result) / (result / 4),
                  " bytes")
+    few, many = (watch([build / "bench/bench_algorithms", "steps", str(steps)]).peak_bytes
+                 for steps in (1000, 1_000_000))
+    yield Figure("memory of a million steps that each make an array, over a thousand's",
+                 many / few, "x")
 
 
 def long_source(lines: int) -> str:

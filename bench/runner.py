@@ -10,6 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import everyday_command
+import pipelines_command
 import report
 from code_size import code_size
 from contest import Result, measure
@@ -25,7 +26,7 @@ OVERHEADS = {
     "calls": (calls, ["bench_overheads"]),
     "opencl_start_up": (opencl_start_up, ["bench_overheads"]),
     "bacon_run": (bacon_run, ["bacon_tools"]),
-    "memory": (memory, ["bench_overheads"]),
+    "memory": (memory, ["bench_overheads", "bench_algorithms"]),
     "compiling": (compiling, ["bacon"]),
     "code_size": (code_size, ["bacon"]),
     "cluster": (cluster, ["bench_cluster"]),
@@ -36,7 +37,7 @@ OVERHEADS = {
 
 
 def parse_options() -> argparse.Namespace:
-    names = ", ".join([row.name for row in CPU_ROWS] + list(OVERHEADS))
+    names = ", ".join([row.name for row in CPU_ROWS] + [*OVERHEADS, "pipelines [NAME...]"])
     parser = argparse.ArgumentParser("bench/run", description=__doc__, epilog=(
         f"Rows: {names}. ISPC and OpenBLAS are fetched with micromamba, unless BACON_PEERS names "
         "a prefix that has them."))
@@ -62,7 +63,7 @@ def parse_options() -> argparse.Namespace:
     if options.pack and not options.gpu:
         parser.error("--pack needs --gpu")
     everyday_command.check_options(parser, options)
-    if everyday_command.is_chosen(options):
+    if everyday_command.is_chosen(options) or options.names[:1] == ["pipelines"]:
         return options
 
     overheads = [] if options.gpu else list(OVERHEADS)
@@ -144,6 +145,10 @@ def main() -> None:
     options = parse_options()
     if everyday_command.is_chosen(options):
         everyday_command.run(options, lambda target: build_targets(options.build, [target]))
+        return
+    if options.names[:1] == ["pipelines"]:
+        build_targets(options.build, pipelines_command.TARGETS, with_peers=False)
+        pipelines_command.run(options.build, options.names[1:], options.rounds)
         return
     if options.only in (None, "build"):
         build(options)
