@@ -42,4 +42,8 @@ bacon_example(nas_ep NasEp.bc SMALL --power 10)
 bacon_example(path_tracer PathTracer.bc SMALL --width 12 --frames 1 --balls 3)
 target_compile_definitions(path_tracer_test PRIVATE
                            EXAMPLE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/path_tracer")
+bacon_example(photo Photo.bc SMALL --input "${CMAKE_CURRENT_SOURCE_DIR}/photo/tiny.ppm")
+target_compile_definitions(photo PRIVATE
+                           SAMPLE_PHOTO="${CMAKE_CURRENT_SOURCE_DIR}/path_tracer/picture.jpg")
 bacon_example(ray_hits RayHits.bc SMALL --rays 9 --width 8)
+bacon_example(smoke Smoke.bc SMALL --size 8 --steps 2)
