@@ -17,6 +17,6 @@ void bench::workload(const Arguments& arguments) {
     const Bacon::detail::MeshView& view = Bacon::detail::Trees::view(mesh);
     std::cout << timer.time() << ' '
               << view._nodes.byte_size() + view._leaves.byte_size() + view._vertices.byte_size() +
-                     view._faces.byte_size() + view._normals.byte_size()
+                     view._faces.byte_size() + view._normals.view().directions.byte_size()
               << '\n';
 }

@@ -1,5 +1,6 @@
 #include "io/files.hh"
 
+#include "io/word_reader.hh"
 #include "support/draft.hh"
 
 #include <sys/stat.h>
@@ -30,9 +31,7 @@ void write_through(std::ofstream out, const std::function<void(std::ostream&)>& 
 } // namespace
 
 std::string extension_of(const std::string& path) {
-    std::string extension = fs::path(path).extension();
-    for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return extension;
+    return in_lower_case(fs::path(path).extension().string());
 }
 
 InputFile::InputFile(const std::string& path) : file(std::fopen(path.c_str(), "rbe"), std::fclose) {

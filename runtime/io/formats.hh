@@ -27,12 +27,17 @@ void write_png(const TypeInfo& type, const void* array, std::ostream& out);
 void write_jpeg(const TypeInfo& type, const void* array, std::ostream& out);
 void write_ppm(const TypeInfo& type, const void* array, std::ostream& out);
 void write_pgm(const TypeInfo& type, const void* array, std::ostream& out);
+void write_hdr(const TypeInfo& type, const void* array, std::ostream& out);
+void write_exr(const TypeInfo& type, const void* array, std::ostream& out);
+void write_pfm(const TypeInfo& type, const void* array, std::ostream& out);
 
 // For a mesh.
 void read_obj(const TypeInfo& type, void* mesh, const std::string& path);
 void write_obj(const TypeInfo& type, const void* mesh, std::ostream& out);
+void read_ply(const TypeInfo& type, void* mesh, const std::string& path);
+void read_stl(const TypeInfo& type, void* mesh, const std::string& path);
 
-// For anything but a mesh.
+// For anything but a mesh or an asset.
 void read_json(const TypeInfo& type, void* object, const std::string& path);
 void write_json(const TypeInfo& type, const void* object, std::ostream& out);
 

@@ -25,7 +25,7 @@ bool is_table(const TypeInfo& type) { return is_numbers(type) && type.rank <= 2;
 bool is_picture(const TypeInfo& type) {
     if (!is_numbers(type) || type.rank != 2) return false;
     const TypeInfo& pixel = *type.element;
-    return (pixel.scalar == Scalar::u8 || pixel.scalar == Scalar::f32) &&
+    return (pixel.scalar == Scalar::u8 || pixel.scalar == Scalar::u16 || pixel.scalar == Scalar::f32) &&
            (pixel.width == 1 || pixel.width == 3 || pixel.width == 4);
 }
 
@@ -36,23 +36,38 @@ struct Format {
     void (*write)(const TypeInfo&, const void*, std::ostream&);
 };
 
+/// Those with no writer can only be read.
 constexpr Format formats[] = {
-    {".npy", is_numbers, read_npy, write_npy},       {".csv", is_table, read_table, write_csv},
-    {".tsv", is_table, read_table, write_tsv},       {".txt", is_numbers, read_text, write_text},
-    {".png", is_picture, read_picture, write_png},   {".jpg", is_picture, read_picture, write_jpeg},
-    {".jpeg", is_picture, read_picture, write_jpeg}, {".ppm", is_picture, read_picture, write_ppm},
-    {".pgm", is_picture, read_picture, write_pgm},   {".obj", is_mesh, read_obj, write_obj},
+    {".npy", is_numbers, read_npy, write_npy},
+    {".csv", is_table, read_table, write_csv},
+    {".tsv", is_table, read_table, write_tsv},
+    {".txt", is_numbers, read_text, write_text},
+    {".png", is_picture, read_picture, write_png},
+    {".jpg", is_picture, read_picture, write_jpeg},
+    {".jpeg", is_picture, read_picture, write_jpeg},
+    {".ppm", is_picture, read_picture, write_ppm},
+    {".pgm", is_picture, read_picture, write_pgm},
+    {".hdr", is_picture, read_picture, write_hdr},
+    {".exr", is_picture, read_picture, write_exr},
+    {".pfm", is_picture, read_picture, write_pfm},
+    {".obj", is_mesh, read_obj, write_obj},
+    {".ply", is_mesh, read_ply, nullptr},
+    {".stl", is_mesh, read_stl, nullptr},
     {".json", is_not_mesh, read_json, write_json},
 };
 
-const Format& format_for(const TypeInfo& type, const std::string& path) {
+enum class Purpose { loading, saving };
+
+const Format& format_for(const TypeInfo& type, const std::string& path, Purpose purpose) {
+    if (type.kind == Kind::asset) throw Problem{"no format can save the type " + type.name};
     const std::string extension = extension_of(path);
     std::string choices, hint;
     for (const Format& format : formats) {
-        if (format.extension == extension && format.holds(type)) return format;
+        const bool suits = format.holds(type) && (format.write || purpose == Purpose::loading);
+        if (format.extension == extension && suits) return format;
         if (format.extension == extension && format.holds == is_picture)
-            hint = " (a picture is an Array2D of uchar or float, with 1, 3 or 4 components)";
-        if (format.holds(type)) (choices += ' ') += format.extension;
+            hint = " (a picture is an Array2D of uchar, ushort or float, with 1, 3 or 4 components)";
+        if (suits) (choices += ' ') += format.extension;
     }
     throw Problem{"a file for " + type.name + " must end in" + choices + hint};
 }
@@ -81,19 +96,20 @@ void print_number(const TypeInfo& type, const std::byte* number, std::ostream& o
 } // namespace
 
 void load_file(const TypeInfo& type, void* object, const std::string& path) {
-    blaming(path, [&] { format_for(type, path).read(type, object, path); });
+    if (type.kind == Kind::asset) return type.load(object, path);
+    blaming(path, [&] { format_for(type, path, Purpose::loading).read(type, object, path); });
 }
 
 void save_file(const TypeInfo& type, const void* object, const std::string& path) {
     blaming(path, [&] {
-        const Format& format = format_for(type, path);
+        const Format& format = format_for(type, path, Purpose::saving);
         replace_file(path, [&](std::ostream& out) { format.write(type, object, out); });
     });
 }
 
 void check_savable(const TypeInfo& type, const std::string& path) {
     blaming(path, [&] {
-        format_for(type, path);
+        format_for(type, path, Purpose::saving);
         require_writable(path);
     });
 }

@@ -85,7 +85,8 @@ class Reader {
             if (value.kind == Json::string) return read_file(value.text, type, object);
             return read_array(value, type, object);
         case Kind::mesh:
-            expect(value.kind == Json::string, "the path of an OBJ file", value);
+        case Kind::asset:
+            expect(value.kind == Json::string, "the path of a file", value);
             return read_file(value.text, type, object);
         }
     }

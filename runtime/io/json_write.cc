@@ -27,6 +27,7 @@ class Writer {
                                type.elements(object));
         }
         case Kind::mesh: throw Problem{"a Mesh cannot be written inside JSON"};
+        case Kind::asset: throw Problem{"no format can save the type " + type.name};
         }
     }
 

@@ -15,8 +15,8 @@ void blaming(const std::string& path, const std::function<void()>& work) {
     }
 }
 
-std::string excerpt(std::string_view text) {
-    std::size_t length = std::min<std::size_t>(text.size(), 40);
+std::string excerpt(std::string_view text, std::size_t most_bytes) {
+    std::size_t length = std::min(text.size(), most_bytes);
     const auto continues_character = [](char byte) { return (byte & 0xC0) == 0x80; };
     while (length > 0 && length < text.size() && continues_character(text[length])) --length;
     std::string shown(text.substr(0, length));

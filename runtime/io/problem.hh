@@ -20,7 +20,7 @@ struct Problem {
 void blaming(const std::string& path, const std::function<void()>& work);
 
 /// A file's text, fit for a message: in quotes, short, and without control characters.
-[[nodiscard]] std::string excerpt(std::string_view text);
+[[nodiscard]] std::string excerpt(std::string_view text, std::size_t most_bytes = 40);
 
 /// `1 row`, `2 rows`.
 [[nodiscard]] std::string counted(std::int64_t count, const std::string& noun);

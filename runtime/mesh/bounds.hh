@@ -10,6 +10,7 @@ namespace Bacon::inline BACON_ABI::detail {
 using Point = float __attribute__((vector_size(16)));
 
 inline Point point_of(const float3& p) { return Point{p.x, p.y, p.z, 0}; }
+inline float3 float3_of(Point p) { return {p[0], p[1], p[2]}; }
 inline Point lower_of(Point a, Point b) { return a < b ? a : b; }
 inline Point higher_of(Point a, Point b) { return a > b ? a : b; }
 
@@ -30,6 +31,9 @@ struct Bounds {
     [[nodiscard]] bool is_same_as(const Bounds& other) const {
         const auto same = (low == other.low) & (high == other.high);
         return same[0] && same[1] && same[2];
+    }
+    [[nodiscard]] bool holds(const Bounds& other) const {
+        return is_same_as({lower_of(low, other.low), higher_of(high, other.high)});
     }
     [[nodiscard]] Point size() const { return high - low; }
     [[nodiscard]] int longest_axis() const {

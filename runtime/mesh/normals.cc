@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -25,11 +26,6 @@ int group_of(const Surface& surface, std::size_t face) {
     return surface.smoothing_groups.size() > 0 ? surface.smoothing_groups.ptr()[face]
                                                : Surface::smoothing_unstated;
 }
-
-struct Normals {
-    Array<float3> directions;
-    Array<int3> indices;
-};
 
 /// Zeros, one for each vertex in each smoothing group that meets there.
 Normals shared_within_groups(const Surface& surface) {
@@ -55,9 +51,30 @@ Normals shared_within_groups(const Surface& surface) {
     return {Array<float3>(first_groups.size() + others.size()), indices};
 }
 
+/// Zeros, one for each vertex and each direction that `old` gives it.
+Normals shared_as_before(const Surface& surface, const Normals& old) {
+    // The first direction to reach a vertex takes the vertex's own index, so few need the map.
+    std::vector<const float3*> firsts(surface.vertices.size());
+    std::map<std::tuple<int, float, float, float>, int> others;
+    const float3* directions = old.directions.ptr();
+    const auto index_of = [&](int vertex, const float3& way) {
+        if (!firsts[vertex]) firsts[vertex] = &way;
+        if (*firsts[vertex] == way) return vertex;
+        return others.try_emplace({vertex, way.x, way.y, way.z}, firsts.size() + others.size())
+            .first->second;
+    };
+    Array<int3> indices = old.indices.clone();
+    const int3* face = surface.faces.ptr();
+    for (int3& corners : indices) {
+        for (int which = 0; which < 3 && corners[which] >= 0; ++which)
+            corners[which] = index_of((*face)[which], directions[corners[which]]);
+        ++face;
+    }
+    return {Array<float3>(firsts.size() + others.size()), indices};
+}
+
 /// By Nelson Max's weights, which are exact for vertices on a sphere.
-Normals computed_normals(const Surface& surface, float mesh_size) {
-    Normals normals = shared_within_groups(surface);
+Normals summed(Normals normals, const Surface& surface, float mesh_size) {
     float3* sums = normals.directions.ptr();
     const int3* next_indices = std::as_const(normals.indices).ptr();
     const float3* vertices = surface.vertices.ptr();
@@ -76,6 +93,10 @@ Normals computed_normals(const Surface& surface, float mesh_size) {
             sums[indices[which]] += normal * (opposite[which] * weight);
     }
     return normals;
+}
+
+Normals computed_normals(const Surface& surface, float mesh_size) {
+    return summed(shared_within_groups(surface), surface, mesh_size);
 }
 
 /// Among faces that have normals, one that has none is flat unless its group says otherwise.
@@ -106,16 +127,19 @@ Normals completed_normals(const Surface& surface, float mesh_size) {
     return both;
 }
 
+Normals of_unit_length(Normals normals) {
+    for (float3& normal : normals.directions) normal = unit_or_zero(normal);
+    return normals;
+}
+
 } // namespace
 
-void add_normals(MeshView& view, const Surface& surface, float mesh_size) {
-    const bool has_normals =
-        surface.normal_indices.size() > 0 && std::ranges::any_of(surface.normals, is_usable);
-    const Normals normals =
-        (has_normals ? completed_normals : computed_normals)(surface, mesh_size);
-    view._normals = normals.directions;
-    view._normal_indices = normals.indices;
-    for (float3& normal : view._normals) normal = unit_or_zero(normal);
+Normals normals_of(const Surface& surface, float mesh_size) {
+    if (surface.normal_indices.size() == 0 || std::ranges::none_of(surface.normals, is_usable))
+        return of_unit_length(computed_normals(surface, mesh_size));
+    Normals given = of_unit_length(completed_normals(surface, mesh_size));
+    if (!surface.are_normals_stale) return given;
+    return of_unit_length(summed(shared_as_before(surface, given), surface, mesh_size));
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -4,8 +4,8 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-/// Sets the view's normals and their indices: the surface's own, and computed ones for the rest.
-/// `mesh_size` is the longest side of the surface's bounds.
-void add_normals(MeshView& view, const Surface& surface, float mesh_size);
+/// The surface's own normals, and computed ones for the rest. `mesh_size` is the longest side of
+/// its bounds.
+[[nodiscard]] Normals normals_of(const Surface& surface, float mesh_size);
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -107,6 +107,10 @@ class ObjReader {
                 Array<int>(materials),   material_names,         Array<int>(groups)};
     }
 
+    [[nodiscard]] const std::vector<std::string>& libraries() const {
+        return statements.libraries();
+    }
+
   private:
     struct Face {
         std::int64_t line;
@@ -177,6 +181,12 @@ class ObjReader {
 };
 
 } // namespace
+
+Surface read_obj_surface(const std::string& path, std::vector<std::string>& libraries) {
+    ObjReader reader(path);
+    libraries = reader.libraries();
+    return reader.surface();
+}
 
 void read_obj(const TypeInfo&, void* mesh, const std::string& path) {
     *static_cast<Mesh*>(mesh) = ObjReader(path).surface().as_mesh();

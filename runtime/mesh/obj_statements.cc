@@ -10,7 +10,7 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// Statements that add nothing to a surface of polygons.
-constexpr std::string_view ignored[] = {"", "g", "l", "mtllib", "o", "p", "vp"};
+constexpr std::string_view ignored[] = {"", "g", "l", "o", "p", "vp"};
 
 void check_coordinates(std::string_view words, const std::string& role, int least) {
     int count = 0;
@@ -36,9 +36,9 @@ bool has_failed_number(std::string_view words) {
     return false;
 }
 
-/// A material's name may hold a #, as in `Material #25`, and so may a failed number.
+/// A name may hold a #, as in `Material #25`, and so may a failed number.
 std::string_view without_comment(std::string_view line) {
-    if (line.starts_with("usemtl")) return line;
+    if (line.starts_with("usemtl") || line.starts_with("mtllib")) return line;
     std::size_t mark = line.find('#');
     const auto is_in_number = [&] {
         const std::string_view name = line.substr(mark + 1);
@@ -104,6 +104,9 @@ bool ObjStatements::keep_statement() {
             check_coordinates(words, "a normal", 3);
     } else if (keyword == "s") {
         enter_group(take_word(words));
+        return false;
+    } else if (keyword == "mtllib") {
+        library_names.emplace_back(trimmed(words));
         return false;
     } else if (keyword == "f") {
         check_face(words);

@@ -18,6 +18,8 @@ class ObjStatements : public std::streambuf {
     [[nodiscard]] const std::optional<Problem>& first_stranger() const { return stranger; }
     /// That of the latest `s`, which the loader has no callback for.
     [[nodiscard]] int smoothing_group() const { return group; }
+    /// What follows each `mtllib`.
+    [[nodiscard]] const std::vector<std::string>& libraries() const { return library_names; }
 
   private:
     int_type underflow() override;
@@ -29,6 +31,7 @@ class ObjStatements : public std::streambuf {
     std::string statement;
     std::optional<Problem> stranger;
     std::map<std::string, int> group_numbers;
+    std::vector<std::string> library_names;
     int group = Surface::smoothing_unstated;
 };
 

@@ -41,7 +41,15 @@ void write_face(const Surface& surface, std::size_t face, std::ostream& out) {
 } // namespace
 
 void write_obj(const TypeInfo&, const void* mesh, std::ostream& out) {
-    const Surface& surface = Surface::of(*static_cast<const Mesh*>(mesh));
+    Surface surface = Surface::of(*static_cast<const Mesh*>(mesh));
+    if (surface.are_normals_stale && surface.normals.size() > 0) {
+        const Normals& fresh = Trees::view(*static_cast<const Mesh*>(mesh))._normals.view();
+        surface.normals = fresh.directions;
+        surface.normal_indices = fresh.indices;
+    }
+    for (const std::string& name : surface.material_names)
+        if (name.empty() || name.find_first_of("\r\n") != name.npos || name.ends_with('\\'))
+            throw Problem{excerpt(name) + " cannot be the name of a material in an OBJ file"};
     out << "# " << std::to_string(surface.faces.size()) << " triangles\n";
     write_vectors("v", surface.vertices, out);
     write_vectors("vt", surface.uvs, out);

@@ -3,6 +3,7 @@
 #include <Bacon/detail/Version.hh>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <future>
 #include <thread>
@@ -18,9 +19,9 @@ void in_parallel(First first, Second second) {
 }
 
 /// How many of `total` items deserve a thread, so that each core has `per_core` pieces.
-inline std::size_t piece_size(std::size_t total, unsigned per_core) {
+inline std::size_t piece_size(std::size_t total, unsigned per_core, std::size_t least = 4096) {
     const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
-    return std::max<std::size_t>(4096, total / (cores * per_core) + 1);
+    return std::max(least, total / (cores * per_core) + 1);
 }
 
 template <class Work>
@@ -38,6 +39,16 @@ void for_each_index(std::size_t begin, std::size_t end, std::size_t piece, const
 template <class Work>
 void for_each_index(std::size_t count, const Work& work) {
     for_each_index(0, count, piece_size(count, 1), work);
+}
+
+/// The same for a few large tasks of unequal sizes, which up to `threads` take in turn.
+template <class Work>
+void for_each_index_in_turn(std::size_t count, std::size_t threads, const Work& work) {
+    if (threads <= 1) return for_each_index(0, count, count, work);
+    std::atomic<std::size_t> next = 0;
+    for_each_index(0, std::min(threads, count), 1, [&](std::size_t) {
+        for (std::size_t i = next++; i < count; i = next++) work(i);
+    });
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

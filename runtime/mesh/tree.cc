@@ -56,14 +56,6 @@ class BinaryTree {
     std::atomic<std::size_t> used = 1;
 };
 
-void set_child(TreeNode& node, int place, const Bounds& bounds, int child) {
-    for (int axis = 0; axis < 3; ++axis) {
-        node.planes[axis][0][place] = bounds.low[axis];
-        node.planes[axis][1][place] = bounds.high[axis];
-    }
-    node.children[place] = child;
-}
-
 int add_empty_node(std::vector<TreeNode>& nodes) {
     TreeNode& node = nodes.emplace_back();
     for (int place = 0; place < tree_width; ++place) set_child(node, place, Bounds::empty(), 0);

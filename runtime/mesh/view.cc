@@ -1,6 +1,8 @@
 // Turns a surface into what kernels walk.
 #include "mesh/normals.hh"
 #include "mesh/parallel.hh"
+#include "mesh/patches.hh"
+#include "mesh/refit.hh"
 #include "mesh/surface.hh"
 #include "mesh/tree.hh"
 
@@ -12,8 +14,8 @@ namespace {
 
 class Triangles {
   public:
-    explicit Triangles(const Surface& surface)
-        : vertices(surface.vertices.ptr()), faces(surface.faces.ptr()) {}
+    explicit Triangles(const MeshView& view)
+        : vertices(view._vertices.ptr()), faces(view._faces.ptr()) {}
 
     [[nodiscard]] const float3& corner(int face, int which) const {
         return vertices[faces[face][which]];
@@ -26,15 +28,10 @@ class Triangles {
     }
 
     void fill(EightTriangles& leaf, std::span<const Item> items) const {
-        constexpr float3 nowhere{NAN, NAN, NAN};
-        for (int place = 0; place < tree_width; ++place) {
-            const int face = leaf.indices[place] =
-                place < std::ssize(items) ? items[place].index() : -1;
-            for (int which = 0; which < 3; ++which) {
-                const float3& point = face < 0 ? nowhere : corner(face, which);
-                for (int axis = 0; axis < 3; ++axis) leaf.corners[axis][which][place] = point[axis];
-            }
-        }
+        int8 indices{};
+        for (int place = 0; place < tree_width; ++place)
+            indices[place] = place < std::ssize(items) ? items[place].index() : -1;
+        fill_leaf(leaf, indices, vertices, faces);
     }
 
     [[nodiscard]] std::array<float, 9> coordinates(int face) const {
@@ -68,9 +65,9 @@ std::span<Item> without_twins(std::span<Item> items, const Triangles& triangles,
     return {items.begin(), std::unique(items.begin(), items.end(), same)};
 }
 
-void add_tree(MeshView& view, const Surface& surface) {
-    const Triangles triangles(surface);
-    const std::size_t count = surface.faces.size();
+void add_tree(MeshView& view) {
+    const Triangles triangles(view);
+    const std::size_t count = view.size;
     const auto items = std::make_unique_for_overwrite<Item[]>(count);
     for_each_index(count, [&](int face) {
         items[face] = {triangles.bounds(face).with_slack(), face};
@@ -85,27 +82,48 @@ void add_tree(MeshView& view, const Surface& surface) {
     for_each_index(tree.leaves.size(), [&](int i) { triangles.fill(leaves[i], tree.leaves[i]); });
 }
 
-void add_shading(MeshView& view, const Surface& surface) {
-    const Triangles triangles(surface);
+void add_bounds(MeshView& view) {
+    const Triangles triangles(view);
     Bounds bounds = view.size > 0 ? Bounds::empty() : Bounds{};
     for (int face = 0; face < view.size; ++face) bounds.add(triangles.bounds(face));
-    view._low = {bounds.low[0], bounds.low[1], bounds.low[2]};
-    view._high = {bounds.high[0], bounds.high[1], bounds.high[2]};
+    view._low = float3_of(bounds.low);
+    view._high = float3_of(bounds.high);
+}
 
-    add_normals(view, surface, bounds.size()[bounds.longest_axis()]);
-    view._vertices = surface.vertices;
-    view._faces = surface.faces;
-    view._uvs = surface.uvs;
-    view._uv_indices = surface.uv_indices;
-    view._materials = surface.materials;
+MeshView without_tree(const Array<float3>& vertices, const Array<int3>& faces) {
+    MeshView view;
+    view.size = faces.cols();
+    view._vertices = vertices;
+    view._faces = faces;
+    return view;
 }
 
 } // namespace
 
-MeshView build_view(const Surface& surface) {
-    MeshView view;
-    view.size = surface.faces.cols();
-    in_parallel([&] { add_shading(view, surface); }, [&] { add_tree(view, surface); });
+MeshView build_view(const Array<float3>& vertices, const Array<int3>& faces) {
+    MeshView view = without_tree(vertices, faces);
+    add_bounds(view);
+    add_tree(view);
+    return view;
+}
+
+MeshView refitted_view(const MeshView& old, const Array<float3>& vertices) {
+    // Twins may have parted, and the tree has no place for them.
+    if (old._next_twins.size() > 0) return build_view(vertices, old._faces);
+    MeshView view = without_tree(vertices, old._faces);
+    refit_tree(view, old);
+    return view;
+}
+
+MeshView dressed(MeshView view, const Surface& surface) {
+    view._uvs = surface.uvs;
+    view._uv_indices = surface.uv_indices;
+    view._materials = surface.materials;
+    const float3 size = view._high - view._low;
+    view._normals = Lazy<Normals>(
+        [surface, size] { return normals_of(surface, std::max({size.x, size.y, size.z})); });
+    view._patches = Lazy<Patches>(
+        [nodes = view._nodes, leaves = view._leaves] { return patches_of(nodes, leaves); });
     return view;
 }
 

@@ -30,8 +30,8 @@ const std::string floor_face = "f 1 2 3\n", wall_face = "f 1 3 4\n";
 /// In tenths, at a triangle's first corner, as kernels see it. Zero where the triangle is flat.
 float3 first_normal(const Mesh& mesh, int face) {
     const detail::MeshView& view = detail::Trees::view(mesh);
-    const int index = view._normal_indices.get(face).x;
-    const float3 normal = index < 0 ? float3{} : view._normals.get(index);
+    const int index = view._normals.view().indices.get(face).x;
+    const float3 normal = index < 0 ? float3{} : view._normals.view().directions.get(index);
     return {std::round(10 * normal.x), std::round(10 * normal.y), std::round(10 * normal.z)};
 }
 

@@ -133,7 +133,7 @@ void* element_of(const TypeInfo& c_array, void* object, int index) {
 } // namespace
 
 void store(const Literal& literal, const TypeInfo& type, void* object) {
-    require(type.kind != Kind::mesh, literal, type);
+    require(type.kind != Kind::mesh && type.kind != Kind::asset, literal, type);
     if (is_scalar(type)) return store_scalar(literal, type, object, 0);
     if (type.kind == Kind::array) {
         const ArrayExtents extents = extents_of(literal, type);

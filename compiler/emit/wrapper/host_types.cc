@@ -111,6 +111,18 @@ bool is_runtime_class(const Declaration& declaration) {
     return declaration.origin == Declaration::Origin::library && declaration.holds_containers;
 }
 
+std::string library_includes(std::span<const Declaration> declarations) {
+    static const std::map<std::string, std::string> homes{
+        {"Bvh", "Mesh"},      {"Environment", "Texture"}, {"Mesh", "Mesh"},   {"Scene", "Scene"},
+        {"Texture", "Texture"}, {"mat2", "Matrix"},         {"mat3", "Matrix"}, {"mat4", "Matrix"}};
+    std::set<std::string> lines;
+    for (const Declaration& declaration : declarations) {
+        if (declaration.origin == Declaration::Origin::library && homes.contains(declaration.name))
+            lines.insert(fmt::format("#include <Bacon/{}.hh>\n", homes.at(declaration.name)));
+    }
+    return fmt::format("{}", fmt::join(lines, ""));
+}
+
 HostTypes::HostTypes(std::span<const Declaration> declarations, const std::string& class_name)
     : declarations(declarations) {
     for (const Declaration& declaration : declarations) {

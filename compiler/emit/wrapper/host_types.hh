@@ -41,7 +41,11 @@ class HostTypes {
     std::string defined;
 };
 
-/// `Mesh` and `Bvh<T>`, which <Bacon/Mesh.hh> defines.
+/// `Mesh`, `Scene` and the library's other types that hold arrays, which the runtime defines.
 [[nodiscard]] bool is_runtime_class(const ir::Declaration& declaration);
+
+/// An `#include` for each header that has one of the library's types among these. A host meets no
+/// other of their names.
+[[nodiscard]] std::string library_includes(std::span<const ir::Declaration> declarations);
 
 } // namespace bacon::emit

@@ -58,7 +58,6 @@ class Writer {
           types(module.declarations, name) {}
 
     std::string interface() const {
-        const bool uses_meshes = std::ranges::any_of(module.declarations, is_runtime_class);
         return fmt::format(R"(#include <Bacon.hh>
 {}#include <Bacon/detail/TypeInfo.hh>
 
@@ -69,7 +68,7 @@ class Writer {
 static_assert(BACON_ABI_VERSION == {}, "Another version of bacon wrote this file: run bacon again.");
 
 {}{}{})",
-                           uses_meshes ? "#include <Bacon/Mesh.hh>\n" : "", RUNTIME_ABI_VERSION,
+                           library_includes(module.declarations), RUNTIME_ABI_VERSION,
                            types.definitions(), class_definition(), public_spelling());
     }
 

@@ -22,8 +22,8 @@ void print_value(const TypeInfo& type, const void* object, std::ostream& out);
 
 } // namespace detail
 
-/// Reads an array from .npy, .csv, .tsv, .txt, .png, .jpg, .ppm or .pgm, or a kernel's struct from
-/// .json. Throws a `Bacon::Error` that names the file, the line if there is one, and the cause.
+/// Reads an array from .npy, .csv, .tsv, .txt or a picture's file, or a kernel's struct from .json.
+/// Throws a `Bacon::Error` that names the file, the line if there is one, and the cause.
 template <class T>
 [[nodiscard]] T load(const std::string& path) {
     T object{};

@@ -27,7 +27,7 @@ class Mesh {
     Mesh(const Mesh&) = default;
     Mesh& operator=(const Mesh&) = default;
 
-    /// From an OBJ file. Polygons become triangles, in the file's order.
+    /// From an OBJ, PLY or STL file. Polygons become triangles, in the file's order.
     [[nodiscard]] static Mesh load(const std::string& path);
     void save(const std::string& path) const;
 
@@ -37,10 +37,26 @@ class Mesh {
     /// What a kernel's `material(hit)` counts: the names after `usemtl`, as they first appear.
     [[nodiscard]] std::vector<std::string> material_names() const;
 
+    // Each of these gives a new mesh, and copies its arguments.
+
+    /// Keeps the shape of the tree, which is much quicker than building one. Normals are computed
+    /// afresh, with the same creases.
+    [[nodiscard]] Mesh with_vertices(const Array<float3>& moved) const;
+    [[nodiscard]] Mesh with_vertices(const Array2D<float>& moved) const;
+    /// One for each vertex, unless `corners` gives each face three indices of its own.
+    [[nodiscard]] Mesh with_normals(const Array<float3>& normals) const;
+    [[nodiscard]] Mesh with_normals(const Array<float3>& normals, const Array<int3>& corners) const;
+    [[nodiscard]] Mesh with_uvs(const Array<float2>& uvs) const;
+    [[nodiscard]] Mesh with_uvs(const Array<float2>& uvs, const Array<int3>& corners) const;
+    /// For each face, an index into `names` or -1. With no names, they are "0", "1" and so on.
+    [[nodiscard]] Mesh with_materials(const Array<int>& indices,
+                                      const std::vector<std::string>& names = {}) const;
+
   private:
     friend detail::Surface;
     friend detail::Trees;
     explicit Mesh(const detail::Surface& surface);
+    [[nodiscard]] Mesh restyled(const detail::Surface& surface) const;
 
     struct State;
     std::shared_ptr<State> state;
@@ -72,6 +88,12 @@ namespace detail {
 struct Trees {
     /// Builds the tree, if no earlier call has.
     [[nodiscard]] static const MeshView& view(const Mesh& mesh);
+
+    /// Of the other classes that kernels take, and of those parts of a view that hold arrays.
+    template <class T>
+    [[nodiscard]] static auto view(const T& object) -> decltype(object.view()) {
+        return object.view();
+    }
 
     /// `measure(shapes, corners)` gives each shape's two corners.
     template <class T, class Measure>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Bacon/Array.hh>
+#include <Bacon/detail/Lazy.hh>
 
 namespace Bacon {
 inline namespace BACON_ABI {
@@ -19,6 +20,22 @@ struct EightTriangles {
     int8 indices;
 };
 
+struct Normals {
+    Array<float3> directions; ///< Unit vectors, or zero.
+    Array<int3> indices;      ///< For each triangle; -1 where it has none.
+};
+
+/// What stands for each child of a node in a winding number, from far away.
+struct EightPatches {
+    float8 centres[3];
+    float8 areas[3]; ///< Along the normal.
+    float8 reaches;  ///< The squared distance within which it is too rough a guess.
+};
+
+struct Patches {
+    Array<EightPatches> of_nodes;
+};
+
 struct MeshView {
     int size = 0;
     float3 _low{}, _high{};
@@ -28,11 +45,11 @@ struct MeshView {
     Array<int> _next_twins;
     Array<float3> _vertices;
     Array<int3> _faces;
-    Array<float3> _normals;      ///< Unit vectors, or zero.
-    Array<int3> _normal_indices; ///< For each triangle; -1 where it has none.
     Array<float2> _uvs;
-    Array<int3> _uv_indices; ///< Likewise, or empty.
-    Array<int> _materials;   ///< Likewise, or empty.
+    Array<int3> _uv_indices; ///< For each triangle, with -1 where it has none; or else empty.
+    Array<int> _materials;   ///< Likewise.
+    Lazy<Normals> _normals;
+    Lazy<Patches> _patches;
 };
 
 template <class T>

@@ -36,7 +36,8 @@ constexpr Scalar scalar_of() {
 using ArrayExtents = std::array<int, 3>;
 
 struct TypeInfo {
-    enum class Kind { number, enumeration, structure, c_array, array, mesh };
+    /// An `asset` only comes from a file, and reads that itself.
+    enum class Kind { number, enumeration, structure, c_array, array, mesh, asset };
 
     struct Field {
         const char* name;
@@ -65,6 +66,8 @@ struct TypeInfo {
     const std::byte* (*elements)(const void* array) = nullptr;
     /// Gives the array new elements, with their default initialisers, and returns them.
     std::byte* (*resize)(void* array, const ArrayExtents& extents) = nullptr;
+
+    void (*load)(void* asset, const std::string& path) = nullptr;
 };
 
 // What follows is instantiated for each type and field, and takes most of the time to compile a
@@ -96,6 +99,18 @@ TypeInfo basic_type(TypeInfo::Kind kind, std::string name) {
     type.name = std::move(name);
     type.bytes = sizeof(T);
     type.make = make_default<T>;
+    return type;
+}
+
+template <class T>
+void load_asset(void* asset, const std::string& path) {
+    *static_cast<T*>(asset) = T::load(path);
+}
+
+template <class T>
+TypeInfo asset(const char* name) {
+    TypeInfo type = basic_type<T>(TypeInfo::Kind::asset, name);
+    type.load = load_asset<T>;
     return type;
 }
 
