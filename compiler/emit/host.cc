@@ -70,10 +70,20 @@ class HostPrinter : public Printer {
         } else if (memory.space == Space::argument) {
             line("[[maybe_unused]] const auto* {} = host::bytes_of({});", name(id), argument);
         } else if (memory.space == Space::global && memory.parameter >= 0) {
+            if (!memory.path.empty() && memory.path.back().is_hidden && !is_used(id)) return;
             line("[[maybe_unused]] host::Array {}(call.bind({}, {}, {}));", name(id),
                  emit::quoted(memory.name), argument,
                  access_of(program.read.contains(id), program.written.contains(id)));
         }
+    }
+
+    /// Some parts of a mesh or a scene are made only when a kernel asks for them.
+    [[nodiscard]] bool is_used(MemoryId id) const {
+        const auto takes = [&](const CompiledLaunch& launch) {
+            return std::ranges::count(launch.buffers, id, &Buffer::memory) > 0;
+        };
+        return program.read.contains(id) || std::ranges::any_of(program.launches, takes) ||
+               count_ops(function.body, [&](const Op& op) { return op.memory == id; }) > 0;
     }
 
     [[nodiscard]] static std::string access_of(bool reads, bool writes) {
