@@ -31,7 +31,7 @@ class Splitter : public Rewriter {
     void visit(Op op) override {
         if (!op.regions.empty()) return visit_construct(std::move(op));
         if (op.code == Opcode::exit || op.code == Opcode::repeat) {
-            if (split_labels.contains(op.label)) op.operands = flattened(op.operands);
+            if (split_labels.contains(op.label)) flatten_on_the_way_out(op);
         } else if (op.code == Opcode::compose) {
             return define(op.result(), op.operands);
         } else if (op.code == Opcode::extract) {
@@ -122,6 +122,13 @@ class Splitter : public Rewriter {
         return flat;
     }
 
+    /// Only scalars leave a region that keeps its vectors.
+    void flatten_on_the_way_out(Op& exit) {
+        const bool was_exempt = std::exchange(is_exempt, false);
+        exit.operands = flattened(exit.operands);
+        is_exempt = was_exempt;
+    }
+
     /// Gives each vector among `values` new components, and puts those in its place.
     [[nodiscard]] Values expand(Values& values) {
         Values vectors;
@@ -142,7 +149,7 @@ class Splitter : public Rewriter {
                     (op.code == Opcode::per_lane && which == Split::outside_per_lane);
         const std::set<Value> inputs =
             is_exempt == was_exempt ? std::set<Value>{} : free_values(symbols, op.regions.front());
-        if (!is_exempt) split_labels.insert(op.label);
+        if (!was_exempt) split_labels.insert(op.label);
         op.operands = flattened(op.operands);
         for (Region& inner : op.regions) {
             const Values vectors = expand(inner.parameters);
@@ -153,8 +160,8 @@ class Splitter : public Rewriter {
             });
             inner.ops = std::move(fresh.ops);
         }
-        const Values vectors = expand(op.results);
         is_exempt = was_exempt;
+        const Values vectors = expand(op.results);
         append(std::move(op));
         for (const Value vector : vectors) define(vector, parts.at(vector));
     }
