@@ -111,6 +111,13 @@ Value Builder::axis(int number) {
     return emit({.code = Opcode::axis, .number = number}, Scalar::i32);
 }
 
+Value Builder::share(MemoryId variable) {
+    symbols.memory(variable).is_packet = symbols.memory(variable).stays_in_memory = true;
+    const Value slot = symbols.new_value(Scalar::i32);
+    append({.code = Opcode::share, .results = {slot}, .memory = variable});
+    return slot;
+}
+
 Value Builder::any(Value lanes) {
     return emit({.code = Opcode::any, .operands = {lanes}}, Scalar::boolean);
 }

@@ -85,6 +85,7 @@ class Builder {
 
     [[nodiscard]] Address start_of(MemoryId memory, std::int64_t offset = 0);
     void declare(MemoryId memory, Values extents = {});
+    [[nodiscard]] Value share(MemoryId variable);
     [[nodiscard]] Value bytes_of(MemoryId memory, const Values& extents, Scalar as = Scalar::i64);
     /// Zeroes what the op has declared, a `unit` at a time.
     void clear(const Op& declaration, Scalar unit);

@@ -70,6 +70,7 @@ struct Memory {
     /// Accessed through a pointer or as raw bytes, and so perhaps not as what its bytes hold.
     bool is_untyped = false;
     bool stays_in_memory = false;       ///< A variable that is not to be promoted.
+    bool is_packet = false;             ///< A variable that a `share` names.
     std::vector<std::uint8_t> contents; ///< Of a table.
     /// If there are any, it only stands for these arrays, and the offset of an access to it
     /// includes the `start` of one.

@@ -139,14 +139,14 @@ int count_entries(const Tokens& tokens, const Reader& reader, clang::SourceLocat
 }
 
 void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const std::string& path,
-                Conversions conversions, Diagnostics& diagnostics,
+                const Options& options, Conversions conversions, Diagnostics& diagnostics,
                 const std::function<void(const Program&)>& use) {
     SourceMap map(clang.getSourceManager());
     messages.map = &map;
     Watchdog watchdog(diagnostics.files());
     Reader reader(clang.getPreprocessor(), map, diagnostics, watchdog);
     messages.reader = &reader;
-    std::optional<Sources> sources = reader.read(path, conversions);
+    std::optional<Sources> sources = reader.read(path, options, conversions);
     messages.flush();
     if (diagnostics.has_errors()) return;
 
@@ -178,10 +178,11 @@ bool attempt(const std::string& path, const Options& options, Conversions conver
     configure(*clang, options, messages);
     bool has_parsed = false;
     try {
-        parse_with(*clang, messages, path, conversions, diagnostics, [&](const Program& program) {
-            has_parsed = true;
-            use(program);
-        });
+        parse_with(*clang, messages, path, options, conversions, diagnostics,
+                   [&](const Program& program) {
+                       has_parsed = true;
+                       use(program);
+                   });
     } catch (const OverLimit&) {
         llvm::BuryPointer(std::move(clang));
         return false;

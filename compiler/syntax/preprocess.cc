@@ -196,7 +196,8 @@ Reader::Reader(clang::Preprocessor& preprocessor, SourceMap& map, Diagnostics& d
 
 Reader::~Reader() = default;
 
-std::optional<Sources> Reader::read(const std::string& path, Conversions conversions) {
+std::optional<Sources> Reader::read(const std::string& path, const Options& options,
+                                    Conversions conversions) {
     auto entry = preprocessor.getFileManager().getFileRef(path, /*OpenFile=*/true);
     if (!entry) {
         diagnostics.report({}, Message::unreadable_source, path, toString(entry.takeError()));
@@ -218,7 +219,9 @@ std::optional<Sources> Reader::read(const std::string& path, Conversions convers
     if (diagnostics.has_errors()) return std::nullopt;
     preprocessor.setTokenWatcher(nullptr);
 
-    std::string includes;
+    // The oracle runs no pass that could take the code for packets out again.
+    const bool has_packets = !options.oracle && !options.disabled.contains(Optimisation::packets);
+    std::string includes = has_packets ? "#define __bacon_packets\n" : "";
     for (const std::string& file : watcher->library_files)
         includes += fmt::format("#include \"{}\"\n", file);
     sources.library = read_apart(includes);

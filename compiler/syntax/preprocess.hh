@@ -61,7 +61,8 @@ class Reader {
 
     /// Reads the user's file, then the library files that it asked for, then the prelude.
     /// None sees another's macros. Gives nothing after an error.
-    [[nodiscard]] std::optional<Sources> read(const std::string& path, Conversions conversions);
+    [[nodiscard]] std::optional<Sources> read(const std::string& path, const Options& options,
+                                              Conversions conversions);
 
     /// Gives the rewritten tokens back to the preprocessor, for the parser to take.
     void feed(const std::vector<Token>& tokens);

@@ -8,7 +8,8 @@ namespace {
 const Words mixing_builtins{
 #define BUILTIN(name, arity, domain, source) #name,
 #include "grammar/builtins.def"
-    "select", "fast_distance", "half_divide", "half_powr", "native_divide", "native_powr"};
+    "select",        "fast_distance", "half_divide", "half_powr",
+    "native_divide", "native_powr",   "lerp",        "mod"};
 
 /// Clang cannot work these out while it checks the program.
 const Words computed_builtins{
@@ -16,7 +17,8 @@ const Words computed_builtins{
 #define FROM_prelude(name)
 #define BUILTIN(name, arity, domain, source) FROM_##source(name)
 #include "grammar/builtins.def"
-    "distance", "length", "normalize", "rsqrt"};
+    "distance",    "length", "normalize", "rsqrt",     "fract",
+    "inversesqrt", "mod",    "rotation",  "from_srgb", "to_srgb"};
 
 bool is_double_literal(std::string_view number) {
     const bool is_hex = number.starts_with("0x") || number.starts_with("0X");

@@ -11,10 +11,11 @@ namespace {
 bool is_marked(const Op& op) { return op.has(LoopMode::per_lane); }
 
 /// Moves into the loop's region each variable that only it needs, which then holds a single lane.
-std::vector<Op> take_own_variables(std::vector<Op>& ops, std::size_t loop) {
+std::vector<Op> take_own_variables(const Symbols& symbols, std::vector<Op>& ops, std::size_t loop) {
     std::set<MemoryId> own;
     for (std::size_t i = 0; i < ops.size(); ++i) {
-        if (ops[i].code == Opcode::declare && i < loop) own.insert(ops[i].memory);
+        if (ops[i].code == Opcode::declare && i < loop && !symbols.memory(ops[i].memory).is_packet)
+            own.insert(ops[i].memory);
         if (i == loop ||
             (i < loop && (ops[i].code == Opcode::declare || ops[i].code == Opcode::store)))
             continue;
@@ -34,7 +35,7 @@ void wrap_marked_loops(Symbols& symbols, Region& region) {
             for (Region& inner : region.ops[i].regions) wrap_marked_loops(symbols, inner);
             continue;
         }
-        Region inside{.ops = take_own_variables(region.ops, i)};
+        Region inside{.ops = take_own_variables(symbols, region.ops, i)};
         i -= std::ssize(inside.ops) - 1;
         Op serial{.code = Opcode::per_lane,
                   .results = inside.ops.back().results,

@@ -20,6 +20,10 @@ struct Layout {
     }
 };
 
+/// Replaces each `share`. Where lanes can share the packet, cuts the vectors of its loop to as many
+/// lanes as there are. Says whether there was any; if so, `fold` must follow.
+bool fit_packets(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
 /// Puts each loop that runs one lane at a time in a `per_lane` region.
 void isolate(ir::Symbols& symbols, ir::Function& function);
 

@@ -29,6 +29,7 @@ class WideAccess : public ir::Rewriter {
 
     void access_array(const ir::Op& op);
     void access_variable(const ir::Op& op);
+    void access_packet(const ir::Op& op);
     /// From a `per_lane` region, for a variable that is declared outside it.
     void access_one_lane(const ir::Op& op, ir::Value lane);
 

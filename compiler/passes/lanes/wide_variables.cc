@@ -36,6 +36,12 @@ void WideAccess::access_variable(const Op& op) {
     blend_into(all, op);
 }
 
+void WideAccess::access_packet(const Op& op) {
+    const Address all = *at_lane(as_it_was(address_of(op)), 0);
+    if (op.code == Opcode::load || !op.mask) return deliver(op, perform(op, all, {}));
+    blend_into(all, op);
+}
+
 void WideAccess::access_one_lane(const Op& op, Value lane) {
     const Type whole = accessed_type(symbols, op);
     const Value bytes = integer(whole.scalar_bytes());

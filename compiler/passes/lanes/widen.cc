@@ -1,3 +1,4 @@
+#include "analysis/packets.hh"
 #include "passes/lanes/shuffles.hh"
 #include "passes/lanes/wide_access.hh"
 
@@ -22,9 +23,13 @@ class Widener : public WideAccess {
         case Opcode::across: return replace(op.result(), fold_lanes(op));
         case Opcode::per_lane: return run_each_lane(std::move(op));
         case Opcode::runtime: return run_first_lane(std::move(op));
-        case Opcode::declare: widen_variable(op); return append(std::move(op));
+        case Opcode::declare:
+            if (!symbols.memory(op.memory).is_packet) widen_variable(op);
+            return append(std::move(op));
         case Opcode::load:
-        case Opcode::store: return is_widened(op.memory) ? access_variable(op) : access_array(op);
+        case Opcode::store:
+            if (symbols.memory(op.memory).is_packet) return access_packet(op);
+            return is_widened(op.memory) ? access_variable(op) : access_array(op);
         case Opcode::exit:
         case Opcode::repeat:
             match(op.operands, op.code == Opcode::exit ? results[op.label] : parameters[op.label]);
@@ -141,6 +146,8 @@ class Widener : public WideAccess {
             result = symbols.new_value(type(result));
         }
         Value all_waiting = bits_of(std::exchange(op.mask, {}));
+        if (analysis::packet_of(symbols, op))
+            all_waiting = both(all_waiting, apply(Opcode::negate, {all_waiting}));
         if (olds.empty() && is_short(op)) all_waiting = run_all_in_line(op, all_waiting);
         // Or each lane would wait for every vector to be stored again.
         for (const Value input : free_values(symbols, op.regions.front())) spill(current(input));

@@ -2,6 +2,7 @@
 
 #include "analysis/cost.hh"
 #include "analysis/loops.hh"
+#include "analysis/packets.hh"
 #include "analysis/slice.hh"
 
 namespace bacon::passes {
@@ -161,6 +162,11 @@ Estimate::Cost Estimate::of_loop(const Op& loop) {
     loops.push_back(&loop);
     Cost trip = of(loop.regions.front(), true);
     loops.pop_back();
+    if (analysis::packet_of(symbols, loop)) {
+        // What a packet does once for all lanes, instances without lanes have to do each alone.
+        per_lane_loops.insert(loop.label);
+        return {0, 0, trip.scalar};
+    }
     if (diverges(loop)) {
         trip.in_lanes *= straggling;
         trip.scalar *= 1 + chasing * loads_chased(loop);

@@ -1,4 +1,5 @@
 // Chooses how each loop runs, where there are lanes of instances.
+#include "analysis/packets.hh"
 #include "analysis/slice.hh"
 #include "passes/schedule/chooser.hh"
 
@@ -117,13 +118,25 @@ void Chooser::choose_descending_loops(const Region& region) {
     }
 }
 
+bool Chooser::is_same_in_all_lanes(const Op& loop, const analysis::Strides& own) const {
+    const std::set<Value> inputs = free_values(symbols, loop.regions.front());
+    return (own.dependence.of(Values(inputs.begin(), inputs.end())) & only(schedule.lane_axis)) ==
+           0;
+}
+
 void Chooser::choose_loop_modes(const Region& region) {
     const analysis::Strides own(symbols, region);
     Estimate model(symbols, launch, reductions, own, schedule.lane_axis, schedule.inner_axis);
     static_cast<void>(model.of(region));
+    std::set<MemoryId> packets;
     walk(region, [&](const Op& op) {
         if (op.code != Opcode::loop || contains(op, Opcode::barrier)) return;
-        if (model.per_lane_loops.contains(op.label) && context.allows(Optimisation::per_lane)) {
+        if (const MemoryId packet = analysis::packet_of(symbols, op)) {
+            schedule.loops[op.label] = LoopMode::per_lane;
+            if (packets.insert(packet).second && is_same_in_all_lanes(op, own))
+                context.notes.add(op.where, Note::in_packets);
+        } else if (model.per_lane_loops.contains(op.label) &&
+                   context.allows(Optimisation::per_lane)) {
             schedule.loops[op.label] = LoopMode::per_lane;
             context.notes.add(op.where, Note::one_lane_at_a_time);
         } else if (!model.diverges(op) && context.allows(Optimisation::refill)) {
