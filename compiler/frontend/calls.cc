@@ -230,6 +230,9 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
     if (mark.name == "clone") return clone(self_of(*call.object, {}));
     if (mark.name == "list_as_array")
         return list_as_array(self_of(*call.object, {}), type_of(expression));
+    if (mark.name == "share")
+        return launch ? builder.share(place(*call.arguments[0]).address.memory)
+                      : builder.integer(-1);
     if (mark.name == "push") {
         push(call);
     } else if (mark.name == "barrier") {
@@ -257,8 +260,8 @@ ir::Value Lowering::operation(const CallExpr& expression, syntax::Mark mark) {
     const bool is_unfused_multiply = mark.name == "unfused_multiply";
     const std::optional<Opcode> code =
         is_unfused_multiply ? Opcode::multiply : ir::named<Opcode>(mark.name);
-    const bool is_pure =
-        code && (ir::kind_of(*code) == ir::OpKind::arithmetic || code == Opcode::sign_bits);
+    const bool is_pure = code && (ir::kind_of(*code) == ir::OpKind::arithmetic ||
+                                  ir::kind_of(*code) == ir::OpKind::query);
     if (!is_pure) refuse(Message::unsupported, "this call");
     const ir::Type type = type_of(expression).number;
     Values operands = each_value(parts_of(expression).arguments);
@@ -267,6 +270,7 @@ ir::Value Lowering::operation(const CallExpr& expression, syntax::Mark mark) {
     if (code == Opcode::divide || code == Opcode::remainder) places.check_divisor(operands[1]);
     ir::Op op{.code = *code, .operands = std::move(operands)};
     if (code == Opcode::builtin) op.attribute = ir::named<ir::Builtin>(mark.detail).value();
+    if (code == Opcode::across) op.attribute = ir::named<ir::Combiner>(mark.detail).value();
     return is_unfused_multiply ? builder.emit(std::move(op), type) : numbered(std::move(op), type);
 }
 

@@ -15,6 +15,7 @@ using namespace ir;
 namespace {
 
 void vectorise(const Runner& runner, Function& tile, const Layout& layout, const Context& context) {
+    if (runner.run("packets", fit_packets, tile, layout)) runner.run("fold", fold, tile);
     runner.run("narrow", narrow_scopes, tile);
     if (layout.axes() == 0) return void(runner.run("promote", promote, tile));
     runner.run("isolate", isolate, tile);
