@@ -4,7 +4,9 @@
 #include <Bacon/Mesh.hh>
 
 #include <cmath>
+#include <map>
 #include <numbers>
+#include <random>
 #include <vector>
 
 namespace examples {
@@ -62,6 +64,53 @@ inline Bacon::Mesh knot(int rings, int segments) {
             const int here = vertex(ring, segment), opposite = vertex(ring + 1, segment + 1);
             faces.push_back({here, vertex(ring, segment + 1), opposite});
             faces.push_back({here, opposite, vertex(ring + 1, segment)});
+        }
+    }
+    return {Bacon::Array(vertices), Bacon::Array(faces)};
+}
+
+/// Cuts edges at random, and moves the new vertices, until there are at least `count` triangles.
+/// They then have all sorts of shapes and sizes, as those of a scan do, and still close the
+/// surface.
+inline Bacon::Mesh roughened(const Bacon::Mesh& mesh, std::size_t count, float roughness = 0.08F) {
+    using Bacon::float3;
+    std::vector<float3> vertices(mesh.vertices().begin(), mesh.vertices().end());
+    std::vector<Bacon::int3> faces(mesh.faces().begin(), mesh.faces().end());
+    std::minstd_rand random;
+    const auto noise = [&] { return static_cast<float>(random()) / 0x1p30F - 1; };
+    const auto length_of = [&](int a, int b) {
+        const float3 edge = vertices[b] - vertices[a];
+        return std::hypot(edge.x, edge.y, edge.z);
+    };
+    const auto longest_first = [&](Bacon::int3 face) {
+        for (int turn = 0; turn < 2; ++turn)
+            if (length_of(face.x, face.y) <
+                std::max(length_of(face.y, face.z), length_of(face.z, face.x)))
+                face = {face.y, face.z, face.x};
+        return face;
+    };
+    while (faces.size() < count) {
+        std::map<std::pair<int, int>, int> cuts;
+        for (const Bacon::int3& face : faces) {
+            const auto [a, b, c] = longest_first(face);
+            if (noise() > 0 || faces.size() + 2 * cuts.size() >= count ||
+                !cuts.try_emplace(std::minmax(a, b), vertices.size()).second)
+                continue;
+            const float3 shift = float3{noise(), noise(), noise()} * (roughness * length_of(a, b));
+            vertices.push_back(vertices[a] + (vertices[b] - vertices[a]) * (0.5F + 0.1F * noise()) +
+                               shift);
+        }
+        std::vector<Bacon::int3> waiting = std::exchange(faces, {});
+        while (!waiting.empty()) {
+            Bacon::int3 face = longest_first(waiting.back());
+            waiting.pop_back();
+            for (int turn = 0; turn < 3 && !cuts.contains(std::minmax(face.x, face.y)); ++turn)
+                face = {face.y, face.z, face.x};
+            if (const auto cut = cuts.find(std::minmax(face.x, face.y)); cut != cuts.end())
+                waiting.insert(waiting.end(),
+                               {{face.x, cut->second, face.z}, {cut->second, face.y, face.z}});
+            else
+                faces.push_back(face);
         }
     }
     return {Bacon::Array(vertices), Bacon::Array(faces)};

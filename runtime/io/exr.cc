@@ -96,7 +96,8 @@ Picture decode_exr(std::string_view file) try {
 }
 
 void encode_exr(const Picture& picture, std::ostream& out) {
-    const std::string channels = picture.channels == 1 ? "Y" : std::string("RGBA", picture.channels);
+    const std::string channels =
+        picture.channels == 1 ? "Y" : std::string("RGBA", picture.channels);
     Imf::Header header(picture.cols, picture.rows);
     for (const char channel : channels)
         header.channels().insert(std::string(1, channel), Imf::Channel(Imf::FLOAT));

@@ -25,7 +25,8 @@ bool is_table(const TypeInfo& type) { return is_numbers(type) && type.rank <= 2;
 bool is_picture(const TypeInfo& type) {
     if (!is_numbers(type) || type.rank != 2) return false;
     const TypeInfo& pixel = *type.element;
-    return (pixel.scalar == Scalar::u8 || pixel.scalar == Scalar::u16 || pixel.scalar == Scalar::f32) &&
+    return (pixel.scalar == Scalar::u8 || pixel.scalar == Scalar::u16 ||
+            pixel.scalar == Scalar::f32) &&
            (pixel.width == 1 || pixel.width == 3 || pixel.width == 4);
 }
 
@@ -66,7 +67,8 @@ const Format& format_for(const TypeInfo& type, const std::string& path, Purpose 
         const bool suits = format.holds(type) && (format.write || purpose == Purpose::loading);
         if (format.extension == extension && suits) return format;
         if (format.extension == extension && format.holds == is_picture)
-            hint = " (a picture is an Array2D of uchar, ushort or float, with 1, 3 or 4 components)";
+            hint =
+                " (a picture is an Array2D of uchar, ushort or float, with 1, 3 or 4 components)";
         if (suits) (choices += ' ') += format.extension;
     }
     throw Problem{"a file for " + type.name + " must end in" + choices + hint};

@@ -72,7 +72,8 @@ Picture decode_netpbm(std::string_view file) {
         if (is_text)
             take_text_samples(rest, picture);
         else
-            std::memcpy(picture.row(0), binary_samples(rest, picture), picture.rows * picture.row_bytes());
+            std::memcpy(picture.row(0), binary_samples(rest, picture),
+                        picture.rows * picture.row_bytes());
         return picture;
     } catch (Problem& problem) {
         if (is_text) problem.line = line_at(file, file.size() - rest.size());
@@ -82,7 +83,8 @@ Picture decode_netpbm(std::string_view file) {
 
 void encode_netpbm(const Picture& picture, std::ostream& out) {
     out << (picture.channels == 3 ? "P6\n" : "P5\n") << std::to_string(picture.cols) << ' '
-        << std::to_string(picture.rows) << '\n' << std::to_string(picture.white) << '\n';
+        << std::to_string(picture.rows) << '\n'
+        << std::to_string(picture.white) << '\n';
     out.write(reinterpret_cast<const char*>(picture.row(0)),
               static_cast<std::streamsize>(picture.rows * picture.row_bytes()));
 }

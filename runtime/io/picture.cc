@@ -84,7 +84,9 @@ Picture picture_of(const TypeInfo& type, const void* array, int channels, unsign
 }
 
 /// For formats that have a choice of 8 bits or 16.
-unsigned white_of(const TypeInfo& type) { return type.element->scalar == Scalar::u16 ? 65535 : 255; }
+unsigned white_of(const TypeInfo& type) {
+    return type.element->scalar == Scalar::u16 ? 65535 : 255;
+}
 
 int without_alpha(const TypeInfo& type) { return std::min(type.element->width, 3); }
 
@@ -118,7 +120,9 @@ Picture decode_picture(std::string_view file) {
                                : "not a PNG, JPEG, PPM, PGM, PFM, Radiance or OpenEXR picture"};
 }
 
-Picture load_picture(const std::string& path) { return decode_picture(InputFile(path).read_rest()); }
+Picture load_picture(const std::string& path) {
+    return decode_picture(InputFile(path).read_rest());
+}
 
 void store_pixels(const Picture& picture, const TypeInfo& type, void* array) {
     Dimensions dimensions{std::uint64_t(picture.rows), std::uint64_t(picture.cols)};
@@ -133,7 +137,8 @@ void store_pixels(const Picture& picture, const TypeInfo& type, void* array) {
         samples += picture.channels * step;
         std::byte* pixel = numbers.at(first);
         for (int channel = 0; channel < numbers.width; ++channel)
-            put_in_array(channel_of(colour, channel, numbers.width), numbers.scalar, pixel, channel);
+            put_in_array(channel_of(colour, channel, numbers.width), numbers.scalar, pixel,
+                         channel);
     }
 }
 

@@ -21,7 +21,9 @@ struct Picture {
     static void check_size(std::int64_t rows, std::int64_t cols);
 
     [[nodiscard]] bool holds_floats() const { return white == floats; }
-    [[nodiscard]] std::size_t sample_bytes() const { return holds_floats() ? 4 : white > 255 ? 2 : 1; }
+    [[nodiscard]] std::size_t sample_bytes() const {
+        return holds_floats() ? 4 : white > 255 ? 2 : 1;
+    }
     [[nodiscard]] std::size_t row_bytes() const { return sample_bytes() * cols * channels; }
     [[nodiscard]] std::uint8_t* row(int index) const { return bytes.get() + index * row_bytes(); }
 

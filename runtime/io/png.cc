@@ -107,8 +107,9 @@ void encode_png(const Picture& picture, std::ostream& out) {
     PngCodec codec(PngCodec::writing);
     codec.run([&] {
         png_set_write_fn(codec.png, &out, put_bytes, [](png_structp) {});
-        png_set_IHDR(codec.png, codec.info, picture.cols, picture.rows, 8 * static_cast<int>(picture.sample_bytes()), colours,
-                     PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+        png_set_IHDR(codec.png, codec.info, picture.cols, picture.rows,
+                     8 * static_cast<int>(picture.sample_bytes()), colours, PNG_INTERLACE_NONE,
+                     PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
         png_write_info(codec.png, codec.info);
         for (int row = 0; row < picture.rows; ++row) png_write_row(codec.png, picture.row(row));
         png_write_end(codec.png, nullptr);

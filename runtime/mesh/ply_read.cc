@@ -25,8 +25,8 @@ class PlyRecords {
 
     void check_room(const PlyElement& element) const {
         if (element.count * element.properties.size() > (order ? bytes : words.rest()).size())
-            throw Problem{"the file is cut short: its header says " + std::to_string(element.count) +
-                          " of " + excerpt(element.name)};
+            throw Problem{"the file is cut short: its header says " +
+                          std::to_string(element.count) + " of " + excerpt(element.name)};
     }
 
     void read(const PlyElement& element) {
@@ -43,7 +43,8 @@ class PlyRecords {
     }
 
     [[nodiscard]] std::span<const double> list(int property) const {
-        return std::span(numbers).subspan(starts[property], starts[property + 1] - starts[property]);
+        return std::span(numbers).subspan(starts[property],
+                                          starts[property + 1] - starts[property]);
     }
     [[nodiscard]] float number(int property) const {
         if (list(property).size() != 1) throw Problem{"a coordinate is a list"};
@@ -162,8 +163,8 @@ class PlyReader {
         const int v = element.find({"v", "t", "texture_v", "texture_t"});
         if (std::min({x, y, z}) < 0) throw Problem{"its vertices lack an x, a y or a z"};
         for_each_record(element, [&] {
-            vertices.push_back({finite(records.number(x)), finite(records.number(y)),
-                                finite(records.number(z))});
+            vertices.push_back(
+                {finite(records.number(x)), finite(records.number(y)), finite(records.number(z))});
             if (std::min({nx, ny, nz}) >= 0)
                 normals.push_back({records.number(nx), records.number(ny), records.number(nz)});
             if (std::min(u, v) >= 0)

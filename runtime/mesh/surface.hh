@@ -30,6 +30,7 @@ struct Surface {
 [[nodiscard]] MeshView dressed(MeshView view, const Surface& surface);
 
 /// Also gives what follows each `mtllib`.
-[[nodiscard]] Surface read_obj_surface(const std::string& path, std::vector<std::string>& libraries);
+[[nodiscard]] Surface read_obj_surface(const std::string& path,
+                                       std::vector<std::string>& libraries);
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -120,8 +120,9 @@ MeshView dressed(MeshView view, const Surface& surface) {
     view._uv_indices = surface.uv_indices;
     view._materials = surface.materials;
     const float3 size = view._high - view._low;
-    view._normals = Lazy<Normals>(
-        [surface, size] { return normals_of(surface, std::max({size.x, size.y, size.z})); });
+    view._normals = Lazy<Normals>([surface, size] {
+        return normals_of(surface, std::max({size.x, size.y, size.z}));
+    });
     view._patches = Lazy<Patches>(
         [nodes = view._nodes, leaves = view._leaves] { return patches_of(nodes, leaves); });
     return view;

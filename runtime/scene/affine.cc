@@ -27,7 +27,8 @@ Bounds Affine::of_box(const Bounds& box) const {
     double3 low = origin, high = origin;
     for (int i = 0; i < 3; ++i) {
         for (int axis = 0; axis < 3; ++axis) {
-            const double one = columns[i][axis] * box.low[i], other = columns[i][axis] * box.high[i];
+            const double one = columns[i][axis] * box.low[i],
+                         other = columns[i][axis] * box.high[i];
             low[axis] += std::min(one, other);
             high[axis] += std::max(one, other);
         }

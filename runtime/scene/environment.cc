@@ -41,7 +41,8 @@ std::vector<double> powers_of(const EnvironmentView& sky) {
         const float4* here = pixels + row * sky._cols;
         const float4* below = pixels + std::min(row + 1, sky._rows - 1) * sky._cols;
         for (int col = 0; col < sky._cols; ++col)
-            line[col] = blend(brightness(above[col]), brightness(here[col]), brightness(below[col]));
+            line[col] =
+                blend(brightness(above[col]), brightness(here[col]), brightness(below[col]));
         const double ring = std::sin(std::numbers::pi * (row + 0.5) / sky._rows);
         for (int col = 0; col < sky._cols; ++col) {
             powers[row * sky._cols + col] = ring * blend(line[(col > 0 ? col : sky._cols) - 1],

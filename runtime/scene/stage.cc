@@ -35,8 +35,9 @@ std::pair<Mesh, Affine> with_transform_applied(const Mesh& mesh, const Affine& t
 } // namespace
 
 void check_material(const Material& material) {
-    constexpr const char* names[] = {"color",    "color",    "color",     "emission",     "emission",
-                                     "emission", "metallic", "roughness", "transmission", "ior"};
+    constexpr const char* names[] = {"color",        "color",    "color",    "emission",
+                                     "emission",     "emission", "metallic", "roughness",
+                                     "transmission", "ior"};
     const char* const* name = names;
     for (const float number : numbers_of(material)) {
         if (!std::isfinite(number) || number < 0)

@@ -78,7 +78,7 @@ class Stage {
     void place(int instance, Placement& placement, int mesh, const Affine& transform);
 
     std::map<const void*, int> mesh_numbers;
-    std::map<int, Flattened> flattened; ///< By instance.
+    std::map<int, Flattened> flattened;                   ///< By instance.
     std::unordered_map<std::size_t, int> recent_finishes; ///< By the hashes of plain materials.
     std::vector<Texture> textures;
     std::map<const void*, int> texture_starts;

@@ -114,7 +114,7 @@ TEST_F(Pictures, TheContentDecidesTheFormat) {
     save(gradient(), "p.png");
     EXPECT_EQ(load<Array2D<uchar3>>(file("p.jpg", contents("p.png"))), gradient());
     EXPECT_EQ(refusal<Array2D<uchar>>("p.png", "<html>"),
-              "p.png: not a PNG, JPEG, PPM or PGM picture");
+              "p.png: not a PNG, JPEG, PPM, PGM, PFM, Radiance or OpenEXR picture");
 }
 
 TEST_F(Pictures, EveryTruncationIsNoticed) {

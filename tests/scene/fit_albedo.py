@@ -70,7 +70,8 @@ def main() -> None:
     losses = (2 * cosine * np.maximum(loss_terms(cosine, roughness) @ loss_factors, 0)).mean(1)
     sheens = (2 * cosine * np.maximum(sheen_terms(cosine, roughness) @ sheen_factors, 0)).mean(1)
     powers = roughness[:, :1]**np.arange(4)
-    fit("mean loss", powers * width_of(roughness[:, :1]), losses, 0.1 / (losses + 0.02))
+    widths = width_of(roughness[:, :1])
+    fit("mean loss", np.hstack([powers * widths, powers * widths**3]), losses, 1 / (losses + 0.05))
     fit("mean sheen", powers, sheens, np.ones(len(sheens)))
 
 

@@ -113,7 +113,7 @@ bool is_runtime_class(const Declaration& declaration) {
 
 std::string library_includes(std::span<const Declaration> declarations) {
     static const std::map<std::string, std::string> homes{
-        {"Bvh", "Mesh"},      {"Environment", "Texture"}, {"Mesh", "Mesh"},   {"Scene", "Scene"},
+        {"Bvh", "Mesh"},        {"Environment", "Texture"}, {"Mesh", "Mesh"},   {"Scene", "Scene"},
         {"Texture", "Texture"}, {"mat2", "Matrix"},         {"mat3", "Matrix"}, {"mat4", "Matrix"}};
     std::set<std::string> lines;
     for (const Declaration& declaration : declarations) {

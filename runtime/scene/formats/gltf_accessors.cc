@@ -57,12 +57,13 @@ void apply_sparse(const GltfFile& file, const tinygltf::Accessor& accessor, int 
         numbers_of_run(file, {sparse.indices.bufferView, std::size_t(sparse.indices.byteOffset),
                               count, sparse.indices.componentType, 1});
     const std::vector<double> values =
-        numbers_of_run(file, {sparse.values.bufferView, std::size_t(sparse.values.byteOffset), count,
-                              accessor.componentType, width, accessor.normalized});
+        numbers_of_run(file, {sparse.values.bufferView, std::size_t(sparse.values.byteOffset),
+                              count, accessor.componentType, width, accessor.normalized});
     for (std::size_t i = 0; i < count; ++i) {
         if (!(places[i] >= 0 && places[i] < static_cast<double>(accessor.count)))
             throw Problem{"a sparse index is past its count"};
-        std::copy_n(&values[i * width], width, &numbers[static_cast<std::size_t>(places[i]) * width]);
+        std::copy_n(&values[i * width], width,
+                    &numbers[static_cast<std::size_t>(places[i]) * width]);
     }
 }
 
@@ -74,11 +75,11 @@ std::vector<double> numbers_of_accessor(const GltfFile& file, int index, int wid
     within(entry_name("accessors", index), [&] {
         if (tinygltf::GetNumComponentsInType(accessor.type) != width)
             throw Problem{"its elements must have " + counted(width, "number") + " each"};
-        numbers = accessor.bufferView < 0
-                      ? std::vector<double>(accessor.count * width)
-                      : numbers_of_run(file, {accessor.bufferView, accessor.byteOffset,
-                                              accessor.count, accessor.componentType, width,
-                                              accessor.normalized});
+        numbers =
+            accessor.bufferView < 0
+                ? std::vector<double>(accessor.count * width)
+                : numbers_of_run(file, {accessor.bufferView, accessor.byteOffset, accessor.count,
+                                        accessor.componentType, width, accessor.normalized});
         if (accessor.sparse.isSparse) apply_sparse(file, accessor, width, numbers);
     });
     return numbers;

@@ -11,9 +11,9 @@ namespace {
 
 using Json = JsonValue::Kind;
 
-constexpr std::string_view known_extensions[] = {
-    "KHR_materials_emissive_strength", "KHR_materials_ior", "KHR_materials_transmission",
-    "KHR_mesh_quantization", "KHR_texture_transform"};
+constexpr std::string_view known_extensions[] = {"KHR_materials_emissive_strength",
+                                                 "KHR_materials_ior", "KHR_materials_transmission",
+                                                 "KHR_mesh_quantization", "KHR_texture_transform"};
 
 struct Shape {
     Json kind;
@@ -28,11 +28,31 @@ std::map<std::string, Shape, std::less<>> make_shapes() {
     const auto add = [&](Shape shape, std::initializer_list<const char*> paths) {
         for (const char* path : paths) shapes.emplace(path, shape);
     };
-    add({Json::number, "a whole number from 0", 0, true},
-        {"buffer", "bufferView", "byteLength", "byteOffset", "byteStride", "camera", "children.*",
-         "componentType", "count", "index", "material", "mesh", "mode", "primitives.*.indices",
-         "sampler", "scene", "scenes.*.nodes.*", "source", "texCoord", "wrapS", "wrapT", "POSITION",
-         "NORMAL", "TEXCOORD_0", "TEXCOORD_1"});
+    add({Json::number, "a whole number from 0", 0, true}, {"buffer",
+                                                           "bufferView",
+                                                           "byteLength",
+                                                           "byteOffset",
+                                                           "byteStride",
+                                                           "camera",
+                                                           "children.*",
+                                                           "componentType",
+                                                           "count",
+                                                           "index",
+                                                           "material",
+                                                           "mesh",
+                                                           "mode",
+                                                           "primitives.*.indices",
+                                                           "sampler",
+                                                           "scene",
+                                                           "scenes.*.nodes.*",
+                                                           "source",
+                                                           "texCoord",
+                                                           "wrapS",
+                                                           "wrapT",
+                                                           "POSITION",
+                                                           "NORMAL",
+                                                           "TEXCOORD_0",
+                                                           "TEXCOORD_1"});
     add({Json::number, "a number"},
         {"aspectRatio", "emissiveStrength", "ior", "KHR_texture_transform.rotation",
          "metallicFactor", "roughnessFactor", "transmissionFactor", "yfov"});
@@ -43,8 +63,8 @@ std::map<std::string, Shape, std::less<>> make_shapes() {
     add({Json::list, "a list of 4 numbers", 4}, {"baseColorFactor", "nodes.*.rotation"});
     add({Json::list, "a list of 16 numbers", 16}, {"nodes.*.matrix"});
     add({Json::list, "a list"},
-        {"accessors", "bufferViews", "buffers", "cameras", "children", "extensionsRequired", "images",
-         "materials", "meshes", "nodes", "primitives", "samplers", "scenes", "textures"});
+        {"accessors", "bufferViews", "buffers", "cameras", "children", "extensionsRequired",
+         "images", "materials", "meshes", "nodes", "primitives", "samplers", "scenes", "textures"});
     add({Json::object, "an object"},
         {"attributes", "baseColorTexture", "emissiveTexture", "metallicRoughnessTexture",
          "pbrMetallicRoughness", "primitives.*", "sparse", "transmissionTexture"});
@@ -56,10 +76,11 @@ std::map<std::string, Shape, std::less<>> make_shapes() {
 bool has_shape(const JsonValue& value, const Shape& shape) {
     const auto is_number = [](const JsonValue& item) { return item.kind == Json::number; };
     // tinygltf holds most whole numbers in an `int`.
-    const bool is_small = value.text.size() < 10 || (value.text.size() == 10 && value.text < "2147483648");
+    const bool is_small =
+        value.text.size() < 10 || (value.text.size() == 10 && value.text < "2147483648");
     return value.kind == shape.kind && (!shape.is_whole || (is_digits(value.text) && is_small)) &&
-           (shape.length == 0 ||
-            (value.members.size() == shape.length && std::ranges::all_of(value.members, is_number)));
+           (shape.length == 0 || (value.members.size() == shape.length &&
+                                  std::ranges::all_of(value.members, is_number)));
 }
 
 /// `path` starts with a dot. `place` is the same with the numbers of the lists' places.

@@ -96,8 +96,9 @@ GltfFile::GltfFile(const std::string& path) : folder(std::filesystem::path(path)
     try {
         const auto* bytes = reinterpret_cast<const unsigned char*>(file.data());
         const bool has_loaded =
-            is_binary ? loader.LoadBinaryFromMemory(&model, &errors, &warnings, bytes, size)
-                      : loader.LoadASCIIFromString(&model, &errors, &warnings, file.data(), size, "");
+            is_binary
+                ? loader.LoadBinaryFromMemory(&model, &errors, &warnings, bytes, size)
+                : loader.LoadASCIIFromString(&model, &errors, &warnings, file.data(), size, "");
         if (has_loaded && errors.empty()) return;
     } catch (const std::logic_error&) {
         errors = "a buffer or a picture is empty";

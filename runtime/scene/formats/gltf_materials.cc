@@ -96,7 +96,8 @@ void GltfMaterials::add_texture(GltfMaterial& material, const tinygltf::TextureI
     const bool is_light = roles == Layer::color || roles == Layer::emission;
     TextureUse use{picture(texture.source, is_light ? Encoding::srgb : Encoding::linear), roles};
     if (texture.sampler >= 0) {
-        const tinygltf::Sampler& sampler = entry_of(file.model.samplers, "samplers", texture.sampler);
+        const tinygltf::Sampler& sampler =
+            entry_of(file.model.samplers, "samplers", texture.sampler);
         use.wraps = {wrap_of(sampler.wrapS), wrap_of(sampler.wrapT)};
     }
     const Value& transform = extension_in(info.extensions, "KHR_texture_transform");

@@ -103,7 +103,8 @@ Camera camera_of(const tinygltf::PerspectiveCamera& lens, const Affine& transfor
                   in_floats(up / length(up)),
                   static_cast<float>(lens.yfov * 180 / std::numbers::pi)};
     if (lens.aspectRatio > 0)
-        camera.cols = static_cast<int>(std::clamp(std::round(camera.rows * lens.aspectRatio), 1.0, 1e5));
+        camera.cols =
+            static_cast<int>(std::clamp(std::round(camera.rows * lens.aspectRatio), 1.0, 1e5));
     return camera;
 }
 
@@ -125,7 +126,8 @@ void read_gltf(Stage& stage, const std::string& path) {
         }
         within(entry_name("nodes", placed.index), [&] {
             if (node.mesh >= 0)
-                stage.add(meshes.at(node.mesh).first, placed.transform, meshes.at(node.mesh).second);
+                stage.add(meshes.at(node.mesh).first, placed.transform,
+                          meshes.at(node.mesh).second);
             if (node.camera < 0 || node.camera >= first_camera) return;
             const tinygltf::Camera& camera = entry_of(file.model.cameras, "cameras", node.camera);
             if (camera.type != "perspective") return;

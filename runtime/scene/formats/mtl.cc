@@ -1,10 +1,8 @@
-// tinyobjloader reads only the options of textures here. Of the other statements, it cannot tell one
-// that is missing or misspelt from a 0.
+// tinyobjloader is no help here. It cannot tell a statement that is missing or misspelt from a 0,
+// and takes the name of a texture for the last number of an option such as `-s 2 2`.
 #include "scene/formats/mtl.hh"
 
 #include "io/word_reader.hh"
-
-#include <tiny_obj_loader.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,6 +27,34 @@ float3 numbers_in(std::string_view words, std::size_t most) {
 
 float brightest(const float3& color) { return std::max({color.x, color.y, color.z}); }
 
+/// Gives what follows them, which is the name of the file.
+std::string_view take_options(std::string_view text, TextureUse& use) {
+    constexpr std::string_view with_numbers[] = {"-o",  "-s",     "-t",     "-mm",
+                                                 "-bm", "-boost", "-texres"};
+    constexpr std::string_view with_a_word[] = {"-blendu",     "-blendv",  "-cc",  "-clamp",
+                                                "-colorspace", "-imfchan", "-type"};
+    float3 scale{1, 1, 1}, offset{}, unused{};
+    for (std::string_view rest = text;; text = rest) {
+        const std::string_view option = take_word(rest);
+        if (std::ranges::count(with_a_word, option) > 0) {
+            if (take_word(rest) == "on" && option == "-clamp")
+                use.wraps = {Sheet::clamped, Sheet::clamped};
+        } else if (std::ranges::count(with_numbers, option) > 0) {
+            float3& numbers = option == "-s" ? scale : option == "-o" ? offset : unused;
+            std::string_view ahead = rest;
+            for (int i = 0; i < 3 && is_number(take_word(ahead)); ++i)
+                parse_number(take_word(rest), Scalar::f32, &numbers[i]);
+        } else {
+            break;
+        }
+    }
+    use.across = {scale.x, 0, offset.x};
+    use.down = {0, -scale.y, 1 - offset.y}; // In OBJ, v runs up the picture.
+    text = trimmed(text);
+    const bool is_quoted = text.size() > 1 && text.front() == '"' && text.back() == '"';
+    return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
 class MtlMaterial {
   public:
     void read(const std::string& keyword, std::string_view rest,
@@ -43,20 +69,12 @@ class MtlMaterial {
         if (widths.contains(keyword)) numbers[keyword] = numbers_in(rest, widths.at(keyword));
         if (!maps.contains(keyword)) return;
 
-        std::string name;
-        tinyobj::texture_option_t options{};
-        options.scale[0] = options.scale[1] = 1;
-        tinyobj::ParseTextureNameAndOption(&name, &options, std::string(rest).c_str());
+        TextureUse use{{}, maps.at(keyword)};
+        const std::string name(take_options(rest, use));
         if (name.empty()) return;
-        const Layer::Role role = maps.at(keyword);
-        const bool is_light = role == Layer::color || role == Layer::emission;
-        const int wrap = options.clamp ? Sheet::clamped : Sheet::repeating;
-        // In OBJ, v runs up the picture.
-        textures[role] = {files.load(folder, name, is_light ? Encoding::srgb : Encoding::linear),
-                          role,
-                          {options.scale[0], 0, options.origin_offset[0]},
-                          {0, -options.scale[1], 1 - options.origin_offset[1]},
-                          {wrap, wrap}};
+        const bool is_light = use.roles == Layer::color || use.roles == Layer::emission;
+        use.texture = files.load(folder, name, is_light ? Encoding::srgb : Encoding::linear);
+        textures[maps.at(keyword)] = use;
     }
 
     [[nodiscard]] TexturedMaterial result() const {
@@ -125,7 +143,8 @@ void read_mtl(const std::filesystem::path& path,
             if (keyword == "newmtl") {
                 const std::string name(trimmed(rest));
                 // Of two with one name, the first counts.
-                const bool is_open = wanted.contains(name) && !wanted[name] && !found.contains(name);
+                const bool is_open =
+                    wanted.contains(name) && !wanted[name] && !found.contains(name);
                 current = is_open ? &found[name] : nullptr;
             } else if (current) {
                 current->read(keyword, trimmed(rest), path.parent_path(), textures);

@@ -1,0 +1,72 @@
+// Rays that agree with their neighbours, and so walk together, find what each would alone.
+#include "probes.hh"
+
+namespace {
+
+const Array<float2> no_limits(1, {{0, INFINITY}});
+
+const Mesh& rock() {
+    static const Mesh mesh = examples::roughened(examples::bumpy_ball(6, 9), 6000);
+    return mesh;
+}
+
+/// Each sixteen in a row aim at the corners and the edges of one triangle, from nearly one place.
+Array<Ray> rays_at_edges(const mat4& transform, float3 origin, float spread) {
+    Scatter scatter;
+    std::vector<Ray> rays;
+    const Array<float3> vertices = rock().vertices();
+    for (const int3& face : rock().faces()) {
+        for (int i = 0; i < 16; ++i) {
+            const float3 a = vertices.get(face[i % 3]), b = vertices.get(face[(i + 1) % 3]);
+            const float3 from = origin + scatter.point(spread);
+            rays.push_back({from, placed(transform, a + (b - a) * (i / 3 / 6.0F)) - from});
+        }
+    }
+    return Array(rays);
+}
+
+TEST(Packets, NoRayLeaksAtAnEdgeOrACorner) {
+    const mat4 turn = rotation({1, 2, 3}, 1) * scaling({-1, 1.5, 1});
+    Scene scene;
+    scene.add(rock(), turn);
+    for (const mat4& aim : {mat4(1), turn}) {
+        for (const float spread : {0.0F, 0.01F}) {
+            const Array<Ray> rays = rays_at_edges(aim, {0.1, 0.2, -0.1}, spread);
+            EXPECT_EQ(probes.check_packets(rock(), scene, rays, no_limits),
+                      (int2{rays.cols(), rays.cols()}));
+        }
+    }
+}
+
+TEST(Packets, AgreeWithSingleRaysAmongCopiesAndWithinLimits) {
+    Scatter scatter;
+    Scene scene;
+    for (int i = 0; i < 200; ++i) {
+        const mat4 transform =
+            translation(scatter.point(2)) * rotation(scatter.point(), 1) * scaling(0.2F);
+        for (int twin = 0; twin <= i % 2; ++twin) scene.add(rock(), transform);
+    }
+    // From a point, side by side along an axis, and side by side from all over.
+    std::vector<Ray> rays;
+    for (int row = -64; row < 64; ++row) {
+        for (const int kind : {0, 1, 2}) {
+            for (int col = -100; col < 101; ++col) {
+                const float3 across{col / 80.0F, row / 50.0F, 0};
+                rays.push_back(kind == 0   ? Ray{{0, 0, 4}, across - float3{0, 0, 4}}
+                               : kind == 1 ? Ray{across, {0, -0.0, 1}}
+                                           : Ray{scatter.point(), {1, 2, 3}});
+            }
+        }
+    }
+    for (std::size_t i = 0; i < rays.size(); i += 97)
+        rays[i] = i % 2 == 0 ? Ray{{NAN, 0, 0}, rays[i].direction} : Ray{rays[i].origin, {0, 0, 0}};
+    const Array<float2> mixed(
+        {{0, INFINITY}, {0, 0.8}, {0, 0}, {0.9, 2}, {-INFINITY, 0}, {2, 1}, {NAN, 1}});
+    for (const Array<float2>& limits : {no_limits, mixed}) {
+        const int2 hits = probes.check_packets(rock(), scene, Array(rays), limits);
+        EXPECT_GT(std::min(hits.x, hits.y), 5000);
+    }
+    EXPECT_EQ(probes.check_packets({}, {}, Array(rays), no_limits), int2{});
+}
+
+} // namespace
