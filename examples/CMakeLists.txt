@@ -47,3 +47,5 @@ target_compile_definitions(photo PRIVATE
                            SAMPLE_PHOTO="${CMAKE_CURRENT_SOURCE_DIR}/path_tracer/picture.jpg")
 bacon_example(ray_hits RayHits.bc SMALL --rays 9 --width 8)
 bacon_example(smoke Smoke.bc SMALL --size 8 --steps 2)
+bacon_example(scene_tracer SceneTracer.bc SMALL --width 4 --samples 1 --sky none)
+bacon_example(signed_distance SignedDistance.bc SMALL --size 3 --width 4)
