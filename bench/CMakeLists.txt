@@ -72,6 +72,7 @@ bacon_workload(path_tracer KERNELS path_tracer/PathTracer.bc FLAGS ${native})
 bacon_workload(products KERNELS products/Products.bc ../examples/blocked_product/BlockedProduct.bc
                FLAGS ${native} LIBRARIES -L${peers}/lib -Wl,-rpath,${peers}/lib openblas)
 bacon_workload(ray_hits KERNELS ../examples/ray_hits/RayHits.bc FLAGS ${native})
+bacon_workload(rays KERNELS rays/Rays.bc FLAGS ${native} LIBRARIES embree3)
 bacon_workload(reductions KERNELS reductions/Reductions.bc FLAGS ${native})
 bacon_workload(small_calls KERNELS small_calls/SmallCalls.bc FLAGS ${native})
 bacon_workload(streams KERNELS streams/Streams.bc FLAGS ${native})
