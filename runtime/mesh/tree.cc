@@ -3,6 +3,7 @@
 
 #include "mesh/parallel.hh"
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
@@ -18,6 +19,25 @@ struct Fork {
     Fork* children; ///< Two, unless this is a leaf.
     int item_count;
     int height;
+    /// `costs[i]` is the least area of all the nodes below, if it may take i + 1 places in a node.
+    std::array<float, tree_width - 1> costs;
+
+    /// How many of `places` its first child should take, and what they then cost.
+    [[nodiscard]] std::pair<int, float> best_share(int places) const {
+        std::pair<int, float> best{1, INFINITY};
+        for (int first = 1; first < places; ++first) {
+            const float cost = children[0].costs[first - 1] + children[1].costs[places - first - 1];
+            if (cost < best.second) best = {first, cost};
+        }
+        return best;
+    }
+
+    /// As Ylitie, Karras and Laine do (2017).
+    void find_costs() {
+        costs[0] = bounds.half_area() + best_share(tree_width).second;
+        for (int places = 2; places < tree_width; ++places)
+            costs[places - 1] = std::min(costs[0], best_share(places).second);
+    }
 };
 
 class BinaryTree {
@@ -33,7 +53,7 @@ class BinaryTree {
   private:
     void grow(Fork& fork, std::span<Item> items, int most_height) {
         const Group group(items);
-        fork = {group.bounds, items.data(), nullptr, static_cast<int>(items.size()), 0};
+        fork = {group.bounds, items.data(), nullptr, static_cast<int>(items.size()), 0, {}};
         if (items.size() <= tree_width) return;
 
         const int even_height = static_cast<int>(std::bit_width((items.size() - 1) / tree_width));
@@ -49,6 +69,7 @@ class BinaryTree {
             second();
         }
         fork.height = 1 + std::max(children[0].height, children[1].height);
+        fork.find_costs();
     }
 
     std::unique_ptr<Fork[]> forks;
@@ -62,8 +83,20 @@ int add_empty_node(std::vector<TreeNode>& nodes) {
     return static_cast<int>(nodes.size() - 1);
 }
 
+void gather_cheapest(const Fork& fork, int places, std::vector<const Fork*>& forks) {
+    const int first = fork.best_share(places).first;
+    for (const int side : {0, 1}) {
+        const Fork& child = fork.children[side];
+        const int own = side == 0 ? first : places - first;
+        if (child.children && child.costs[own - 1] < child.costs[0])
+            gather_cheapest(child, own, forks);
+        else
+            forks.push_back(&child);
+    }
+}
+
 /// Opens the largest forks, but first any too tall for the levels that are left below.
-std::vector<const Fork*> gather_children(const Fork& top, int levels_below) {
+std::vector<const Fork*> gather_tallest(const Fork& top, int levels_below) {
     const auto urgency = [&](const Fork* fork) {
         return std::tuple(fork->height > levels_below * forks_per_level, fork->height > 0,
                           fork->bounds.half_area());
@@ -77,6 +110,15 @@ std::vector<const Fork*> gather_children(const Fork& top, int levels_below) {
         *chosen = &children[0];
         forks.push_back(&children[1]);
     }
+    return forks;
+}
+
+std::vector<const Fork*> gather_children(const Fork& top, int levels_below) {
+    if (!top.children || top.height > levels_below * forks_per_level || !std::isfinite(top.costs[0]))
+        return gather_tallest(top, levels_below);
+    std::vector<const Fork*> forks;
+    forks.reserve(tree_width);
+    gather_cheapest(top, tree_width, forks);
     return forks;
 }
 

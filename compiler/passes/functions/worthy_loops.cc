@@ -1,6 +1,7 @@
 #include "passes/functions/worthy_loops.hh"
 
 #include "analysis/loops.hh"
+#include "analysis/packets.hh"
 #include "analysis/shape.hh"
 
 namespace bacon::passes {
@@ -22,6 +23,7 @@ struct LargeLoop {
     bool is_serial = false;
     bool has_stack = false; ///< It searches, with a variable that nothing reads afterwards.
     bool borrows_variables = false;
+    bool is_of_packet = false; ///< It takes one pointer, where a loop inside takes dozens of vectors.
 };
 
 class Survey {
@@ -45,7 +47,7 @@ class Survey {
             const bool is_shared =
                 loops[loop.first_alike].copies > 1 && (loop.has_stack || !loop.borrows_variables);
             const bool is_worthy =
-                loop.can_be_called && !holds_better_ones(i) && (loop.is_serial || is_shared);
+                loop.can_be_called && (loop.is_of_packet || !holds_better_ones(i)) && (loop.is_serial || is_shared);
             if (is_worthy) found[loop.op->label] = loop.own;
             i = is_worthy ? loop.end : i + 1;
         }
@@ -63,7 +65,7 @@ class Survey {
         for (std::size_t i = outer + 1; i < loops[outer].end; ++i) {
             const LargeLoop& inner = loops[i];
             if (inner.can_be_called &&
-                (inner.has_stack || !shapes.insert(inner.first_alike).second))
+                (inner.has_stack || inner.is_of_packet || !shapes.insert(inner.first_alike).second))
                 return true;
         }
         return false;
@@ -110,7 +112,8 @@ class Survey {
         const bool searches = !analysis::counted(symbols, op);
         LargeLoop loop{.op = &op,
                        .is_serial =
-                           op.has(LoopMode::per_lane) || (settings.lanes == 1 && searches)};
+                           op.has(LoopMode::per_lane) || (settings.lanes == 1 && searches),
+                       .is_of_packet = static_cast<bool>(analysis::packet_of(symbols, op))};
 
         std::map<MemoryId, int> own_accesses;
         Counts own_reads;
