@@ -69,4 +69,32 @@ TEST(Packets, AgreeWithSingleRaysAmongCopiesAndWithinLimits) {
     EXPECT_EQ(probes.check_packets({}, {}, Array(rays), no_limits), int2{});
 }
 
+TEST(Packets, MayStandInGroupsAndInMeshesThatLanesChoose) {
+    std::vector<Ray> rays;
+    for (int i = 0; i < 120; ++i) rays.push_back({{0.5F, 0.5F, 1.0F + i}, {0, 0, -1}});
+    for (const int group : {3, 40}) {
+        const Array<float> found = probes.trace_in_groups(unit_square(), {}, Array(rays), group);
+        for (int i = 0; i < 120; ++i) ASSERT_EQ(found.get(i), i % 2 == 0 ? 1 + i : -1);
+    }
+}
+
+TEST(Packets, SquaresOfLanesCoverARangeOfAnyShapeOnce) {
+    for (const int3 size : {int3{1, 1, 1}, {37, 3, 1}, {3, 4, 2}, {18, 7, 3}, {41, 50, 1}}) {
+        Array3D<int> visits(size.z, size.y, size.x);
+        const Array<int3> order = probes.visit_pixels(rock(), visits);
+        ASSERT_EQ(order.size(), visits.size());
+        for (int i = 0; i < order.cols(); ++i) {
+            ASSERT_EQ(order.get(i), (int3{i % size.x, i / size.x % size.y, i / size.x / size.y}));
+            ASSERT_EQ(visits.get(i), 2);
+        }
+    }
+    Array3D<int> visits(1, 6, 1);
+    try {
+        probes.visit_pixels(rock(), visits, 1);
+        FAIL();
+    } catch (const Error& error) {
+        EXPECT_TRUE(holds(error.what(), "$row = 6, $col = 0"));
+    }
+}
+
 } // namespace

@@ -56,7 +56,7 @@ class Chooser {
     void choose_swept_loop();
     void choose_split_loops();
     void choose_descending_loops(const ir::Region& region);
-    [[nodiscard]] bool is_same_in_all_lanes(const ir::Op& loop, const analysis::Strides& own) const;
+    void choose_packet(const ir::Op& loop, const analysis::Strides& own);
     void choose_loop_modes(const ir::Region& region);
     void choose_refill(const ir::Op& outer, const ir::Region& region, Estimate& model);
 

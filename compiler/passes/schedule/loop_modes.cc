@@ -118,10 +118,20 @@ void Chooser::choose_descending_loops(const Region& region) {
     }
 }
 
-bool Chooser::is_same_in_all_lanes(const Op& loop, const analysis::Strides& own) const {
+/// Lanes that each have a tree of their own cannot walk together.
+void Chooser::choose_packet(const Op& loop, const analysis::Strides& own) {
     const std::set<Value> inputs = free_values(symbols, loop.regions.front());
-    return (own.dependence.of(Values(inputs.begin(), inputs.end())) & only(schedule.lane_axis)) ==
-           0;
+    const Axes apart = own.dependence.of(Values(inputs.begin(), inputs.end()));
+    if ((apart & only(schedule.lane_axis)) != 0) return;
+    context.notes.add(loop.where, Note::in_packets);
+
+    // The rays of a square agree for longer than those of a row. A `@reduce` counts on rows.
+    if (schedule.has_squares || !context.allows(Optimisation::squares) || launch.rank < 2 ||
+        schedule.lane_axis != 0 || (apart & only(1)) != 0 || launch.fast || !reductions.empty() ||
+        !launch.group.empty())
+        return;
+    schedule.has_squares = true;
+    context.notes.add(launch.where, Note::squares);
 }
 
 void Chooser::choose_loop_modes(const Region& region) {
@@ -133,8 +143,7 @@ void Chooser::choose_loop_modes(const Region& region) {
         if (op.code != Opcode::loop || contains(op, Opcode::barrier)) return;
         if (const MemoryId packet = analysis::packet_of(symbols, op)) {
             schedule.loops[op.label] = LoopMode::per_lane;
-            if (packets.insert(packet).second && is_same_in_all_lanes(op, own))
-                context.notes.add(op.where, Note::in_packets);
+            if (packets.insert(packet).second) choose_packet(op, own);
         } else if (model.per_lane_loops.contains(op.label) &&
                    context.allows(Optimisation::per_lane)) {
             schedule.loops[op.label] = LoopMode::per_lane;

@@ -72,6 +72,7 @@ struct Schedule {
     ir::Label swept_loop;         ///< Of the fast body, if tiles take turns at one.
     Edge edge = Edge::general;
     bool has_scalar_slivers = false; ///< Whether a border that would fill few lanes uses none.
+    bool has_squares = false; ///< Whether a vector covers several rows. There is then no fast body.
     std::int64_t instance_cost = 1;
     std::map<ir::Label, ir::LoopMode> loops; ///< Of either body.
     std::vector<Operand> operands;
@@ -83,6 +84,10 @@ struct Schedule {
 
     [[nodiscard]] int lanes_of(int variant) const {
         return vectorises ? ir::variant_lanes[variant] : 1;
+    }
+
+    [[nodiscard]] int rows_in_a_vector(int lanes) const {
+        return has_squares ? std::max(lanes / 4, 1) : 1;
     }
 
     [[nodiscard]] int vectors_in_largest_tile() const {

@@ -75,6 +75,7 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
         tiling.tile[axis] *= tiling.group[axis];
         tiling.dimensions[axis] = schedule.dimension_of(axis, variant);
     }
+    tiling.tile[1] *= schedule.rows_in_a_vector(schedule.lanes_of(variant));
     return tiling;
 }
 

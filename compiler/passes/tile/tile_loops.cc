@@ -1,5 +1,7 @@
 #include "passes/tile/boxes.hh"
 
+#include <bit>
+
 namespace bacon::passes {
 
 using namespace ir;
@@ -16,6 +18,13 @@ class Sweep {
         : b(builder), plan(plan), layout(layout), box(box), fit(fit),
           instance(builder.symbols, plan, body, layout), place(std::move(start)) {
         place.position.fill(b.integer(0));
+        const int rows = plan.schedule.rows_in_a_vector(layout.lanes);
+        if (rows == 1) return;
+        // A box of fewer rows would leave lanes idle.
+        const Value is_flat = b.less(b.subtract(box.end[1], box.begin[1]), b.integer(rows));
+        const auto bits_of = [&](unsigned width) { return b.integer(std::countr_zero(width)); };
+        square = {b.select(is_flat, bits_of(layout.lanes), bits_of(layout.lanes / rows)),
+                  b.select(is_flat, bits_of(1), bits_of(rows))};
     }
 
     void run(int innermost) {
@@ -142,12 +151,27 @@ class Sweep {
     }
 
     [[nodiscard]] Value tile_count(int axis) {
+        if (square[axis]) {
+            const Value last = b.subtract(b.subtract(box.end[axis], box.begin[axis]), b.integer(1));
+            return b.add(b.apply(Opcode::shift_right, {last, square[axis]}), b.integer(1));
+        }
         return divided_up(b.subtract(box.end[axis], box.begin[axis]),
                           layout.tile[axis] * box.step[axis]);
     }
 
+    [[nodiscard]] Value enter_square(int axis, Value index, Value active) {
+        const Value start =
+            b.add(box.begin[axis], b.apply(Opcode::shift_left, {index, square[axis]}));
+        const Value row = b.apply(Opcode::shift_right, {lane(0), square[0]});
+        const Value own =
+            axis == 1 ? row : b.subtract(lane(0), b.apply(Opcode::shift_left, {row, square[0]}));
+        place.position[axis] = b.add(start, own);
+        return b.both(active, b.less(own, b.subtract(box.end[axis], start)));
+    }
+
     /// Moves `place` to a tile along one axis, and says which instances are still active.
     [[nodiscard]] Value enter(int axis, Value index, Value active) {
+        if (square[axis]) return enter_square(axis, index, active);
         const Value width = b.integer(layout.tile[axis]);
         const Value start =
             b.without_wrapping(Opcode::add, box.begin[axis],
@@ -191,6 +215,8 @@ class Sweep {
     Box box;
     Fit fit;
     int inner_axis = 0;
+    /// Where a vector covers several rows, the logarithms of its width and its height.
+    std::array<Value, 3> square;
     Instance instance;
     Place place;
 };
