@@ -1,5 +1,6 @@
 // A *packet* is a variable that the lanes of a vector share, by a `share` op. Its *loop* is the
-// outermost one, after that op, that reaches it. The loop does all lanes' work when it first runs.
+// outermost one, after that op, that reaches it. The loop does all lanes' work when it first runs,
+// and writes each of its own variables before it reads it.
 #pragma once
 
 #include "ir/walk.hh"

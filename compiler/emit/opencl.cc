@@ -343,6 +343,20 @@ class OpenClPrinter : public Printer {
         return format("{}({})({})", result.is_bool() ? "-" : "", type_name(result), components);
     }
 
+    void declare(const Op& op) {
+        const bool is_given = for_cpu && for_cpu->given.contains(op.memory);
+        if (!is_given && symbols.memory(op.memory).space != Space::local) {
+            return line("uchar {}[{}{}] ALIGNED{};", name(op.memory), size_in_bytes(op),
+                        room_after.contains(op.memory) ? format(" + {}", room_after.at(op.memory))
+                                                       : "",
+                        op.skips_zeroing ? "" : " = {0}");
+        }
+        if (op.skips_zeroing) return;
+        if (is_given)
+            return line("__builtin_memset({}, 0, 1UL * {});", name(op.memory), size_in_bytes(op));
+        line("CLEAR_LOCAL({});", name(op.memory));
+    }
+
     [[nodiscard]] std::string extraction(const Op& op) const {
         const Type result = type(op.result());
         const std::string code =
@@ -432,16 +446,7 @@ class OpenClPrinter : public Printer {
         case Opcode::function: return call_function(op);
         case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         case Opcode::print: return record_print(op);
-        case Opcode::declare:
-            if (op.skips_zeroing) return;
-            if (for_cpu && for_cpu->given.contains(op.memory))
-                return line("__builtin_memset({}, 0, 1UL * {});", name(op.memory),
-                            size_in_bytes(op));
-            if (symbols.memory(op.memory).space == Space::local)
-                return line("CLEAR_LOCAL({});", name(op.memory));
-            return line("uchar {}[{}{}] ALIGNED = {{0}};", name(op.memory), size_in_bytes(op),
-                        room_after.contains(op.memory) ? format(" + {}", room_after.at(op.memory))
-                                                       : "");
+        case Opcode::declare: return declare(op);
         default: return line("{}({});", macro_for(op.get<Call>()), list(op.operands));
         }
     }

@@ -114,7 +114,8 @@ std::vector<const Fork*> gather_tallest(const Fork& top, int levels_below) {
 }
 
 std::vector<const Fork*> gather_children(const Fork& top, int levels_below) {
-    if (!top.children || top.height > levels_below * forks_per_level || !std::isfinite(top.costs[0]))
+    if (!top.children || top.height > levels_below * forks_per_level ||
+        !std::isfinite(top.costs[0]))
         return gather_tallest(top, levels_below);
     std::vector<const Fork*> forks;
     forks.reserve(tree_width);

@@ -74,7 +74,8 @@ class Pooler {
   private:
     static int after(int start, const ArrayBase& array) {
         // Kernels count eight places in each leaf.
-        if (start + array.size() > 1U << 28) throw Error("Scene: its meshes are too large in all");
+        if (start + array.size() > 1U << 28)
+            throw Error("Scene: its meshes are past the limit of 2^28 triangles or vertices");
         return static_cast<int>(start + array.size());
     }
 

@@ -102,7 +102,9 @@ Finish Stage::finish(const TexturedMaterial& given) {
                a.sheet.wraps == b.sheet.wraps && a.across == b.across && a.down == b.down &&
                a.roles == b.roles;
     };
-    const auto first = std::ranges::search(layers, wanted, are_same).begin() - layers.begin();
+    const auto first =
+        std::search(layers.begin(), layers.end(), wanted.begin(), wanted.end(), are_same) -
+        layers.begin();
     if (first == std::ssize(layers)) layers.insert(layers.end(), wanted.begin(), wanted.end());
     return {given.material, static_cast<int>(first), static_cast<int>(wanted.size())};
 }

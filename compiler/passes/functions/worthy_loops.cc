@@ -23,7 +23,8 @@ struct LargeLoop {
     bool is_serial = false;
     bool has_stack = false; ///< It searches, with a variable that nothing reads afterwards.
     bool borrows_variables = false;
-    bool is_of_packet = false; ///< It takes one pointer, where a loop inside takes dozens of vectors.
+    bool is_of_packet =
+        false; ///< It takes one pointer, where a loop inside takes dozens of vectors.
 };
 
 class Survey {
@@ -46,8 +47,9 @@ class Survey {
             // Behind a pointer, a variable could no longer be kept in registers. A stack never is.
             const bool is_shared =
                 loops[loop.first_alike].copies > 1 && (loop.has_stack || !loop.borrows_variables);
-            const bool is_worthy =
-                loop.can_be_called && (loop.is_of_packet || !holds_better_ones(i)) && (loop.is_serial || is_shared);
+            const bool is_worthy = loop.can_be_called &&
+                                   (loop.is_of_packet || !holds_better_ones(i)) &&
+                                   (loop.is_serial || is_shared);
             if (is_worthy) found[loop.op->label] = loop.own;
             i = is_worthy ? loop.end : i + 1;
         }
@@ -111,8 +113,7 @@ class Survey {
     [[nodiscard]] LargeLoop described(Op& op, const Declarations& before) {
         const bool searches = !analysis::counted(symbols, op);
         LargeLoop loop{.op = &op,
-                       .is_serial =
-                           op.has(LoopMode::per_lane) || (settings.lanes == 1 && searches),
+                       .is_serial = op.has(LoopMode::per_lane) || (settings.lanes == 1 && searches),
                        .is_of_packet = static_cast<bool>(analysis::packet_of(symbols, op))};
 
         std::map<MemoryId, int> own_accesses;

@@ -108,6 +108,7 @@ class PacketFitter : public Rewriter {
         if (op.code == Opcode::compose && is_too_wide(op.result()))
             op.operands.resize(layout.lanes);
         if (op.code == Opcode::extract) op.number %= layout.lanes;
+        if (op.code == Opcode::declare) op.skips_zeroing = true;
         retype(op.results);
         for (Region& region : op.regions) retype(region.parameters);
         keep(std::move(op));
