@@ -72,10 +72,18 @@ bacon_workload(path_tracer KERNELS path_tracer/PathTracer.bc FLAGS ${native})
 bacon_workload(products KERNELS products/Products.bc ../examples/blocked_product/BlockedProduct.bc
                FLAGS ${native} LIBRARIES -L${peers}/lib -Wl,-rpath,${peers}/lib openblas)
 bacon_workload(ray_hits KERNELS ../examples/ray_hits/RayHits.bc FLAGS ${native})
-bacon_workload(rays KERNELS rays/Rays.bc FLAGS ${native} LIBRARIES embree3)
+bacon_workload(rays KERNELS rays/Rays.bc FLAGS ${native} LIBRARIES embree3 bench_rays_without)
 bacon_workload(reductions KERNELS reductions/Reductions.bc FLAGS ${native})
+bacon_workload(scene_tracer KERNELS ../examples/scene_tracer/SceneTracer.bc
+               FLAGS ${native} -ffast-math LIBRARIES embree3)
 bacon_workload(small_calls KERNELS small_calls/SmallCalls.bc FLAGS ${native})
 bacon_workload(streams KERNELS streams/Streams.bc FLAGS ${native})
+
+add_library(bench_rays_without STATIC)
+bacon_add_kernels(bench_rays_without rays/NoPackets.bc OPTIONS --disable=packets)
+bacon_add_kernels(bench_rays_without rays/NoSquares.bc OPTIONS --disable=squares)
+target_sources(bench_headers PRIVATE bench_rays_without_kernels/gen/NoPackets.hh
+                                     bench_rays_without_kernels/gen/NoSquares.hh)
 
 # These run on any x86-64 machine.
 bacon_workload(clblast KERNELS products/Products.bc LIBRARIES clblast)

@@ -1,4 +1,4 @@
-"""What users' data cost: files beside NumPy, and meshes of two sizes."""
+"""What users' data cost: files beside NumPy, meshes of two sizes, and their copies."""
 
 import sys
 from collections.abc import Iterator
@@ -75,6 +75,9 @@ def mesh_sizes(build: Path) -> Iterator[Figure]:
     yield Figure("memory that a mesh keeps for each triangle", small.kept_bytes / 360_000, " bytes")
     yield Figure("time to build 3.6 million triangles, over 360,000",
                  large.seconds / small.seconds, "x")
+    few, many = best_of([program, "copies", "10000"], [program, "copies", "210000"])
+    yield Figure("memory that a scene keeps for each copy of a mesh",
+                 (many.kept_bytes - few.kept_bytes) / 200_000, " bytes")
     with ExitStack() as stack:
         walks = [Workload(stack, build / "bench/bench_mesh", ["inside", each, "1000000"])
                  for each in rings]

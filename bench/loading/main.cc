@@ -1,11 +1,42 @@
-// Loads a table or builds a mesh, and prints the seconds that it took and the bytes that it keeps.
+// Loads a table, or builds a mesh or a scene, and prints the seconds that it took and the bytes
+// that it keeps.
 #include "examples/common/Meshes.hh"
 #include "harness/contest.hh"
 
 #include <Bacon/IO.hh>
+#include <Bacon/Scene.hh>
 #include <Bacon/Timer.hh>
 
+#include <fstream>
+#include <malloc.h>
+#include <unistd.h>
+
+namespace {
+
+long resident_bytes() {
+    malloc_trim(0);
+    long mapped = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> mapped >> resident;
+    return resident * sysconf(_SC_PAGESIZE);
+}
+
+void place_copies(int count) {
+    const Bacon::Mesh mesh = examples::bumpy_ball(20, 40);
+    const long before = resident_bytes();
+    Bacon::Timer timer;
+    Bacon::Scene scene;
+    for (int i = 0; i < count; ++i) {
+        const Bacon::float3 place(i % 100, i / 100 % 100, i / 10'000);
+        scene.add(mesh, Bacon::translation(3 * place) * Bacon::rotation({1, 2, 3}, float(i)));
+    }
+    std::ignore = Bacon::detail::Trees::view(scene);
+    std::cout << timer.time() << ' ' << resident_bytes() - before << '\n';
+}
+
+} // namespace
+
 void bench::workload(const Arguments& arguments) {
+    if (arguments.word(0) == "copies") return place_copies(arguments.number(1));
     if (arguments.word(0) == "table") {
         Bacon::Timer timer;
         const auto table = Bacon::load<Bacon::Array2D<float>>(arguments.word(1));

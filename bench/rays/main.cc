@@ -3,6 +3,8 @@
 // The arguments are a contest, the number of triangles or else a mesh's file, the width of the
 // picture, and perhaps a number of copies.
 #include "examples/common/Meshes.hh"
+#include "gen/NoPackets.hh"
+#include "gen/NoSquares.hh"
 #include "harness/contest.hh"
 #include "peer.hh"
 
@@ -43,9 +45,12 @@ void contest_of_rays(const std::string& kind, const Mesh& mesh, int width, int c
     if (copies == 0) scene.add(mesh);
     const EmbreeScene& embree = copies > 0 ? many : one;
 
-    Array<Ray> rays =
+    Array2D<Ray> rays =
         kernels.camera_rays({Trees::view(scene)._low, Trees::view(scene)._high}, width);
-    if (kind != "camera") rays = kernels.second_rays(scene, rays, kind == "shadow");
+    if (kind != "camera") {
+        const Array<Ray> next = kernels.second_rays(scene, rays, kind == "shadow");
+        rays = Array2D<Ray>(1, next.size(), {next.begin(), next.end()});
+    }
     const Query query = kind == "shadow" ? Query::occluded : Query::closest;
     Array<float> ours, theirs(rays.size());
     float* results = theirs.ptr();
@@ -70,6 +75,18 @@ void contest_of_rays(const std::string& kind, const Mesh& mesh, int width, int c
            .tolerance = 2e-3});
 }
 
+/// The peer is the same kernel without one optimisation.
+template <class Without>
+void contest_with_ourselves(const Mesh& mesh, int width) {
+    const detail::MeshView& view = Trees::view(mesh);
+    const Array2D<Ray> rays = Rays().camera_rays({view._low, view._high}, width);
+    Array<float> ours, theirs;
+    serve({.work = 1.0 * rays.size(),
+           .ours = into(ours, [&] { return Rays().distances(mesh, rays); }),
+           .peers = {into(theirs, [&] { return Without().distances(mesh, rays); })},
+           .difference = [&] { return difference(ours, theirs); }});
+}
+
 void contest_of_points(const Mesh& mesh, int count) {
     const detail::MeshView& view = Trees::view(mesh);
     const EmbreeScene embree(view);
@@ -92,7 +109,7 @@ void contest_of_refitting(const Mesh& mesh, int width) {
     for (float3& vertex : moved) vertex.x += 0.2F * vertex.y;
     const Array<int3> faces = mesh.faces();
     const Rays kernels;
-    const Array<Ray> rays = kernels.camera_rays({view._low, view._high}, width);
+    const Array2D<Ray> rays = kernels.camera_rays({view._low, view._high}, width);
     Mesh refitted, built;
     const auto with_tree = [](const Mesh& fresh) {
         static_cast<void>(Trees::view(fresh));
@@ -119,5 +136,7 @@ void bench::workload(const Arguments& arguments) {
     const int width = arguments.number(2);
     if (kind == "nearest") return contest_of_points(mesh, width * width);
     if (kind == "refit") return contest_of_refitting(mesh, width);
+    if (kind == "packets") return contest_with_ourselves<NoPackets>(mesh, width);
+    if (kind == "squares") return contest_with_ourselves<NoSquares>(mesh, width);
     contest_of_rays(kind, mesh, width, arguments.words.size() > 3 ? arguments.number(3) : 0);
 }

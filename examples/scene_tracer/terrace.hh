@@ -1,7 +1,7 @@
 // The scene that is rendered when no file is given: a terrace at dusk, made by formulas.
 #pragma once
 
-#include "common/Meshes.hh"
+#include "../common/Meshes.hh"
 
 #include <Bacon/Scene.hh>
 
