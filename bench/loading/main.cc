@@ -26,7 +26,8 @@ void place_copies(int count) {
     Bacon::Timer timer;
     Bacon::Scene scene;
     for (int i = 0; i < count; ++i) {
-        const Bacon::float3 place(i % 100, i / 100 % 100, i / 10'000);
+        const int col = i % 100, row = i / 100 % 100, layer = i / 10'000;
+        const Bacon::float3 place(col, row, layer);
         scene.add(mesh, Bacon::translation(3 * place) * Bacon::rotation({1, 2, 3}, float(i)));
     }
     std::ignore = Bacon::detail::Trees::view(scene);

@@ -71,7 +71,7 @@ Imf::Header header_of(std::string_view file) {
 
 Picture decode_exr(std::string_view file) try {
     const Imf::Header header = header_of(file);
-    const Imath::Box2i window = header.dataWindow();
+    const Imath::Box2i& window = header.dataWindow();
     const std::string channels = channels_in(header.channels());
     Picture picture(std::int64_t{window.max.y} - window.min.y + 1,
                     std::int64_t{window.max.x} - window.min.x + 1,

@@ -108,7 +108,7 @@ Mesh Mesh::with_vertices(const Array<float3>& moved) const {
     surface.vertices = moved.clone();
     surface.are_normals_stale = true;
     // At once, or each mesh of an animation would keep all the earlier ones.
-    const detail::MeshView tree = refitted_view(state->tree.view(), surface.vertices);
+    detail::MeshView tree = refitted_view(state->tree.view(), surface.vertices);
     Mesh mesh = *this;
     mesh.state =
         std::make_shared<State>(surface, detail::Lazy<detail::MeshView>([tree] { return tree; }));

@@ -35,7 +35,7 @@ class Files : public testing::Test {
     }
 
     template <class Work>
-    static std::string error_of(Work work) {
+    static std::string error_of(const Work& work) {
         try {
             work();
         } catch (const Bacon::Error& error) {

@@ -19,7 +19,8 @@ Array<Ray> rays_at_edges(const mat4& transform, float3 origin, float spread) {
         for (int i = 0; i < 16; ++i) {
             const float3 a = vertices.get(face[i % 3]), b = vertices.get(face[(i + 1) % 3]);
             const float3 from = origin + scatter.point(spread);
-            rays.push_back({from, placed(transform, a + (b - a) * (i / 3 / 6.0F)) - from});
+            const int sixths = i / 3;
+            rays.push_back({from, placed(transform, a + (b - a) * (sixths / 6.0F)) - from});
         }
     }
     return Array(rays);
@@ -70,10 +71,10 @@ TEST(Packets, AgreeWithSingleRaysAmongCopiesAndWithinLimits) {
 }
 
 TEST(Packets, MayStandInGroupsAndInMeshesThatLanesChoose) {
-    std::vector<Ray> rays;
-    for (int i = 0; i < 120; ++i) rays.push_back({{0.5F, 0.5F, 1.0F + i}, {0, 0, -1}});
+    Array<Ray> rays(120);
+    for (int i = 0; i < 120; ++i) rays.set(i, {{0.5F, 0.5F, 1.0F + i}, {0, 0, -1}});
     for (const int group : {3, 40}) {
-        const Array<float> found = probes.trace_in_groups(unit_square(), {}, Array(rays), group);
+        const Array<float> found = probes.trace_in_groups(unit_square(), {}, rays, group);
         for (int i = 0; i < 120; ++i) ASSERT_EQ(found.get(i), i % 2 == 0 ? 1 + i : -1);
     }
 }

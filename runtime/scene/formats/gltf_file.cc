@@ -51,7 +51,8 @@ class BufferFiles {
         const std::filesystem::path path = find_companion(folder, name, "buffer");
         if (InputFile(path).bytes_left() < length)
             throw Problem{"the buffer " + excerpt(name, 200) + " is cut short"};
-        if ((total += length) > most_gltf_bytes) throw Problem{"its buffers are over 4 GiB in all"};
+        total += length;
+        if (total > most_gltf_bytes) throw Problem{"its buffers are over 4 GiB in all"};
         waiting.emplace_back(path, length);
     }
 
