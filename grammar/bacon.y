@@ -35,6 +35,8 @@ class Scanner;
 %token REDUCE "@reduce"
 %token NAMESPACE /* `namespace` and its name, before a brace. */
 %token CONTAINER /* A type such as `Array2D<float>`, before a name and its extents. */
+%token BEFORE_HANDLE /* The comma in `Array<T> a[n], b = a;`. */
+%token BEFORE_CONTAINER /* The comma in `Array<T> b = a, c[n];`. */
 %token NAME
 %token OTHER
 %token SKIPPED /* The rest of a kernel, after an error in it. */
@@ -108,6 +110,7 @@ item
   | block
   | ';'
   | containers ';'
+  | containers BEFORE_HANDLE
   | "@reduce"                                   { islands.reduction(@1); }
   | step_shape block                            { islands.step(@step_shape); }
   ;
@@ -130,6 +133,7 @@ term
   : NAME
   | OTHER
   | ','
+  | BEFORE_CONTAINER NAME subscript             { islands.container(scanner.type_before(@1), @subscript); }
   | '(' items ')'
   | subscript
   ;

@@ -34,10 +34,20 @@ class Scanner {
 
     /// The grammar's next terminal, and the tokens that it covers.
     int next(Span& span);
+    [[nodiscard]] Span type_before(Span comma) const {
+        const int type = commas.at(comma.begin).type;
+        return {type, type + 1};
+    }
     /// Makes the next terminal a SKIPPED that reaches to `end`.
     void skip_to(int end) { skipped_end = end; }
 
     /// Whether a container's name and a `<` are at `index`.
+    struct Comma {
+        int terminal;
+        int type; ///< Where its declaration has that.
+    };
+
+    void note_commas(int type);
     [[nodiscard]] bool is_container(int index) const;
 
   private:
@@ -46,6 +56,7 @@ class Scanner {
 
     const Tokens& tokens;
     Words own_types; ///< These hide the containers.
+    std::map<int, Comma> commas;
     int position = 0;
     int skipped_end = 0;
 };

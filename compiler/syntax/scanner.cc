@@ -13,6 +13,30 @@ Scanner::Scanner(const Tokens& tokens) : tokens(tokens) {
     for (int i = 0; i < tokens.size(); ++i)
         if (tokens[i].declares && tokens[i - 1].is("struct", "class", "using"))
             own_types.insert(tokens[i].text);
+    for (int i = 0; i < tokens.size(); ++i)
+        if (is_container(i)) note_commas(i);
+}
+
+/// A declaration may mix handles and new arrays, as in `Array<int> a = b, c[n];`.
+void Scanner::note_commas(int type) {
+    int at = tokens.end_of_angles(type + 1) + 1;
+    if (!tokens[at - 1].is(">", ">>") || !tokens[at].is_name()) return;
+    std::map<int, Comma> found;
+    bool has_only_extents = tokens[at + 1].is("[");
+    for (; !tokens[at].is(";"); at = tokens.after(at)) {
+        // It was a parameter, or a function.
+        if (at >= tokens.size() || tokens[at].closes() ||
+            (tokens[at].is("{") && tokens[at - 1].is(")", "const")))
+            return;
+        if (!tokens[at].is(",") || !tokens[at + 1].is_name()) continue;
+        if (has_only_extents && tokens[at + 2].is("=", "(", "{")) {
+            found[at] = {Grammar::token::BEFORE_HANDLE, type};
+            has_only_extents = false;
+        } else if (!has_only_extents && tokens[at + 2].is("[")) {
+            found[at] = {Grammar::token::BEFORE_CONTAINER, type};
+        }
+    }
+    commas.merge(found);
 }
 
 bool Scanner::is_container(int index) const {
@@ -32,6 +56,8 @@ bool Scanner::is_label(int index) const {
 int Scanner::terminal(Span& span) const {
     using Terminal = Grammar::token;
     const Token& token = tokens[span.begin];
+    if (const auto comma = commas.find(span.begin); comma != commas.end())
+        return comma->second.terminal;
     if (token.opens() || token.closes() || token.is(";", ",")) return token.text.front();
     if (token.is_named("@range")) return Terminal::RANGE;
     if (token.is_named("@group")) return Terminal::GROUP;

@@ -7,7 +7,7 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-constexpr std::int64_t line_bytes = 64;
+constexpr std::int64_t cache_line_bytes = 64;
 /// Rows that lie a multiple of this apart compete for a few places in the cache.
 constexpr std::int64_t critical_pitch_bytes = 1024;
 
@@ -33,15 +33,15 @@ LineBuffer::LineBuffer(const Chain& chain, const Chain::Passage& passage, const 
             axes[i] = axis;
             sizes[i] = room[axis];
         }
-        if (i < 2 || is_slowest || line_bytes % element_bytes != 0) continue;
-        const std::int64_t row = next_multiple(sizes[i] * element_bytes, line_bytes);
-        sizes[i] = (row % critical_pitch_bytes == 0 ? row + line_bytes : row) / element_bytes;
+        if (i < 2 || is_slowest || cache_line_bytes % element_bytes != 0) continue;
+        const std::int64_t row = next_multiple(sizes[i] * element_bytes, cache_line_bytes);
+        sizes[i] = (row % critical_pitch_bytes == 0 ? row + cache_line_bytes : row) / element_bytes;
     }
 }
 
 std::size_t LineBuffer::bytes() const {
-    return next_multiple(sizes[0] * sizes[1] * sizes[2] * element_bytes + line_bytes,
-                         2 * line_bytes);
+    return next_multiple(sizes[0] * sizes[1] * sizes[2] * element_bytes + cache_line_bytes,
+                         2 * cache_line_bytes);
 }
 
 std::size_t LineBuffer::margin() const {
@@ -73,8 +73,8 @@ void LineBuffer::move_to(const Box& held) {
         origin[i] = axes[i] < 0 ? 0 : std::min<std::int64_t>(elements.begin[i], shape[i]);
     // So that the fast body stores whole cache lines.
     const std::int64_t first = std::max(first_fast_column, elements.begin[2]) - origin[2];
-    lead = line_bytes % element_bytes == 0 && fill.axes[2] == 0
-               ? -first * element_bytes & (line_bytes - 1)
+    lead = cache_line_bytes % element_bytes == 0 && fill.axes[2] == 0
+               ? -first * element_bytes & (cache_line_bytes - 1)
                : 0;
 }
 

@@ -14,7 +14,7 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 /// What a link makes at a time: enough to hide the cost of entering it, if there is room.
-constexpr double piece_bytes = 160 * 1024;
+constexpr double most_piece_bytes = 160 * 1024;
 constexpr double least_piece_bytes = 16 * 1024;
 /// A stencil shares its loads among so many rows, unless they are whole planes.
 constexpr int least_rows = 3;
@@ -48,7 +48,7 @@ class Strips final : public Job {
             largest = std::max(largest, static_cast<double>(passage.array->bytes()));
         const double budget =
             std::clamp(largest * share_of_an_array / threads, least_budget, greatest_budget);
-        for (double piece = piece_bytes;;) {
+        for (double piece = most_piece_bytes;;) {
             choose_steps(piece);
             find_room();
             if (static_cast<double>(bytes) <= budget || piece == least_piece_bytes) break;
