@@ -230,7 +230,7 @@ class HostPrinter : public Printer {
             line("[[maybe_unused]] host::Array {}(call.allocate({}, {}, {{{}}}, "
                  "host::Contents::{}));",
                  name(op.memory), described(op), memory.element_bytes, extents,
-                 op.skips_zeroing ? "any" : "zero");
+                 op.skips_zeroing || memory.is_unzeroed ? "any" : "zero");
         }
     }
 

@@ -68,8 +68,11 @@ void Lowering::declare(const VarDecl& variable) {
         Values extents;
         for (unsigned i = 1; i < allocation->getNumArgs(); ++i)
             extents.push_back(value(*allocation->getArg(i)));
-        frame->variables[&variable] =
-            rebindable(places.variable(type, name, space, places.narrowed_extents(extents, name)));
+        const Place made =
+            places.variable(type, name, space, places.narrowed_extents(extents, name));
+        builder.symbols.memory(made.address.memory).is_unzeroed =
+            !frame->is_users && syntax::mark_of(variable).name == "unzeroed";
+        frame->variables[&variable] = rebindable(made);
         // It may outlast the function that makes it.
         kernel.has_steps |=
             space == ir::Space::global && !frame->is_kernel &&

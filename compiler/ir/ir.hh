@@ -75,6 +75,7 @@ struct Memory {
     /// If there are any, it only stands for these arrays, and the offset of an access to it
     /// includes the `start` of one.
     std::vector<MemoryId> choices;
+    bool is_unzeroed = false; ///< The library promises to fill it before it is read.
     bool is_view = false; ///< An array of SETUP that stands for whichever it is given at run time.
     std::vector<MemoryId> aliases; ///< The arrays that may be the same as this one.
     Value row_length; ///< In a work-item: its last extent, if addresses have a pitch in place of

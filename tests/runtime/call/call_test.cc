@@ -183,7 +183,7 @@ TEST(Fault, OfHostCodeHasAPositionOnlyInAnInstance) {
     EXPECT_ERROR(call.fail(index_fault, {1, 2, 3, 2}),
                  "Blur.bc:14: in blur: index [1, 2] is outside source[3, 2]");
     const std::int32_t position[] = {7, 6, 0};
-    EXPECT_ERROR(call.fail(division_fault, {}, position),
+    EXPECT_ERROR(call.fail(division_fault, {}, position, 2),
                  "Blur.bc:17: in blur: division by zero at $row = 6, $col = 7");
 }
 
