@@ -60,6 +60,8 @@ std::set<MemoryId> arrays_behind_pointers(const Symbols& symbols, const Region& 
     return arrays;
 }
 
+bool is_fault(const Op& op) { return op.code == Opcode::fault || op.has(Call::device_fault); }
+
 std::optional<int> faulting_side(const Op& op) {
     for (int side = 0; side < 2 && op.code == Opcode::branch; ++side) {
         const Region& region = op.regions[side];
@@ -69,6 +71,9 @@ std::optional<int> faulting_side(const Op& op) {
             return inner.code == Opcode::exit && !inside.contains(inner.label);
         };
         if (region.ops.back().code == Opcode::fault && count_ops(region, leaves) == 0) return side;
+        if (region.ops.size() > 1 && is_fault(region.ops.end()[-2]) &&
+            count_ops(region, leaves) == 1)
+            return side;
     }
     return std::nullopt;
 }

@@ -31,6 +31,9 @@ using OwnIndices = std::map<ir::MemoryId, std::vector<OwnIndex>>;
 [[nodiscard]] std::set<ir::MemoryId> arrays_behind_pointers(const ir::Symbols& symbols,
                                                             const ir::Region& body);
 
+/// An alternative of a launch may have spelt its faults out already.
+[[nodiscard]] bool is_fault(const ir::Op& op);
+
 /// Of a branch: the side that can only end in a fault.
 [[nodiscard]] std::optional<int> faulting_side(const ir::Op& op);
 

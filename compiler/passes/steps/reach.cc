@@ -70,7 +70,7 @@ class ReachFinder {
 
     void follow(const Op& op) {
         if (op.code == Opcode::load) note_read(op);
-        if (op.code == Opcode::fault) found.has_provable_checks = false;
+        if (is_fault(op)) found.has_provable_checks = false;
         if (op.code == Opcode::block || op.code == Opcode::branch) results[op.label] = op.results;
         for (std::size_t i = 0; op.code == Opcode::exit && i < results[op.label].size(); ++i) {
             if (symbols.type(op.operands[i]) == Scalar::i32)

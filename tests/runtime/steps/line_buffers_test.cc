@@ -70,6 +70,9 @@ TEST(LineBuffers, LetNoStepRunAfterAFault) {
     EXPECT_ERROR_WITH(Stages().faulty(noise(600, 500), seen),
                       "Stages.bc:44: in faulty: index [600, ");
     EXPECT_TRUE(seen == Picture(600, 500));
+    Bacon::Array<int> mark(1);
+    EXPECT_ERROR_WITH(Stages().faulty_doubling(noise(600, 500), mark), "seven");
+    EXPECT_EQ(mark.get(0), 0);
 }
 
 } // namespace
