@@ -17,6 +17,8 @@ constexpr double unknown_length = 64;
 /// A stencil's rows run this many at a time, and share what they compute.
 constexpr double rows_in_a_tile = 4;
 
+constexpr double shuffled_load = 4, gathered_load = 16;
+
 double trips_of(const Symbols& symbols, const Op& loop) {
     const auto counting = analysis::counted(symbols, loop);
     const auto trips = counting ? analysis::trip_count(symbols, *counting) : std::nullopt;
@@ -71,7 +73,7 @@ class DemandCounter {
             times *= size ? static_cast<double>(*size) : unknown_length;
         }
         const bool is_shared = used != (1U << consumer.rank) - 1;
-        return {times, static_cast<int>(places.size()), is_shared && is_in_long_loop};
+        return {times, static_cast<int>(places.size()), load_cost, is_shared && is_in_long_loop};
     }
 
   private:
@@ -82,6 +84,11 @@ class DemandCounter {
             Linear form = strides.form(unclamped(given[i]));
             form.constant -= own[i].shift;
             indices[own[i].axis.value_or(3 + i)].insert(form);
+            if (own[i].axis != 0) continue;
+            if (form.axes[0] != 0 && form.axes[0] != 1)
+                load_cost = std::max(load_cost, shuffled_load);
+            if (form.axes[0] == 0 && form.has_axes() && !is_in_loop(given))
+                load_cost = gathered_load;
         }
         const analysis::Sources sources = analysis::sources_of(symbols, strides.definitions, given);
         used |= sources.axes;
@@ -91,6 +98,12 @@ class DemandCounter {
             else
                 is_in_long_loop |= trips.at(source) >= unknown_length;
         }
+    }
+
+    [[nodiscard]] bool is_in_loop(const Values& indices) const {
+        return std::ranges::any_of(
+            analysis::sources_of(symbols, strides.definitions, indices).opaque,
+            [&](Value source) { return trips.contains(source); });
     }
 
     [[nodiscard]] Value unclamped(Value index) const {
@@ -151,6 +164,7 @@ class DemandCounter {
     std::map<std::size_t, std::set<Linear>> indices; ///< By the producer's axis.
     std::set<Values> places;
     Axes used = 0;
+    double load_cost = 1;
     double penalty = 1; ///< For indices that come from data.
     bool is_in_long_loop = false;
 };

@@ -30,7 +30,8 @@ std::string obstacle_to_line_buffers(const Fuser& fuser, MemoryId memory) {
     if (has_long_loop(symbols, body) && shares_operands(symbols, writer))
         return "its step is a product";
     const Reach made = find_reach(symbols, body);
-    if (!made.has_provable_checks) return "its step may fault, by what an array holds";
+    if (!made.has_provable_checks)
+        return "its step has a check that depends on what an array holds";
     if (std::ranges::none_of(made.outputs.at(memory),
                              [](const OwnIndex& own) { return own.axis.has_value(); }))
         return "its step does not write each row from the same row of its range";
@@ -83,6 +84,15 @@ void explain_region(Symbols& symbols, const Function& host, const Region& region
     }
     const Fuser fuser(symbols, host, region);
     for (const auto& [memory, array] : fuser.flow.arrays) explain_array(fuser, memory, context);
+    for (std::size_t place = 0; place < region.ops.size(); ++place) {
+        if (region.ops[place].code != Opcode::launch) continue;
+        for (const MemoryId memory : fuser.flow.written[place]) {
+            if (symbols.memory(memory).is_view)
+                context.notes.add(
+                    region.ops[place].where, Note::stored_whole, symbols.memory(memory).name,
+                    "it is swapped or rebound; a new array in each round need not be");
+        }
+    }
 }
 
 } // namespace

@@ -68,7 +68,7 @@ std::variant<Fuser::Inlining, std::string> Fuser::inlining(std::size_t place,
         return "what it is made from changes before it is read";
 
     std::optional<Unchecked> parts = part_checks(symbols, host, launch);
-    if (!parts) return "whether its step faults depends on what an array holds";
+    if (!parts) return "its step has a check or a branch that depends on what an array holds";
     plan.producer.work = std::move(parts->work);
     plan.checks = std::move(parts->checks);
     if (std::string cost = cost_against(plan, extra_work); !cost.empty()) return cost;
@@ -85,6 +85,9 @@ std::string Fuser::cost_against(const Inlining& plan, double extra_work) const {
         const bool is_packed =
             demand.is_operand && ops[consumer].rank > 1 && is_function_of_one_load(symbols, work);
         times += is_packed ? 1 : demand.times;
+        const int loads = count_ops(work, [&](const Op& op) { return op.code == Opcode::load; });
+        if (demand.times * (loads - 1) * (demand.load_cost - 1) > cost_of_storing)
+            return "the step that reads it does not move along its rows one by one";
         if (size_of(body) + demand.places * size_of(work) > largest_fused_body)
             return "the step that reads it would grow too large";
         if (has_long_loop(symbols, work) && (demand.places > 1 || contains(body, Opcode::loop) ||

@@ -20,8 +20,9 @@ void inline_producer(ir::Symbols& symbols, const Pointwise& producer, ir::Op& co
 [[nodiscard]] double work_in(const ir::Symbols& symbols, const ir::Region& body);
 
 struct Demand {
-    double times = 0;        ///< That each of the producer's instances would run, roughly.
-    int places = 0;          ///< That it would be copied to.
+    double times = 0;     ///< That each of the producer's instances would run, roughly.
+    int places = 0;       ///< That it would be copied to.
+    double load_cost = 1; ///< Of each of its loads there, which may no longer be of whole vectors.
     bool is_operand = false; ///< Of a loop that many instances share, as in a product.
 };
 
