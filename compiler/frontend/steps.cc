@@ -36,6 +36,7 @@ void Lowering::append_launch(const Launch& made, Statements body, ir::Attribute 
 }
 
 void Lowering::lower_step(const ForStmt& statement) {
+    if (launch && !frame->is_users) refuse(Message::only_in_setup, "this function of the library");
     if (launch) refuse(Message::step_in_step);
     kernel.has_steps = true;
     const Expr& shape = *llvm::cast<Expr>(statement.getInit())->IgnoreImplicit();

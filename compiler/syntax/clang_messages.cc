@@ -146,6 +146,10 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
     };
     const std::string name = first_match("'([^']*)'", said.text);
     const std::string last_name = first_match("'([^']*)'[^']*$", said.text);
+    if (step_exits.contains(said.place)) return say(Message::step_returns);
+    if (contains(said.text, "undeclared") &&
+        !first_match("^(sum|reduce|(exclusive_)?scan|sorted|argsort)$", name).empty())
+        return say(Message::algorithm_not_included, name);
     if (said.id == diag::err_ovl_no_viable_subscript && said.rank > 0) {
         const int given = count_entries(said.place);
         if (given == said.rank) return say(Message::index_type, said.subject);

@@ -23,6 +23,7 @@ class ClangMessages : public clang::DiagnosticConsumer {
     Reader* reader = nullptr;
     bool met_ambiguity = false;
     std::set<clang::SourceLocation> kernel_exits;
+    std::set<clang::SourceLocation> step_exits;
     /// How many entries the bracket at a place holds.
     std::function<int(clang::SourceLocation)> count_entries;
 

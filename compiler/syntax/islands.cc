@@ -72,7 +72,10 @@ void Islands::open_kernel(Span brace) {
     lacks_label = has_launch = false;
 }
 
-void Islands::abandon_kernel() { edits.erase({kernel_brace + 1, tokens[kernel_brace].partner}); }
+void Islands::abandon_kernel() {
+    edits.erase({kernel_brace + 1, tokens[kernel_brace].partner});
+    has_launch = true; // So that it need not return.
+}
 
 void Islands::kernel(Span keyword, Span signature, Span whole) {
     edits.replace(keyword.begin, "__attribute__ ( ( annotate ( \"bacon:kernel\" ) ) )");

@@ -156,6 +156,7 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
     if (!rewritten) return;
     for (const int exit : rewritten->kernel_exits)
         messages.kernel_exits.insert(reader.place_of(exit));
+    for (const int exit : rewritten->step_exits) messages.step_exits.insert(reader.place_of(exit));
     messages.count_entries = [&](clang::SourceLocation bracket) {
         return count_entries(sources->user, reader, bracket);
     };

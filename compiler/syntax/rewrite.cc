@@ -68,7 +68,18 @@ class Rewriter {
     std::optional<Outline> outline_of(Tokens& tokens, Edits& edits) {
         if (!match_brackets(tokens, report)) return std::nullopt;
         declared = find_declarations(tokens, vocabulary);
+        add_step_exits(tokens);
         return rewrite_islands(tokens, declared, edits, report);
+    }
+
+    void add_step_exits(const Tokens& tokens) {
+        for (int i = 0, end = 0; i < tokens.size(); ++i) {
+            if (i < end && tokens[i].is("return") && tokens[i + 1].is(";"))
+                result.step_exits.push_back(tokens[i].source);
+            if (!tokens[i].is_named("@range", "@group") || !tokens[i + 1].is("[")) continue;
+            if (const int open = tokens.after(i + 1); tokens[open].is("{"))
+                end = std::max(end, tokens[open].partner);
+        }
     }
 
     void add_exits(const Tokens& tokens, int open) {

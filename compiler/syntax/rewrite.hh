@@ -17,6 +17,8 @@ struct Rewritten {
     std::vector<Token> tokens; ///< One translation unit.
     /// The `source` of each bare `return` and closing brace of a kernel: these need no value.
     std::vector<int> kernel_exits;
+    /// The same for each bare `return` in the block of a step.
+    std::vector<int> step_exits;
 };
 
 /// Gives nothing if an error leaves no text that is worth Clang's checking.
