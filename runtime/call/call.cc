@@ -1,6 +1,7 @@
 #include <Bacon/detail/Call.hh>
 
 #include "cluster/cluster_launcher.hh"
+#include "cpu/device.hh"
 #include "device/errors.hh"
 #include "launch/buffers.hh"
 #include "steps/backlog.hh"
@@ -109,7 +110,15 @@ Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
 void Call::will_overwrite(Buffer& array, std::initializer_list<std::int64_t> box) {
     auto& own = static_cast<ArrayBuffer&>(array);
     // A GPU clears all of an array sooner than it could be sent the border.
-    if (!state->cluster && own.is_known_zero() && device().is_cpu) own.will_overwrite(box);
+    if (!state->cluster && own.is_known_zero() && device().is_cpu) return own.will_overwrite(box);
+    if (state->cluster || !own.can_start_afresh(box) || &state->context.device() != &cpu_device())
+        return;
+    // The launches that are held back keep what it has held, under another name.
+    ArrayBuffer& old = state->buffers.add_array(own.name, own.site, own.extents, Contents::any);
+    old.handles = 0;
+    old.trade_contents(own);
+    state->backlog.rename(own, old);
+    if (old.waiting_users == 0) old.discard();
 }
 
 void Call::check_extents(const char* name, Site site, std::initializer_list<std::int64_t> extents) {

@@ -72,6 +72,7 @@ void ArrayBuffer::catch_up(Access access) {
 void ArrayBuffer::share_with(ArrayBase& array) {
     catch_up(Access::read);
     static_cast<void>(made());
+    is_handed_out = true;
     Handles::attach(array, shared, extents.shape());
 }
 
@@ -115,6 +116,20 @@ void ArrayBuffer::will_overwrite(std::span<const std::int64_t> ends) {
         zero_around(box);
     else
         to_be_written = box;
+}
+
+bool ArrayBuffer::can_start_afresh(std::span<const std::int64_t> ends) const {
+    bool can = is_own && !is_handed_out && bytes() >= smallest_array_made_late;
+    for (int i = 0; i < rank(); ++i) can &= ends[2 * i] <= 0 && ends[2 * i + 1] >= extents[i];
+    return can;
+}
+
+void ArrayBuffer::trade_contents(ArrayBuffer& other) {
+    std::swap(storage, other.storage);
+    std::swap(shared, other.shared);
+    std::swap(to_be_written, other.to_be_written);
+    std::swap(waiting_users, other.waiting_users);
+    std::swap(is_awaited, other.is_awaited);
 }
 
 void ArrayBuffer::zero_around(const Box& box) {

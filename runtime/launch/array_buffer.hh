@@ -58,6 +58,11 @@ class ArrayBuffer final : public Buffer {
     [[nodiscard]] bool must_wait_for(Access access) const {
         return is_awaited || (access != Access::read && waiting_users > 0);
     }
+    /// Whether a launch that fills this box leaves nothing of a large array that only the call
+    /// sees.
+    [[nodiscard]] bool can_start_afresh(std::span<const std::int64_t> ends) const;
+    /// Requires: the same extents.
+    void trade_contents(ArrayBuffer& other);
     /// Gives up its memory, which nothing will read again.
     void discard() { storage = shared = nullptr; }
 
@@ -78,6 +83,7 @@ class ArrayBuffer final : public Buffer {
     CallContext& context;
     bool is_written = true;
     bool is_own = false; ///< Made by the call.
+    bool is_handed_out = false;
     Box to_be_written;
     std::shared_ptr<Storage> shared; ///< What handles get; null if there are no elements.
     /// What the call works on. A view gets storage of its own for each call, so that the driver

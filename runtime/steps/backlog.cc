@@ -93,6 +93,15 @@ bool Backlog::take(Launcher& launcher, const Shape& shape, std::span<const Argum
     return true;
 }
 
+void Backlog::rename(const Buffer& array, Buffer& as) {
+    const auto update = [&](Buffer*& name) { name = name == &array ? &as : name; };
+    for (Stage& stage : stages) {
+        for (Argument& argument : stage.arguments) update(argument.buffer);
+        for (Reach::Read& read : stage.reach.all_reads) update(read.array);
+        for (Reach::Fill& fill : stage.reach.all_fills) update(fill.array);
+    }
+}
+
 void Backlog::run() {
     const std::vector<Stage> due = std::exchange(stages, {});
     std::list<Chain> chains = form_chains(due, last_has_waited);

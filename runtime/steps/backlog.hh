@@ -16,6 +16,7 @@ class Backlog {
     [[nodiscard]] bool take(Launcher& launcher, const Shape& shape,
                             std::span<const Argument> arguments, const Grid* grid,
                             const Reach& reach);
+    void rename(const Buffer& array, Buffer& as);
     /// Runs all that anything may still see the results of.
     void run();
 

@@ -43,7 +43,11 @@ void StripRunner::supply_inputs(int link, const Box& instances) {
     for (const int input : own.inputs)
         needs[input] = chain.needed_for(chain.inputs[input], intervals);
     // The later links first, which may need more of the earlier ones.
-    for (const int input : own.inputs) supply(chain.passages[chain.inputs[input].passage].link);
+    for (const int input : own.inputs) {
+        const int maker = chain.passages[chain.inputs[input].passage].link;
+        if (points_in(overlap(needs[input], states[maker].held)) != points_in(needs[input]))
+            supply(maker);
+    }
 }
 
 /// Ensures: the link holds what each of its readers has needed last.
@@ -53,7 +57,6 @@ void StripRunner::supply(int link) {
     Box& held = states[link].held;
     Box wanted;
     for (const int input : own.readers) wanted = hull(wanted, needs[input]);
-    if (points_in(overlap(wanted, held)) == points_in(wanted)) return;
 
     const Box start = slice(wanted, axis, wanted.begin[axis], wanted.begin[axis] + 1);
     const bool goes_on =

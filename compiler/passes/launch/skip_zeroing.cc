@@ -206,8 +206,16 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
     const analysis::Strides strides(symbols, launch.general.body);
     Builder builder(symbols);
     builder.where = launch.where;
+    const std::set<MemoryId> written = written_memories(symbols, launch.general.body);
     walk(host.function.body, [&](Op& op) {
-        if (op.code != Opcode::declare || !launch.new_arrays.contains(op.memory)) return;
+        if (op.code != Opcode::declare) return;
+        const bool is_new = launch.new_arrays.contains(op.memory);
+        // What an old array holds need not be kept either, and so need never have been stored.
+        const bool is_reused =
+            launch.is_one_of_many && context.allows(Optimisation::fusion) &&
+            context.allows(Optimisation::line_buffers) && written.contains(op.memory) &&
+            symbols.memory(op.memory).space == Space::global && symbols.memory(op.memory).rank > 0;
+        if (!is_new && !is_reused) return;
         std::vector<Filled> candidates;
         builder.extend(host.before, [&] {
             for (const Box& box : Coverage(symbols, launch, strides, op).boxes) {
@@ -216,6 +224,9 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
             }
         });
         if (candidates.empty()) return;
+        if (!is_new)
+            return builder.extend(
+                host.before, [&] { announce(builder, launch, candidates.front(), op.memory); });
         op.skips_zeroing = launch.new_arrays.at(op.memory) &&
                            std::ranges::any_of(candidates, [&](const Filled& filled) {
                                return is_everything(symbols, launch, filled, op);

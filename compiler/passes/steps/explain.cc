@@ -87,10 +87,9 @@ void explain_region(Symbols& symbols, const Function& host, const Region& region
     for (std::size_t place = 0; place < region.ops.size(); ++place) {
         if (region.ops[place].code != Opcode::launch) continue;
         for (const MemoryId memory : fuser.flow.written[place]) {
-            if (symbols.memory(memory).is_view)
-                context.notes.add(
-                    region.ops[place].where, Note::stored_whole, symbols.memory(memory).name,
-                    "it is swapped or rebound; a new array in each round need not be");
+            if (symbols.memory(memory).is_view && context.allows(Optimisation::line_buffers))
+                context.notes.add(region.ops[place].where, Note::reused,
+                                  symbols.memory(memory).name);
         }
     }
 }

@@ -35,7 +35,8 @@ TEST(LineBuffers, StandInForWholeArrays) {
     const Picture picture = noise(8192, 1024);
     const long its_kibibytes = static_cast<long>(picture.byte_size() / 1024);
     const long before = peak_kibibytes();
-    const Picture result = Stages().repeated(picture, 4);
+    static_cast<void>(Stages().repeated(picture, 4));
+    static_cast<void>(Stages().swapped(picture, 5));
     EXPECT_LT(peak_kibibytes() - before, its_kibibytes * 5 / 4);
 }
 
@@ -47,6 +48,7 @@ TEST(LineBuffers, ChangeNoResult) {
         Picture expected = picture;
         for (int i = 0; i < 5; ++i) expected = stages.once(expected);
         EXPECT_TRUE(stages.repeated(picture, 5) == expected) << rows;
+        EXPECT_TRUE(stages.swapped(picture, 5) == expected) << rows;
         EXPECT_TRUE(stages.resampled(picture) == stages.once(stages.halve(stages.once(picture))))
             << rows;
     }
@@ -57,6 +59,7 @@ TEST(LineBuffers, OutlastALoopThatIsLongerThanAChain) {
     Picture expected = picture;
     for (int i = 0; i < 150; ++i) expected = Stages().once(expected);
     EXPECT_TRUE(Stages().repeated(picture, 150) == expected);
+    EXPECT_TRUE(Stages().swapped(picture, 150) == expected);
 }
 
 TEST(LineBuffers, ReadAnArrayBeforeALaterStepChangesIt) {
