@@ -80,8 +80,8 @@ def measure(name: str, size: tuple[int, int], folder: Path, rounds: int) -> list
                           for program in ("bench_pipelines", "bench_pipelines_unfused"))
         if fused.result.tobytes() != unfused.result.tobytes():
             sys.exit(f"{name}: fusion changes the result")
-        peers = [Peer(name, picture, schedule, cache)
-                 for schedule in (TUNED[name][SIZES.index(size)], *AUTOSCHEDULERS)]
+        peers = [Peer(name, picture, TUNED[name][SIZES.index(size)], cache)]
+        peers += [Peer(name, picture, scheduler, cache) for scheduler in AUTOSCHEDULERS]
         ours, apart, by_hand, *automatic = best_times([fused, unfused, *peers], rounds)
         for peer in peers:
             check(name, fused.result, peer.result)

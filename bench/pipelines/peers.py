@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import halide as hl  # type: ignore[import-not-found]
+import halide as hl  # type: ignore[import]
 
 Func = Any
 x, y, c = hl.Var("x"), hl.Var("y"), hl.Var("c")

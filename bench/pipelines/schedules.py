@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import halide as hl  # type: ignore[import-not-found]
+import halide as hl  # type: ignore[import]
 import numpy as np
 
 from peers import PIPELINES, Func, Stages, c, x, y
@@ -35,7 +35,8 @@ def candidates(name: str) -> list[Hand]:
         "unsharp": ["grey|down", "grey|down|gain"], "harris": ["grey|slopes", "grey|products"],
         "chain_3": ["link."], "chain_5": ["link."],
         "edges": ["across|smoothed|slopes|steep", "across|smoothed|slopes"],
-        "guided": ["sums|lines|more_sums"], "bloom": ["small|across|down"],
+        "guided": ["sums|lines|more_sums"],
+        "bloom": ["small|across|down", "across|down", "small|down"],
         "pyramid": ["(short|wide|wider)."]}[name]
     shapes = [(0, 48, 1, True), (0, 96, 2, True), (0, 192, 4, True), (1280, 192, 4, True),
               (640, 192, 2, True), (640, 384, 4, True), (512, 64, 4, False), (256, 32, 2, False)]
@@ -55,7 +56,7 @@ TUNED = {
                 for height, rows in [(192, 4), (48, 1)]],
     "edges": [Hand("across|smoothed|slopes", 0, 192, 4, True)] * 2,
     "guided": [Hand("sums|lines|more_sums", width, 192, 4, True) for width in (1280, 0)],
-    "bloom": [Hand("small|across|down", 0, 192, 4, True)] * 2}
+    "bloom": [Hand("small|across|down", 512, 64, 4, False)] * 2}
 
 
 def vectorised(stage: Func, rows: int) -> None:
@@ -83,6 +84,8 @@ def apply_by_hand(stages: Stages, hand: Hand) -> None:
             stage.reorder(*planes, row, x, line, tile)
         lanes = hl.get_host_target().natural_vector_size(stage.type())
         inner = hl.Var()
+        if not hand.slides:  # Halide then knows which of x and y are even.
+            stage.align_bounds(x, lanes).align_bounds(y, hand.rows)
         stage.split(x, x, inner, lanes).reorder(inner, *planes, row, x)
         stage.vectorize(inner).unroll(row).parallel(tile)
 

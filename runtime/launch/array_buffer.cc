@@ -13,6 +13,8 @@ namespace {
 
 /// A smaller array stays in the cache, where line buffers would gain nothing.
 constexpr std::size_t smallest_array_made_late = 256 << 10;
+/// Two smaller ones that take turns stay in the last cache.
+constexpr std::size_t smallest_array_made_afresh = 8 << 20;
 
 Extents extents_of(const ArrayBase& array, int rank) {
     std::array<std::int64_t, 3> list{};
@@ -119,7 +121,7 @@ void ArrayBuffer::will_overwrite(std::span<const std::int64_t> ends) {
 }
 
 bool ArrayBuffer::can_start_afresh(std::span<const std::int64_t> ends) const {
-    bool can = is_own && !is_handed_out && bytes() >= smallest_array_made_late;
+    bool can = is_own && !is_handed_out && bytes() >= smallest_array_made_afresh;
     for (int i = 0; i < rank(); ++i) can &= ends[2 * i] <= 0 && ends[2 * i + 1] >= extents[i];
     return can;
 }

@@ -249,12 +249,15 @@ class Pipeline:
     def plan_runs(self) -> None:
         """The last two are large enough for line buffers."""
         draw = self.draft.random.randint
-        large = {1: lambda: (1, 1, draw(70000, 150000)),
-                 2: lambda: self.pick((1, draw(200, 400), draw(330, 500)),
-                                      (1, draw(1000, 2000), draw(66, 90)),
-                                      (1, draw(100, 140), draw(800, 1700))),
-                 3: lambda: self.pick((3, draw(150, 200), draw(150, 250)),
-                                      (draw(90, 130), draw(20, 40), draw(36, 50)))}[self.rank]
+
+        def large() -> tuple[int, int, int]:
+            return self.pick(*{1: [(1, 1, draw(70000, 150000))],
+                               2: [(1, draw(200, 400), draw(330, 500)),
+                                   (1, draw(1000, 2000), draw(66, 90)),
+                                   (1, draw(100, 140), draw(800, 1700))],
+                               3: [(3, draw(150, 200), draw(150, 250)),
+                                   (draw(90, 130), draw(20, 40), draw(36, 50))]}[self.rank])
+
         small = (draw(1, 3), draw(0, 5), draw(1, 7)), (draw(1, 4), draw(6, 40), draw(16, 140))
         for deep, rows, cols in (*small, large(), large()):
             self.draft.runs.append({"deep": deep, "rows": rows, "cols": cols,
@@ -262,14 +265,14 @@ class Pipeline:
 
 
 def steps(draft: Draft) -> None:
-    draft.may_fault = draft.chance(0.25)
+    draft.may_fault = draft.chance(0.35)
     made = Pipeline(draft)
     for _ in range(draft.random.randint(2, 6)):
         draft.weighted(
             (5, made.pointwise), (4, made.stencil), (3, made.image_stencil), (2, made.shrinking),
             (3, made.resampling), (1, made.scattered), (0.7, made.row_totals), (1, made.sometimes),
             (1.5, made.in_place), (1, made.reduction), (0.6, made.on_the_host), (2.5, made.handles),
-            (1.5, made.repeated))()
+            (2.5, made.repeated))()
     seen = draft.array_parameter("out", UINT, "1")
     draft.setup += [*made.lines, line("#[0] = total;", seen.name)]
     draft.result = (made.pool[-1].type, made.pool[-1].name)

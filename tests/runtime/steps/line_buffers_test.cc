@@ -59,7 +59,8 @@ TEST(LineBuffers, OutlastALoopThatIsLongerThanAChain) {
     Picture expected = picture;
     for (int i = 0; i < 150; ++i) expected = Stages().once(expected);
     EXPECT_TRUE(Stages().repeated(picture, 150) == expected);
-    EXPECT_TRUE(Stages().swapped(picture, 150) == expected);
+    const Picture large = noise(4200, 500);
+    EXPECT_TRUE(Stages().swapped(large, 70) == Stages().repeated(large, 70));
 }
 
 TEST(LineBuffers, ReadAnArrayBeforeALaterStepChangesIt) {
