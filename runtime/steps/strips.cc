@@ -22,7 +22,7 @@ constexpr int longest_common_tile = 12;
 constexpr double smallest_plane_bytes = 1 << 17;
 /// All line buffers together get this share of the largest array, within these limits for a thread.
 constexpr double share_of_an_array = 0.08;
-constexpr double least_budget = 3 << 17, greatest_budget = 1 << 20;
+constexpr double least_budget = 3 << 17, greatest_budget = 2 << 20;
 constexpr int narrowest_panel = 384;
 /// The share of a link that strips may compute twice, for the sake of balancing the threads.
 constexpr double affordable_overlap = 0.03;
@@ -56,7 +56,7 @@ class Strips final : public Job {
                              piece * std::min(0.75, budget / static_cast<double>(bytes)));
         }
         // Narrow rows cost more than a cache that is somewhat too small.
-        choose_panels(2 * greatest_budget);
+        choose_panels(greatest_budget);
     }
 
     [[nodiscard]] bool saves_memory() const {

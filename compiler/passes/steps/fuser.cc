@@ -124,7 +124,27 @@ std::set<std::size_t> Fuser::ends_reached_from(std::size_t place) const {
     return ends;
 }
 
-std::optional<Unchecked> Fuser::as_sibling(std::size_t first, std::size_t second) const {
+/// Whether each instance of the second reads only the element that the same one of the first
+/// writes.
+bool Fuser::passes_own_element(MemoryId array, std::size_t first, std::size_t second) const {
+    const OwnIndices written = own_indices(symbols, {symbols, body_at(first)}, body_at(first));
+    if (!written.contains(array) || !has_every_axis(written.at(array), ops[first].rank) ||
+        arrays_behind_pointers(symbols, body_at(second)).contains(array))
+        return false;
+    const analysis::Strides strides(symbols, body_at(second));
+    return count_ops(body_at(second), [&](const Op& op) {
+               bool is_elsewhere = false;
+               for (int i = 0; is_access(op) && op.memory == array && i < op.rank; ++i) {
+                   const analysis::Linear& form = strides.form(op.operands[1 + i]);
+                   const OwnIndex own = written.at(array)[i];
+                   is_elsewhere |= !form.follows(*own.axis) || form.constant != own.shift;
+               }
+               return is_elsewhere;
+           }) == 0;
+}
+
+std::optional<Unchecked> Fuser::as_sibling(std::size_t first, std::size_t second,
+                                           bool may_feed) const {
     if (ops[first].operands != ops[second].operands || ops[first].operands.size() > 3 ||
         ops[first].rank != ops[second].rank ||
         size_of(body_at(first)) + size_of(body_at(second)) > largest_fused_body)
@@ -145,7 +165,9 @@ std::optional<Unchecked> Fuser::as_sibling(std::size_t first, std::size_t second
     for (const MemoryId output : flow.written[first]) {
         if (symbols.memory(output).space == Space::global && symbols.memory(output).parameter >= 0)
             return std::nullopt;
-        for (std::size_t later = first + 1; later <= second; ++later)
+        const bool feeds = may_feed && flow.used[second].contains(output) &&
+                           passes_own_element(output, first, second);
+        for (std::size_t later = first + 1; later < second + (feeds ? 0 : 1); ++later)
             if (flow.used[later].contains(output)) return std::nullopt;
     }
     // An array that only passes through would otherwise have to be stored with the other.

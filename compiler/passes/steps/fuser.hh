@@ -25,7 +25,8 @@ class Fuser {
 
     /// The work of the launch at `first`, if it had better run in the same loop as that at
     /// `second`.
-    [[nodiscard]] std::optional<Unchecked> as_sibling(std::size_t first, std::size_t second) const;
+    [[nodiscard]] std::optional<Unchecked> as_sibling(std::size_t first, std::size_t second,
+                                                      bool may_feed) const;
 
     ir::Symbols& symbols;
     const ir::Function& host;
@@ -33,6 +34,8 @@ class Fuser {
     const Dataflow flow;
 
   private:
+    [[nodiscard]] bool passes_own_element(ir::MemoryId array, std::size_t first,
+                                          std::size_t second) const;
     [[nodiscard]] const ir::Region& body_at(std::size_t place) const {
         return ops[place].regions.front();
     }

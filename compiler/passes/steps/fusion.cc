@@ -20,7 +20,8 @@ class Fusion {
             if (op.code == Opcode::launch) continue;
             for (Region& inner : op.regions) run(inner);
         }
-        while (inline_one(region, 0) || merge_two(region) || inline_one(region, cost_of_storing)) {
+        while (inline_one(region, 0) || merge_two(region, false) ||
+               inline_one(region, cost_of_storing) || merge_two(region, true)) {
         }
     }
 
@@ -66,13 +67,14 @@ class Fusion {
         return false;
     }
 
-    bool merge_two(Region& region) {
+    bool merge_two(Region& region, bool may_feed) {
         if (!context.allows(Optimisation::siblings)) return false;
         const Fuser fuser(symbols, host, region);
         const std::vector<std::size_t> steps = steps_in(region);
         for (auto second = steps.begin(); second != steps.end(); ++second) {
             for (auto first = std::reverse_iterator(second); first != steps.rend(); ++first) {
-                const std::optional<Unchecked> sibling = fuser.as_sibling(*first, *second);
+                const std::optional<Unchecked> sibling =
+                    fuser.as_sibling(*first, *second, may_feed);
                 if (!sibling) continue;
                 Op& launch = region.ops[*second];
                 context.notes.add(region.ops[*first].where, Note::sibling,
