@@ -75,12 +75,12 @@ def mesh_sizes(build: Path) -> Iterator[Figure]:
     yield Figure("memory that a mesh keeps for each triangle", small.kept_bytes / 360_000, " bytes")
     yield Figure("time to build 3.6 million triangles, over 360,000",
                  large.seconds / small.seconds, "x")
-    few, many = best_of([program, "copies", "10000"], [program, "copies", "210000"])
-    yield Figure("memory that a scene keeps for each copy of a mesh",
-                 (many.kept_bytes - few.kept_bytes) / 200_000, " bytes")
     with ExitStack() as stack:
         walks = [Workload(stack, build / "bench/bench_mesh", ["inside", each, "1000000"])
                  for each in rings]
         for walk in walks * ROUNDS:
             walk.time()
     yield Figure("time for a ray among them, likewise", walks[1].best[0] / walks[0].best[0], "x")
+    few, many = best_of([program, "copies", "10000"], [program, "copies", "210000"])
+    yield Figure("memory that a scene keeps for each copy of a mesh",
+                 (many.kept_bytes - few.kept_bytes) / 200_000, " bytes")
