@@ -3,203 +3,46 @@
 #include "cpu/crew.hh"
 #include "cpu/device.hh"
 #include "cpu/queue.hh"
-#include "steps/boxes.hh"
-#include "steps/strip_runner.hh"
+#include "steps/strip_layout.hh"
 
 #include <atomic>
-#include <cmath>
-#include <numeric>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-/// What a link makes at a time: enough to hide the cost of entering it, if there is room.
-constexpr double most_piece_bytes = 160 * 1024;
-constexpr double least_piece_bytes = 16 * 1024;
-/// A stencil shares its loads among so many rows, unless they are whole planes.
-constexpr int least_rows = 3;
-constexpr int longest_common_tile = 12;
-constexpr double smallest_plane_bytes = 1 << 17;
-/// All line buffers together get this share of the largest array, within these limits for a thread.
-constexpr double share_of_an_array = 0.08;
-constexpr double least_budget = 3 << 17, greatest_budget = 2 << 20;
-constexpr int narrowest_panel = 384;
-/// The share of a link that strips may compute twice, for the sake of balancing the threads.
-constexpr double affordable_overlap = 0.03;
-constexpr int most_strips_per_thread = 8;
-
 class Strips final : public Job {
   public:
-    explicit Strips(const Chain& chain)
-        : chain(chain), last(chain.links.front()), grid(*last.stage->grid),
-          plans(chain.links.size()) {
-        const int threads = thread_count();
-        const double affordable =
-            chain.probed_strips * affordable_overlap / std::max(chain.repeated, 1e-9);
-        strips = threads * static_cast<int>(
-                               std::clamp<double>(affordable / threads, 1, most_strips_per_thread));
-        choose_steps(least_piece_bytes);
-        strips =
-            std::min(strips, grid.has_targets()
-                                 ? grid.blocks(last.axis)
-                                 : (last.extent.length(last.axis) - 1) / plans.front().step + 1);
-        double largest = 0;
-        for (const Chain::Passage& passage : chain.passages)
-            largest = std::max(largest, static_cast<double>(passage.array->bytes()));
-        const double budget =
-            std::clamp(largest * share_of_an_array / threads, least_budget, greatest_budget);
-        for (double piece = most_piece_bytes;;) {
-            choose_steps(piece);
-            find_room();
-            if (static_cast<double>(bytes) <= budget || piece == least_piece_bytes) break;
-            piece = std::max(least_piece_bytes,
-                             piece * std::min(0.75, budget / static_cast<double>(bytes)));
-        }
-        // Narrow rows cost more than a cache that is somewhat too small.
-        choose_panels(greatest_budget);
-    }
-
-    [[nodiscard]] bool saves_memory() const {
-        double whole = 0;
-        for (const Chain::Passage& passage : chain.passages)
-            whole += static_cast<double>(passage.array->bytes());
-        return 2 * static_cast<double>(bytes) <= whole &&
-               strips >= std::min<std::int64_t>(thread_count(), grid.copies(0));
-    }
+    Strips(const Chain& chain, StripLayout& layout) : chain(chain), layout(layout) {}
 
     void run_all(CallContext& context) {
+        std::vector<LinkPlan>& plans = layout.plans;
         std::size_t scratch_bytes = 0;
         for (std::size_t link = 0; link < plans.size(); ++link)
             scratch_bytes =
                 std::max(scratch_bytes, prepare(context, *chain.links[link].stage, plans[link]));
         const int threads =
-            static_cast<int>(std::min<std::int64_t>(thread_count(), strips * panels));
-        const std::size_t bytes_of_a_seat = bytes + scratch_bytes;
-        const LineMemory memory(threads * bytes_of_a_seat, margin);
+            static_cast<int>(std::min<std::int64_t>(thread_count(), layout.items()));
+        const std::size_t bytes_of_a_seat = layout.bytes + scratch_bytes;
+        const LineMemory memory(threads * bytes_of_a_seat, layout.margin);
         for (int seat = 0; seat < threads; ++seat) {
             char* own = memory.start() + seat * bytes_of_a_seat;
-            runners.emplace_back(chain, plans, own, own + bytes);
+            runners.emplace_back(chain, plans, own, own + layout.bytes);
         }
         if (threads == 1)
-            run(0, strips * panels, 0);
+            run(0, layout.items(), 0);
         else
-            share(*this, 0, strips * panels, threads);
+            share(*this, 0, layout.items(), threads);
         if (lacks_memory) throw std::bad_alloc();
     }
 
     void run(std::uint64_t first, std::uint64_t end, int seat) const noexcept override try {
         for (std::uint64_t item = first; item < end; ++item)
-            run_strip(runners[seat], static_cast<std::int64_t>(item) / panels,
-                      static_cast<std::int64_t>(item) % panels, INT64_MAX);
+            layout.run_item(runners[seat], static_cast<std::int64_t>(item));
     } catch (const std::bad_alloc&) {
         lacks_memory = true;
     }
 
   private:
-    /// Links that move in step hold no rows but those that their readers need.
-    void choose_steps(double piece) {
-        double row_bytes = 1;
-        for (const Chain::Passage& passage : chain.passages) {
-            const Chain::Link& link = chain.links[passage.link];
-            row_bytes = std::max(row_bytes, static_cast<double>(passage.array->bytes()) /
-                                                static_cast<double>(link.extent.length(link.axis)));
-        }
-        const auto tile_of = [](const Chain::Link& link) -> std::int64_t {
-            return link.stage->grid->chosen().tile[link.axis];
-        };
-        std::int64_t unit = 1;
-        for (const Chain::Link& link : chain.links)
-            unit = std::lcm(unit, tile_of(link)) > longest_common_tile
-                       ? unit
-                       : std::lcm(unit, tile_of(link));
-        const std::int64_t rows = std::max<std::int64_t>(
-            static_cast<std::int64_t>(piece / row_bytes) / unit * unit,
-            next_multiple(row_bytes < smallest_plane_bytes ? least_rows : 1, unit));
-        for (std::size_t link = 0; link < plans.size(); ++link)
-            plans[link].step = next_multiple(rows, tile_of(chain.links[link]));
-    }
-
-    void run_strip(StripRunner& runner, std::int64_t strip, std::int64_t panel,
-                   std::int64_t most_pieces) const {
-        runner.restart();
-        if (grid.has_targets()) return run_blocks(runner, strip, most_pieces);
-        const int axis = last.axis;
-        const Box box =
-            chain.strip(axis, strip, strips,
-                        panels > 1 ? chain.strip(across, panel, panels, last.extent) : last.extent);
-        for (std::int64_t done = box.begin[axis]; done < box.end[axis] && most_pieces-- > 0;) {
-            const std::int64_t end =
-                std::min(std::max<std::int64_t>(done, grid.anchor(axis)) + plans.front().step,
-                         box.end[axis]);
-            runner.run(slice(box, axis, std::exchange(done, end), end));
-        }
-    }
-
-    /// The blocks of a `@reduce` stay as they are, and so does the order of its sums.
-    void run_blocks(StripRunner& runner, std::int64_t strip, std::int64_t most_pieces) const {
-        const int axis = last.axis;
-        const std::array others{(axis + 1) % 3, (axis + 2) % 3};
-        const auto border = [&](std::int64_t number) {
-            return static_cast<int>(grid.blocks(axis) * number / strips);
-        };
-        std::array<int, 3> index{};
-        for (index[others[0]] = 0; index[others[0]] < grid.blocks(others[0]); ++index[others[0]])
-            for (index[others[1]] = 0; index[others[1]] < grid.blocks(others[1]);
-                 ++index[others[1]])
-                for (index[axis] = border(strip); index[axis] < border(strip + 1); ++index[axis]) {
-                    if (most_pieces-- == 0) return;
-                    runner.run_block(index);
-                }
-    }
-
-    /// Goes through the beginnings of a few strips, without running them.
-    void find_room() {
-        constexpr int pieces = 4;
-        StripRunner trial(chain, plans, nullptr, nullptr);
-        run_strip(trial, 0, 0, pieces);
-        run_strip(trial, strips / 2, panels / 2, pieces);
-        for (std::size_t link = 1; link < plans.size(); ++link) {
-            LineBuffer::Lengths& room = plans[link].room = trial.room_of(link);
-            const int axis = chain.links[link].axis;
-            // Panels differ a little in width. The rows that a block or a resampling needs vary
-            // too.
-            const bool keeps_pace = !grid.has_targets() && chain.links[link].extent.length(axis) ==
-                                                               last.extent.length(last.axis);
-            for (int i = 0; i < 3; ++i)
-                room[i] += i != axis    ? room[i] / 8 + 16
-                           : keeps_pace ? 0
-                                        : chain.links[link].stage->grid->chosen().tile[i];
-            if (panels == 1)
-                for (int i = 0; i < 3; ++i)
-                    room[i] = i == axis ? room[i] : chain.links[link].extent.length(i);
-        }
-        bytes = margin = 0;
-        for (const Chain::Passage& passage : chain.passages) {
-            const LineBuffer buffer(chain, passage, plans[passage.link].room);
-            bytes += buffer.bytes();
-            margin = std::max(margin, buffer.margin());
-        }
-    }
-
-    /// Cuts across the strips too, if their buffers would otherwise not stay in the cache.
-    void choose_panels(double budget) {
-        if (grid.has_targets() || last.axis == 0) return;
-        across = last.axis == 2 && last.extent.length(0) < 2L * narrowest_panel ? 1 : 0;
-        const double wanted = std::ceil(static_cast<double>(bytes) / budget);
-        panels =
-            std::clamp<std::int64_t>(last.extent.length(across) / narrowest_panel, 1,
-                                     std::max<std::int64_t>(static_cast<std::int64_t>(wanted), 1));
-        if (panels == 1) return;
-        const std::size_t whole_rows = bytes;
-        find_room();
-        // A link that cannot be cut that way would run again for each.
-        if (static_cast<double>(bytes) <=
-            1.5 * static_cast<double>(whole_rows) / static_cast<double>(panels))
-            return;
-        panels = 1;
-        find_room();
-    }
-
     /// Gives the bytes of scratch memory that the stage needs.
     [[nodiscard]] std::size_t prepare(CallContext& context, const Stage& stage,
                                       LinkPlan& plan) const {
@@ -220,14 +63,7 @@ class Strips final : public Job {
     }
 
     const Chain& chain;
-    const Chain::Link& last;
-    const Grid& grid;
-    std::vector<LinkPlan> plans;
-    std::int64_t strips = 1;
-    std::int64_t panels = 1;
-    int across = 0;
-    std::size_t bytes = 0; ///< Of one thread's line buffers.
-    std::size_t margin = 0;
+    StripLayout& layout;
     mutable std::vector<StripRunner> runners;
     mutable std::atomic<bool> lacks_memory = false;
 };
@@ -236,9 +72,9 @@ class Strips final : public Job {
 
 bool run_in_strips(CallContext& context, const Chain& chain) try {
     if (chain.links.size() == 1) return false;
-    Strips strips(chain);
-    if (!strips.saves_memory()) return false;
-    strips.run_all(context);
+    StripLayout layout(chain);
+    if (!layout.pays()) return false;
+    Strips(chain, layout).run_all(context);
     return true;
 } catch (const std::bad_alloc&) {
     throw kernel_error(context.info,
