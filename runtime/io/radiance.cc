@@ -35,13 +35,11 @@ struct WatchedBytes {
     static constexpr stbi_io_callbacks callbacks{read, [](void*, int) {}, [](void*) { return 0; }};
 };
 
-} // namespace
-
-Picture decode_radiance(std::string_view file) {
+Picture decode_top_first(std::string_view file) {
     int rows = 0, cols = 0;
     WatchedBytes header{file};
     if (stbi_info_from_callbacks(&WatchedBytes::callbacks, &header, &cols, &rows, nullptr) == 0)
-        throw Problem{"damaged Radiance picture, or one that is not RGBE with its top row first"};
+        throw Problem{"damaged Radiance picture, or one that is not RGBE in rows from the left"};
     Picture picture(rows, cols, 3, Picture::floats);
 
     // Four bytes a pixel, or else two for a run of up to 127 in each channel.
@@ -57,6 +55,21 @@ Picture decode_radiance(std::string_view file) {
     if (bytes.ran_out) throw Problem(too_short);
     if (!samples) throw Problem{std::string("damaged Radiance picture: ") + stbi_failure_reason()};
     std::memcpy(picture.row(0), samples.get(), picture.rows * picture.row_bytes());
+    return picture;
+}
+
+} // namespace
+
+Picture decode_radiance(std::string_view file) {
+    const std::size_t header_end = file.find("\n\n");
+    if (header_end == file.npos || !file.substr(header_end + 2).starts_with("+Y "))
+        return decode_top_first(file);
+    // stb reads only pictures whose top row comes first.
+    std::string turned(file);
+    turned[header_end + 2] = '-';
+    Picture picture = decode_top_first(turned);
+    for (int top = 0, bottom = picture.rows - 1; top < bottom; ++top, --bottom)
+        std::swap_ranges(picture.row(top), picture.row(top + 1), picture.row(bottom));
     return picture;
 }
 

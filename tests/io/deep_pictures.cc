@@ -38,6 +38,10 @@ TEST_F(DeepPictures, LoadAsOtherProgramsWriteThem) {
     const std::string header = "#?RGBE\n# A comment\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n";
     EXPECT_EQ(load<Array2D<float3>>(file("p.hdr", header + "\x80\x40\x20\x82")).get(0),
               (float3{2, 1, 0.5}));
+    const std::string upward = "#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n+Y 2 +X 1\n";
+    EXPECT_EQ(
+        load<Array2D<float3>>(file("p.hdr", upward + "\x80\x40\x20\x82\x80\x40\x20\x83")).get(0),
+        (float3{4, 2, 1}));
 }
 
 TEST_F(DeepPictures, SixteenBitsAreKeptInUshorts) {

@@ -52,6 +52,13 @@ class Gltf : public Files {
     }
 };
 
+TEST_F(Gltf, IntegersMayHaveAPoint) {
+    const Scene scene = scene_with(
+        {{R"({"mesh": 0})", R"({"name": "\"1.0 ", "mesh": 0.0, "translation": [0, 0, 2.05]})"},
+         {R"("count": 6)", R"("count": 6.00)"}});
+    EXPECT_FLOAT_EQ(seen_at(scene, 0.25, 0.75).hit.t, 97.95F);
+}
+
 TEST_F(Gltf, NodesPlaceTheirChildrenAndTheCamera) {
     const Scene scene = scene_with({{R"([{"mesh": 0}])", R"([
         {"translation": [10, 0, 0], "rotation": [0, 0, 0.7071068, 0.7071068], "children": [2, 1, 3]},

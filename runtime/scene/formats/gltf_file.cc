@@ -4,8 +4,10 @@
 #include "io/lines.hh"
 #include "scene/formats/gltf_checks.hh"
 
+#include <algorithm>
 #include <charconv>
 #include <deque>
+#include <span>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
@@ -68,6 +70,23 @@ class BufferFiles {
     std::uint64_t total = 0;
 };
 
+/// glTF allows `3.0` for an integer, and tinygltf does not.
+void blank_zero_fractions(std::span<char> json) {
+    const std::string_view text(json.data(), json.size());
+    bool is_in_string = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '"') is_in_string = !is_in_string;
+        if (text[i] == '\\') {
+            ++i;
+        } else if (text[i] == '.' && !is_in_string) {
+            const std::size_t end = text.find_first_not_of('0', i + 1);
+            if (end > i + 1 && end != text.npos &&
+                std::string_view(",]} \t\r\n").find(text[end]) != text.npos)
+                std::ranges::fill(json.subspan(i, end - i), ' ');
+        }
+    }
+}
+
 /// The bytes of a view are not to be touched until it has been checked.
 bool keep_undecoded(tinygltf::Image* image, int, std::string*, std::string*, int, int,
                     const unsigned char* bytes, int count, void*) {
@@ -83,8 +102,9 @@ GltfFile::GltfFile(const std::string& path) : folder(std::filesystem::path(path)
     std::string file = input.read_rest();
     if (file.empty()) throw Problem{"the file is empty"};
     const bool is_binary = file.starts_with("glTF");
-    const JsonValue document =
-        parse_json(is_binary ? json_chunk_of(file) : without_byte_order_mark(file));
+    const std::string_view json = is_binary ? json_chunk_of(file) : without_byte_order_mark(file);
+    blank_zero_fractions(std::span(file).subspan(json.data() - file.data(), json.size()));
+    const JsonValue document = parse_json(json);
     check_gltf(document);
 
     BufferFiles buffers(document, folder);
