@@ -81,9 +81,11 @@ std::string Fuser::cost_against(const Inlining& plan, double extra_work) const {
     for (const std::size_t consumer : plan.consumers) {
         const Demand demand = demand_for(symbols, plan.producer.outputs, ops[consumer]);
         const Region& body = body_at(consumer);
-        // A product computes an operand once, as it copies it into panels.
-        const bool is_packed =
-            demand.is_operand && ops[consumer].rank > 1 && is_function_of_one_load(symbols, work);
+        // A product computes an operand once, as it copies it into panels, though not in full
+        // vectors.
+        const bool is_packed = demand.is_operand && ops[consumer].rank > 1 &&
+                               is_function_of_one_load(symbols, work) &&
+                               work_in(symbols, work) <= cost_of_storing;
         times += is_packed ? 1 : demand.times;
         const int loads = count_ops(work, [&](const Op& op) { return op.code == Opcode::load; });
         if (demand.times * (loads - 1) * (demand.load_cost - 1) > cost_of_storing)
