@@ -38,7 +38,7 @@ compile_as_unit() {
 [[ -e $libraries/libOpenCL.so ]] || fetch_libraries
 cp "$source_dir/tests/runner/precompiled.hh" .
 "$compiler" -std=c++17 -O0 -fPIC -fno-fast-math -ffp-contract=off -I "$build/include" precompiled.hh
-for folder in support array device cpu opencl launch cluster call; do
+for folder in support array device cpu opencl launch steps cluster call; do
     compile_as_unit "$folder.o" "$source_dir/runtime/$folder"/*.cc
 done
 compile_as_unit runner.o "$source_dir"/tests/runner/*.cc -Wno-missing-field-initializers \
