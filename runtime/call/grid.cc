@@ -1,5 +1,6 @@
 #include "array/extents.hh"
 #include "device/errors.hh"
+#include "steps/boxes.hh"
 
 #include <Bacon/detail/Grid.hh>
 
@@ -22,10 +23,6 @@ constexpr std::int64_t most_blocks_per_axis = 65000;
 constexpr int longest_joined_row = 2048;
 constexpr int thin_panel = 32;
 constexpr double copies_budget_bytes = 16 << 20;
-
-std::int64_t round_up(std::int64_t number, std::int64_t multiple) {
-    return (number + multiple - 1) / multiple * multiple;
-}
 
 bool holds_a_tile(const Grid::Cuts& cuts, const Tiling& tiling) {
     for (int axis = 0; axis < 3; ++axis) {

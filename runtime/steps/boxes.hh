@@ -38,7 +38,11 @@ namespace Bacon::inline BACON_ABI::detail {
                      static_cast<double>(box.length(2));
 }
 
-[[nodiscard]] inline std::int64_t next_multiple(std::int64_t number, std::int64_t unit) {
+[[nodiscard]] inline bool is_within(const Box& inner, const Box& outer) {
+    return points_in(overlap(inner, outer)) == points_in(inner);
+}
+
+[[nodiscard]] inline std::int64_t round_up(std::int64_t number, std::int64_t unit) {
     return (number + unit - 1) / unit * unit;
 }
 

@@ -34,14 +34,14 @@ LineBuffer::LineBuffer(const Chain& chain, const Chain::Passage& passage, const 
             sizes[i] = room[axis];
         }
         if (i < 2 || is_slowest || cache_line_bytes % element_bytes != 0) continue;
-        const std::int64_t row = next_multiple(sizes[i] * element_bytes, cache_line_bytes);
+        const std::int64_t row = round_up(sizes[i] * element_bytes, cache_line_bytes);
         sizes[i] = (row % critical_pitch_bytes == 0 ? row + cache_line_bytes : row) / element_bytes;
     }
 }
 
 std::size_t LineBuffer::bytes() const {
-    return next_multiple(sizes[0] * sizes[1] * sizes[2] * element_bytes + cache_line_bytes,
-                         2 * cache_line_bytes);
+    return round_up(sizes[0] * sizes[1] * sizes[2] * element_bytes + cache_line_bytes,
+                    2 * cache_line_bytes);
 }
 
 std::size_t LineBuffer::margin() const {
@@ -96,7 +96,7 @@ void LineBuffer::slide(int axis, const Box& kept) {
 void LineBuffer::clear(const Box& instances) {
     const Box& written = array->overwritten();
     const Box elements = elements_of(instances);
-    if (points_in(overlap(elements, written)) == points_in(elements)) return;
+    if (is_within(elements, written)) return;
     const auto zero = [&](std::int64_t plane, std::int64_t row, std::int64_t begin,
                           std::int64_t end) {
         begin = std::max(begin, elements.begin[2]);

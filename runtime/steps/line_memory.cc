@@ -17,10 +17,10 @@ LineMemory::LineMemory(std::size_t bytes, std::size_t margin) {
     mapping.reset(static_cast<Mapping*>(spare_mapping.exchange(nullptr)));
     if (mapping && mapping->bytes >= bytes && mapping->margin >= margin) return;
     const std::int64_t page = sysconf(_SC_PAGESIZE);
-    bytes = next_multiple(static_cast<std::int64_t>(std::max(bytes, mapping ? mapping->bytes : 1)),
-                          page);
-    margin = next_multiple(
-        static_cast<std::int64_t>(std::max(margin, mapping ? mapping->margin : 1)), page);
+    bytes =
+        round_up(static_cast<std::int64_t>(std::max(bytes, mapping ? mapping->bytes : 1)), page);
+    margin =
+        round_up(static_cast<std::int64_t>(std::max(margin, mapping ? mapping->margin : 1)), page);
     void* start = mmap(nullptr, bytes + 2 * margin, PROT_READ,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) throw std::bad_alloc();

@@ -83,11 +83,11 @@ void StripLayout::choose_steps(double piece_bytes) {
     for (const Chain::Link& link : chain.links)
         unit = std::lcm(unit, tile_of(link)) > longest_common_tile ? unit
                                                                    : std::lcm(unit, tile_of(link));
-    const std::int64_t rows = std::max<std::int64_t>(
-        static_cast<std::int64_t>(piece_bytes / row_bytes) / unit * unit,
-        next_multiple(row_bytes < smallest_plane_bytes ? least_rows : 1, unit));
+    const std::int64_t rows =
+        std::max<std::int64_t>(static_cast<std::int64_t>(piece_bytes / row_bytes) / unit * unit,
+                               round_up(row_bytes < smallest_plane_bytes ? least_rows : 1, unit));
     for (std::size_t link = 0; link < plans.size(); ++link)
-        plans[link].step = next_multiple(rows, tile_of(chain.links[link]));
+        plans[link].step = round_up(rows, tile_of(chain.links[link]));
 }
 
 void StripLayout::run_strip(StripRunner& runner, std::int64_t strip, std::int64_t panel,

@@ -45,8 +45,7 @@ void StripRunner::supply_inputs(int link, const Box& instances) {
     // The later links first, which may need more of the earlier ones.
     for (const int input : own.inputs) {
         const int maker = chain.passages[chain.inputs[input].passage].link;
-        if (points_in(overlap(needs[input], states[maker].held)) != points_in(needs[input]))
-            supply(maker);
+        if (!is_within(needs[input], states[maker].held)) supply(maker);
     }
 }
 
@@ -59,14 +58,12 @@ void StripRunner::supply(int link) {
     for (const int input : own.readers) wanted = hull(wanted, needs[input]);
 
     const Box start = slice(wanted, axis, wanted.begin[axis], wanted.begin[axis] + 1);
-    const bool goes_on =
-        !held.is_empty() &&
-        points_in(overlap(start, slice(held, axis, held.begin[axis], held.end[axis] + 1))) ==
-            points_in(start);
+    const bool goes_on = !held.is_empty() &&
+                         is_within(start, slice(held, axis, held.begin[axis], held.end[axis] + 1));
     const Grid& grid = *own.stage->grid;
     std::int64_t done = held.end[axis];
     const std::int64_t in_whole_tiles =
-        done + next_multiple(wanted.end[axis] - done, grid.chosen().tile[axis]);
+        done + round_up(wanted.end[axis] - done, grid.chosen().tile[axis]);
     Box next =
         slice(held, axis, wanted.begin[axis], std::min(in_whole_tiles, own.extent.end[axis]));
     if (!goes_on || !make_room(link, next)) {
