@@ -42,15 +42,15 @@ class Scanner {
     void skip_to(int end) { skipped_end = end; }
 
     /// Whether a container's name and a `<` are at `index`.
+    [[nodiscard]] bool is_container(int index) const;
+
+  private:
     struct Comma {
         int terminal;
         int type; ///< Where its declaration has that.
     };
 
     void note_commas(int type);
-    [[nodiscard]] bool is_container(int index) const;
-
-  private:
     [[nodiscard]] int terminal(Span& span) const;
     [[nodiscard]] bool is_label(int index) const;
 

@@ -80,6 +80,9 @@ class DemandCounter {
     void note(const Op& load, const std::vector<OwnIndex>& own) {
         const Values given = address_of(load).indices;
         places.insert(given);
+        const analysis::Sources sources = analysis::sources_of(symbols, strides.definitions, given);
+        const bool is_in_loop = std::ranges::any_of(
+            sources.opaque, [&](Value source) { return trips.contains(source); });
         for (std::size_t i = 0; i < given.size(); ++i) {
             Linear form = strides.form(unclamped(given[i]));
             form.constant -= own[i].shift;
@@ -87,10 +90,8 @@ class DemandCounter {
             if (own[i].axis != 0) continue;
             if (form.axes[0] != 0 && form.axes[0] != 1)
                 load_cost = std::max(load_cost, shuffled_load);
-            if (form.axes[0] == 0 && form.has_axes() && !is_in_loop(given))
-                load_cost = gathered_load;
+            if (form.axes[0] == 0 && form.has_axes() && !is_in_loop) load_cost = gathered_load;
         }
-        const analysis::Sources sources = analysis::sources_of(symbols, strides.definitions, given);
         used |= sources.axes;
         for (const Value source : sources.opaque) {
             if (!trips.contains(source))
@@ -98,12 +99,6 @@ class DemandCounter {
             else
                 is_in_long_loop |= trips.at(source) >= unknown_length;
         }
-    }
-
-    [[nodiscard]] bool is_in_loop(const Values& indices) const {
-        return std::ranges::any_of(
-            analysis::sources_of(symbols, strides.definitions, indices).opaque,
-            [&](Value source) { return trips.contains(source); });
     }
 
     [[nodiscard]] Value unclamped(Value index) const {

@@ -77,6 +77,8 @@ std::variant<Fuser::Inlining, std::string> Fuser::inlining(std::size_t place,
 
 std::string Fuser::cost_against(const Inlining& plan, double extra_work) const {
     const Region& work = plan.producer.work.body;
+    const double cost = work_in(symbols, work);
+    const int loads = count_ops(work, [&](const Op& op) { return op.code == Opcode::load; });
     double times = 0;
     for (const std::size_t consumer : plan.consumers) {
         const Demand demand = demand_for(symbols, plan.producer.outputs, ops[consumer]);
@@ -84,10 +86,8 @@ std::string Fuser::cost_against(const Inlining& plan, double extra_work) const {
         // A product computes an operand once, as it copies it into panels, though not in full
         // vectors.
         const bool is_packed = demand.is_operand && ops[consumer].rank > 1 &&
-                               is_function_of_one_load(symbols, work) &&
-                               work_in(symbols, work) <= cost_of_storing;
+                               is_function_of_one_load(symbols, work) && cost <= cost_of_storing;
         times += is_packed ? 1 : demand.times;
-        const int loads = count_ops(work, [&](const Op& op) { return op.code == Opcode::load; });
         if (demand.times * (loads - 1) * (demand.load_cost - 1) > cost_of_storing)
             return "the step that reads it does not move along its rows one by one";
         if (size_of(body) + demand.places * size_of(work) > largest_fused_body)
@@ -97,7 +97,7 @@ std::string Fuser::cost_against(const Inlining& plan, double extra_work) const {
             return "its loop runs faster in a step of its own";
     }
     // Each repetition saves a load.
-    if ((times - 1) * (work_in(symbols, work) - 1) <= extra_work) return {};
+    if ((times - 1) * (cost - 1) <= extra_work) return {};
     return times < 64 ? fmt::format("each element would be computed about {:.2g} times", times)
                       : "each element would be computed many times";
 }
