@@ -21,6 +21,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Beyond the libraries that our programs load: what compiles, links and runs a host.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "g++ | c++-compiler, make, ocl-icd-opencl-dev, libpng-dev, libjpeg-dev, libopenexr-dev, libcsv-dev, libtinyobjloader-dev, libtinygltf-dev, libsleef-dev")
+    "g++ | c++-compiler, make, ocl-icd-opencl-dev, libpng-dev, libjpeg-dev, libopenexr-dev, libcsv-dev, libzip-dev, libtinyobjloader-dev, libtinygltf-dev, libsleef-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, libopenmpi-dev, opencl-clhpp-headers")
 include(CPack)

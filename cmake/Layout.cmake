@@ -2,7 +2,7 @@
 
 # What a host links after libbacon.a. It comes to depend only on the libraries that it uses.
 set(BACON_LINK_FLAGS
-    "-pthread -Wl,--push-state,--as-needed -lOpenCL -lpng -ljpeg -lOpenEXR -lcsv -ltinyobjloader -ltinygltf -lsleef -ldl -Wl,--pop-state")
+    "-pthread -Wl,--push-state,--as-needed -lOpenCL -lpng -ljpeg -lOpenEXR -lcsv -lzip -ltinyobjloader -ltinygltf -lsleef -ldl -Wl,--pop-state")
 
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
 

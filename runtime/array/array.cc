@@ -2,12 +2,11 @@
 #include "array/storage.hh"
 
 #include <cstring>
-#include <vector>
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-Extents checked(Indices list, std::size_t element_bytes) {
+Extents checked(std::span<const std::int64_t> list, std::size_t element_bytes) {
     const Extents extents(list, element_bytes);
     if (const char* flaw = extents.flaw()) throw Error("array" + extents.text() + ' ' + flaw);
     return extents;
@@ -23,7 +22,7 @@ void ArrayBase::allocate(Indices list) {
         if (!fresh)
             throw Error("array" + extents.text() + ' ' + extents.need() + ": out of memory");
     }
-    Handles::attach(*this, fresh, extents.shape());
+    Handles::attach(*this, fresh, extents);
 }
 
 void ArrayBase::borrow(void* memory, Indices list) {
@@ -31,8 +30,7 @@ void ArrayBase::borrow(void* memory, Indices list) {
     const bool is_empty = extents.bytes() == 0;
     if (!memory && !is_empty)
         throw Error("array" + extents.text() + " is a view of a null pointer");
-    Handles::attach(*this, is_empty ? nullptr : Storage::borrow(memory, extents.bytes()),
-                    extents.shape());
+    Handles::attach(*this, is_empty ? nullptr : Storage::borrow(memory, extents.bytes()), extents);
 }
 
 void ArrayBase::unshare() {
@@ -42,6 +40,22 @@ void ArrayBase::unshare() {
         throw Error("a clone needs " + std::to_string(byte_size()) + " bytes: out of memory");
     std::memcpy(copy->to_host(Access::write), readable(), byte_size());
     storage = copy;
+    first_byte = 0;
+}
+
+void ArrayBase::become_slice(const ArrayBase& whole, int dimensions, std::int64_t index) {
+    const Extents outer = Handles::extents(whole, dimensions);
+    if (index < 0 || index >= outer[0])
+        throw Error("slice " + std::to_string(index) + " is outside array" + outer.text());
+    *this = whole;
+    Handles::narrow(*this, index * static_cast<std::int64_t>(size() / outer[0]),
+                    outer.list().subspan(1));
+}
+
+void ArrayBase::become_flat(const ArrayBase& whole) {
+    Handles::attach(*this, Handles::storage(whole),
+                    checked(Indices{static_cast<std::int64_t>(whole.size())}, element_bytes),
+                    whole.first_byte);
 }
 
 void ArrayBase::require_count(std::size_t values) const {
@@ -55,10 +69,8 @@ void ArrayBase::fetch(bool to_write) const {
 }
 
 void ArrayBase::throw_outside(Indices indices) const {
-    const int rank = static_cast<int>(indices.size());
-    std::vector<std::int64_t> extents(rank);
-    for (int i = 0; i < rank; ++i) extents[i] = extent(rank, i);
-    throw Error("index " + bracketed(indices) + " is outside array" + bracketed(extents));
+    throw Error("index " + bracketed(indices) + " is outside array" +
+                Handles::extents(*this, static_cast<int>(indices.size())).text());
 }
 
 void ArrayBase::recv_dev() const {
@@ -67,6 +79,20 @@ void ArrayBase::recv_dev() const {
     if (!Handles::storage(*this)->is_borrowed())
         Handles::storage(*this)->distrust(HostSide::on_host);
     fetch(false);
+}
+
+Extents Handles::extents(const ArrayBase& array, int rank) {
+    std::array<std::int64_t, 4> list{};
+    for (int i = 0; i < rank; ++i) list[i] = array.extent(rank, i);
+    return {std::span(list).first(rank), array.element_bytes};
+}
+
+void Handles::narrow(ArrayBase& array, std::int64_t first, std::span<const std::int64_t> list) {
+    const Extents part = checked(list, array.element_bytes);
+    if (part.bytes() == 0) return attach(array, nullptr, part);
+    if (first < 0 || first + part.bytes() / array.element_bytes > array.size())
+        throw Error("a slice lies outside its array");
+    attach(array, storage(array), part, array.first_byte + first * array.element_bytes);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -23,14 +23,17 @@ const char* Extents::flaw() const {
     const auto [least, greatest] = std::ranges::minmax(padded);
     if (least < 0) return "has a negative extent";
     if (greatest > INT_MAX) return "has an extent above 2147483647";
+    if (padded[0] * padded[1] > INT_MAX) return "has more than 2147483647 planes";
     std::int64_t total = least == 0 ? 0 : static_cast<std::int64_t>(element);
     for (const std::int64_t extent : padded)
         if (__builtin_mul_overflow(total, extent, &total)) return "is too large for any memory";
     return nullptr;
 }
 
-std::array<int, 3> Extents::shape() const {
-    return {static_cast<int>(padded[0]), static_cast<int>(padded[1]), static_cast<int>(padded[2])};
+std::array<int, 4> Extents::shape() const {
+    std::array<int, 4> narrow{};
+    std::ranges::copy(padded, narrow.begin());
+    return narrow;
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -1,6 +1,7 @@
 // The bytes behind an array's handles, on the host and on the device.
 #pragma once
 
+#include "array/extents.hh"
 #include "array/pooled_memory.hh"
 
 #include <Bacon/Error.hh>
@@ -69,17 +70,20 @@ struct Handles {
     [[nodiscard]] static std::shared_ptr<Storage> storage(const ArrayBase& array) {
         return std::static_pointer_cast<Storage>(array.storage);
     }
-    [[nodiscard]] static std::size_t element_bytes(const ArrayBase& array) {
-        return array.element_bytes;
+    [[nodiscard]] static std::size_t first_byte(const ArrayBase& array) { return array.first_byte; }
+    /// Whether it has only part of its storage.
+    [[nodiscard]] static bool is_slice(const ArrayBase& array) {
+        return array.storage && array.byte_size() != static_cast<Storage&>(*array.storage).size();
     }
-    [[nodiscard]] static std::int64_t extent(const ArrayBase& array, int rank, int dimension) {
-        return array.extent(rank, dimension);
-    }
-    static void attach(ArrayBase& array, std::shared_ptr<Storage> storage,
-                       std::array<int, 3> shape) {
+    [[nodiscard]] static Extents extents(const ArrayBase& array, int rank);
+    static void attach(ArrayBase& array, std::shared_ptr<Storage> storage, const Extents& extents,
+                       std::size_t first_byte = 0) {
         array.storage = std::move(storage);
-        array.shape = shape;
+        array.first_byte = first_byte;
+        array.shape = extents.shape();
     }
+    /// Leaves it with the elements from `first` on, in these extents. Throws unless it has them.
+    static void narrow(ArrayBase& array, std::int64_t first, std::span<const std::int64_t> extents);
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

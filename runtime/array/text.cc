@@ -1,4 +1,5 @@
 #include <Bacon/Error.hh>
+#include <Bacon/Half.hh>
 #include <Bacon/detail/Text.hh>
 
 #include <charconv>
@@ -34,12 +35,20 @@ bool parse(std::string_view word, float& value) {
     return true;
 }
 
+bool parse(std::string_view word, Half& value) {
+    double wide = 0;
+    if (!parse(word, wide)) return false;
+    value = wide;
+    return std::isinf(value) == std::isinf(wide);
+}
+
 template <class Scalar>
 std::string expected() {
     using Limits = std::numeric_limits<Scalar>;
     if constexpr (Limits::is_integer)
         return "a whole number from " + std::to_string(+Limits::min()) + " to " +
                std::to_string(+Limits::max());
+    if constexpr (std::is_same_v<Scalar, Half>) return "a half";
     return sizeof(Scalar) == sizeof(float) ? "a float" : "a double";
 }
 
@@ -83,6 +92,7 @@ READS(long)
 READS(unsigned long)
 READS(long long)
 READS(unsigned long long)
+READS(Half)
 READS(float)
 READS(double)
 #undef READS

@@ -31,6 +31,11 @@ void print_timing(const char* name, double build_seconds, double run_seconds) {
 
 } // namespace
 
+void Buffer::share_part_with(ArrayBase& array, std::int64_t first, Indices extents) {
+    share_with(array);
+    Handles::narrow(array, first, extents);
+}
+
 struct Call::State {
     explicit State(const KernelInfo& info)
         : context(info), buffers(context), launcher(context), backlog(context) {
@@ -53,11 +58,17 @@ struct Call::State {
         if (!is_in_step) buffers.end_unreachable();
         ArrayBuffer& array = buffers.add_array(name, arguments...);
         if (cluster) {
-            const std::array<int, 3> shape = array.shape();
+            const std::array<int, 4> shape = array.shape();
             cluster->agreement.note("the extents of " + std::string(name),
                                     {reinterpret_cast<const char*>(&shape), sizeof shape});
         }
         return array;
+    }
+
+    [[nodiscard]] ArrayBuffer& to_copy(std::int64_t share) const {
+        if (share == 0)
+            throw kernel_error(context.info, "SETUP cannot copy a local or private array");
+        return static_cast<ArrayBuffer&>(buffer_of(share));
     }
 
     void throw_any_fault() const {
@@ -131,13 +142,32 @@ void Call::check_extents(const char* name, Site site, std::initializer_list<std:
 
 std::int64_t Call::clone(std::int64_t share) {
     return state->step([&] {
-        if (share == 0)
-            throw kernel_error(state->context.info, "SETUP cannot copy a local or private array");
-        auto& original = static_cast<ArrayBuffer&>(buffer_of(share));
+        ArrayBuffer& original = state->to_copy(share);
         const bool is_zero = original.is_known_zero();
         ArrayBuffer& copy = state->add_array(original.name, original.site, original.extents,
                                              is_zero ? Contents::zero : Contents::any);
         if (!is_zero) copy.copy_from(original);
+        --original.handles;
+        return share_of(copy);
+    });
+}
+
+std::int64_t Call::clone_part(std::int64_t share, std::int64_t from, std::int64_t to,
+                              std::int64_t count, int rank, int batch, int deep, int rows,
+                              int cols) {
+    return state->step([&]() -> std::int64_t {
+        ArrayBuffer& original = state->to_copy(share);
+        const std::array<std::int64_t, 4> shape{batch, deep, rows, cols};
+        const Extents extents{std::span(shape).last(rank), original.element_bytes()};
+        if (count * original.element_bytes() == original.bytes() && from == 0 &&
+            std::ranges::equal(extents.list(), original.extents.list()))
+            return clone(share);
+        if (count > 0 && (from < 0 || (from + count) * original.element_bytes() > original.bytes()))
+            throw kernel_error(state->context.info,
+                               "a slice lies outside " + std::string(original.name));
+        ArrayBuffer& copy = state->add_array(original.name, original.site, extents,
+                                             state->cluster ? Contents::zero : Contents::any);
+        if (count > 0) copy.copy_from(original, from, to, count);
         --original.handles;
         return share_of(copy);
     });
@@ -167,9 +197,20 @@ void Call::end_step() {
     state->is_in_step = false;
 }
 
+void Call::end_part() {
+    state->step([&] { state->context.wait(); });
+    state->buffers.end_unreachable();
+    state->is_in_step = false;
+}
+
 DeviceTraits Call::device() {
     return state->step(
         [&] { return state->cluster ? state->cluster->traits() : state->launcher.traits(); });
+}
+
+bool Call::is_worth_a_launch(std::int64_t instances) {
+    constexpr std::int64_t instances_for_each_unit = 2048;
+    return instances > 0 && instances >= instances_for_each_unit * device().compute_units;
 }
 
 void Call::specialise(std::int64_t value) { state->launcher.specialise(value); }

@@ -23,12 +23,19 @@ std::string cause(const FaultSite& fault, std::span<const std::int64_t> values) 
            (name.empty() ? "array" : name) + bracketed(values.subspan(fault.rank, fault.rank));
 }
 
-std::string instance(const FaultRecord& record, int rank) {
-    constexpr const char* axes[] = {"$col = ", "$row = ", "$dep = "};
+std::string instance(const FaultSite& fault, const FaultRecord& record, int rank) {
+    constexpr const char* axes[] = {"$col = ", "$row = ", "$dep = ", "$batch = "};
+    std::array<std::int64_t, 4> position{record.position[0], record.position[1],
+                                         record.position[2]};
+    if (fault.has_batch) {
+        const int first = fault.rank * (fault.kind == FaultSite::index ? 2 : 1);
+        position[3] = record.values[first];
+        position[2] = record.values[first + 1];
+        rank = 4;
+    }
     std::string text;
     for (int axis = rank - 1; axis >= 0; --axis)
-        text +=
-            (text.empty() ? " at " : ", ") + (axes[axis] + std::to_string(record.position[axis]));
+        text += (text.empty() ? " at " : ", ") + (axes[axis] + std::to_string(position[axis]));
     return text;
 }
 
@@ -54,7 +61,8 @@ Error fault_error(const KernelInfo& info, const FaultRecord& record, int rank) {
     const FaultSite& fault = info.faults[record.site - 1];
     if (fault.kind == FaultSite::user)
         return located(Error(fault.text, record.values[0]), place(fault.site));
-    return kernel_error(info, cause(fault, record.values) + instance(record, rank), fault.site);
+    return kernel_error(info, cause(fault, record.values) + instance(fault, record, rank),
+                        fault.site);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -16,6 +16,10 @@ void write_text(const TypeInfo& type, const void* array, std::ostream& out);
 /// As `write_text`, but to six digits, for people to read.
 void print_text(const TypeInfo& type, const void* array, std::ostream& out);
 
+// For those, and for structs of them and of numbers.
+void read_npz(const TypeInfo& type, void* object, const std::string& path);
+void write_npz(const TypeInfo& type, const void* object, std::ostream& out);
+
 // For those of one or two dimensions.
 void read_table(const TypeInfo& type, void* array, const std::string& path);
 void write_csv(const TypeInfo& type, const void* array, std::ostream& out);

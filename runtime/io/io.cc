@@ -20,6 +20,8 @@ bool is_numbers(const TypeInfo& type) {
     return type.kind == Kind::array && type.element->kind == Kind::number;
 }
 
+bool is_archive(const TypeInfo& type) { return is_numbers(type) || type.kind == Kind::structure; }
+
 bool is_table(const TypeInfo& type) { return is_numbers(type) && type.rank <= 2; }
 
 bool is_picture(const TypeInfo& type) {
@@ -39,21 +41,14 @@ struct Format {
 
 /// Those with no writer can only be read.
 constexpr Format formats[] = {
-    {".npy", is_numbers, read_npy, write_npy},
-    {".csv", is_table, read_table, write_csv},
-    {".tsv", is_table, read_table, write_tsv},
-    {".txt", is_numbers, read_text, write_text},
-    {".png", is_picture, read_picture, write_png},
-    {".jpg", is_picture, read_picture, write_jpeg},
-    {".jpeg", is_picture, read_picture, write_jpeg},
-    {".ppm", is_picture, read_picture, write_ppm},
-    {".pgm", is_picture, read_picture, write_pgm},
-    {".hdr", is_picture, read_picture, write_hdr},
-    {".exr", is_picture, read_picture, write_exr},
-    {".pfm", is_picture, read_picture, write_pfm},
-    {".obj", is_mesh, read_obj, write_obj},
-    {".ply", is_mesh, read_ply, nullptr},
-    {".stl", is_mesh, read_stl, nullptr},
+    {".npy", is_numbers, read_npy, write_npy},      {".npz", is_archive, read_npz, write_npz},
+    {".csv", is_table, read_table, write_csv},      {".tsv", is_table, read_table, write_tsv},
+    {".txt", is_numbers, read_text, write_text},    {".png", is_picture, read_picture, write_png},
+    {".jpg", is_picture, read_picture, write_jpeg}, {".jpeg", is_picture, read_picture, write_jpeg},
+    {".ppm", is_picture, read_picture, write_ppm},  {".pgm", is_picture, read_picture, write_pgm},
+    {".hdr", is_picture, read_picture, write_hdr},  {".exr", is_picture, read_picture, write_exr},
+    {".pfm", is_picture, read_picture, write_pfm},  {".obj", is_mesh, read_obj, write_obj},
+    {".ply", is_mesh, read_ply, nullptr},           {".stl", is_mesh, read_stl, nullptr},
     {".json", is_not_mesh, read_json, write_json},
 };
 

@@ -1,11 +1,10 @@
 // NumPy's .npy: a magic string, a Python dictionary that gives type, order and shape, then bytes.
-#include "io/files.hh"
+#include "io/npy.hh"
+
 #include "io/formats.hh"
-#include "io/number_array.hh"
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <ostream>
 
@@ -16,26 +15,25 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t longest_header = 65535;
 constexpr std::size_t numbers_per_chunk = 4096;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
-constexpr std::string_view half_code = "f2";
+constexpr std::size_t most_dimensions = 32;
 /// In the order of `Scalar`.
 constexpr std::string_view type_codes[] = {"b1", "i1", "u1", "i2", "u2", "i4",
-                                           "u4", "i8", "u8", "f4", "f8"};
+                                           "u4", "i8", "u8", "f4", "f8", "f2"};
 
 struct Header {
-    Scalar scalar = Scalar::u16; ///< For halves, which have none, that of their bits.
-    bool halves = false;
+    Scalar scalar{};
     bool swapped = false;
     bool fortran_order = false;
     Dimensions shape;
 };
 
-std::string read_exactly(InputFile& file, std::size_t bytes) {
+std::string read_exactly(Input& file, std::size_t bytes) {
     std::string text(bytes, '\0');
     if (file.read(text.data(), bytes) < bytes) throw Problem{"ends inside its .npy header"};
     return text;
 }
 
-std::string read_dictionary(InputFile& file) {
+std::string read_dictionary(Input& file) {
     std::string start(magic.size(), '\0');
     if (file.read(start.data(), start.size()) < start.size() || start != magic)
         throw Problem{"not a NumPy .npy file"};
@@ -67,11 +65,9 @@ std::string_view between(std::string_view text, std::string_view before, std::st
 void parse_type(std::string_view type, Header& header) {
     const std::string_view code = type.substr(type.find_first_of("<>|=") == 0);
     const auto* known = std::find(std::begin(type_codes), std::end(type_codes), code);
-    header.halves = code == half_code;
-    if (known != std::end(type_codes))
-        header.scalar = static_cast<Scalar>(known - type_codes);
-    else if (!header.halves)
+    if (known == std::end(type_codes))
         throw Problem{"its dtype " + excerpt(type) + " is not a bool, an integer or a float"};
+    header.scalar = static_cast<Scalar>(known - type_codes);
     header.swapped = type.starts_with(native_order == '<' ? '>' : '<');
 }
 
@@ -82,12 +78,12 @@ Dimensions parse_shape(std::string_view tuple) {
         tuple.remove_prefix(std::min(tuple.size(), entry.size() + 1));
         if (entry.ends_with('L')) entry.remove_suffix(1); // As Python 2 wrote it.
         parse_number(entry, Scalar::u64, &shape.emplace_back());
-        if (shape.size() > 4) throw Problem{"has more dimensions than any array"};
+        if (shape.size() > most_dimensions) throw Problem{"has more dimensions than any array"};
     }
     return shape;
 }
 
-Header read_header(InputFile& file) {
+Header read_header(Input& file) {
     const std::string dictionary = read_dictionary(file);
     if (dictionary.find("'descr':[") != std::string::npos)
         throw Problem{"holds records; save each field as an array of its own"};
@@ -100,26 +96,17 @@ Header read_header(InputFile& file) {
     return header;
 }
 
-AnyNumber half_from(unsigned bits) {
-    const int exponent = static_cast<int>(bits >> 10) & 31;
-    const unsigned fraction = bits & 1023;
-    const double size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                        : exponent == 0 ? std::ldexp(fraction, -24)
-                                        : std::ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -size : size;
-}
-
 Problem truncated(const Header& header) {
     return {"is cut short: its header promises " + describe(header.shape) + " numbers"};
 }
 
 bool keeps_its_bits(const Header& header, Scalar wanted) {
     // A bool must be 0 or 1, whatever byte the file has.
-    return header.scalar == wanted && !header.halves && wanted != Scalar::boolean;
+    return header.scalar == wanted && wanted != Scalar::boolean;
 }
 
 /// The next `count` numbers of the file, as `wanted`.
-std::vector<std::byte> read_chunk(InputFile& file, const Header& header, std::size_t count,
+std::vector<std::byte> read_chunk(Input& file, const Header& header, std::size_t count,
                                   Scalar wanted) {
     const std::size_t size = bytes_of(header.scalar);
     std::vector<std::byte> bytes(count * size);
@@ -131,8 +118,6 @@ std::vector<std::byte> read_chunk(InputFile& file, const Header& header, std::si
 
     std::vector<AnyNumber> values(count);
     widen(header.scalar, bytes.data(), values);
-    if (header.halves)
-        for (AnyNumber& value : values) value = half_from(static_cast<unsigned>(value));
     bytes.resize(count * bytes_of(wanted));
     narrow(values, wanted, bytes.data());
     return bytes;
@@ -147,7 +132,7 @@ std::size_t row_major_index(std::size_t column_major_index, const Dimensions& sh
     return index;
 }
 
-void read_in_chunks(InputFile& file, const Header& header, const NumbersToLoad& numbers) {
+void read_in_chunks(Input& file, const Header& header, const NumbersToLoad& numbers) {
     for (std::size_t first = 0; first < numbers.count; first += numbers_per_chunk) {
         const std::size_t count = std::min(numbers_per_chunk, numbers.count - first);
         const std::vector<std::byte> chunk = read_chunk(file, header, count, numbers.scalar);
@@ -161,7 +146,9 @@ void read_in_chunks(InputFile& file, const Header& header, const NumbersToLoad& 
     }
 }
 
-std::string header_for(const NumberLayout& numbers) {
+} // namespace
+
+std::string npy_header(const NumberLayout& numbers) {
     std::string text = "{'descr': '";
     text += numbers.number_bytes == 1 ? '|' : native_order;
     text += type_codes[static_cast<int>(numbers.scalar)];
@@ -170,28 +157,31 @@ std::string header_for(const NumberLayout& numbers) {
     text += "), }";
     // The numbers start at a multiple of 64 bytes, after ten of magic, version and length.
     text.append(63 - (10 + text.size()) % 64, ' ') += '\n';
-    const char version_and_length[] = {1, 0, static_cast<char>(text.size()), 0};
+    const char version_and_length[] = {1, 0, static_cast<char>(text.size()),
+                                       static_cast<char>(text.size() >> 8)};
     return std::string(magic).append(version_and_length, 4) + text;
 }
 
-} // namespace
-
-void read_npy(const TypeInfo& type, void* array, const std::string& path) {
-    InputFile file(path);
+void read_npy_from(Input& file, const TypeInfo& type, void* object) {
     const Header header = read_header(file);
     const std::uint64_t bytes = count_of(header.shape) * bytes_of(header.scalar);
     if (bytes > file.bytes_left().value_or(bytes)) throw truncated(header);
 
-    const NumbersToLoad numbers(type, array, header.shape);
+    const NumbersToLoad numbers(type, object, header.shape);
     if (header.swapped || header.fortran_order || numbers.is_padded() ||
         !keeps_its_bits(header, numbers.scalar))
         return read_in_chunks(file, header, numbers);
     if (file.read(numbers.data, bytes) < bytes) throw truncated(header);
 }
 
+void read_npy(const TypeInfo& type, void* array, const std::string& path) {
+    InputFile file(path);
+    read_npy_from(file, type, array);
+}
+
 void write_npy(const TypeInfo& type, const void* array, std::ostream& out) {
     const NumbersToSave numbers(type, array);
-    out << header_for(numbers);
+    out << npy_header(numbers);
     const std::size_t run = numbers.is_padded() ? 3 : numbers.count;
     for (std::size_t first = 0; first < numbers.count; first += run)
         out.write(reinterpret_cast<const char*>(numbers.at(first)),

@@ -12,20 +12,35 @@ namespace {
 constexpr std::uint64_t most_numbers = 1ULL << 40;
 constexpr std::size_t numbers_per_block = 1 << 18;
 
+using Kind = TypeInfo::Kind;
+
+const TypeInfo& innermost(const TypeInfo& type) {
+    return type.element ? innermost(*type.element) : type;
+}
+
+/// Those that the type itself fixes: of C arrays, and of a vector.
+Dimensions fixed_dimensions(const TypeInfo& type) {
+    if (!type.element) return type.width > 1 ? Dimensions(1, type.width) : Dimensions();
+    Dimensions dimensions = fixed_dimensions(*type.element);
+    if (type.kind == Kind::c_array) dimensions.insert(dimensions.begin(), type.length);
+    return dimensions;
+}
+
 ArrayExtents extents_for(const TypeInfo& type, Dimensions dimensions) {
     const std::string found = describe(dimensions);
-    const std::size_t width = type.element->width;
+    const Dimensions fixed = fixed_dimensions(type);
     const std::size_t rank = type.rank;
-    (void)count_of(dimensions);
-
+    if (count_of(dimensions) == 1 && rank == 0 && fixed.empty()) return {};
     // A single row or a single column is a list.
-    if (rank == 1 && width == 1 && dimensions.size() == 2)
+    if (rank == 1 && fixed.empty() && dimensions.size() == 2)
         if (dimensions[0] <= 1 || dimensions[1] <= 1) dimensions = {dimensions[0] * dimensions[1]};
-
-    if (dimensions.size() != rank + (width > 1) || (width > 1 && dimensions.back() != width)) {
-        const char* const names[] = {"n", "rows x cols", "deep x rows x cols"};
-        throw Problem{"holds " + found + " numbers, but " + type.name + " takes " +
-                      names[rank - 1] + (width > 1 ? " x " + std::to_string(width) : "")};
+    if (dimensions.size() != rank + fixed.size() ||
+        !std::equal(fixed.rbegin(), fixed.rend(), dimensions.rbegin())) {
+        const char* const names[] = {"", "n", "rows x cols", "deep x rows x cols",
+                                     "batch x deep x rows x cols"};
+        std::string wanted = names[rank];
+        if (rank == 0 || !fixed.empty()) wanted += (rank > 0 ? " x " : "") + describe(fixed);
+        throw Problem{"holds " + found + " numbers, but " + type.name + " takes " + wanted};
     }
     ArrayExtents extents{};
     std::copy_n(dimensions.begin(), rank, extents.begin());
@@ -54,24 +69,29 @@ std::uint64_t count_of(const Dimensions& dimensions) {
     return static_cast<std::uint64_t>(count);
 }
 
-NumberLayout::NumberLayout(const TypeInfo& array_type, const ArrayExtents& extents)
-    : scalar(array_type.element->scalar), number_bytes(bytes_of(scalar)),
-      width(array_type.element->width),
-      dimensions(extents.begin(), extents.begin() + array_type.rank) {
-    if (width > 1) dimensions.push_back(width);
+bool has_only_numbers(const TypeInfo& type) {
+    const Kind kind = innermost(type).kind;
+    return kind == Kind::number || kind == Kind::enumeration;
+}
+
+NumberLayout::NumberLayout(const TypeInfo& type, const ArrayExtents& extents)
+    : scalar(innermost(type).scalar), number_bytes(bytes_of(scalar)), width(innermost(type).width),
+      dimensions(fixed_dimensions(type)) {
+    dimensions.insert(dimensions.begin(), extents.begin(), extents.begin() + type.rank);
     count = count_of(dimensions);
 }
 
-NumbersToSave::NumbersToSave(const TypeInfo& array_type, const void* array)
-    : NumberLayout(array_type, array_type.extents(array)), data(array_type.elements(array)) {}
+NumbersToSave::NumbersToSave(const TypeInfo& type, const void* object)
+    : NumberLayout(type, type.rank > 0 ? type.extents(object) : ArrayExtents{}),
+      data(type.rank > 0 ? type.elements(object) : static_cast<const std::byte*>(object)) {}
 
-NumbersToLoad::NumbersToLoad(const TypeInfo& array_type, void* array, const Dimensions& dimensions)
-    : NumbersToLoad(array_type, array, extents_for(array_type, dimensions)) {}
+NumbersToLoad::NumbersToLoad(const TypeInfo& type, void* object, const Dimensions& dimensions)
+    : NumbersToLoad(type, object, extents_for(type, dimensions)) {}
 
-NumbersToLoad::NumbersToLoad(const TypeInfo& array_type, void* array, const ArrayExtents& extents)
-    : NumberLayout(array_type, extents) {
+NumbersToLoad::NumbersToLoad(const TypeInfo& type, void* object, const ArrayExtents& extents)
+    : NumberLayout(type, extents) {
     try {
-        data = array_type.resize(array, extents);
+        data = type.rank > 0 ? type.resize(object, extents) : static_cast<std::byte*>(object);
     } catch (const Error& error) {
         throw Problem{error.what()};
     }

@@ -17,9 +17,13 @@ using Dimensions = std::vector<std::uint64_t>;
 /// Throws a `Problem` if an extent is more than an `int`, or the product more than any memory.
 [[nodiscard]] std::uint64_t count_of(const Dimensions& dimensions);
 
+/// Whether it is a number or an enum, a C array of those, or an array of any of them.
+[[nodiscard]] bool has_only_numbers(const TypeInfo& type);
+
 class NumberLayout {
   public:
-    explicit NumberLayout(const TypeInfo& array_type, const ArrayExtents& extents);
+    /// Requires: `has_only_numbers`. The extents are those of an array, if it is one.
+    NumberLayout(const TypeInfo& type, const ArrayExtents& extents);
 
     [[nodiscard]] bool is_padded() const { return width == 3; }
     /// Of the `index`-th number, in bytes.
@@ -35,7 +39,7 @@ class NumberLayout {
 };
 
 struct NumbersToSave : NumberLayout {
-    NumbersToSave(const TypeInfo& array_type, const void* array);
+    NumbersToSave(const TypeInfo& type, const void* object);
 
     [[nodiscard]] const std::byte* at(std::size_t index) const { return data + offset(index); }
 
@@ -43,8 +47,8 @@ struct NumbersToSave : NumberLayout {
 };
 
 struct NumbersToLoad : NumberLayout {
-    /// Resizes `array`, or throws a `Problem` if its type cannot have these dimensions.
-    NumbersToLoad(const TypeInfo& array_type, void* array, const Dimensions& dimensions);
+    /// Resizes an array, or throws a `Problem` if the type cannot have these dimensions.
+    NumbersToLoad(const TypeInfo& type, void* object, const Dimensions& dimensions);
 
     [[nodiscard]] std::byte* at(std::size_t index) const { return data + offset(index); }
     /// Copies packed numbers in, from the `first`-th on.
@@ -53,7 +57,7 @@ struct NumbersToLoad : NumberLayout {
     std::byte* data;
 
   private:
-    NumbersToLoad(const TypeInfo& array_type, void* array, const ArrayExtents& extents);
+    NumbersToLoad(const TypeInfo& type, void* object, const ArrayExtents& extents);
 };
 
 /// Collects numbers whose count is not known, or not to be trusted, before they are read.

@@ -2,6 +2,8 @@
 
 #include "io/problem.hh"
 
+#include <Bacon/Half.hh>
+
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
@@ -29,6 +31,7 @@ auto with_type(Scalar scalar, Use use) {
     case Scalar::u32: return use(std::uint32_t{});
     case Scalar::i64: return use(std::int64_t{});
     case Scalar::u64: return use(std::uint64_t{});
+    case Scalar::f16: return use(Half{});
     case Scalar::f32: return use(float{});
     case Scalar::f64: break;
     }
@@ -77,6 +80,12 @@ Real parse_real(std::string_view text, Scalar scalar) {
     return number;
 }
 
+Half parse_half(std::string_view text) {
+    const auto number = parse_real<double>(text, Scalar::f16);
+    if (!can_hold<Half>(number)) throw does_not_fit(text, Scalar::f16);
+    return number;
+}
+
 template <class Integer>
 Integer parse_integer(std::string_view text, Scalar scalar) {
     if constexpr (std::is_same_v<Integer, bool>) {
@@ -95,6 +104,22 @@ Integer parse_integer(std::string_view text, Scalar scalar) {
     return static_cast<Integer>(real);
 }
 
+/// The fewest digits that come back as this half, as the float that they spell.
+float shortest(Half number) {
+    for (int digits = 1; digits < std::numeric_limits<Half>::max_digits10; ++digits) {
+        char buffer[32];
+        const char* end =
+            std::to_chars(buffer, std::end(buffer), +number, std::chars_format::general, digits)
+                .ptr;
+        double spelt = 0;
+        fast_float::from_chars(buffer, end, spelt);
+        // Whole numbers keep all of their digits.
+        if (Half(spelt) == number && std::abs(spelt - number) < 0.5)
+            return static_cast<float>(spelt);
+    }
+    return number;
+}
+
 template <class T>
 void append(std::string& text, T number, Digits digits) {
     char buffer[32];
@@ -104,6 +129,10 @@ void append(std::string& text, T number, Digits digits) {
     if constexpr (std::is_floating_point_v<T>)
         if (digits == Digits::six) return format(std::chars_format::general, 6);
     format();
+}
+
+void append(std::string& text, Half number, Digits digits) {
+    append(text, shortest(number), digits);
 }
 
 [[noreturn]] void refuse(AnyNumber number, Scalar scalar) {
@@ -151,6 +180,8 @@ void parse_number(std::string_view text, Scalar scalar, void* into) {
     with_type(scalar, [&]<class T>(T number) {
         if constexpr (std::is_floating_point_v<T>)
             number = parse_real<T>(text, scalar);
+        else if constexpr (std::is_same_v<T, Half>)
+            number = parse_half(text);
         else
             number = parse_integer<T>(text, scalar);
         std::memcpy(into, &number, sizeof number);

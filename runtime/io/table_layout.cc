@@ -178,7 +178,8 @@ class LayoutFinder {
     [[nodiscard]] bool takes_one_real_column() const {
         const TypeInfo& element = *type.element;
         return element.width == 1 &&
-               (element.scalar == Scalar::f32 || element.scalar == Scalar::f64);
+               (element.scalar == Scalar::f32 || element.scalar == Scalar::f64 ||
+                element.scalar == Scalar::f16);
     }
 
     TableRows& rows;

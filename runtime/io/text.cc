@@ -105,7 +105,7 @@ void write_with_extents(const TypeInfo& type, const void* array, std::ostream& o
     for (int i = 0; i < type.rank; ++i)
         out << std::to_string(extents[i]) << (i + 1 < type.rank ? ' ' : '\n');
 
-    const std::size_t slices = type.rank == 3 ? extents[0] : 1;
+    const std::size_t slices = type.rank < 3 ? 1 : extents[0] * (type.rank == 4 ? extents[1] : 1);
     const std::size_t rows = type.rank >= 2 ? extents[type.rank - 2] : 1;
     std::size_t next = 0;
     std::string word;
@@ -118,7 +118,7 @@ void write_with_extents(const TypeInfo& type, const void* array, std::ostream& o
             }
             out << '\n';
         }
-        if (type.rank == 3) out << '\n';
+        if (type.rank >= 3) out << '\n';
     }
 }
 

@@ -16,24 +16,19 @@ constexpr std::size_t smallest_array_made_late = 256 << 10;
 /// Two smaller ones that take turns stay in the last cache.
 constexpr std::size_t smallest_array_made_afresh = 8 << 20;
 
-Extents extents_of(const ArrayBase& array, int rank) {
-    std::array<std::int64_t, 3> list{};
-    for (int i = 0; i < rank; ++i) list[i] = Handles::extent(array, rank, i);
-    return {std::span(list).first(rank), Handles::element_bytes(array)};
-}
-
 } // namespace
 
 ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, const ArrayBase& array, int rank,
                          Access access)
-    : Buffer(false), name(name), extents(extents_of(array, rank)), context(context),
-      is_written(access != Access::read), shared(Handles::storage(array)), storage(shared) {
+    : Buffer(false), name(name), extents(Handles::extents(array, rank)), context(context),
+      is_written(access != Access::read), shared(Handles::storage(array)),
+      first_byte(Handles::first_byte(array)), storage(shared) {
     if (const char* flaw = extents.flaw()) throw error(flaw);
     if (shared && is_written) shared->finish_copy();
     if (!shared)
         storage = allocate(Contents::zero);
-    else if (shared->is_borrowed())
-        storage = Storage::borrow(shared->to_host(access), shared->size());
+    else if (shared->is_borrowed() || Handles::is_slice(array))
+        storage = Storage::borrow(shared->to_host(access) + first_byte, bytes());
 }
 
 ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, Site site, const Extents& extents,
@@ -75,7 +70,7 @@ void ArrayBuffer::share_with(ArrayBase& array) {
     catch_up(Access::read);
     static_cast<void>(made());
     is_handed_out = true;
-    Handles::attach(array, shared, extents.shape());
+    Handles::attach(array, shared, extents, first_byte);
 }
 
 void ArrayBuffer::copy_from(ArrayBuffer& original) {
@@ -83,6 +78,13 @@ void ArrayBuffer::copy_from(ArrayBuffer& original) {
     if (original.made()->is_only_on_device()) return context.queue().copy(original.storage, made());
     const char* from = original.read();
     copy_bytes(made()->to_host(Access::write), from, bytes());
+}
+
+void ArrayBuffer::copy_from(ArrayBuffer& original, std::size_t from, std::size_t to,
+                            std::size_t count) {
+    const char* source = original.read();
+    copy_bytes(made()->to_host(Access::write) + to * element_bytes(),
+               source + from * element_bytes(), count * element_bytes());
 }
 
 void ArrayBuffer::separate_from(ArrayBuffer& other) {
@@ -94,10 +96,12 @@ void ArrayBuffer::separate_from(ArrayBuffer& other) {
     if (is_written || other.is_written) {
         ArrayBuffer& reader = is_written ? other : *this;
         reader.shared = reader.storage = reader.snapshot();
+        reader.first_byte = 0;
     } else {
         // OpenCL leaves undefined a launch with two buffers that stand on the same memory.
         const bool is_same = storage->host == other.storage->host && bytes() == other.bytes();
-        storage = is_same ? other.storage : snapshot();
+        ArrayBuffer& smaller = other.bytes() < bytes() ? other : *this;
+        smaller.storage = is_same ? other.storage : smaller.snapshot();
     }
 }
 
@@ -108,11 +112,16 @@ void ArrayBuffer::require_fit(const Device& device) const {
 }
 
 void ArrayBuffer::will_overwrite(std::span<const std::int64_t> ends) {
-    Box box{{}, {1, 1, 1}};
-    for (int i = 0, dimension = 3 - rank(); i < rank(); ++i, ++dimension) {
-        box.begin[dimension] = std::max<std::int64_t>(ends[2 * i], 0);
-        box.end[dimension] = std::min<std::int64_t>(ends[2 * i + 1], extents[i]);
+    std::array<std::int64_t, 4> begin{}, end{1, 1, 1, 1};
+    for (int i = 0, dimension = 4 - rank(); i < rank(); ++i, ++dimension) {
+        begin[dimension] = std::max<std::int64_t>(ends[2 * i], 0);
+        end[dimension] = std::min<std::int64_t>(ends[2 * i + 1], extents[i]);
     }
+    // The planes have to be next to each other.
+    const std::int64_t deep = shape()[1];
+    if (end[0] <= begin[0] || (end[0] > begin[0] + 1 && end[1] - begin[1] != deep)) return;
+    const Box box{{begin[0] * deep + begin[1], begin[2], begin[3]},
+                  {(end[0] - 1) * deep + end[1], end[2], end[3]}};
     if (box.is_empty()) return;
     if (storage)
         zero_around(box);

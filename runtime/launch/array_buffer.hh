@@ -38,13 +38,15 @@ class ArrayBuffer final : public Buffer {
     void restore(const std::shared_ptr<Storage>& saved) { context.queue().copy(saved, made()); }
     /// Requires: this is new, and has the same extents.
     void copy_from(ArrayBuffer& original);
+    /// Copies `count` elements. Requires: this is new.
+    void copy_from(ArrayBuffer& original, std::size_t from, std::size_t to, std::size_t count);
 
     [[nodiscard]] std::size_t bytes() const { return extents.bytes(); }
     [[nodiscard]] std::size_t element_bytes() const { return extents.element_bytes(); }
     [[nodiscard]] bool is_known_zero() const {
         return storage ? storage->is_known_zero() : is_untouched() && to_be_written.is_empty();
     }
-    [[nodiscard]] std::array<int, 3> shape() const { return extents.shape(); }
+    [[nodiscard]] std::array<int, 4> shape() const { return extents.shape(); }
 
     [[nodiscard]] std::array<int, 3> padded_shape() const { return extents.padded_shape(); }
     [[nodiscard]] int rank() const { return extents.dimensions(); }
@@ -86,8 +88,9 @@ class ArrayBuffer final : public Buffer {
     bool is_handed_out = false;
     Box to_be_written;
     std::shared_ptr<Storage> shared; ///< What handles get; null if there are no elements.
-    /// What the call works on. A view gets storage of its own for each call, so that the driver
-    /// forgets the memory before its owner can free it. An empty array gets one element.
+    std::size_t first_byte = 0;      ///< Of a slice: where it begins in that.
+    /// What the call works on. A view or a slice gets storage of its own for each call, so that the
+    /// driver forgets the memory before its owner can free it. An empty array gets one element.
     std::shared_ptr<Storage> storage;
 };
 

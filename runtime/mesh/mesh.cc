@@ -33,7 +33,9 @@ template <class T>
 Array<T> lazy_copy_of(const Array<T>& array) {
     Array<T> copy;
     if (const auto storage = detail::Handles::storage(array))
-        detail::Handles::attach(copy, detail::Storage::lazy_copy(storage), {1, 1, array.cols()});
+        detail::Handles::attach(copy, detail::Storage::lazy_copy(storage),
+                                detail::Handles::extents(array, 1),
+                                detail::Handles::first_byte(array));
     return copy;
 }
 

@@ -17,7 +17,7 @@ Array<T> not_cleared(int size) {
     const auto storage = Storage::allocate(size * sizeof(T), Contents::any);
     if (!storage) throw std::bad_alloc();
     storage->to_host(Access::write);
-    Handles::attach(array, storage, {1, 1, size});
+    Handles::attach(array, storage, Extents(Indices{size}, sizeof(T)));
     return array;
 }
 

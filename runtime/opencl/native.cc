@@ -29,6 +29,7 @@ NativeDevice native_device() {
 cl_mem native_buffer(const ArrayBase& array) {
     const auto storage = Handles::storage(array);
     if (!storage) return nullptr;
+    if (Handles::is_slice(array)) throw Error("a slice has no OpenCL buffer of its own; clone it");
     require_not_exiting();
     const OpenClDevice& device = hosts_device();
     cl_mem buffer = handle_of(storage->to_device(device, Access::read_write));

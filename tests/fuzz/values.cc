@@ -1,5 +1,7 @@
 #include "values.hh"
 
+#include <Bacon/Half.hh>
+
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -38,6 +40,7 @@ void for_each_scalar(const TypeInfo& type, void* object, const Visit& visit) {
         case Scalar::u32: visit(static_cast<cl_uint*>(object)[i]); break;
         case Scalar::i64: visit(static_cast<cl_long*>(object)[i]); break;
         case Scalar::u64: visit(static_cast<cl_ulong*>(object)[i]); break;
+        case Scalar::f16: visit(static_cast<Bacon::detail::Half*>(object)[i]); break;
         case Scalar::f32: visit(static_cast<float*>(object)[i]); break;
         case Scalar::f64: visit(static_cast<double*>(object)[i]); break;
         }
@@ -90,13 +93,13 @@ T Filler::next() {
         return edges[engine() % (is_dyadic ? 3 : std::size(edges))];
     }
     if (is_dyadic && !std::is_same_v<T, bool>) {
-        if constexpr (std::is_floating_point_v<T>) return T(small) / 4;
+        if constexpr (!Limits::is_integer) return T(small) / 4;
         return T(std::is_signed_v<T> ? small : small + 8);
     }
     if constexpr (std::is_same_v<T, bool>)
         return small > 4;
-    else if constexpr (std::is_floating_point_v<T>)
-        return engine() % 3 == 0 ? T(small) : T(small) / T(1 + engine() % 7);
+    else if constexpr (!Limits::is_integer)
+        return engine() % 3 == 0 ? T(small) : T(T(small) / T(1 + engine() % 7));
     else
         return engine() % 8 == 0 ? T(engine() * engine() * engine()) : T(small);
 }

@@ -9,7 +9,7 @@ bacon_python_test(io_numpy test_numpy.py $<TARGET_FILE:convert>)
 
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 set(uninstrumented -I${runtime} -I${runtime}/include $<TARGET_FILE:bacon_runtime>
-                   -lOpenCL -lpng -ljpeg -lOpenEXR -lcsv -ltinyobjloader -ltinygltf)
+                   -lOpenCL -lpng -ljpeg -lOpenEXR -lcsv -lzip -ltinyobjloader -ltinygltf)
 file(GLOB readers CONFIGURE_DEPENDS ${runtime}/io/*.cc ${runtime}/mesh/*.cc ${runtime}/scene/*.cc
      ${runtime}/scene/formats/*.cc)
 list(FILTER readers EXCLUDE REGEX "/exr.cc$") # OpenEXR does all of its parsing.

@@ -22,6 +22,7 @@ const Reading* reading_for(char letter) {
     using detail::type_of;
     static const Reading readings[] = {{'n', type_of<Array2D<float>>(), ".npy"},
                                        {'N', type_of<Array<short3>>(), ".npy"},
+                                       {'z', type_of<Array2D<float>>(), ".npz"},
                                        {'c', type_of<Array2D<float>>(), ".csv"},
                                        {'C', type_of<Array<uchar3>>(), ".tsv"},
                                        {'t', type_of<Array2D<int2>>(), ".txt"},

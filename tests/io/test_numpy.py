@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import numpy
 
 CONVERT = sys.argv.pop(1)
 SCALARS = {"bool": "b1", "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4",
-           "uint": "u4", "long": "i8", "ulong": "u8", "float": "f4", "double": "f8"}
+           "uint": "u4", "long": "i8", "ulong": "u8", "half": "f2", "float": "f4", "double": "f8"}
 
 
 class Refused(Exception):
@@ -31,6 +32,10 @@ def convert(type_name: str, data: bytes, suffix: str = ".npy", to: str = ".npy")
         if done.returncode == 1:
             raise Refused(done.stderr)
         done.check_returncode()
+        if to == ".npz":
+            return dict(numpy.load(target))
+        if to in (".txt", ".json"):
+            return target.read_bytes()
         return numpy.load(target) if to == ".npy" else numpy.loadtxt(target, delimiter=",")
 
 
@@ -45,6 +50,19 @@ def npy_header(shape: tuple[int, ...]) -> bytes:
     stream = io.BytesIO()
     numpy.lib.format.write_array_header_1_0(  # type: ignore[no-untyped-call]
         stream, {"descr": "<f4", "fortran_order": False, "shape": shape})
+    return stream.getvalue()
+
+
+def npz(save: Any = numpy.savez, **arrays: Any) -> bytes:
+    stream = io.BytesIO()
+    save(stream, **arrays)
+    return stream.getvalue()
+
+
+def zipped(data: bytes, method: int = zipfile.ZIP_DEFLATED) -> bytes:
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", method) as archive:
+        archive.writestr("a.npy", data)
     return stream.getvalue()
 
 
@@ -88,9 +106,54 @@ class Exchange(unittest.TestCase):
                          numpy.array([0.1, -numpy.inf], "f4"))
         self.assert_same(convert("Array<uchar>", npy([0.0, 255.0])), numpy.array([0, 255], "u1"))
 
+    def test_halves_round_as_in_numpy(self) -> None:
+        numbers = numpy.random.default_rng(2).normal(size=50000) * 10.0**numpy.linspace(-9, 4, 50000)
+        self.assert_same(convert("Array<half>", npy(numbers)), numbers.astype("f2"))
+
+    def test_every_half_in_four_dimensions_comes_back_from_text(self) -> None:
+        halves = numpy.arange(65536, dtype="u2").view("f2").reshape(4, 8, 32, 64)
+        for suffix in ".txt", ".json":
+            text = convert("Array4D<half>", npy(numpy.asfortranarray(halves)), to=suffix)
+            self.assert_same(convert("Array4D<half>", text, suffix), halves)
+        self.assertEqual(convert("Array<half>", npy([0.1, 4104]), to=".json"), b"[0.1, 4104]\n")
+
+    def test_npz_both_ways(self) -> None:
+        weights = numpy.arange(18, dtype="f4").reshape(2, 3, 3)
+        given = {"weights": weights, "labels": [], "pose.steps": [4, 5], "unused": ["words"]}
+        for save in numpy.savez, numpy.savez_compressed:
+            saved = convert("Layer", npz(save, **given), ".npz", ".npz")
+            self.assertEqual(list(saved), ["weights", "labels", "rate", "pose.place", "pose.steps"])
+            self.assert_same(saved["weights"], weights)
+            self.assert_same(saved["labels"], numpy.zeros(0, "i4"))
+            self.assert_same(saved["rate"], numpy.float32(0.5))
+            self.assert_same(saved["pose.steps"], numpy.array([4, 5], "i4"))
+            self.assert_same(convert("Array2D<float3>", npz(save, any=weights), ".npz", ".npz")["arr_0"], weights)
+
+    def test_npz_that_does_not_suit_or_is_damaged(self) -> None:
+        table = numpy.ones((2, 3), "f4")
+        good = npz(table=table)
+        packed = zipped(npy_header((30000, 30000)))
+        size = packed.index(b"PK\1\2") + 24
+        for cause, data in [
+            ("takes one array, but it holds 'a', 'b'", npz(a=table, b=table)),
+            ("it holds none", npz()),
+            ("not a zip archive", b""),
+            ("not a zip archive", npy(table)),
+            ("cut short", good[:-30]),
+            ("array 'table': is damaged .CRC", good.replace(table.tobytes(), (2 * table).tobytes())),
+            ("array 'a': is cut short", packed),
+            ("more than the file can hold", packed[:size] + b"\0\0\0\xF0" + packed[size + 4:]),
+            ("goes on after", zipped(npy(table) + bytes(10**7))),
+            ("other than deflate", zipped(npy(table), zipfile.ZIP_BZIP2)),
+        ]:
+            self.assert_refused(cause, "Array2D<float>", data, ".npz")
+        self.assert_refused("no array named 'weights'; it holds 'table'", "Layer", good, ".npz")
+        self.assert_refused("array 'rate': holds 2 numbers, but float takes 1", "Layer",
+                            npz(weights=numpy.zeros((1, 1, 3)), labels=[1], rate=[1, 2]), ".npz")
+
     def test_values_that_do_not_fit(self) -> None:
         for name, value in [("uchar", 256), ("uint", -1), ("int", 0.5), ("int", numpy.nan),
-                            ("long", 2**63), ("float", 1e300), ("bool", 2)]:
+                            ("long", 2**63), ("float", 1e300), ("half", 65520), ("bool", 2)]:
             self.assert_refused(f"does not fit in type {name}", f"Array<{name}>", npy([value]))
 
     def test_files_that_are_not_arrays_of_that_kind(self) -> None:

@@ -28,6 +28,7 @@ auto visit(Scalar scalar, void* place, int component, Use use) {
     case Scalar::u32: return use(static_cast<std::uint32_t*>(place)[component]);
     case Scalar::i64: return use(static_cast<std::int64_t*>(place)[component]);
     case Scalar::u64: return use(static_cast<std::uint64_t*>(place)[component]);
+    case Scalar::f16: return use(static_cast<Bacon::detail::Half*>(place)[component]);
     case Scalar::f32: return use(static_cast<float*>(place)[component]);
     case Scalar::f64: break;
     }

@@ -10,7 +10,7 @@ using Bacon::Array;
 
 /// The types and functions that the sources below share.
 inline constexpr const char* prelude = R"(
-    typedef struct { int site; int position[3]; long values[6]; } Fault;
+    typedef struct { int site; int position[3]; long values[10]; } Fault;
     #define FAULT BACON_RANK_SHARE global Fault* fault
 )";
 

@@ -37,6 +37,12 @@ class Array : public detail::ArrayBase {
         return borrowing<Array>(memory, {size.value});
     }
     [[nodiscard]] Array clone() const { return cloned(*this); }
+    /// All of the elements in a row. It shares them, as a slice does.
+    [[nodiscard]] Array flat() const {
+        Array all;
+        all.become_flat(*this);
+        return all;
+    }
     void reallocate(detail::Extent size) { allocate({size.value}); }
 
     [[nodiscard]] int cols() const { return static_cast<int>(size()); }
@@ -76,6 +82,7 @@ class Array : public detail::ArrayBase {
   private:
     friend Array2D<T>;
     friend Array3D<T>;
+    friend detail::Array4D<T>;
 
     template <class Derived>
     static Derived borrowing(T* memory, detail::Indices extents) {
@@ -88,6 +95,13 @@ class Array : public detail::ArrayBase {
     static Derived cloned(Derived array) {
         array.unshare();
         return array;
+    }
+
+    template <class Slice>
+    [[nodiscard]] Slice sliced(std::int64_t index) const {
+        Slice slice;
+        slice.become_slice(*this, detail::rank_of<Slice> + 1, index);
+        return slice;
     }
 
     void assign(const std::vector<T>& values) {
@@ -107,13 +121,14 @@ class Array : public detail::ArrayBase {
     }
 
     void read_text(std::istream& in, int dimensions) {
-        std::int64_t extents[3] = {};
+        std::int64_t extents[4] = {};
         for (int i = 0; i < dimensions; ++i)
             extents[i] = detail::read_number<std::int64_t>(in, "extent", i);
         Array fresh;
         if (dimensions == 1) fresh.allocate({extents[0]});
         if (dimensions == 2) fresh.allocate({extents[0], extents[1]});
         if (dimensions == 3) fresh.allocate({extents[0], extents[1], extents[2]});
+        if (dimensions == 4) fresh.allocate({extents[0], extents[1], extents[2], extents[3]});
         fresh.read_items(&in);
         *this = fresh;
     }
@@ -125,7 +140,7 @@ class Array : public detail::ArrayBase {
     }
 
     void write_rows(std::ostream& out, int dimensions) const {
-        const std::int64_t slices = dimensions == 3 ? extent(3, 0) : 1;
+        const std::int64_t slices = dimensions >= 3 ? extent(3, 0) : 1;
         const std::int64_t rows = dimensions >= 2 ? extent(dimensions, dimensions - 2) : 1;
         const std::int64_t cols = extent(dimensions, dimensions - 1);
         std::size_t position = 0;
@@ -137,7 +152,7 @@ class Array : public detail::ArrayBase {
                 }
                 out << '\n';
             }
-            if (dimensions == 3) out << '\n';
+            if (dimensions >= 3) out << '\n';
         }
     }
 };
@@ -156,6 +171,10 @@ class Array2D : public Array<T> {
         return Array<T>::template borrowing<Array2D>(memory, {rows.value, cols.value});
     }
     [[nodiscard]] Array2D clone() const { return this->cloned(*this); }
+    /// One row, which shares this array's elements.
+    [[nodiscard]] Array<T> slice(std::int64_t row) const {
+        return this->template sliced<Array<T>>(row);
+    }
 
     [[nodiscard]] int rows() const { return static_cast<int>(this->extent(2, 0)); }
     [[nodiscard]] int cols() const { return static_cast<int>(this->extent(2, 1)); }
@@ -197,6 +216,9 @@ class Array3D : public Array<T> {
         return Array<T>::template borrowing<Array3D>(memory, {deep.value, rows.value, cols.value});
     }
     [[nodiscard]] Array3D clone() const { return this->cloned(*this); }
+    [[nodiscard]] Array2D<T> slice(std::int64_t dep) const {
+        return this->template sliced<Array2D<T>>(dep);
+    }
 
     [[nodiscard]] int deep() const { return static_cast<int>(this->extent(3, 0)); }
     [[nodiscard]] int rows() const { return static_cast<int>(this->extent(3, 1)); }

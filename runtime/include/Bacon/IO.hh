@@ -22,7 +22,8 @@ void print_value(const TypeInfo& type, const void* object, std::ostream& out);
 
 } // namespace detail
 
-/// Reads an array from .npy, .csv, .tsv, .txt or a picture's file, or a kernel's struct from .json.
+/// Reads an array from .npy, .npz, .csv, .tsv, .txt or a picture's file, or a kernel's struct from
+/// .json or .npz.
 /// Throws a `Bacon::Error` that names the file, the line if there is one, and the cause.
 template <class T>
 [[nodiscard]] T load(const std::string& path) {

@@ -41,6 +41,7 @@ class Image3D : public Array3D<T> {
         return Array3D<T>::view(memory, deep, rows, cols);
     }
     [[nodiscard]] Image3D clone() const { return Array3D<T>::clone(); }
+    [[nodiscard]] Image2D<T> slice(std::int64_t dep) const { return Array3D<T>::slice(dep); }
 
     // Defined by <Bacon/OpenCL.hh>.
     [[nodiscard]] cl::ImageFormat image_format() const;

@@ -1,7 +1,7 @@
 // The compiler's operations on scalars, for generated host code. Each is defined for all inputs.
 #pragma once
 
-#include <Bacon/detail/Version.hh>
+#include <Bacon/detail/Half.hh>
 
 #include <cstdint>
 #include <cstring>
@@ -35,6 +35,8 @@ template <class T> bool not_equal(T a, T b) { return a != b; }
 template <class T> bool less(T a, T b) { return a < b; }
 template <class T> bool less_equal(T a, T b) { return a <= b; }
 template <class T> bool in_range(T a, T b) { return Wrapping<T>(a) < Wrapping<T>(b); }
+inline float from_half(std::uint16_t bits) { return Half::from_bits(bits); }
+inline std::uint16_t to_half(float a) { return Half(a).bits(); }
 // clang-format on
 
 template <class T>

@@ -23,9 +23,13 @@ class Array3D;
 
 namespace detail {
 
+template <class T>
+class Array4D;
+
 /// The rank of an array class, or of one derived from it.
 template <class A, class T = typename A::value_type>
-inline constexpr int rank_of = std::is_base_of_v<Array3D<T>, A>   ? 3
+inline constexpr int rank_of = std::is_base_of_v<Array4D<T>, A>   ? 4
+                               : std::is_base_of_v<Array3D<T>, A> ? 3
                                : std::is_base_of_v<Array2D<T>, A> ? 2
                                                                   : 1;
 
@@ -53,7 +57,9 @@ class ArrayBase {
     ArrayBase(const ArrayBase&) = default;
     ArrayBase& operator=(const ArrayBase&) = default;
 
-    [[nodiscard]] std::size_t size() const { return std::size_t(shape[0]) * shape[1] * shape[2]; }
+    [[nodiscard]] std::size_t size() const {
+        return std::size_t(shape[0]) * shape[1] * shape[2] * shape[3];
+    }
     [[nodiscard]] std::size_t byte_size() const { return size() * element_bytes; }
     void send_dev() const; ///< Copies the contents to the device now.
     void recv_dev() const; ///< Copies the contents from the device now.
@@ -67,9 +73,13 @@ class ArrayBase {
     void borrow(void* memory, Indices extents);
     void unshare();
 
+    // These make it a handle to elements of `whole`, or throw.
+    void become_slice(const ArrayBase& whole, int dimensions, std::int64_t index);
+    void become_flat(const ArrayBase& whole);
+
     /// Seen at a lower rank than its own, an array has its slowest dimensions joined.
     [[nodiscard]] std::int64_t extent(int dimensions, int dimension) const {
-        const int position = 3 - dimensions + dimension;
+        const int position = 4 - dimensions + dimension;
         std::int64_t joined = shape[position];
         for (int i = 0; dimension == 0 && i < position; ++i) joined *= shape[i];
         return joined;
@@ -92,13 +102,13 @@ class ArrayBase {
     [[nodiscard]] const void* readable() const {
         if (!storage) return nullptr;
         if (!(storage->current.load(std::memory_order_acquire) & HostSide::on_host)) fetch(false);
-        return storage->host;
+        return storage->host + first_byte;
     }
 
     [[nodiscard]] void* writable() {
         if (!storage) return nullptr;
         if (storage->current.load(std::memory_order_acquire) != HostSide::on_host) fetch(true);
-        return storage->host;
+        return storage->host + first_byte;
     }
 
     void require_count(std::size_t values) const;
@@ -109,7 +119,8 @@ class ArrayBase {
     [[noreturn]] void throw_outside(Indices indices) const;
 
     std::shared_ptr<HostSide> storage; ///< Null if there are no elements.
-    std::array<int, 3> shape{};        ///< Deep, rows and cols; 1 where the rank has none.
+    std::size_t first_byte = 0;        ///< Of a slice: where it begins in the storage.
+    std::array<int, 4> shape{};        ///< Batch, deep, rows and cols; 1 where the rank has none.
     std::size_t element_bytes;
 };
 

@@ -32,13 +32,14 @@ struct FaultSite {
     Site site;
     const char* text; ///< The name of the array or pointer (which may be empty), or the message.
     int rank;         ///< Of an index.
+    bool has_batch = false; ///< Whether its last two values are `$batch` and `$dep`.
 };
 
 /// The first argument of every OpenCL kernel, all zero until an instance faults.
 struct FaultRecord {
     std::int32_t site;        ///< One more than an index into `KernelInfo::faults`.
     std::int32_t position[3]; ///< $col, $row, $dep.
-    std::int64_t values[6];   ///< Indices and straight after them extents, or the user's data.
+    std::int64_t values[10];  ///< Indices and straight after them extents, or the user's data.
 };
 
 /// One `printf` of BODY. Each conversion takes 4 bytes, or 8 if it has an `l`.
@@ -117,6 +118,8 @@ class Buffer {
     [[nodiscard]] virtual char* write() = 0;
     /// Makes `array`, of the same rank and element size, a handle to these contents.
     virtual void share_with(ArrayBase& array) = 0;
+    /// The same for a slice, which begins at element `first`.
+    void share_part_with(ArrayBase& array, std::int64_t first, Indices extents);
     /// Of a list: a new array of its elements so far.
     [[nodiscard]] virtual Buffer& to_array() { return *this; }
 
@@ -217,6 +220,11 @@ class Call {
     void check_extents(const char* name, Site site, std::initializer_list<std::int64_t> extents);
     /// Takes a handle to an array, and gives one to a copy. Both are the addresses of `Buffer`s.
     [[nodiscard]] std::int64_t clone(std::int64_t share);
+    /// The same for `count` elements, which move from one position to another. The copy has the
+    /// last `rank` of these extents, and nothing may read the rest of it.
+    [[nodiscard]] std::int64_t clone_part(std::int64_t share, std::int64_t from, std::int64_t to,
+                                          std::int64_t count, int rank, int batch, int deep,
+                                          int rows, int cols);
     /// After its launch, `share_with` gives the elements in serial order.
     Buffer& list(const char* name, Site site, std::size_t element_bytes);
 
@@ -226,7 +234,11 @@ class Call {
     [[nodiscard]] Reach& reach();
     /// Waits, and throws if an instance faulted.
     void end_step();
+    /// Only waits, for a launch that is part of a step.
+    void end_part();
     [[nodiscard]] DeviceTraits device();
+    /// Whether a launch of so many costly instances keeps the device busy.
+    [[nodiscard]] bool is_worth_a_launch(std::int64_t instances);
     /// Builds the program with `-DBACON_CONSTANT_<n>=value`, for the n-th value given, from 0.
     void specialise(std::int64_t value);
     /// Checks, before anything is built, that each work-item's and each group's arrays fit.

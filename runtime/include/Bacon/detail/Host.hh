@@ -86,6 +86,9 @@ class Array {
         return held->writable;
     }
     void share_with(ArrayBase& array) { held->share_with(array); }
+    void share_part_with(ArrayBase& array, std::int64_t first, Indices extents) {
+        held->share_part_with(array, first, extents);
+    }
     Argument argument(Access access) {
         held->readable = held->writable = nullptr;
         return {*held, access};

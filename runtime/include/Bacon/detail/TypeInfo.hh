@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Bacon/Image.hh>
+#include <Bacon/detail/Half.hh>
 
 #include <array>
 #include <memory>
@@ -13,11 +14,11 @@ namespace Bacon {
 inline namespace BACON_ABI {
 namespace detail {
 
-enum class Scalar { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+enum class Scalar { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, f16 };
 
 inline const char* name_of(Scalar scalar) {
     constexpr const char* names[] = {"bool", "char", "uchar", "short", "ushort", "int",
-                                     "uint", "long", "ulong", "float", "double"};
+                                     "uint", "long", "ulong", "float", "double", "half"};
     return names[static_cast<int>(scalar)];
 }
 
@@ -32,8 +33,13 @@ constexpr Scalar scalar_of() {
                                std::is_unsigned_v<T>);
 }
 
+template <>
+constexpr Scalar scalar_of<Half>() {
+    return Scalar::f16;
+}
+
 /// Slowest first; an array uses as many as its rank.
-using ArrayExtents = std::array<int, 3>;
+using ArrayExtents = std::array<int, 4>;
 
 struct TypeInfo {
     /// An `asset` only comes from a file, and reads that itself.
@@ -189,9 +195,10 @@ struct ArrayDescription {
 
     static ArrayExtents extents(const void* erased) {
         const A& array = *static_cast<const A*>(erased);
+        if constexpr (rank == 4) return {array.batch(), array.deep(), array.rows(), array.cols()};
         if constexpr (rank == 3) return {array.deep(), array.rows(), array.cols()};
-        if constexpr (rank == 2) return {array.rows(), array.cols(), 0};
-        return {array.cols(), 0, 0};
+        if constexpr (rank == 2) return {array.rows(), array.cols()};
+        return {array.cols()};
     }
 
     static const std::byte* elements(const void* array) {
@@ -200,6 +207,7 @@ struct ArrayDescription {
 
     static std::byte* resize(void* erased, const ArrayExtents& extents) {
         A& array = *static_cast<A*>(erased);
+        if constexpr (rank == 4) array = A(extents[0], extents[1], extents[2], extents[3]);
         if constexpr (rank == 3) array = A(extents[0], extents[1], extents[2]);
         if constexpr (rank == 2) array = A(extents[0], extents[1]);
         if constexpr (rank == 1) array = A(extents[0]);
@@ -227,6 +235,8 @@ template <class T>
 struct Description<Array2D<T>> : ArrayDescription<Array2D<T>> {};
 template <class T>
 struct Description<Array3D<T>> : ArrayDescription<Array3D<T>> {};
+template <class T>
+struct Description<Array4D<T>> : ArrayDescription<Array4D<T>> {};
 template <class T>
 struct Description<Image2D<T>> : ArrayDescription<Image2D<T>> {};
 template <class T>
