@@ -75,11 +75,13 @@ Targets Pointees::of(const Op& op) const {
 Targets Pointees::of(Value pointer, const Memory& model) const {
     Targets targets = of(pointer);
     if (targets.is_traced) return targets;
-    // Only a handle has indices, and it names an array of its own type.
+    // Only a handle has indices, and it names an array of its own type. One of four dimensions may
+    // be a slice's, and name any array of such elements.
     for (const MemoryId id : escaped) {
         const Memory& memory = symbols.memory(id);
         if (model.rank == 0 ||
-            (memory.rank == model.rank && memory.element_bytes == model.element_bytes))
+            ((memory.rank == model.rank || (model.rank == 4 && memory.rank > 0)) &&
+             memory.element_bytes == model.element_bytes))
             targets.memories.insert(id);
     }
     return targets;

@@ -237,6 +237,10 @@ class HostPrinter : public Printer {
     void set_result(const Op& op) {
         const Memory& memory = symbols.memory(op.memory);
         const std::string result = follow("result", op.get<Path>());
+        if (!op.operands.empty())
+            return line("{}.share_part_with({}, {}, {{{}}});", name(op.memory), result,
+                        bare(op.operands.front()),
+                        list({op.operands.begin() + 1, op.operands.end()}));
         if (memory.rank > 0 || memory.space == Space::list)
             return line("{}.share_with({});", name(op.memory), result);
         line("host::assign({}, {});", result, start_of(op.memory, "read"));

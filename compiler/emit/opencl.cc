@@ -30,10 +30,9 @@ const char* symbol_of(Opcode code) {
     return signs.at(code);
 }
 
-const char* macro_for(Call call) {
-    static const std::map<Call, const char*> macros{{Call::device_fault, "FAULT"},
-                                                    {Call::device_claim_slots, "CLAIM_SLOTS"}};
-    return macros.at(call);
+const char* macro_for(const Op& call) {
+    if (call.has(Call::device_claim_slots)) return "CLAIM_SLOTS";
+    return call.operands.size() > 10 ? "LONG_FAULT" : "FAULT";
 }
 
 /// As in the names of the prelude's masked accesses.
@@ -228,6 +227,10 @@ class OpenClPrinter : public Printer {
         case Opcode::convert: return conversion(op.operands[0], result);
         case Opcode::reinterpret:
             return format("as_{}({})", type_name(result), bare(op.operands[0]));
+        case Opcode::from_half:
+        case Opcode::to_half:
+            return format("{}_HALF{}({})", op.code == Opcode::to_half ? "TO" : "FROM", result.width,
+                          bare(op.operands[0]));
         case Opcode::builtin: return format("{}({})", function_for(op), list(op.operands));
         case Opcode::compose: return composition(op);
         case Opcode::extract: return extraction(op);
@@ -256,9 +259,7 @@ class OpenClPrinter : public Printer {
             return format("{}_{}((volatile {} {}*)({}), {})",
                           result.scalar_bytes() == 8 ? "atom" : "atomic", name_of(op.get<Atomic>()),
                           space_of(op), type_name(result), pointer(op), list(data_of(op)));
-        default:
-            return format("{}({}, {})", macro_for(op.get<Call>()), name(op.memory),
-                          list(op.operands));
+        default: return format("{}({}, {})", macro_for(op), name(op.memory), list(op.operands));
         }
     }
 
@@ -447,7 +448,7 @@ class OpenClPrinter : public Printer {
         case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         case Opcode::print: return record_print(op);
         case Opcode::declare: return declare(op);
-        default: return line("{}({});", macro_for(op.get<Call>()), list(op.operands));
+        default: return line("{}({});", macro_for(op), list(op.operands));
         }
     }
 

@@ -104,6 +104,35 @@ MULTIPLY_ADDS(float) IF_DOUBLE(MULTIPLY_ADDS(double))
 #define STORE8(space, T, at, value) STORE(8, space, T, at, value)
 #define STORE16(space, T, at, value) STORE(16, space, T, at, value)
 
+// A `half` is held as the `ushort` of its bits.
+#if defined(BACON_CPU) && defined(__clang__) && (defined(__F16C__) || defined(__aarch64__))
+#define HALVES(n) typedef __fp16 halves##n __attribute__((ext_vector_type(n)));
+HALVES(4) HALVES(8) HALVES(16)
+#define FROM_HALF(n, bits) __builtin_convertvector(__builtin_astype(bits, halves##n), float##n)
+#define TO_HALF(n, reals) __builtin_astype(__builtin_convertvector(reals, halves##n), ushort##n)
+#define FROM_HALF1(bits) FROM_HALF(4, (ushort4)(bits)).x
+#define TO_HALF1(real) TO_HALF(4, (float4)(real)).x
+#else
+#define HALVES(n)                                                                                  \
+    HELPER float##n from_half##n(ushort##n bits) { return vload_half##n(0, (private half*)&bits); } \
+    HELPER ushort##n to_half##n(float##n reals) {                                                  \
+        ushort##n bits;                                                                            \
+        vstore_half##n##_rte(reals, 0, (private half*)&bits);                                      \
+        return bits;                                                                               \
+    }
+HALVES() HALVES(4) HALVES(8) HALVES(16)
+#define FROM_HALF(n, bits) from_half##n(bits)
+#define TO_HALF(n, reals) to_half##n(reals)
+#define FROM_HALF1 from_half
+#define TO_HALF1 to_half
+#endif
+#define FROM_HALF4(bits) FROM_HALF(4, bits)
+#define FROM_HALF8(bits) FROM_HALF(8, bits)
+#define FROM_HALF16(bits) FROM_HALF(16, bits)
+#define TO_HALF4(reals) TO_HALF(4, reals)
+#define TO_HALF8(reals) TO_HALF(8, reals)
+#define TO_HALF16(reals) TO_HALF(16, reals)
+
 // Bit i is the sign of component i. The built-in `any` is several times slower.
 HELPER int sign_bits4(int4 mask) {
 #if defined(BACON_CPU) && defined(__clang__) && defined(__SSE__)
@@ -245,7 +274,7 @@ HELPER int sign_bits16(int16 mask) {
 // The runtime's <Bacon/detail/Call.hh> describes the fault record and a list's arguments.
 typedef struct {
     int site, position[3];
-    long values[6];
+    long values[10];
 } Fault;
 
 #define FAULT(number, x, y, z, a, b, c, d, e, f) report_fault(fault, number, x, y, z, a, b, c, d, e, f)
@@ -254,17 +283,28 @@ typedef struct {
 #endif
 // Inlined, the copies would be merged again, at a cost that grows with the square of their number.
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES > 1
-NOT_INLINED __attribute__((cold)) KEEPS_REGISTERS
+#define RARE NOT_INLINED __attribute__((cold)) KEEPS_REGISTERS
 #else
-HELPER
+#define RARE HELPER
 #endif
-void report_fault(global Fault* fault, int number, int x, int y, int z, long a, long b, long c,
-                  long d, long e, long f) {
-    if (atomic_cmpxchg(&fault->site, 0, number + 1) != 0) return;
-    fault->position[0] = x, fault->position[1] = y, fault->position[2] = z;
-    fault->values[0] = a, fault->values[1] = b, fault->values[2] = c;
-    fault->values[3] = d, fault->values[4] = e, fault->values[5] = f;
+#define RECORD_FAULT                                                                               \
+    if (atomic_cmpxchg(&fault->site, 0, number + 1) != 0) return;                                  \
+    fault->position[0] = x, fault->position[1] = y, fault->position[2] = z;                        \
+    fault->values[0] = a, fault->values[1] = b, fault->values[2] = c;                              \
+    fault->values[3] = d, fault->values[4] = e, fault->values[5] = f
+RARE void report_fault(global Fault* fault, int number, int x, int y, int z, long a, long b, long c,
+                       long d, long e, long f) {
+    RECORD_FAULT;
 }
+// With four dimensions, or four axes.
+#define LONG_FAULT(number, x, y, z, a, b, c, d, e, f, g, h, i, j)                                  \
+    report_long_fault(fault, number, x, y, z, a, b, c, d, e, f, g, h, i, j)
+RARE void report_long_fault(global Fault* fault, int number, int x, int y, int z, long a, long b,
+                            long c, long d, long e, long f, long g, long h, long i, long j) {
+    RECORD_FAULT;
+    fault->values[6] = g, fault->values[7] = h, fault->values[8] = i, fault->values[9] = j;
+}
+
 #define CLAIM_SLOTS(list, count) claim_slots(list##_capacity, list##_counters, count)
 
 HELPER int claim_slots(int capacity, global uint* counters, uint count) {

@@ -47,9 +47,13 @@ void send_result(Places& places, const Place& source, const ir::Path& path) {
     const DataType& type = *source.type;
     ir::Op op{.code = ir::Opcode::set_result, .attribute = path};
     if (type.is_handle()) {
-        const ir::Address address = places.opened(source).address;
-        op.memory = address.memory;
-        if (address.which) op.operands = {address.which};
+        const Place array = places.opened(source);
+        op.memory = array.address.memory;
+        if (!array.address.indices.empty()) {
+            op.operands = array.extents;
+            op.operands.insert(op.operands.begin(), places.first_element(array));
+        }
+        if (array.address.which) op.operands.push_back(array.address.which);
     } else if (type.is_plain()) {
         const Place result = places.variable(type, "result");
         places.copy(result, source);

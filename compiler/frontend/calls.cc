@@ -228,6 +228,8 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
     if (mark.name == "atomic") return atomic(call, mark.detail);
     if (mark.name == "rebind") return rebind(call);
     if (mark.name == "clone") return clone(self_of(*call.object, {}));
+    if (mark.name == "slice" || mark.name == "flat")
+        return part_of_array(call, type_of(expression));
     if (mark.name == "list_as_array")
         return list_as_array(self_of(*call.object, {}), type_of(expression));
     if (mark.name == "share")
@@ -263,15 +265,21 @@ ir::Value Lowering::operation(const CallExpr& expression, syntax::Mark mark) {
     const bool is_pure = code && (ir::kind_of(*code) == ir::OpKind::arithmetic ||
                                   ir::kind_of(*code) == ir::OpKind::query);
     if (!is_pure) refuse(Message::unsupported, "this call");
-    const ir::Type type = type_of(expression).number;
-    Values operands = each_value(parts_of(expression).arguments);
-    if (code == Opcode::convert) return converted(operands[0], type);
-    if (code == Opcode::reinterpret) return builder.reinterpret(operands[0], type.scalar);
+    const DataType& result = type_of(expression);
+    const auto arguments = parts_of(expression).arguments;
+    if (code == Opcode::reinterpret)
+        return builder.reinterpret(value(*arguments[0]), result.number.scalar);
+    Values operands;
+    for (const Expr* argument : arguments) operands.push_back(number(*argument));
+    if (code == Opcode::convert) return converted(operands[0], result);
+    const ir::Type type = result.is_half ? ir::Scalar::f32 : result.number;
     if (code == Opcode::divide || code == Opcode::remainder) places.check_divisor(operands[1]);
     ir::Op op{.code = *code, .operands = std::move(operands)};
     if (code == Opcode::builtin) op.attribute = ir::named<ir::Builtin>(mark.detail).value();
     if (code == Opcode::across) op.attribute = ir::named<ir::Combiner>(mark.detail).value();
-    return is_unfused_multiply ? builder.emit(std::move(op), type) : numbered(std::move(op), type);
+    return converted(is_unfused_multiply ? builder.emit(std::move(op), type)
+                                         : numbered(std::move(op), type),
+                     result);
 }
 
 ir::Value Lowering::atomic(const Call& call, std::string_view name) {
@@ -333,7 +341,7 @@ void Lowering::print(const Call& call) {
         if (std::optional<std::string> text = text_of(*argument))
             arguments.emplace_back(std::move(*text));
         else if (type_of(*argument).kind == Kind::number)
-            arguments.emplace_back(value(*argument));
+            arguments.emplace_back(number(*argument));
         else
             refuse(Message::printf_argument, type_of(*argument).spelling);
     }

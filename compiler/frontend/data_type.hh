@@ -25,7 +25,7 @@ struct Member {
 };
 
 /// Equal types are one object. In memory a pointer or a reference is an `int` id and a `long`
-/// offset, and a container is its id and then its extents. A list has no form in memory.
+/// offset, and a container is what `Places::load` gives. A list has no form in memory.
 struct DataType {
     enum class Kind { nothing, number, pointer, array, record, container, list };
     static constexpr int run_time_length = -1;
@@ -40,6 +40,7 @@ struct DataType {
     int length = 0;                    ///< Of a vector or an array.
     int rank = 0;                      ///< Of a container.
     bool image = false;
+    bool is_half = false;      ///< Its values are its bits, as a `ushort`.
     bool is_reference = false; ///< A pointer that never changes.
     bool is_function = false;  ///< The same, whose id is minus the function's number.
     std::vector<Member> members;
@@ -61,6 +62,14 @@ struct DataType {
     /// The one type, but for sign, of every scalar inside, if there is one.
     [[nodiscard]] std::optional<ir::Scalar> only_scalar() const;
 };
+
+constexpr int highest_rank = 4;
+
+/// How many `int`s stand for a container or a list. In a kernel with slices, every container is a
+/// slice of four dimensions: an id, four extents, and an index for each dimension that it lacks.
+[[nodiscard]] inline int values_in_handle(const DataType& type, bool has_slices) {
+    return 1 + (has_slices && type.rank > 0 ? 2 * highest_rank - type.rank : type.rank);
+}
 
 /// Calls `visit` for each scalar of a plain type, in order, with its offset in bytes.
 void for_each_scalar(const DataType& type, const std::function<void(int, ir::Scalar)>& visit,

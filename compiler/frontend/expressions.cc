@@ -133,6 +133,30 @@ ir::Value Lowering::converted(Value value, ir::Type type) {
     return builder.convert(value, type.scalar);
 }
 
+ir::Value Lowering::converted(Value value, const DataType& type) {
+    if (!type.is_half) return converted(value, type.number);
+    Value real = builder.convert(value, Scalar::f32);
+    if (builder.type(value) == Scalar::f64) {
+        // A float that is cut short, and made odd if it lost anything, rounds as the double does.
+        const Value back = builder.convert(real, Scalar::f64);
+        const auto size = [&](Value x) {
+            return builder.builtin(ir::Builtin::fabs, {x}, Scalar::f64);
+        };
+        const auto bit = [&](Value truth) { return builder.convert(truth, Scalar::u32); };
+        const Value cut = builder.subtract(builder.reinterpret(real, Scalar::u32),
+                                           bit(builder.less(size(value), size(back))));
+        real = builder.reinterpret(
+            builder.either(cut, bit(builder.apply(Opcode::not_equal, {back, value}))), Scalar::f32);
+    }
+    return builder.emit({.code = Opcode::to_half, .operands = {real}}, Scalar::u16);
+}
+
+ir::Value Lowering::as_read(Value value, const DataType& type) {
+    return type.is_half
+               ? builder.emit({.code = Opcode::from_half, .operands = {value}}, Scalar::f32)
+               : value;
+}
+
 Operand Lowering::cast(const CastExpr& cast, Use use) {
     const Expr& operand = *cast.getSubExpr();
     const QualType from = operand.getType();
@@ -158,7 +182,7 @@ Operand Lowering::cast(const CastExpr& cast, Use use) {
     case CK_IntegralToFloating:
     case CK_FloatingCast:
     case CK_FloatingToBoolean:
-    case CK_FloatingToIntegral: return converted(value(operand), type_of(to).number);
+    case CK_FloatingToIntegral: return converted(number(operand), type_of(to));
     case CK_PointerToBoolean: return converted(value(operand), Scalar::boolean);
     case CK_ArrayToPointerDecay: return places.pointer_to(place(operand));
     case CK_NullToPointer: return places.null_pointer();

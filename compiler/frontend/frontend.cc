@@ -13,9 +13,9 @@ namespace {
 class ModuleBuilder {
   public:
     ModuleBuilder(const syntax::Program& program, Checks checks, Diagnostics& diagnostics,
-                  ir::Module& module, std::set<const clang::FunctionDecl*> rebinding)
-        : program(program), checks(checks), diagnostics(diagnostics), module(module),
-          rebinding(std::move(rebinding)), types(program, diagnostics),
+                  ir::Module& module, const HandleUsers& users)
+        : program(program), checks(checks), diagnostics(diagnostics), module(module), users(users),
+          types(program, diagnostics, !users.slicing.empty()),
           host(module.declarations, diagnostics) {}
 
     void add_kernels() {
@@ -63,13 +63,15 @@ class ModuleBuilder {
         ir::Kernel& kernel = module.kernels.emplace_back();
         kernel.name = name;
         kernel.where = where;
+        kernel.has_slices = users.slicing.contains(&function);
         try {
             std::vector<Member> parameters;
             for (const clang::ParmVarDecl* declaration : function.parameters())
                 parameters.push_back(parameter(*declaration, where));
             kernel.signature =
                 host.signature(parameters, types.of(function.getReturnType(), where), where);
-            Lowering(program, types, checks, diagnostics, kernel, rebinding.contains(&function))
+            Lowering(program, types, checks, diagnostics, kernel,
+                     users.rebinding.contains(&function))
                 .lower_kernel(function, parameters);
         } catch (const Refusal&) {
             // The error has been reported, and the next kernel may have others.
@@ -80,7 +82,7 @@ class ModuleBuilder {
     Checks checks;
     Diagnostics& diagnostics;
     ir::Module& module;
-    std::set<const clang::FunctionDecl*> rebinding;
+    const HandleUsers& users;
     Types types;
     HostInterface host;
 };
@@ -90,10 +92,10 @@ class ModuleBuilder {
 Translation translate(const std::string& path, const Options& options, Diagnostics& diagnostics) {
     ir::Module module{.name = std::filesystem::path(path).stem()};
     syntax::parse(path, options, diagnostics, [&](const syntax::Program& program) {
-        const auto rebinding = check_rules(program, diagnostics);
+        const HandleUsers users = check_rules(program, diagnostics);
         if (diagnostics.has_errors()) return;
         try {
-            ModuleBuilder(program, options.checks, diagnostics, module, rebinding).add_kernels();
+            ModuleBuilder(program, options.checks, diagnostics, module, users).add_kernels();
         } catch (const TooLarge&) {
             // The other kernels may well take as long to give the same error.
         }

@@ -65,8 +65,21 @@ Place Lowering::clone(const Place& array) {
     const Value share =
         builder.call(ir::Call::array_share, address.memory,
                      address.which ? Values{address.which} : Values{}, ir::Scalar::i64);
+    if (address.indices.empty())
+        return view(*array.type, array.name, original.extents,
+                    builder.call(ir::Call::call_clone, {share}, ir::Scalar::i64));
+    Values part{share, places.first_element(original), builder.zero(ir::Scalar::i64),
+                places.element_count(original), builder.integer(array.type->rank)};
+    for (const Value extent : places.padded(original.extents, 1)) part.push_back(extent);
     return view(*array.type, array.name, original.extents,
-                builder.call(ir::Call::call_clone, {share}, ir::Scalar::i64));
+                builder.call(ir::Call::call_clone_part, part, ir::Scalar::i64));
+}
+
+Place Lowering::part_of_array(const Call& call, const DataType& type) {
+    if (!kernel.has_slices) refuse(Message::unsupported, "a slice here");
+    const Place whole = places.opened(self_of(*call.object, {}));
+    if (call.arguments.empty()) return places.flat(whole, type);
+    return places.slice(whole, type, value(*call.arguments.front()));
 }
 
 ir::Value Lowering::size_of_list(const Place& list) {
@@ -93,21 +106,36 @@ void Lowering::pass_arrays() {
         }
         find_arrays(places, given, arrays);
     }
-    std::vector<std::pair<Place, Values>> doubtful;
+    struct Doubtful {
+        Place array;
+        Values handle;
+        Values description; ///< What `array.pass` takes.
+    };
+    std::vector<Doubtful> doubtful;
     for (const Place& array : arrays) {
         const auto is_alike = [&](const Place& other) {
             return other.type->element == array.type->element &&
-                   other.type->rank == array.type->rank;
+                   (kernel.has_slices || other.type->rank == array.type->rank);
         };
-        if (std::ranges::count_if(arrays, is_alike) > 1)
-            doubtful.emplace_back(array, places.load(array));
+        if (std::ranges::count_if(arrays, is_alike) == 1) continue;
+        const Values handle = places.load(array);
+        Values description = handle;
+        if (kernel.has_slices) {
+            const Place part = places.opened(array);
+            description.resize(1 + highest_rank);
+            description.insert(description.end(),
+                               {places.first_element(part), places.element_count(part)});
+        }
+        doubtful.push_back({array, handle, description});
     }
-    for (auto& [array, handle] : doubtful) {
-        const Place copy = places.whole(*array.type, view_memory(*array.type, array.name));
-        handle.front() =
-            builder.call(ir::Call::array_pass, copy.address.memory, handle, ir::Scalar::i32);
+    // No other op may come between these, which is how they are known to be of one call.
+    for (auto& [array, handle, description] : doubtful) {
+        ir::Memory copy = view_memory(*array.type, array.name);
+        if (kernel.has_slices) copy.rank = highest_rank;
+        const ir::MemoryId view = places.whole(*array.type, std::move(copy)).address.memory;
+        handle.front() = builder.call(ir::Call::array_pass, view, description, ir::Scalar::i32);
     }
-    for (const auto& [array, handle] : doubtful) places.store(array, handle);
+    for (const Doubtful& each : doubtful) places.store(each.array, each.handle);
 }
 
 } // namespace bacon::frontend

@@ -42,7 +42,8 @@ ir::HostType HostInterface::host_type(const DataType& type, Location where) {
     using Host = ir::HostType::Kind;
     if (type.declaration) return {.kind = Host::declared, .declaration = declare(type, where)};
     switch (type.kind) {
-    case Kind::number: return {.kind = Host::number, .number = type.number};
+    case Kind::number:
+        return {.kind = Host::number, .number = type.number, .is_half = type.is_half};
     case Kind::array:
         return {.kind = Host::c_array,
                 .element = {host_type(*type.element, where)},

@@ -178,7 +178,9 @@ void Lowering::give_result(const Place& source) {
     Place result = source;
     if (type.kind == Kind::number) {
         result = places.variable(type);
-        places.store(result, {converted(places.load(source).front(), type.number)});
+        const Value given = places.load(source).front();
+        places.store(
+            result, {source.type == &type ? given : converted(as_read(given, *source.type), type)});
     }
     if (frame->depth == 0) return send_result(places, result);
     places.copy(*frame->result,

@@ -56,7 +56,8 @@ class Lowering {
     Lowering(const syntax::Program& program, Types& types, Checks checks, Diagnostics& diagnostics,
              ir::Kernel& kernel, bool rebinds)
         : program(program), types(types), diagnostics(diagnostics), kernel(kernel),
-          builder(kernel.symbols), places(builder, checks, diagnostics), rebinds(rebinds) {}
+          builder(kernel.symbols), places(builder, checks, diagnostics, kernel.has_slices),
+          rebinds(rebinds) {}
 
     void lower_kernel(const clang::FunctionDecl& function, const std::vector<Member>& parameters);
 
@@ -96,6 +97,8 @@ class Lowering {
         Values range;
         Values group;
         ir::Label label;
+        /// With four axes, the IR has only three, and its last is the product of these.
+        Value batch, deep;
         /// What it may return. The first is returned unless an instance stores to `choice`.
         std::vector<const clang::VarDecl*> results;
         std::optional<Place> choice;
@@ -125,6 +128,8 @@ class Lowering {
                        const Stmt& range);
     void lower_step(const clang::ForStmt& statement);
     [[nodiscard]] Values sizes_in(const Stmt& statement, const std::string& what);
+    void fold_batch(Launch& made);
+    void name_batch_in_faults(const Launch& made, ir::Region& body);
     [[nodiscard]] Value position(const clang::NamedDecl& variable, syntax::Mark mark);
     void warn_of_missing_axes(Statements body, int rank);
     void need_body(const std::string& what);
@@ -136,6 +141,8 @@ class Lowering {
     [[nodiscard]] Place view(const DataType& type, const std::string& name, Values extents,
                              Value share);
     [[nodiscard]] Place clone(const Place& array);
+    /// `slice` or `flat`.
+    [[nodiscard]] Place part_of_array(const Call& call, const DataType& type);
     [[nodiscard]] Value size_of_list(const Place& list);
     [[nodiscard]] Place list_as_array(const Place& list, const DataType& type);
     void pass_arrays();
@@ -197,6 +204,13 @@ class Lowering {
     [[nodiscard]] Location located(clang::SourceLocation place) const;
     [[nodiscard]] Value known_integer(const Expr& expression);
     [[nodiscard]] Value converted(Value value, ir::Type type);
+    /// The same, where the type may be `half`.
+    [[nodiscard]] Value converted(Value value, const DataType& type);
+    /// A value of the type, as arithmetic takes it: a `half` becomes a `float`.
+    [[nodiscard]] Value as_read(Value value, const DataType& type);
+    [[nodiscard]] Value number(const Expr& expression) {
+        return as_read(value(expression), type_of(expression));
+    }
     [[nodiscard]] Operand cast(const clang::CastExpr& cast, Use use);
     void check_pointer_cast(clang::QualType from, clang::QualType to);
     [[nodiscard]] Value size_of(const clang::UnaryExprOrTypeTraitExpr& query);

@@ -40,7 +40,9 @@ BinaryOperatorKind plain_kind(const BinaryOperator& operation) {
 /// Whether an operand is a float, or a literal that a float holds exactly.
 bool fits_float(const Expr& operand) {
     const Expr* written = operand.IgnoreParenImpCasts();
-    if (written->getType()->isSpecificBuiltinType(BuiltinType::Float)) return true;
+    if (written->getType()->isSpecificBuiltinType(BuiltinType::Float) ||
+        written->getType()->isHalfType())
+        return true;
     if (const auto* sign = dyn_cast<UnaryOperator>(written); sign && sign->getOpcode() == UO_Minus)
         written = sign->getSubExpr();
     const auto* literal = dyn_cast<FloatingLiteral>(written);
@@ -69,11 +71,15 @@ Operand Lowering::increment(const UnaryOperator& operation) {
     Operand target = place(*operation.getSubExpr());
     const Values before = values(target);
     const int step = operation.isIncrementOp() ? 1 : -1;
-    if (operation.getType()->isPointerType())
+    if (operation.getType()->isPointerType()) {
         target.values =
             places.advanced(before, builder.integer(step), stride_of(operation.getType()));
-    else
-        target.values = {builder.add(before[0], builder.integer(step, builder.type(before[0])))};
+    } else {
+        const DataType& type = *target.place->type;
+        const Value old = as_read(before[0], type);
+        target.values = {
+            converted(builder.add(old, builder.integer(step, builder.type(old))), type)};
+    }
     places.store(*target.place, target.values);
     return operation.isPostfix() ? Operand(before) : target;
 }
@@ -98,9 +104,9 @@ Operand Lowering::binary(const BinaryOperator& operation, Use use) {
 
     // `x < 0.5` needs no double, which some devices lack and all are slower at.
     if (operation.isComparisonOp() && fits_float(left) && fits_float(right)) {
-        const Value first = builder.convert(value(*left.IgnoreParenImpCasts()), Scalar::f32);
+        const Value first = builder.convert(number(*left.IgnoreParenImpCasts()), Scalar::f32);
         return arithmetic(operation, first,
-                          builder.convert(value(*right.IgnoreParenImpCasts()), Scalar::f32));
+                          builder.convert(number(*right.IgnoreParenImpCasts()), Scalar::f32));
     }
     const Values first = values(left);
     const Values second = values(right);
@@ -115,9 +121,10 @@ Operand Lowering::compound_assignment(const CompoundAssignOperator& operation) {
     if (left.size() > 1) {
         target.values = pointer_arithmetic(operation, left, right);
     } else {
-        const Value widened = converted(left[0], type_of(operation.getComputationLHSType()).number);
-        target.values = {
-            converted(arithmetic(operation, widened, right[0]), builder.type(left[0]))};
+        const DataType& type = *target.place->type;
+        const Value widened =
+            converted(as_read(left[0], type), type_of(operation.getComputationLHSType()).number);
+        target.values = {converted(arithmetic(operation, widened, right[0]), type)};
     }
     places.store(*target.place, target.values);
     end_expression();

@@ -17,11 +17,12 @@ constexpr int longest_unrolled_copy = 16;
 constexpr int largest_unrolled_copy = 4096;
 
 /// What `load` and `store` move, and where each piece lies.
-std::vector<std::pair<int, ir::Type>> pieces_of(const DataType& type) {
+std::vector<std::pair<int, ir::Type>> pieces_of(const DataType& type, bool has_slices) {
     if (type.kind == Kind::number) return {{0, type.number}};
     if (type.kind == Kind::pointer) return {{0, Scalar::i32}, {8, Scalar::i64}};
     std::vector<std::pair<int, ir::Type>> handle;
-    for (int i = 0; i <= type.rank; ++i) handle.emplace_back(4 * i, Scalar::i32);
+    for (int i = 0; i < values_in_handle(type, has_slices); ++i)
+        handle.emplace_back(4 * i, Scalar::i32);
     return handle;
 }
 
@@ -98,10 +99,15 @@ Place Places::element_unchecked(const Place& array, Value index) {
 Place Places::opened(const Place& container) {
     if (container.is_bound_handle()) return container;
     const Values handle = load(container);
+    const int fixed = has_slices ? highest_rank - container.type->rank : 0;
+    const auto own = handle.begin() + 1 + fixed;
     return {.type = container.type,
             .name = container.name,
-            .address = {.which = handle.front(), .offset = builder.integer(0)},
-            .extents = {handle.begin() + 1, handle.end()}};
+            .address = {.which = handle.front(),
+                        .offset = builder.integer(0),
+                        .indices = {handle.end() - fixed, handle.end()},
+                        .extents = {handle.begin() + 1, own}},
+            .extents = {own, handle.end() - fixed}};
 }
 
 Place Places::element(const Place& whole, const Values& indices, Reach reach) {
@@ -115,9 +121,15 @@ Place Places::element(const Place& whole, const Values& indices, Reach reach) {
     element.type = whole.type->element;
     element.is_pixel = whole.type->image && reach == Reach::element;
     element.address.element_bytes = element.type->bytes;
-    element.address.extents = std::exchange(element.extents, {});
+    ir::Address& address = element.address;
+    element.fixed_indices = static_cast<int>(address.indices.size());
+    // Only where faults are skipped can there be a slice that does not exist.
+    if (checks == Checks::skip)
+        element.valid = check_indices(whole.name, address.indices, address.extents, reach);
+    const Values extents = std::exchange(element.extents, {});
+    address.extents.insert(address.extents.end(), extents.begin(), extents.end());
     if (!element.is_pixel)
-        element.valid = check_indices(whole.name, indices, element.address.extents, reach);
+        element.valid = both(element.valid, check_indices(whole.name, indices, extents, reach));
     for (Value index : indices) {
         if (const ir::Type type = builder.type(index);
             element.is_pixel && type.scalar_bytes() == 8) {
@@ -125,7 +137,7 @@ Place Places::element(const Place& whole, const Values& indices, Reach reach) {
             index = builder.minimum(index, builder.integer(INT_MAX, Scalar::i64));
             index = builder.maximum(index, builder.integer(INT_MIN, Scalar::i64));
         }
-        element.address.indices.push_back(builder.convert(index, Scalar::i32));
+        address.indices.push_back(builder.convert(index, Scalar::i32));
     }
     return element;
 }
@@ -138,8 +150,9 @@ void Places::for_each_element(const Place& array, int first,
 
 Place Places::settled(Place place, Intent intent) {
     if (!std::exchange(place.is_pixel, false)) return place;
-    Values& indices = place.address.indices;
-    const Values& extents = place.address.extents;
+    const int fixed = place.fixed_indices;
+    const Values indices(place.address.indices.begin() + fixed, place.address.indices.end());
+    const Values extents(place.address.extents.begin() + fixed, place.address.extents.end());
     if (intent == Intent::write) {
         place.valid =
             both(place.valid, check_indices(place.name, indices, extents, Reach::element));
@@ -152,7 +165,7 @@ Place Places::settled(Place place, Intent intent) {
         both(place.valid, require(has_pixels, [&] { index_fault(place.name, indices, extents); }));
     for (std::size_t i = 0; i < indices.size(); ++i) {
         const Value last = builder.subtract(extents[i], builder.integer(1));
-        indices[i] = builder.minimum(builder.maximum(indices[i], zero), last);
+        place.address.indices[fixed + i] = builder.minimum(builder.maximum(indices[i], zero), last);
     }
     return place;
 }
@@ -193,6 +206,14 @@ Values Places::load(const Place& place) {
     Values values;
     if (place.is_bound_handle()) {
         values = place.extents;
+        if (has_slices && place.type->kind == Kind::container) {
+            values.insert(values.begin(), place.address.extents.begin(),
+                          place.address.extents.end());
+            values = padded(values, 1);
+            for (const Value index :
+                 padded(place.address.indices, 0, highest_rank - place.type->rank))
+                values.push_back(index);
+        }
         values.insert(values.begin(), id_of(place.address));
         return values;
     }
@@ -200,7 +221,7 @@ Values Places::load(const Place& place) {
         return {known->memory ? id_of({known->memory}) : known->pointer.front(),
                 known->pointer.back()};
     const Place source = settled(place, Intent::read);
-    for (const auto& [offset, type] : pieces_of(*place.type))
+    for (const auto& [offset, type] : pieces_of(*place.type, has_slices))
         values.push_back(read(source, offset, type));
     return values;
 }
@@ -236,7 +257,7 @@ Place Places::referent(const Place& reference, const DataType& type) {
 
 void Places::store(const Place& place, const Values& values) {
     if (place.type->is_reference) remember(place, values);
-    const auto pieces = pieces_of(*place.type);
+    const auto pieces = pieces_of(*place.type, has_slices);
     for (std::size_t i = 0; i < pieces.size(); ++i) write(place, pieces[i].first, values[i]);
 }
 
@@ -304,7 +325,10 @@ Values Places::pointer_to(const Place& place) {
 }
 
 Values Places::pointer_to_elements(const Place& container) {
-    return {id_of(opened(container).address), builder.zero(Scalar::i64)};
+    const Place array = opened(container);
+    const Values start{id_of(array.address), builder.zero(Scalar::i64)};
+    if (array.address.indices.empty()) return start;
+    return advanced(start, first_element(array), array.type->element->bytes);
 }
 
 Values Places::null_pointer() { return {builder.zero(Scalar::i32), builder.zero(Scalar::i64)}; }
@@ -352,7 +376,8 @@ Value Places::require(Value condition, const std::function<void()>& fault) {
 Value Places::check_indices(const std::string& name, const Values& indices, const Values& extents,
                             Reach reach) {
     // A pointer is checked again where it is used.
-    if (checks == Checks::off || (reach == Reach::end && checks == Checks::skip)) return {};
+    if (indices.empty() || checks == Checks::off || (reach == Reach::end && checks == Checks::skip))
+        return {};
     Value inside;
     for (std::size_t i = 0; i < indices.size(); ++i) {
         // An unsigned index that turns negative here is too large in any case.

@@ -14,13 +14,16 @@ struct Place {
     std::string name; ///< For faults.
     ir::Address address;
     /// Of an array whose lengths are known at run time. Or of a container, in which case `address`
-    /// is that of the elements; without them, it is where the container's handle is stored.
+    /// is that of the elements, with the indices that a slice has fixed; without them, it is where
+    /// the container's handle is stored.
     ir::Values extents;
     /// In a variable: the first and the end byte of the array within which the offset varies.
     std::vector<int> confines;
     ir::Value valid; ///< With `--checks=skip`: false if the place does not exist.
     bool is_pixel =
         false; ///< Its indices are yet to be clamped for a read, or checked for a write.
+
+    int fixed_indices = 0; ///< Of a pixel: how many of those came from `slice`, and are settled.
 
     [[nodiscard]] bool is_bound_handle() const {
         return type->kind == DataType::Kind::list ||
@@ -35,10 +38,11 @@ enum class Intent { read, write };
 
 class Places {
   public:
-    Places(ir::Builder& builder, Checks checks, Diagnostics& diagnostics)
-        : builder(builder), checks(checks), diagnostics(diagnostics) {}
+    Places(ir::Builder& builder, Checks checks, Diagnostics& diagnostics, bool has_slices)
+        : builder(builder), has_slices(has_slices), checks(checks), diagnostics(diagnostics) {}
 
     ir::Builder& builder;
+    const bool has_slices;
 
     /// A new object, all zero. Containers and arrays of run-time length have `extents`.
     [[nodiscard]] Place variable(const DataType& type, std::string name = {},
@@ -61,7 +65,16 @@ class Places {
     /// The container that a handle now stands for.
     [[nodiscard]] Place opened(const Place& container);
 
-    /// One value for a number, two for a pointer, and an id and the extents for a container.
+    // These take a container that has been opened.
+    [[nodiscard]] Place slice(Place whole, const DataType& type, ir::Value index);
+    [[nodiscard]] Place flat(Place whole, const DataType& type);
+    /// As `long`s: where it begins among the elements of its memory, and how many it has.
+    [[nodiscard]] ir::Value first_element(const Place& container);
+    [[nodiscard]] ir::Value element_count(const Place& container);
+    /// With copies of `filler` in front, to make `count`.
+    [[nodiscard]] ir::Values padded(ir::Values values, int filler, int count = highest_rank);
+
+    /// One value for a number, two for a pointer, and `values_in_handle` for a container.
     [[nodiscard]] ir::Values load(const Place& place);
     void store(const Place& place, const ir::Values& values);
     void copy(const Place& to, const Place& from);

@@ -145,9 +145,10 @@ ir::Values Lowering::reduced_operand(const Expr& operand, const DataType& target
     if (type_of(*written).kind != Kind::number) written = &operand;
     const DataType& type = type_of(*written);
     // Rounding each value by itself is not what the serial statement does.
-    if (type.kind != Kind::number || (type.number.is_float() && !target.number.is_float()))
+    if (type.kind != Kind::number ||
+        ((type.number.is_float() || type.is_half) && !target.number.is_float()))
         refuse(Message::reduce_types, type.spelling, target.spelling);
-    const Value whole = value(*written);
+    const Value whole = number(*written);
     Values scalars;
     for (int i = 0; i < target.number.width; ++i) scalars.push_back(builder.extract(whole, i));
     return scalars;
@@ -158,6 +159,7 @@ void Lowering::reduce_by_operator(const Expr& target, BinaryOperatorKind kind,
                                   const Expr* operand) {
     const Place total = place(target);
     if (total.type->kind != Kind::number) refuse(Message::reduce_malformed);
+    if (total.type->is_half) refuse(Message::reduce_half);
     const ir::Scalar scalar = total.type->number.scalar;
     const Opcode code = *combining_opcode(kind);
     Values scalars = operand ? reduced_operand(*operand, *total.type) : Values{builder.integer(1)};
@@ -178,6 +180,7 @@ void Lowering::reduce_by_operator(const Expr& target, BinaryOperatorKind kind,
 void Lowering::reduce_by_extreme(const Expr& target, const CallExpr& call, const Expr& operand) {
     const Place total = place(target);
     if (total.type->kind != Kind::number) refuse(Message::reduce_malformed);
+    if (total.type->is_half) refuse(Message::reduce_half);
     const ir::Type type = total.type->number.scalar;
     // Where only the sign differs, as for `abs`, the call's own type decides the order.
     const ir::Type common = type_of(call).number.scalar;

@@ -35,7 +35,7 @@ class Rules {
     Rules(const syntax::Program& program, Diagnostics& diagnostics)
         : program(program), diagnostics(diagnostics), unsigned_abs(program, diagnostics) {}
 
-    std::set<const FunctionDecl*> rebinding;
+    HandleUsers users;
 
     void check(const Decl& declaration) {
         if (declaration.isImplicit()) return;
@@ -161,9 +161,12 @@ class Rules {
         if (!callee) return;
         const SourceLocation here = cast<Expr>(statement).getExprLoc();
         follow(*callee, program.origin_of(here) < syntax::Origin::library ? here : call);
-        if (syntax::mark_of(*callee).name == "rebind" ||
-            rebinding.contains(callee->getDefinition()))
-            if (current) rebinding.insert(current);
+        if (!current) return;
+        const std::string_view mark = syntax::mark_of(*callee).name;
+        if (mark == "rebind" || users.rebinding.contains(callee->getDefinition()))
+            users.rebinding.insert(current);
+        if (mark == "slice" || mark == "flat" || users.slicing.contains(callee->getDefinition()))
+            users.slicing.insert(current);
     }
 
     const syntax::Program& program;
@@ -176,11 +179,10 @@ class Rules {
 
 } // namespace
 
-std::set<const FunctionDecl*> check_rules(const syntax::Program& program,
-                                          Diagnostics& diagnostics) {
+HandleUsers check_rules(const syntax::Program& program, Diagnostics& diagnostics) {
     Rules rules(program, diagnostics);
     for (const Decl* declaration : program.declarations) rules.check(*declaration);
-    return rules.rebinding;
+    return rules.users;
 }
 
 } // namespace bacon::frontend

@@ -4,10 +4,14 @@
 
 namespace bacon::frontend {
 
+/// The functions that do a thing with arrays, or call one that does.
+struct HandleUsers {
+    std::set<const clang::FunctionDecl*> rebinding; ///< Assign to a handle.
+    std::set<const clang::FunctionDecl*> slicing;   ///< Call `slice` or `flat`.
+};
+
 /// Reports each part of C++ that Bacon leaves out, such as recursion, `virtual` and mutable
 /// globals, whether or not a kernel uses the code that has it.
-/// Gives the functions that assign to a handle, or call one that does.
-[[nodiscard]] std::set<const clang::FunctionDecl*> check_rules(const syntax::Program& program,
-                                                               Diagnostics& diagnostics);
+[[nodiscard]] HandleUsers check_rules(const syntax::Program& program, Diagnostics& diagnostics);
 
 } // namespace bacon::frontend

@@ -1,6 +1,8 @@
 // Launches: steps, what BODY shares with them, and the `$` variables.
 #include "frontend/lowering.hh"
 
+#include "ir/walk.hh"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -14,7 +16,58 @@ Lowering::Launch Lowering::open_launch(const Stmt& range, const Stmt* group) {
                 .range = sizes_in(range, "@range"),
                 .label = builder.symbols.new_label()};
     if (group) made.group = sizes_in(*group, "@group");
+    const llvm::SaveAndRestore where(builder.where, located(range.getBeginLoc()));
+    if (made.rank == 4) fold_batch(made);
     return made;
+}
+
+void Lowering::fold_batch(Launch& made) {
+    const auto insist = [&](Value condition, const char* rule) {
+        places.insist(condition, [&] {
+            builder.fault({ir::Fault::Kind::rule, rule, builder.where});
+        });
+    };
+    const auto wide = [&](Value size) {
+        return builder.convert(builder.maximum(size, builder.integer(0)), ir::Scalar::i64);
+    };
+    made.deep = made.range[2];
+    made.batch = made.range[3];
+    made.range.pop_back();
+    const Value planes = builder.multiply(wide(made.batch), wide(made.deep));
+    insist(builder.less(planes, builder.integer(std::int64_t{1} << 31, ir::Scalar::i64)),
+           "the first two sizes of @range multiply to more than 2147483647");
+    made.range[2] = builder.convert(planes, ir::Scalar::i32);
+    if (made.group.empty()) return;
+    const Value across = made.group[3];
+    made.group.pop_back();
+    if (builder.symbols.integer(across).value_or(1) != 1) refuse(Message::group_across_batch);
+    insist(builder.equal(across, builder.integer(1)),
+           "the first of the four sizes of @group is not 1");
+    const Value rest = builder.apply(ir::Opcode::remainder,
+                                     {builder.minimum(made.deep, made.range[2]), made.group[2]});
+    insist(builder.less(rest, builder.integer(1)),
+           "the second size of @group does not divide that of @range");
+}
+
+/// The runtime knows only the folded position.
+void Lowering::name_batch_in_faults(const Launch& made, ir::Region& body) {
+    Values place;
+    ir::Region prologue = builder.region([&] {
+        place = {builder.divide(builder.axis(2), made.deep),
+                 builder.apply(ir::Opcode::remainder, {builder.axis(2), made.deep})};
+    });
+    const auto visit = [&](const auto& self, ir::Region& region) -> void {
+        for (ir::Op& op : region.ops) {
+            // The operator of a @reduce belongs to no instance.
+            if (op.code == ir::Opcode::reduce) continue;
+            for (ir::Region& inner : op.regions) self(self, inner);
+            if (op.code != ir::Opcode::fault) continue;
+            builder.symbols.faults[op.number].has_batch = true;
+            op.operands.insert(op.operands.end(), place.begin(), place.end());
+        }
+    };
+    visit(visit, body);
+    ir::prepend(body, std::move(prologue));
 }
 
 void Lowering::append_launch(const Launch& made, Statements body, ir::Attribute origin,
@@ -23,7 +76,7 @@ void Lowering::append_launch(const Launch& made, Statements body, ir::Attribute 
     ir::Op op{.code = ir::Opcode::launch,
               .operands = made.range,
               .label = made.label,
-              .rank = made.rank,
+              .rank = std::min(made.rank, 3),
               .attribute = std::move(origin),
               .where = located(range.getBeginLoc())};
     op.operands.insert(op.operands.end(), made.group.begin(), made.group.end());
@@ -32,6 +85,7 @@ void Lowering::append_launch(const Launch& made, Statements body, ir::Attribute 
         lower_statements(body);
         return Values{};
     }));
+    if (made.batch) name_batch_in_faults(made, op.regions.front());
     builder.append(std::move(op));
 }
 
@@ -50,13 +104,13 @@ void Lowering::lower_step(const ForStmt& statement) {
     append_launch(made, {block.body_begin(), block.body_end()}, ir::Origin::step, statement);
 }
 
-/// The entries of `@range` or `@group`, for each of the three axes.
+/// The entries of `@range` or `@group`, for at least three axes.
 ir::Values Lowering::sizes_in(const Stmt& statement, const std::string& what) {
     const llvm::SaveAndRestore where(builder.where, located(statement.getBeginLoc()));
     const Call call = parts_of(*llvm::cast<CallExpr>(llvm::cast<Expr>(statement).IgnoreImplicit()));
     Values sizes = places.narrowed_extents(each_value(call.arguments), what);
     std::ranges::reverse(sizes);
-    sizes.resize(3, builder.integer(1));
+    sizes.resize(std::max<std::size_t>(sizes.size(), 3), builder.integer(1));
     return sizes;
 }
 
@@ -64,17 +118,23 @@ ir::Value Lowering::position(const NamedDecl& variable, syntax::Mark mark) {
     need_body(fmt::format("'{}'", variable.getNameAsString()));
     if (mark.name == "rank") return builder.integer(launch->rank);
     const int axis = mark.detail.front() - '0';
-    const Value size = launch->range[axis];
+    if (axis == 3 && mark.name == "global_size")
+        return launch->batch ? launch->batch : builder.integer(1);
+    if (axis == 3)
+        return launch->batch ? builder.divide(builder.axis(2), launch->deep) : builder.integer(0);
+    const bool is_folded = axis == 2 && launch->batch;
+    const Value size = is_folded ? launch->deep : launch->range[axis];
     const bool has_groups = !launch->group.empty();
     const Value group = has_groups ? launch->group[axis] : builder.integer(1);
     if (mark.name == "global_size") return size;
     if (mark.name == "local_size") return group;
     if (mark.name == "group_count") return has_groups ? builder.divide(size, group) : size;
 
-    const Value index = axis < launch->rank ? builder.axis(axis) : builder.integer(0);
+    Value index = axis < launch->rank ? builder.axis(axis) : builder.integer(0);
     if (mark.name == "local_index")
         return has_groups ? builder.apply(ir::Opcode::remainder, {index, group})
                           : builder.integer(0);
+    if (is_folded) index = builder.apply(ir::Opcode::remainder, {index, size});
     return mark.name == "group_index" && has_groups ? builder.divide(index, group) : index;
 }
 
@@ -100,7 +160,8 @@ void Lowering::warn_of_missing_axes(Statements body, int rank) {
     for (const DeclRefExpr* name : always_zero) {
         if (!reported.insert(name->getDecl()).second) continue;
         diagnostics.report(located(name->getLocation()), Message::missing_axis,
-                           name->getDecl()->getNameAsString(), rank == 1 ? "one size" : "two sizes",
+                           name->getDecl()->getNameAsString(),
+                           std::array{"one size", "two sizes", "three sizes"}[rank - 1],
                            rank == 1 ? "" : ", and the one before with $row");
     }
 }

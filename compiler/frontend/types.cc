@@ -47,6 +47,8 @@ void flatten(const clang::APValue& value, const DataType& type,
              std::vector<ir::Constant>& scalars) {
     if (value.isInt()) {
         scalars.push_back(ir::Constant::of_integer(type.number, to_integer(value.getInt())));
+    } else if (value.isFloat() && type.is_half) {
+        scalars.push_back({type.number, value.getFloat().bitcastToAPInt().getZExtValue()});
     } else if (value.isFloat()) {
         scalars.push_back(ir::Constant::of_real(type.number, value.getFloat().convertToDouble()));
     } else if (value.isArray()) {
@@ -109,6 +111,12 @@ const clang::CXXRecordDecl* Types::record_of(const DataType& type) const {
 DataType Types::describe(clang::QualType type, Location where) {
     if (type->isVoidType()) return {Kind::nothing, "void", 1};
     if (const auto scalar = scalar_of(program.ast, type)) return number(*scalar);
+    if (type->isHalfType()) {
+        DataType half = number(ir::Scalar::u16);
+        half.spelling = "half";
+        half.is_half = true;
+        return half;
+    }
     if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType() ||
         type->isFunctionType()) {
         DataType pointer{Kind::pointer, "a pointer", 16, 8};
@@ -171,7 +179,7 @@ DataType Types::handle(const clang::CXXRecordDecl& declaration, Location where) 
                   .rank = mark.detail.empty() ? 0 : mark.detail.front() - '0',
                   .image = mark.name == "image"};
     type.spelling = fmt::format("{}<{}>", declaration.getNameAsString(), type.element->spelling);
-    type.bytes = 4 * (1 + type.rank);
+    type.bytes = 4 * values_in_handle(type, has_slices);
     return type;
 }
 
@@ -188,6 +196,8 @@ DataType Types::record(const clang::CXXRecordDecl& declaration, Location where) 
     lay_out(type, *declaration.getDefinition(), where);
     if (mark == "vector") {
         const DataType& component = *type.members.front().type;
+        if (component.is_half)
+            refuse(diagnostics, where, Message::unsupported_type, "a vector of half");
         DataType vector = number({component.number.scalar, static_cast<int>(type.members.size())});
         vector.element = &component;
         vector.length = vector.number.width;

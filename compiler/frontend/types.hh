@@ -20,8 +20,8 @@ namespace bacon::frontend {
 
 class Types {
   public:
-    Types(const syntax::Program& program, Diagnostics& diagnostics)
-        : program(program), diagnostics(diagnostics) {}
+    Types(const syntax::Program& program, Diagnostics& diagnostics, bool has_slices)
+        : program(program), diagnostics(diagnostics), has_slices(has_slices) {}
 
     /// Refuses a type that Bacon lacks, blaming `where`. A reference counts as a pointer.
     [[nodiscard]] const DataType& of(clang::QualType type, Location where);
@@ -48,6 +48,7 @@ class Types {
 
     const syntax::Program& program;
     Diagnostics& diagnostics;
+    bool has_slices; ///< If so, handles have room for them.
     std::map<const clang::Type*, DataType> known;
 };
 

@@ -52,7 +52,7 @@ Value unshared_atomic(Builder& builder, const Op& atomic) {
 void record_fault(Builder& builder, const Op& fault, const std::array<Value, 3>& position) {
     Values arguments{builder.integer(fault.number), position[0], position[1], position[2]};
     arguments.insert(arguments.end(), fault.operands.begin(), fault.operands.end());
-    arguments.resize(10, builder.integer(0));
+    arguments.resize(fault.operands.size() <= 6 ? 10 : 14, builder.integer(0));
     builder.call(Call::device_fault, arguments);
 }
 

@@ -98,6 +98,8 @@ std::optional<Constant> evaluate(const Symbols& symbols, const Op& op, Type resu
     case Opcode::select: return a.bits != 0 ? symbols.constant(op.operands[1]) : b;
     case Opcode::convert: return a.converted(result);
     case Opcode::reinterpret: return reinterpreted(a, result);
+    case Opcode::from_half: return Constant::of_real(result, value_of_half(a.bits));
+    case Opcode::to_half: return Constant::of_integer(result, half_nearest(a.real()));
     case Opcode::multiply_add: return multiplied_and_added(a, *symbols.constant(op.operands[1]), b);
     default: break;
     }

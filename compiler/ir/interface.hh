@@ -16,6 +16,7 @@ struct HostType {
     int length = 0;                ///< c_array.
     int rank = 0;                  ///< container.
     bool image = false;            ///< container: `Image2D` or `Image3D`.
+    bool is_half = false;          ///< number: the `ushort` holds the bits of a `half`.
 };
 
 /// A field of a struct, or a parameter of a kernel.

@@ -77,6 +77,7 @@ struct Memory {
     std::vector<MemoryId> choices;
     bool is_unzeroed = false; ///< The library promises to fill it before it is read.
     bool is_view = false; ///< An array of SETUP that stands for whichever it is given at run time.
+    bool has_many_ranks = false;   ///< Such a view, of arrays whose ranks differ.
     std::vector<MemoryId> aliases; ///< The arrays that may be the same as this one.
     Value row_length; ///< In a work-item: its last extent, if addresses have a pitch in place of
                       ///< that.
@@ -96,7 +97,8 @@ struct Fault {
     Kind kind = Kind::user;
     std::string text; ///< The array's name, or the user's message.
     Location where;
-    int rank = 0; ///< How many indices there are. The builder fills it in.
+    int rank = 0;           ///< How many indices there are. The builder fills it in.
+    bool has_batch = false; ///< Whether two more operands follow: `$batch` and `$dep`.
 };
 
 struct Op;
@@ -195,8 +197,9 @@ class Symbols {
 struct Kernel {
     std::string name;
     Location where;
-    bool is_public = true;  ///< If not, Bacon added it, and only its own class calls it.
-    bool has_steps = false; ///< Whether SETUP launches anything, or has handles that change.
+    bool is_public = true;   ///< If not, Bacon added it, and only its own class calls it.
+    bool has_steps = false;  ///< Whether SETUP launches anything, or has handles that change.
+    bool has_slices = false; ///< If so, accesses need `fit_slices`.
     Signature signature;
     Symbols symbols;
     Function host;

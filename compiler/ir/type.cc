@@ -85,4 +85,22 @@ Constant Constant::converted(Type to) const {
 
 double Constant::real() const { return std::bit_cast<double>(bits); }
 
+std::uint16_t half_nearest(double number) {
+    const int sign = std::signbit(number) ? 0x8000 : 0;
+    const double size = std::fabs(number);
+    if (!(size < 0x1p16)) return sign | (std::isnan(number) ? 0x7E00 : 0x7C00);
+    const int exponent = std::max(std::ilogb(size), -14);
+    return sign |
+           ((exponent + 14) * 1024 + static_cast<int>(std::rint(std::ldexp(size, 10 - exponent))));
+}
+
+double value_of_half(std::uint64_t bits) {
+    const int exponent = static_cast<int>(bits >> 10 & 31);
+    const int fraction = static_cast<int>(bits & 1023);
+    const double size = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
+                        : exponent == 0 ? std::ldexp(fraction, -24)
+                                        : std::ldexp(fraction + 1024, exponent - 25);
+    return (bits & 0x8000) != 0 ? -size : size;
+}
+
 } // namespace bacon::ir

@@ -31,6 +31,10 @@ struct Type {
 /// The name in Bacon and in OpenCL C: `uchar`, `float3`.
 [[nodiscard]] std::string name_of(Type type);
 
+/// Between a number and the bits of a `half`, as `to_half` and `from_half` convert.
+[[nodiscard]] std::uint16_t half_nearest(double number);
+[[nodiscard]] double value_of_half(std::uint64_t bits);
+
 /// A number, or a vector with that number in every component.
 struct Constant {
     Type type;

@@ -113,6 +113,7 @@ class Verifier {
         }
         const bool compares = is_comparison(op.code) || op.code == Opcode::in_range;
         const bool mixes_types = op.code == Opcode::convert || op.code == Opcode::reinterpret ||
+                                 op.code == Opcode::from_half || op.code == Opcode::to_half ||
                                  op.code == Opcode::builtin;
         const Type expected = compares ? operands.front() : result;
         for (const Type operand : operands) {

@@ -62,8 +62,9 @@ void simplify(Kernel& kernel, Context& context) {
         runner.run("fold", fold, host);
     }
     if (!kernel.has_steps) return;
-    stop_if_refused(context,
-                    [&] { runner.run("views", make_views, host, std::ref(context.diagnostics)); });
+    stop_if_refused(context, [&] {
+        runner.run("views", make_views, host, kernel.has_slices, std::ref(context.diagnostics));
+    });
     runner.run("pointers", resolve_known_pointers, host);
     do tidy(runner, host);
     while (runner.run("equal_results", merge_equal_results, host));
@@ -77,6 +78,7 @@ void name_memories(Kernel& kernel, ByAddress which, Context& context) {
     stop_if_refused(context,
                     [&] { check_outer_variables(kernel.symbols, host, context.diagnostics); });
     runner.run("fold", fold, host);
+    if (kernel.has_slices) runner.run("slices", fit_slices, host);
     split(runner, host, Split::host);
     tidy(runner, host);
 }
@@ -94,7 +96,6 @@ void relate_steps(Kernel& kernel, Context& context) {
         runner.run("fusion", fuse_steps, kernel.host, std::ref(context));
         explain_intermediates(kernel.symbols, kernel.host, context);
     }
-    runner.run("lifetimes", mark_lifetimes, kernel.host);
 }
 
 void compile_launch(Program& program, Outlined& outlined, Context& context) {
@@ -120,7 +121,14 @@ void compile_launches(Program& program, Context& context) {
     Kernel& kernel = program.kernel;
     const Runner runner(kernel, kernel.symbols, context);
     runner.run("privatise", privatise, kernel.host);
+    const bool unfolds = context.allows(Optimisation::batches) && !context.options.oracle &&
+                         std::ranges::any_of(launches_of(kernel.host), [&](const Op* launch) {
+                             return gains_from_unfolding(kernel.symbols, *launch);
+                         });
+    kernel.has_steps |= unfolds;
     if (kernel.has_steps) relate_steps(kernel, context);
+    if (unfolds) runner.run("batches", unfold_batches, kernel.host, std::ref(context.notes));
+    if (kernel.has_steps) runner.run("lifetimes", mark_lifetimes, kernel.host);
     std::vector<Outlined> launches;
     stop_if_refused(context,
                     [&] { launches = outline(kernel.symbols, kernel.host, context.diagnostics); });

@@ -61,6 +61,7 @@ std::string in_users_words(std::string text) {
         {"__wide<([a-z]+), 1>", "\\1"},
         {"__(vec|wide)<([a-z]+), ([0-9]+)>", "\\2\\3"},
         {"__literal", "double"},
+        {"__fp16", "half"},
         {"'[^']*__[^']*' \\(aka ('[^']*')\\)", "\\1"},
         {"('[^']*') \\(aka \\1\\)", "\\1"},
         {"; did you mean '[^']*__.*", ""},

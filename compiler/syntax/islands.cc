@@ -5,10 +5,10 @@
 namespace bacon::syntax {
 namespace {
 
-constexpr int most_axes = 3;
+constexpr int most_axes = 4;
 
 int rank_of(std::string_view container) {
-    return container.ends_with("3D") ? 3 : container.ends_with("2D") ? 2 : 1;
+    return container.ends_with('D') ? container.end()[-2] - '0' : 1;
 }
 
 /// Clang answers `Array2D<float< a` with errors about everything that follows.

@@ -24,7 +24,7 @@ constexpr const char* flags[]{
     // One target on every host: its `long` and `char` are OpenCL's.
     "-triple=x86_64-unknown-linux-gnu", "-nostdsysteminc", "-nobuiltininc", "-undef",
     "-fno-builtin", "-fno-rtti", "-fno-operator-names", "-fdollars-in-identifiers", "-fdeclspec",
-    "-disable-pragma-debug-crash", "-fbracket-depth", "1024",
+    "-fnative-half-arguments-and-returns", "-disable-pragma-debug-crash", "-fbracket-depth", "1024",
     // Most of Clang's warnings are about what Bacon defines and C++ does not.
     "-Wno-everything", "-Wreturn-type", "-Wreturn-mismatch", "-Wreturn-stack-address",
     "-Waddress-of-temporary", "-Wunused-comparison", "-Wempty-body", "-Wmacro-redefined",

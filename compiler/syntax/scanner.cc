@@ -40,7 +40,7 @@ void Scanner::note_commas(int type) {
 }
 
 bool Scanner::is_container(int index) const {
-    return tokens[index].is_named("Array", "Array2D", "Array3D", "Image2D", "Image3D") &&
+    return tokens[index].is_named("Array", "Array2D", "Array3D", "Array4D", "Image2D", "Image3D") &&
            tokens[index + 1].is("<") && !own_types.contains(tokens[index].text);
 }
 

@@ -8,6 +8,7 @@ bacon_python_test(fuzz/default ${quick} --count 32 --batch 8 --rotate --groups 0
                   --variants simt simd4 simd8 simd16)
 bacon_python_test(fuzz/cpu ${quick} --seed 400 --count 24 --variants cpu --groups 0.3)
 bacon_python_test(fuzz/steps ${quick} --seed 500 --count 16 --variants cpu --groups 0 --shapes steps)
+bacon_python_test(fuzz/slices ${quick} --seed 600 --count 6 --variants cpu --groups 0 --shapes slices)
 bacon_python_test(fuzz/exact ${quick} --seed 100 --count 6 --variants cpu simd8 --flags=--exact)
 foreach(checks skip off)
   bacon_python_test(fuzz/checks_${checks} ${quick} --seed 200 --count 8 --variants cpu simd8 --groups 0.5

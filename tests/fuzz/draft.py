@@ -11,7 +11,7 @@ from tree import (CHAR, DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, UINT, ULONG, USH
 
 T = TypeVar("T")
 AXES = {"deep": "$dep", "rows": "$row", "cols": "$col"}
-CONTAINERS = {1: "Array", 2: "Array2D", 3: "Array3D"}
+CONTAINERS = {1: "Array", 2: "Array2D", 3: "Array3D", 4: "Array4D"}
 SCALARS = [CHAR, UCHAR, SHORT, USHORT, UINT, UINT, LONG, ULONG, DOUBLE] + [INT, FLOAT] * 5
 
 # A value for each of the sizes: deep, rows, cols and inner.

@@ -11,6 +11,7 @@ from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
 from frame import any_range, conclude, furnish
 from groups import grouped
+from slices import slices
 from statements import TRACE, Statements, stir
 from steps import steps
 from tree import (DOUBLE, FLOAT, INT, LONG, SHORT, STATEMENT, UCHAR, UINT, Node, Type, joined, line,
@@ -329,7 +330,7 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (3, everyday.along_rows), (2, everyday.pixels), (1.2, everyday.records), (1, everyday.flat),
     (0.7, everyday.nearest), (1.2, everyday.down_columns), (2, tables.adjoining),
     (1, tables.best_of_row), (1, tables.axis_sums), (0.5, tables.small_matrices),
-    (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies), (4, steps)]
+    (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies), (4, steps), (2, slices)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -1,5 +1,5 @@
 bacon_test(wrapper_test SOURCES wrapper_test.cc KERNELS Maker.bc weigh.bc)
-bacon_test(calls_test SOURCES calls_test.cc KERNELS Calls.bc ALSO_OPENCL)
+bacon_test(calls_test SOURCES calls_test.cc slices_test.cc KERNELS Calls.bc Slices.bc ALSO_OPENCL)
 
 # Generated code is silent in both compilers and both standards.
 find_program(BACON_TEST_CLANG NAMES clang++-15 clang++ REQUIRED)

@@ -6,6 +6,11 @@ LONG_VECTORS(uint) LONG_VECTORS(long) LONG_VECTORS(ulong) LONG_VECTORS(float) LO
 #define LOAD64(space, T, at) LOAD(64, space, T, at)
 #define STORE32(space, T, at, value) STORE(32, space, T, at, value)
 #define STORE64(space, T, at, value) STORE(64, space, T, at, value)
+HALVES(32) HALVES(64)
+#define FROM_HALF32(bits) FROM_HALF(32, bits)
+#define FROM_HALF64(bits) FROM_HALF(64, bits)
+#define TO_HALF32(reals) TO_HALF(32, reals)
+#define TO_HALF64(reals) TO_HALF(64, reals)
 #define LIST32(...) __VA_ARGS__
 #define LIST64(...) __VA_ARGS__
 // These only tell whether any is set.

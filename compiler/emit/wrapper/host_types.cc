@@ -101,6 +101,12 @@ std::string indented(std::string_view lines) {
     return text;
 }
 
+void add_headers(const HostType& type, std::set<std::string>& headers) {
+    if (type.is_half) headers.insert("Half");
+    if (type.rank == 4) headers.insert("Array4D");
+    for (const HostType& element : type.element) add_headers(element, headers);
+}
+
 std::string braced(const std::vector<std::string>& parts) {
     return fmt::format("{{{}}}", fmt::join(parts, ", "));
 }
@@ -111,16 +117,25 @@ bool is_runtime_class(const Declaration& declaration) {
     return declaration.origin == Declaration::Origin::library && declaration.holds_containers;
 }
 
-std::string library_includes(std::span<const Declaration> declarations) {
+std::string library_includes(const ir::Module& module) {
     static const std::map<std::string, std::string> homes{
         {"Bvh", "Mesh"},        {"Environment", "Texture"}, {"Mesh", "Mesh"},   {"Scene", "Scene"},
         {"Texture", "Texture"}, {"mat2", "Matrix"},         {"mat3", "Matrix"}, {"mat4", "Matrix"}};
-    std::set<std::string> lines;
-    for (const Declaration& declaration : declarations) {
+    std::set<std::string> headers;
+    for (const Declaration& declaration : module.declarations) {
         if (declaration.origin == Declaration::Origin::library && homes.contains(declaration.name))
-            lines.insert(fmt::format("#include <Bacon/{}.hh>\n", homes.at(declaration.name)));
+            headers.insert(homes.at(declaration.name));
+        for (const ir::Field& field : declaration.fields) add_headers(field.type, headers);
     }
-    return fmt::format("{}", fmt::join(lines, ""));
+    for (const ir::Kernel& kernel : module.kernels) {
+        for (const ir::Field& parameter : kernel.signature.parameters)
+            add_headers(parameter.type, headers);
+        add_headers(kernel.signature.result, headers);
+    }
+    std::string lines;
+    for (const std::string& header : headers)
+        lines += fmt::format("#include <Bacon/{}.hh>\n", header);
+    return lines;
 }
 
 HostTypes::HostTypes(std::span<const Declaration> declarations, const std::string& class_name)
@@ -236,7 +251,7 @@ std::string HostTypes::alias(int index, std::set<std::string>& taken) const {
 std::string HostTypes::spelling(const HostType& type) const {
     switch (type.kind) {
     case HostType::Kind::nothing: return "void";
-    case HostType::Kind::number: return number_type(type.number);
+    case HostType::Kind::number: return type.is_half ? "Bacon::half" : number_type(type.number);
     case HostType::Kind::declared: return names[type.declaration];
     case HostType::Kind::c_array: return declarator(type, "");
     case HostType::Kind::container: break;
@@ -263,6 +278,9 @@ std::string HostTypes::value(const HostType& type, Scalars& rest) const {
         rest = rest.subspan(1);
         return first;
     };
+    if (type.is_half)
+        return literal(
+            ir::Constant::of_real(ir::Scalar::f32, ir::value_of_half(next(ir::Scalar::u16).bits)));
     std::vector<std::string> parts;
     if (type.kind == HostType::Kind::number) {
         while (std::ssize(parts) < type.number.width)

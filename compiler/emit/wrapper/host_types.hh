@@ -1,7 +1,7 @@
 // The C++ types that stand for a module's types on the host.
 #pragma once
 
-#include "ir/interface.hh"
+#include "ir/ir.hh"
 
 #include <set>
 #include <span>
@@ -46,6 +46,6 @@ class HostTypes {
 
 /// An `#include` for each header that has one of the library's types among these. A host meets no
 /// other of their names.
-[[nodiscard]] std::string library_includes(std::span<const ir::Declaration> declarations);
+[[nodiscard]] std::string library_includes(const ir::Module& module);
 
 } // namespace bacon::emit

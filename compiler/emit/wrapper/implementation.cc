@@ -28,8 +28,9 @@ std::string fault_table(const Symbols& symbols, const std::vector<std::string>& 
     static constexpr std::array kinds{"index", "pointer", "division", "user", "extent", "rule"};
     std::string rows;
     for (const Fault& fault : symbols.faults) {
-        rows += format("    {{FaultSite::{}, {}, {}, {}}},\n", kinds[static_cast<int>(fault.kind)],
-                       site_of(fault.where, files), emit::quoted(fault.text), fault.rank);
+        rows += format("    {{FaultSite::{}, {}, {}, {}, {}}},\n",
+                       kinds[static_cast<int>(fault.kind)], site_of(fault.where, files),
+                       emit::quoted(fault.text), fault.rank, fault.has_batch);
     }
     return format("const FaultSite faults[] = {{\n{}    {{}}}};\n", rows);
 }

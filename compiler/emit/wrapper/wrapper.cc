@@ -68,8 +68,8 @@ class Writer {
 static_assert(BACON_ABI_VERSION == {}, "Another version of bacon wrote this file: run bacon again.");
 
 {}{}{})",
-                           library_includes(module.declarations), RUNTIME_ABI_VERSION,
-                           types.definitions(), class_definition(), public_spelling());
+                           library_includes(module), RUNTIME_ABI_VERSION, types.definitions(),
+                           class_definition(), public_spelling());
     }
 
     std::string methods(const Implementation& implementation) const {

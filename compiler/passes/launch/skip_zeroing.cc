@@ -155,6 +155,19 @@ std::optional<Filled> over_range(Builder& b, const Launch& launch, const analysi
         filled.box = {{b.integer(0), b.divide(launch.sizes[0], length)}, {b.integer(0), length}};
         return filled;
     }
+    // `$batch` and `$dep`, which are the two parts of one axis.
+    for (std::size_t i = 0; i + 1 < box.size() && !box[i].end && !box[i + 1].end; ++i) {
+        const Op* batch = strides.definitions.of(box[i].first, Opcode::divide);
+        const Op* dep = strides.definitions.of(box[i + 1].first, Opcode::remainder);
+        const Op* axis =
+            batch != nullptr ? strides.definitions.of(batch->operands[0], Opcode::axis) : nullptr;
+        if (axis == nullptr || axis->number != 2 || dep == nullptr ||
+            dep->operands != batch->operands || strides.definitions.has(dep->operands[1]))
+            continue;
+        box[i] = {b.integer(0), b.divide(launch.sizes[2], dep->operands[1])};
+        box[i + 1] = {b.integer(0), dep->operands[1]};
+        filled.unused &= ~analysis::only(2);
+    }
     for (std::size_t i = 0; i < box.size(); ++i) {
         for (int axis = 0; axis < 3 && !box[i].end; ++axis) {
             const analysis::Linear& form = strides.form(box[i].first);

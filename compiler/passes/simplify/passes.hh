@@ -57,6 +57,10 @@ enum class ByAddress { none, unwritten, all };
 /// names a memory with `choices`.
 void resolve_pointers(ir::Symbols& symbols, ir::Function& function, ByAddress which);
 
+/// Requires: every access names its memory, and equal extents are one value.
+/// Ensures: an access has one index for each dimension of its memory, or else only an offset.
+void fit_slices(ir::Symbols& symbols, ir::Function& function);
+
 /// Says which arrays `resolve_pointers` left to be reached by address.
 void explain_choices(const ir::Kernel& kernel, Notes& notes);
 

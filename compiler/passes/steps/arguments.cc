@@ -18,24 +18,39 @@ class WrittenParameters {
                 arguments[op.memory] =
                     pointees.of(op.operands.front(), symbols.memory(op.memory)).memories;
         });
-        written_in(host.body);
+        written_in(host.body, found, is_write);
+        written_in(host.body, reduced, [](const Op& op) { return op.code == Opcode::reduce; });
+    }
+
+    /// The highest of any array that the parameter may be a slice of.
+    [[nodiscard]] int rank_behind(const Symbols& symbols, MemoryId parameter) const {
+        std::set<MemoryId> behind;
+        add(behind, parameter);
+        int rank = 1;
+        for (const MemoryId array : behind)
+            if (!arguments.contains(array)) rank = std::max(rank, symbols.memory(array).rank);
+        return rank;
     }
 
     std::set<MemoryId> found;
+    std::set<MemoryId> reduced; ///< Those of them that are targets of a `@reduce`.
 
   private:
-    std::set<MemoryId> written_in(const Region& region) {
+    std::set<MemoryId> written_in(const Region& region, std::set<MemoryId>& parameters,
+                                  bool (*writes)(const Op&)) {
         std::set<MemoryId> written;
         for (const Op& op : region.ops) {
-            if (is_write(op)) {
+            if (writes(op)) {
                 for (const MemoryId target :
                      op.memory ? std::set{op.memory} : pointees.of(op).memories)
                     add(written, target);
             }
-            for (const Region& inner : op.regions) written.merge(written_in(inner));
+            for (const Region& inner : op.regions)
+                written.merge(written_in(inner, parameters, writes));
         }
         for (const Op& op : region.ops) {
-            if (op.has(Call::array_pass) && written.contains(op.memory)) found.insert(op.memory);
+            if (op.has(Call::array_pass) && written.contains(op.memory))
+                parameters.insert(op.memory);
         }
         return written;
     }
@@ -51,8 +66,8 @@ class WrittenParameters {
 
 class Separator : public Rewriter {
   public:
-    Separator(Symbols& symbols, std::set<MemoryId> written)
-        : Rewriter(symbols), written(std::move(written)) {}
+    Separator(Symbols& symbols, const WrittenParameters& parameters)
+        : Rewriter(symbols), parameters(parameters), written(parameters.found) {}
 
   private:
     void visit(Op op) override {
@@ -65,26 +80,57 @@ class Separator : public Rewriter {
 
     void separate(const Op& array) {
         const Value id = array.operands.front();
-        const Values extents(array.operands.begin() + 1, array.operands.end());
-        Value has_elements = boolean(true);
-        for (const Value extent : extents)
-            has_elements = both(has_elements, less(integer(0), extent));
         Value needs_copy = boolean(false);
         for (const Op& other : passed) {
             if (&other == &array || !written.contains(other.memory)) continue;
-            const Value is_same = both(equal(id, other.operands.front()), has_elements);
+            const Value same_memory = equal(id, other.operands.front());
+            const Value is_same = both(same_memory, overlaps(array, other));
+            // A launch cannot read any part of the memory that it reduces into.
+            const bool is_in_the_way = is_slice(array) && parameters.reduced.contains(other.memory);
             if (!written.contains(array.memory))
-                needs_copy = either(needs_copy, is_same);
+                needs_copy = either(needs_copy, is_in_the_way ? same_memory : is_same);
             else if (&other < &array)
                 when(is_same, [&] { refuse(other, array); });
         }
         if (symbols.constant(needs_copy)) return replace(array.result(), id);
         const auto copy = [&](Label) {
-            const Value original = call(Call::array_share, {id}, Scalar::i64);
-            adopt(array.memory, extents, call(Call::call_clone, {original}, Scalar::i64));
+            make_copy(array);
             return Values{id_of(array.memory)};
         };
         replace(array.results, branch(needs_copy, copy, [&](Label) { return Values{id}; }));
+    }
+
+    [[nodiscard]] bool is_slice(const Op& array) const {
+        return type(array.operands.back()) == Scalar::i64;
+    }
+
+    /// Whether they have an element in common, if their memory is the same.
+    [[nodiscard]] Value overlaps(const Op& array, const Op& other) {
+        if (!is_slice(array)) {
+            Value has_elements = boolean(true);
+            for (const Value extent : std::span(array.operands).subspan(1))
+                has_elements = both(has_elements, less(integer(0), extent));
+            return has_elements;
+        }
+        const auto first = [](const Op& op) { return op.operands.end()[-2]; };
+        const auto end = [&](const Op& op) { return add(first(op), op.operands.back()); };
+        return less(maximum(first(array), first(other)), minimum(end(array), end(other)));
+    }
+
+    /// A slice keeps its place in an array like its own, so that its indices still hold.
+    void make_copy(const Op& array) {
+        const Value original = call(Call::array_share, {array.operands.front()}, Scalar::i64);
+        Values extents(array.operands.begin() + 1, array.operands.end());
+        if (!is_slice(array))
+            return adopt(array.memory, extents, call(Call::call_clone, {original}, Scalar::i64));
+        const int rank = symbols.memory(array.memory).rank =
+            parameters.rank_behind(symbols, array.memory);
+        const Value first = extents[4];
+        Values part{original, first, first, extents[5], integer(rank)};
+        extents.resize(4);
+        part.insert(part.end(), extents.begin(), extents.end());
+        adopt(array.memory, {extents.end() - rank, extents.end()},
+              call(Call::call_clone_part, part, Scalar::i64));
     }
 
     void refuse(const Op& first, const Op& second) {
@@ -94,14 +140,16 @@ class Separator : public Rewriter {
                second.where});
     }
 
-    std::set<MemoryId> written;
+    const WrittenParameters& parameters;
+    const std::set<MemoryId>& written;
     std::vector<Op> passed; ///< Those of one call.
 };
 
 } // namespace
 
 void separate_arguments(Symbols& symbols, Function& host) {
-    Separator(symbols, WrittenParameters(symbols, host).found).run(host.body);
+    const WrittenParameters parameters(symbols, host);
+    Separator(symbols, parameters).run(host.body);
 }
 
 } // namespace bacon::passes

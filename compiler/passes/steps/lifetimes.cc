@@ -30,8 +30,10 @@ void mark_lifetimes_in(Builder& builder, Region& region) {
                              if (op.code == Opcode::launch) {
                                  // The launch still has them, and knows that nothing else will.
                                  release();
+                                 const Call end = op.has(Origin::part) ? Call::call_end_part
+                                                                       : Call::call_end_step;
                                  builder.append(std::move(op));
-                                 builder.call(Call::call_end_step, Values{});
+                                 builder.call(end, Values{});
                                  continue;
                              }
                              for (Region& inner : op.regions) mark_lifetimes_in(builder, inner);

@@ -16,7 +16,8 @@ void separate_arguments(ir::Symbols& symbols, ir::Function& host);
 
 /// Makes a view of each array that SETUP picks at run time, and so lets launches name theirs.
 /// Ensures: no launch writes an array that it also has under another name.
-void make_views(ir::Symbols& symbols, ir::Function& host, Diagnostics& diagnostics);
+void make_views(ir::Symbols& symbols, ir::Function& host, bool has_slices,
+                Diagnostics& diagnostics);
 
 /// Inlines steps into those that read their results, and merges siblings.
 /// Requires: every access names its memory.
@@ -24,6 +25,13 @@ void fuse_steps(ir::Symbols& symbols, ir::Function& host, Context& context);
 
 /// Says of each array that still passes between launches why it does, and how.
 void explain_intermediates(const ir::Symbols& symbols, const ir::Function& host, Context& context);
+
+/// Whether a launch divides its third axis in two, and is slower for the analyses not seeing that.
+[[nodiscard]] bool gains_from_unfolding(const ir::Symbols& symbols, const ir::Op& launch);
+
+/// Has the host choose, for each such launch, a loop of launches in its place: one for each
+/// quotient.
+void unfold_batches(ir::Symbols& symbols, ir::Function& host, Notes& notes);
 
 /// Releases each array at its last use, and has each launch end before SETUP goes on.
 void mark_lifetimes(ir::Symbols& symbols, ir::Function& host);

@@ -10,6 +10,8 @@ using namespace ir;
 
 namespace {
 
+/// A line buffer has no more dimensions than a range.
+constexpr int highest_buffered_rank = 3;
 /// Up to this extent, a line buffer is as wide as its array. <Bacon/detail/Reach.hh> has it too.
 constexpr int longest_whole_extent = 64;
 
@@ -38,7 +40,9 @@ class ReachFinder {
         if (!can_wait || !found.has_provable_checks) return;
         for (const Values& check : checks) host.call(Call::reach_check, check);
         for (const auto& [array, indices] : found.outputs) {
-            if (symbols.memory(array).parameter >= 0 || indices.empty()) continue;
+            if (symbols.memory(array).parameter >= 0 || indices.empty() ||
+                std::ssize(indices) > highest_buffered_rank)
+                continue;
             Values pairs;
             for (const OwnIndex& own : indices)
                 pairs.insert(pairs.end(),
@@ -98,7 +102,8 @@ class ReachFinder {
     void note_read(const Op& load) {
         const Memory memory = symbols.memory(load.memory);
         if (memory.space != Space::global || memory.parameter >= 0 || memory.rank == 0 ||
-            !memory.choices.empty() || unseen.contains(load.memory))
+            memory.rank > highest_buffered_rank || !memory.choices.empty() ||
+            unseen.contains(load.memory))
             return;
         std::vector<Node>& indices = reads[load.memory];
         indices.resize(load.rank);

@@ -14,7 +14,8 @@ namespace {
 
 class ViewMaker : public Rewriter {
   public:
-    ViewMaker(Symbols& symbols, const Function& host) : Rewriter(symbols), pointees(symbols, host) {
+    ViewMaker(Symbols& symbols, const Function& host, bool has_slices)
+        : Rewriter(symbols), has_slices(has_slices), pointees(symbols, host) {
         for (MemoryId id{0}; id.index < std::ssize(symbols.memories); ++id.index) {
             if (symbols.memory(id).space == Space::global && symbols.memory(id).parameter >= 0)
                 lineage.arrays.push_back(id);
@@ -76,7 +77,8 @@ class ViewMaker : public Rewriter {
                std::ranges::all_of(targets.memories, [&](MemoryId id) {
                    const Memory& first = symbols.memory(*targets.memories.begin());
                    const Memory& memory = symbols.memory(id);
-                   return memory.space == Space::global && memory.rank == first.rank &&
+                   return memory.space == Space::global &&
+                          (has_slices || memory.rank == first.rank) &&
                           memory.element_bytes == first.element_bytes;
                });
     }
@@ -87,7 +89,11 @@ class ViewMaker : public Rewriter {
         for (std::size_t i = 0, count = values.size(); i < count; ++i) {
             const analysis::Targets targets = pointees.of(values[i]);
             if (!suits_a_view(targets)) continue;
-            const Memory model = symbols.memory(*targets.memories.begin());
+            const auto [lowest, highest] = std::ranges::minmax(
+                targets.memories, {}, [&](MemoryId id) { return symbols.memory(id).rank; });
+            const bool has_many_ranks = symbols.memory(lowest).rank != symbols.memory(highest).rank;
+            const Memory model =
+                symbols.memory(has_many_ranks ? highest : *targets.memories.begin());
             Join join{
                 i,
                 symbols.add({.name = symbols.names.contains(values[i]) ? symbols.names.at(values[i])
@@ -96,6 +102,7 @@ class ViewMaker : public Rewriter {
                              .element_bytes = model.element_bytes,
                              .rank = model.rank,
                              .is_view = true,
+                             .has_many_ranks = has_many_ranks,
                              .where = model.where}),
                 values[i], symbols.new_value(Scalar::i64)};
             values[i] = join.share;
@@ -109,12 +116,15 @@ class ViewMaker : public Rewriter {
         return joins;
     }
 
-    [[nodiscard]] Values extents_of(MemoryId memory) {
-        if (declared.contains(memory)) return declared.at(memory);
-        Values extents;
-        for (int i = 0; i < symbols.memory(memory).rank; ++i)
+    /// With 1s in front, for the dimensions that only the view has.
+    [[nodiscard]] Values extents_of(MemoryId memory, MemoryId view) {
+        const int rank = symbols.memory(memory).rank;
+        Values extents(symbols.memory(view).rank - rank, integer(1));
+        for (int i = 0; i < rank; ++i)
             extents.push_back(
-                emit({.code = Opcode::extent, .memory = memory, .number = i}, Scalar::i32));
+                declared.contains(memory)
+                    ? declared.at(memory)[i]
+                    : emit({.code = Opcode::extent, .memory = memory, .number = i}, Scalar::i32));
         return extents;
     }
 
@@ -135,7 +145,8 @@ class ViewMaker : public Rewriter {
             const Array array = array_with(operands[join.position], join.view);
             lineage.joins[join.view].sources.push_back(array.memory);
             operands[join.position] = call(Call::array_share, array.memory, {}, Scalar::i64);
-            for (const Value extent : extents_of(array.memory)) operands.push_back(extent);
+            for (const Value extent : extents_of(array.memory, join.view))
+                operands.push_back(extent);
             if (join.exists) operands.push_back(array.exists);
         }
     }
@@ -182,7 +193,8 @@ class ViewMaker : public Rewriter {
         };
         const auto share_first = share(sides[0]);
         join.share = branch(condition, share_first, share(sides[1])).front();
-        const std::array extents{extents_of(sides[0].memory), extents_of(sides[1].memory)};
+        const std::array extents{extents_of(sides[0].memory, join.view),
+                                 extents_of(sides[1].memory, join.view)};
         for (std::size_t i = 0; i < join.extents.size(); ++i)
             join.extents[i] = select(condition, extents[0][i], extents[1][i]);
         if (join.exists) join.exists = select(condition, sides[0].exists, sides[1].exists);
@@ -207,6 +219,7 @@ class ViewMaker : public Rewriter {
         return true;
     }
 
+    bool has_slices;
     analysis::Pointees pointees;
     std::map<Value, Array> arrays; ///< By id.
     std::map<MemoryId, Values> declared;
@@ -255,8 +268,8 @@ class LostIds {
 
 } // namespace
 
-void make_views(Symbols& symbols, Function& host, Diagnostics& diagnostics) {
-    ViewMaker views(symbols, host);
+void make_views(Symbols& symbols, Function& host, bool has_slices, Diagnostics& diagnostics) {
+    ViewMaker views(symbols, host, has_slices);
     views.run(host.body);
     LostIds(symbols, host, views, diagnostics).search(host.body, 0);
     if (views.lineage.joins.empty()) return;
