@@ -78,12 +78,17 @@ bacon_workload(scene_tracer KERNELS ../examples/scene_tracer/SceneTracer.bc
                FLAGS ${native} -ffast-math LIBRARIES embree3)
 bacon_workload(small_calls KERNELS small_calls/SmallCalls.bc FLAGS ${native})
 bacon_workload(streams KERNELS streams/Streams.bc FLAGS ${native})
+bacon_workload(tensors KERNELS tensors/Tensors.bc FLAGS ${native} LIBRARIES bench_tensors_without)
 
 add_library(bench_rays_without STATIC)
 bacon_add_kernels(bench_rays_without rays/NoPackets.bc OPTIONS --disable=packets)
 bacon_add_kernels(bench_rays_without rays/NoSquares.bc OPTIONS --disable=squares)
 target_sources(bench_headers PRIVATE bench_rays_without_kernels/gen/NoPackets.hh
                                      bench_rays_without_kernels/gen/NoSquares.hh)
+
+add_library(bench_tensors_without STATIC)
+bacon_add_kernels(bench_tensors_without tensors/NoBatches.bc OPTIONS --disable=batches)
+target_sources(bench_headers PRIVATE bench_tensors_without_kernels/gen/NoBatches.hh)
 
 # These run on any x86-64 machine.
 bacon_workload(clblast KERNELS products/Products.bc LIBRARIES clblast)
