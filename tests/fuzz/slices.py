@@ -1,4 +1,4 @@
-"""Kernels that take slices of arrays of any rank, some of which overlap, and ranges of four axes."""
+"""Kernels that take slices of arrays, some of which overlap, and have up to four axes."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ INDICES = ["$batch", "$dep", "$row", "$col"]
 
 @dataclass(frozen=True)
 class View:
-    """All of one rank have the same extents, so two of them are the same or have nothing in common.
+    """All of one rank have the same extents, so two are the same or have nothing in common.
 
     A flat one has all the elements of a view of its rank.
     """
@@ -58,7 +58,8 @@ class Slicer:
         for size in SIZES[-whole.rank:-rank]:
             index = self.pick("0", f"{size} - 1", f"inner % {size}",
                               *[f"{index} % {size}" for index in indices])
-            text += f".slice({'inner' if self.draft.may_fault and self.draft.chance(0.1) else index})"
+            may_stray = self.draft.may_fault and self.draft.chance(0.1)
+            text += f".slice({'inner' if may_stray else index})"
         return View(text, rank)
 
     def any_shape(self, rank: int, *indices: str) -> View:
@@ -83,7 +84,8 @@ class Slicer:
     def rebinding(self) -> None:
         rank = self.rank()
         a, b = self.name(self.view(rank)), self.name(self.view(rank))
-        self.lines.append(line(self.pick("", "if (inner & 1) ") + "# = #;", a.text, self.view(rank).text))
+        condition = self.pick("", "if (inner & 1) ")
+        self.lines.append(line("## = #;", condition, a.text, self.view(rank).text))
         self.lines.append(line("for (int round = 0; round < inner % 4; ++round) {\n#swap(#, #);\n}",
                                self.update(a, b, self.view(rank, "round")), a.text, b.text))
 
@@ -109,11 +111,12 @@ class Slicer:
                 [self.pick(index, index, f"max({index} - 1, 0)", f"({index} + 1) % {size}")
                  for index, size in zip(INDICES[-kept:], SIZES[-kept:])])
 
-        value = " + ".join(nearby(self.draft.random.randint(1, rank)) for _ in range(self.pick(1, 2, 3)))
+        value = " + ".join(nearby(self.draft.random.randint(1, rank))
+                           for _ in range(self.pick(1, 2, 3)))
         if rank == 4 and self.draft.chance(0.5):
             shared = self.view(4).at(["$batch", "k", "$row", "$col"])
-            value = f"[&] {{ auto sum = +{nearby(1)}; for (int k = 0; k < deep; ++k) sum += {shared}; " \
-                    "return sum; }()"
+            value = f"[&] {{ auto sum = +{nearby(1)}; " \
+                    f"for (int k = 0; k < deep; ++k) sum += {shared}; return sum; }}()"
         target = made.own
         if rank > 1 and self.draft.chance(0.5):
             target = self.pick(View(f"{made.text}.slice({indices[0]})", rank - 1),
@@ -123,21 +126,33 @@ class Slicer:
         self.lines.append(step(sizes, line("# = #;", target, value)))
         self.pool.append(made)
 
+    def flat_map(self) -> None:
+        """Fills all of a new array, or all but one end."""
+        rank = self.rank()
+        made = View(self.draft.fresh("a"), rank)
+        self.lines.append(node(None, "# #;\n", self.type(made), made.at(SIZES[-rank:])))
+        fewer, shift = self.pick((0, 0), (0, 0), (1, 0), (1, 1))
+        self.lines.append(step([f"{made.text}.flat().size - {fewer}"], line(
+            "#.flat()[$x + #] # #.flat()[$x];", made.text, shift, self.pick("=", "=", "+="),
+            self.view(rank).text)))
+        self.pool.append(made)
+
     def call(self) -> None:
         """What it reads may overlap what it writes, and is then as it was before the call."""
         to, source = self.any_shape(self.rank()), self.any_shape(self.rank())
         name = self.draft.fresh("called", at_file_scope=True)
         far = [f"({size} - 1 - $col % {size})" for size in SIZES[-source.rank:]]
         self.draft.declarations.append(node(
-            None, "kernel void #(# from, # to, int batch, int deep, int rows, int cols)\n{\n#}\n", name,
-            self.type(source), self.type(to), step(SIZES[-to.rank:], line(
+            None, "kernel void #(# from, # to, int batch, int deep, int rows, int cols)\n{\n#}\n",
+            name, self.type(source), self.type(to), step(SIZES[-to.rank:], line(
                 "# += #;", View("to", to.rank, to.is_flat).own,
                 View("from", source.rank, source.is_flat).at(far)))))
         self.lines.append(line("#(#, #, #);", name, source.text, to.text, ", ".join(SIZES)))
 
     def reduction(self) -> None:
         view = self.any_shape(self.rank())
-        self.lines.append(step(SIZES[-view.rank:], line("@reduce total += # > 1 ? $x : 3;", view.own)))
+        self.lines.append(step(SIZES[-view.rank:],
+                               line("@reduce total += # > 1 ? $x : 3;", view.own)))
 
     def on_the_host(self) -> None:
         view = self.any_shape(self.rank())
@@ -148,8 +163,9 @@ class Slicer:
 def slices(draft: Draft) -> None:
     made = Slicer(draft)
     for _ in range(draft.random.randint(2, 6)):
-        draft.weighted((2, made.handle), (1.5, made.rebinding), (2, made.in_place), (4, made.new_array),
-                       (2, made.call), (1, made.reduction), (1, made.on_the_host))()
+        draft.weighted((2, made.handle), (1.5, made.rebinding), (2, made.in_place),
+                       (4, made.new_array), (1, made.flat_map), (2, made.call),
+                       (1, made.reduction), (1, made.on_the_host))()
     seen = draft.array_parameter("out", INT, "1")
     draft.setup += [*made.lines, line("#[0] = total;", seen.name)]
     result = draft.pick(made.pool[-1], made.any_shape(made.rank()))

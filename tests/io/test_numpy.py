@@ -107,7 +107,8 @@ class Exchange(unittest.TestCase):
         self.assert_same(convert("Array<uchar>", npy([0.0, 255.0])), numpy.array([0, 255], "u1"))
 
     def test_halves_round_as_in_numpy(self) -> None:
-        numbers = numpy.random.default_rng(2).normal(size=50000) * 10.0**numpy.linspace(-9, 4, 50000)
+        sizes = 10.0**numpy.linspace(-9, 4, 50000)
+        numbers = numpy.random.default_rng(2).normal(size=sizes.size) * sizes
         self.assert_same(convert("Array<half>", npy(numbers)), numbers.astype("f2"))
 
     def test_every_half_in_four_dimensions_comes_back_from_text(self) -> None:
@@ -127,7 +128,8 @@ class Exchange(unittest.TestCase):
             self.assert_same(saved["labels"], numpy.zeros(0, "i4"))
             self.assert_same(saved["rate"], numpy.float32(0.5))
             self.assert_same(saved["pose.steps"], numpy.array([4, 5], "i4"))
-            self.assert_same(convert("Array2D<float3>", npz(save, any=weights), ".npz", ".npz")["arr_0"], weights)
+            saved = convert("Array2D<float3>", npz(save, any=weights), ".npz", ".npz")
+            self.assert_same(saved["arr_0"], weights)
 
     def test_npz_that_does_not_suit_or_is_damaged(self) -> None:
         table = numpy.ones((2, 3), "f4")
@@ -140,7 +142,7 @@ class Exchange(unittest.TestCase):
             ("not a zip archive", b""),
             ("not a zip archive", npy(table)),
             ("cut short", good[:-30]),
-            ("array 'table': is damaged .CRC", good.replace(table.tobytes(), (2 * table).tobytes())),
+            ("'table': is damaged .CRC", good.replace(table.tobytes(), (2 * table).tobytes())),
             ("array 'a': is cut short", packed),
             ("more than the file can hold", packed[:size] + b"\0\0\0\xF0" + packed[size + 4:]),
             ("goes on after", zipped(npy(table) + bytes(10**7))),

@@ -19,6 +19,7 @@ struct Span {
         return std::tie(a.first, a.end) < std::tie(b.first, b.end);
     }
 };
+/// One span for each axis, or one for all of the elements in a row.
 using Box = std::vector<Span>;
 using Bytes = std::uint64_t;
 /// Which bytes of each element of a box an instance has stored.
@@ -62,11 +63,12 @@ class Coverage {
     void note(const Op& access, Stored& stored) {
         if (std::ranges::count(memories_behind(symbols, access.memory), declaration.memory) == 0)
             return;
-        const Address address = address_of(access);
-        const Bytes bytes =
-            address.extents == declaration.operands && access.memory == declaration.memory
-                ? bytes_of(access)
-                : 0;
+        const Address address = access.rank > 0 ? address_of(access) : as_flat(address_of(access));
+        const bool has_own_shape = address.extents == declaration.operands ||
+                                   (access.rank == 0 && !address.indices.empty());
+        const Bytes bytes = has_own_shape && access.memory == declaration.memory
+                                ? bytes_of(access, address.offset)
+                                : 0;
         Box box;
         for (const Value index : address.indices) box.push_back({index});
         if (access.code == Opcode::store) {
@@ -74,8 +76,10 @@ class Coverage {
             return;
         }
         const auto covers = [&](const auto& entry) {
+            if (entry.first.size() != box.size()) return false;
             for (std::size_t i = 0; i < box.size(); ++i) {
-                if (entry.first[i] != box[i] && entry.first[i] != whole(i)) return false;
+                if (entry.first[i] != box[i] && (is_flat(box) || entry.first[i] != whole(i)))
+                    return false;
             }
             return (bytes & ~entry.second) == 0;
         };
@@ -83,12 +87,30 @@ class Coverage {
             access.code != Opcode::load || bytes == 0 || std::ranges::none_of(stored, covers);
     }
 
+    /// With an index among all of the elements, if the offset was made of one.
+    [[nodiscard]] Address as_flat(Address address) const {
+        const Op* product = strides.definitions.of(address.offset, Opcode::multiply);
+        const Op* index = product != nullptr
+                              ? strides.definitions.of(product->operands[0], Opcode::convert)
+                              : nullptr;
+        if (index == nullptr || symbols.type(index->operands[0]) != Scalar::i32 ||
+            symbols.type(address.offset) != Scalar::i64 ||
+            symbols.integer(product->operands[1]) !=
+                symbols.memory(declaration.memory).element_bytes)
+            return address;
+        return {.offset = zero, .indices = index->operands};
+    }
+
+    [[nodiscard]] bool is_flat(const Box& box) const {
+        return box.size() != declaration.operands.size();
+    }
+
     [[nodiscard]] Span whole(std::size_t axis) const { return {zero, declaration.operands[axis]}; }
 
     /// Constant indices may between them fill a short axis.
     void add(Stored& stored, const Box& box, Bytes bytes) {
         stored[box] |= bytes;
-        for (std::size_t axis = 0; axis < box.size(); ++axis) {
+        for (std::size_t axis = 0; axis < box.size() && !is_flat(box); ++axis) {
             const std::int64_t length = symbols.integer(declaration.operands[axis]).value_or(0);
             if (box[axis].end || !symbols.constant(box[axis].first) || length <= 0) continue;
             Box other = box;
@@ -118,8 +140,8 @@ class Coverage {
         }
     }
 
-    [[nodiscard]] Bytes bytes_of(const Op& access) const {
-        const auto offset = symbols.integer(access.operands.front());
+    [[nodiscard]] Bytes bytes_of(const Op& access, Value in_element) const {
+        const auto offset = symbols.integer(in_element);
         if (!offset || *offset < 0 || *offset >= 64) return 0;
         const Type type = accessed_type(symbols, access);
         const int bytes = type.scalar_bytes() * (type.width == 3 ? 4 : type.width);
@@ -184,6 +206,7 @@ std::optional<Filled> over_range(Builder& b, const Launch& launch, const analysi
 
 bool is_everything(const Symbols& symbols, const Launch& launch, const Filled& filled,
                    const Op& declaration) {
+    if (filled.box.size() != declaration.operands.size()) return false;
     for (std::size_t i = 0; i < filled.box.size(); ++i) {
         if (filled.shifts[i] != 0 || symbols.integer(filled.box[i].first) != 0 ||
             filled.box[i].end != declaration.operands[i])
@@ -196,9 +219,23 @@ bool is_everything(const Symbols& symbols, const Launch& launch, const Filled& f
     return true;
 }
 
-void announce(Builder& b, const Launch& launch, const Filled& filled, MemoryId array) {
+void announce(Builder& b, const Launch& launch, Filled filled, const Op& declaration) {
     Value runs = b.boolean(true);
     for (const Value size : launch.sizes) runs = b.both(runs, b.less(b.integer(0), size));
+    if (filled.box.size() != declaration.operands.size()) {
+        // Elements in a row make a box only if they are all of them.
+        const auto shifted = [&](Value end) {
+            return b.add(b.convert(end, Scalar::i64), b.integer(filled.shifts[0], Scalar::i64));
+        };
+        const Value count =
+            b.divide(b.bytes_of(declaration.memory, declaration.operands),
+                     b.integer(b.symbols.memory(declaration.memory).element_bytes, Scalar::i64));
+        runs = b.both(runs, b.both(b.equal(shifted(filled.box[0].first), b.zero(Scalar::i64)),
+                                   b.equal(shifted(filled.box[0].end), count)));
+        filled = {.shifts = std::vector<std::int64_t>(declaration.operands.size())};
+        for (const Value extent : declaration.operands)
+            filled.box.push_back({b.integer(0), extent});
+    }
     b.when(runs, [&] {
         Values ends;
         for (std::size_t i = 0; i < filled.box.size(); ++i) {
@@ -208,7 +245,7 @@ void announce(Builder& b, const Launch& launch, const Filled& filled, MemoryId a
         }
         b.append({.code = Opcode::runtime,
                   .operands = ends,
-                  .memory = array,
+                  .memory = declaration.memory,
                   .attribute = Call::call_will_overwrite});
     });
 }
@@ -238,15 +275,14 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
         });
         if (candidates.empty()) return;
         if (!is_new)
-            return builder.extend(
-                host.before, [&] { announce(builder, launch, candidates.front(), op.memory); });
+            return builder.extend(host.before,
+                                  [&] { announce(builder, launch, candidates.front(), op); });
         op.skips_zeroing = launch.new_arrays.at(op.memory) &&
                            std::ranges::any_of(candidates, [&](const Filled& filled) {
                                return is_everything(symbols, launch, filled, op);
                            });
         if (!op.skips_zeroing)
-            builder.extend(host.before,
-                           [&] { announce(builder, launch, candidates.front(), op.memory); });
+            builder.extend(host.before, [&] { announce(builder, launch, candidates.front(), op); });
         context.notes.add(op.where, op.skips_zeroing ? Note::not_zeroed : Note::border_zeroed,
                           symbols.memory(op.memory).name);
     });

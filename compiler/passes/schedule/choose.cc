@@ -164,6 +164,7 @@ void Chooser::choose_lane_count() {
         if (is_construct(op) && op.code == Opcode::loop && schedule.vectorises)
             is_plain &= !model.diverges(op);
         if (is_pure(op)) is_plain &= analysis::cost_of(symbols, op) <= analysis::cost_of_a_division;
+        is_plain &= op.code != Opcode::from_half; // Halves take the room of floats once read.
         if (!is_access(op) || strides.dependence.of(op) == 0) return;
         const bool moves_data = op.code == Opcode::load || op.code == Opcode::store;
         is_plain &= moves_data && (!schedule.vectorises || model.is_dense(op));

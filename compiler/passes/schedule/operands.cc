@@ -74,6 +74,7 @@ class Finder {
         std::set<Value> derived{load.result()};
         std::set<Value> used;
         bool costs_something = false;
+        Type held = symbols.type(load.result());
         walk(loop, [&](const Op& op) {
             const auto is_derived = [&](Value value) { return derived.contains(value); };
             const auto is_known = [&](Value value) {
@@ -86,10 +87,11 @@ class Finder {
                 return void(
                     std::ranges::copy_if(op.operands, std::inserter(used, used.end()), is_derived));
             derived.insert(op.result());
+            if (op.code == Opcode::from_half) held = Scalar::f32;
             costs_something |= op.code != Opcode::convert && op.code != Opcode::negate;
         });
         const bool suits = schedule.row_axis && costs_something && used.size() == 1 &&
-                           symbols.type(*used.begin()) == symbols.type(load.result());
+                           symbols.type(*used.begin()) == held;
         return suits ? *used.begin() : load.result();
     }
 
