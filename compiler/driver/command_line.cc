@@ -76,6 +76,7 @@ po::options_description options_of(Request& request) {
         add("depfile", po::value(&request.depfile));
         add("check", po::bool_switch(&request.check_only));
         add("plugin", po::bool_switch(&request.plugin));
+        add("print-plugin", "");
         add("ccflags", "");
         add("cflags", "");
         add("ldflags", po::bool_switch(&request.link_flags));
@@ -124,6 +125,7 @@ Request parse_command_line(std::vector<std::string> words) {
         throw std::runtime_error(std::string(error.what()) + "; see bacon --help");
     }
 
+    if (given.count("print-plugin")) request.action = Action::plugin;
     request.compile_flags = given.count("ccflags") || given.count("cflags");
     if (request.compile_flags || request.link_flags) request.action = Action::flags;
     if (given.count("help")) {

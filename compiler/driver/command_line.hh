@@ -6,7 +6,7 @@ namespace bacon::driver {
 
 /// What the user typed.
 struct Request {
-    enum class Action { compile, run, devices, flags, version, help, usage };
+    enum class Action { compile, plugin, run, devices, flags, version, help, usage };
     Action action = Action::compile;
     Options options;
     std::vector<std::string> sources;
@@ -15,7 +15,7 @@ struct Request {
     std::string cpu = "all"; ///< Which processors get machine code.
     bool check_only = false;
     bool explain = false;
-    bool plugin = false; ///< Also write Foo.so, as `run` would load it. For Bacon's own tests.
+    bool plugin = false; ///< Also write Foo.plugin. For Bacon's own tests.
 
     bool compile_flags = false;
     bool link_flags = false;
@@ -23,6 +23,13 @@ struct Request {
     std::vector<std::string> run_words; ///< `[KERNEL] NAME=VALUE ...`
     bool time = false;
     bool mpi = false;
+
+    /// The `KERNEL` of those words, or nothing.
+    [[nodiscard]] std::string named_kernel() const {
+        const bool is_named =
+            !run_words.empty() && run_words.front().find('=') == std::string::npos;
+        return is_named ? run_words.front() : "";
+    }
 };
 
 /// Throws if the words make no sense.

@@ -1,8 +1,6 @@
 #include "driver/compile.hh"
 
-#include "driver/machine_code.hh"
 #include "frontend/frontend.hh"
-#include "messages/diagnostics.hh"
 #include "passes/pipeline.hh"
 
 #include <iostream>
@@ -18,39 +16,42 @@ void mark_written_parameters(ir::Signature& signature, const ir::Program& progra
     }
 }
 
-struct Compiled {
-    std::vector<ir::Program> programs; ///< Of the kernels that drew no error.
-    std::string explanation;
-};
+/// `bacon run` calls one kernel. If it cannot tell which, it only shows their signatures.
+bool is_needed(const ir::Kernel& kernel, const ir::Module& module, const Request& request) {
+    if (request.action != Request::Action::run || !kernel.is_public) return true;
+    if (!request.named_kernel().empty()) return kernel.name == request.named_kernel();
+    return std::ranges::count(module.kernels, true, &ir::Kernel::is_public) == 1;
+}
 
-Compiled run_passes(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
-    Compiled compiled;
+void run_passes(Compilation& compilation, const Request& request) {
+    ir::Module& module = compilation.module;
     for (ir::Kernel& kernel : module.kernels) {
-        Context context{options, diagnostics, std::cerr};
+        if (!is_needed(kernel, module, request)) continue;
+        Context context{request.options, compilation.diagnostics, std::cerr};
         std::optional<ir::Program> program = passes::compile(kernel, context);
         if (!program) continue;
         mark_written_parameters(kernel.signature, *program);
-        compiled.programs.push_back(std::move(*program));
-        compiled.explanation += context.notes.render(module.files);
+        compilation.programs.push_back(std::move(*program));
+        compilation.explanation += context.notes.render(module.files);
     }
-    return compiled;
 }
 
 } // namespace
 
 std::optional<Compilation> compile(const std::string& source, const Request& request) {
-    Diagnostics diagnostics;
-    auto [module, files_read] = frontend::translate(source, request.options, diagnostics);
-    const Compiled compiled =
-        module ? run_passes(*module, request.options, diagnostics) : Compiled{};
-    fmt::print(stderr, "{}", diagnostics.render());
-    if (!module || diagnostics.has_errors()) return std::nullopt;
-
-    if (request.explain) fmt::print("{}", compiled.explanation);
-    emit::Implementation implementation =
-        emit::implement(compiled.programs, make_machine_code(compiled.programs, *module, request),
-                        module->files, request.options);
-    return Compilation{std::move(*module), std::move(implementation), std::move(files_read)};
+    Compilation compilation;
+    auto [module, files_read, paths_tried] =
+        frontend::translate(source, request.options, compilation.diagnostics);
+    if (module) {
+        compilation.module = std::move(*module);
+        compilation.files_read = std::move(files_read);
+        compilation.paths_tried = std::move(paths_tried);
+        run_passes(compilation, request);
+    }
+    fmt::print(stderr, "{}", compilation.diagnostics.render());
+    if (compilation.diagnostics.has_errors()) return std::nullopt;
+    if (request.explain) fmt::print("{}", compilation.explanation);
+    return compilation;
 }
 
 } // namespace bacon::driver

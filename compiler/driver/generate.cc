@@ -3,7 +3,7 @@
 #include "driver/compile.hh"
 #include "driver/files.hh"
 #include "driver/installation.hh"
-#include "driver/plugin.hh"
+#include "driver/machine_code.hh"
 #include "emit/wrapper/hidden_class.hh"
 #include "emit/wrapper/makefile.hh"
 #include "emit/wrapper/wrapper.hh"
@@ -57,7 +57,10 @@ std::string regeneration_rule(const Compilation& compilation, const Request& req
 void add_class(std::vector<OutputFile>& files, const Compilation& compilation,
                const Request& request) {
     const std::string stem = fs::path(request.output) / compilation.module.name;
-    const auto& [module, implementation, files_read] = compilation;
+    const ir::Module& module = compilation.module;
+    const emit::Implementation implementation = emit::implement(
+        compilation.programs, make_machine_code(compilation.programs, module, request),
+        module.files, request.options, [](std::size_t) { return emit::caller_of_method(); });
     emit::Wrapper wrapper = emit::wrap(module, implementation);
     files.push_back({stem + ".cc", std::move(wrapper.source)});
     files.push_back({stem + ".hh", std::move(wrapper.header)});
@@ -125,9 +128,9 @@ bool generate(const Request& request) {
     if (!request.depfile.empty())
         files.push_back({request.depfile, depfile_text(compilations, request)});
     if (request.plugin) {
-        for (const auto& [module, implementation, files_read] : compilations) {
-            files.push_back({folder / (module.name + ".so"),
-                             build_plugin(emit::wrap_as_plugin(module, implementation))});
+        for (const Compilation& compilation : compilations) {
+            files.push_back({folder / (compilation.module.name + ".plugin"),
+                             make_plugin(compilation.programs, compilation.module, request)});
         }
     }
     write_all_or_none(files);

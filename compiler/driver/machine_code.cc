@@ -1,10 +1,15 @@
 #include "driver/machine_code.hh"
 
 #include "big_stack.hh"
+#include "driver/installation.hh"
+#include "emit/wrapper/plugin.hh"
 #include "machine/directives.hh"
+#include "machine/link.hh"
 #include "machine/object.hh"
 #include "support/disk_cache.hh"
 #include "support/processor.hh"
+
+#include <fmt/ranges.h>
 
 #include <atomic>
 #include <future>
@@ -33,12 +38,20 @@ bool is_wanted(const emit::Processor& processor, const std::string& cpu) {
     return cpu == processor.name;
 }
 
-/// Nothing like `make` saves a plugin from being compiled again at every run.
-std::string cached_object(const emit::CpuSource& source) {
+/// The one whose architecture a plugin's host code has.
+const emit::Processor& hosting_processor(const std::string& cpu) {
+    for (const emit::Processor& processor : emit::processors)
+        if (is_wanted(processor, cpu == "host" || cpu == "none" ? "all" : cpu)) return processor;
+    throw std::runtime_error("without a C++ host, kernels run only on x86-64 and AArch64");
+}
+
+/// An edit often leaves most of a plugin's launches as they were.
+std::string cached_object(const machine::Unit& unit) {
+    const std::string flags = fmt::to_string(fmt::join(unit.flags, " "));
     const Bacon::detail::CacheEntry entry("objects",
-                                          {machine::describe_compiler(source), source.text});
+                                          {machine::compiler_version(), flags, unit.text});
     if (auto cached = entry.load()) return *cached;
-    std::string object = machine::compile_object(source);
+    std::string object = machine::compile_object(unit);
     entry.store([&] { return object; });
     return object;
 }
@@ -57,13 +70,12 @@ void run_side_by_side(const std::vector<std::function<void()>>& jobs) {
     for (std::future<void>& helper : helpers) helper.get();
 }
 
-} // namespace
-
-std::vector<std::vector<emit::MachineCode>>
-make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& module,
-                  const Request& request) {
+/// With no directives yet.
+std::vector<std::vector<emit::MachineCode>> sources_of(const std::vector<ir::Program>& programs,
+                                                       const ir::Module& module,
+                                                       const Request& request) {
     std::vector<std::vector<emit::MachineCode>> code(programs.size());
-    for (std::size_t i = 0; i < programs.size() && !request.check_only; ++i) {
+    for (std::size_t i = 0; i < programs.size(); ++i) {
         for (const emit::Processor& processor : emit::processors) {
             if (!is_wanted(processor, request.cpu)) continue;
             for (int launch = 0; launch < std::ssize(programs[i].launches); ++launch) {
@@ -75,19 +87,54 @@ make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& mo
             }
         }
     }
-    const bool is_plugin = request.plugin || request.action == Request::Action::run;
+    return code;
+}
+
+} // namespace
+
+std::vector<std::vector<emit::MachineCode>>
+make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& module,
+                  const Request& request) {
+    std::vector<std::vector<emit::MachineCode>> code = sources_of(programs, module, request);
     std::vector<std::function<void()>> jobs;
     for (std::vector<emit::MachineCode>& of_kernel : code) {
         for (emit::MachineCode& one : of_kernel) {
-            jobs.emplace_back([&one, is_plugin] {
+            jobs.emplace_back([&one, &request] {
+                const machine::Unit unit = machine::kernel_unit(one.source, true);
                 one.directives = machine::as_directives(
-                    is_plugin ? cached_object(one.source) : machine::compile_object(one.source),
+                    request.plugin ? cached_object(unit) : machine::compile_object(unit),
                     one.source);
             });
         }
     }
     run_side_by_side(jobs);
     return code;
+}
+
+std::string make_plugin(const std::vector<ir::Program>& programs, const ir::Module& module,
+                        const Request& request) {
+    const std::vector<std::vector<emit::MachineCode>> code = sources_of(programs, module, request);
+    std::vector<machine::KernelObject> kernels;
+    for (const std::vector<emit::MachineCode>& of_kernel : code) {
+        for (const emit::MachineCode& one : of_kernel) kernels.push_back({&one.source});
+    }
+    // The longest start first, so that the threads end together.
+    std::ranges::stable_sort(kernels, std::greater(),
+                             [](const auto& kernel) { return kernel.source->text.size(); });
+    std::string host;
+    std::vector<std::function<void()>> jobs{[&] {
+        const std::string source = emit::plugin_source(module, programs, code, request.options);
+        host = machine::compile_object(
+            machine::host_unit(source, hosting_processor(request.cpu), runtime_headers()));
+    }};
+    for (machine::KernelObject& kernel : kernels) {
+        // Beside a class, the objects with line tables are in the cache already.
+        jobs.emplace_back([&] {
+            kernel.bytes = cached_object(machine::kernel_unit(*kernel.source, request.plugin));
+        });
+    }
+    run_side_by_side(jobs);
+    return machine::link(host, kernels, emit::plugin_root).to_bytes();
 }
 
 } // namespace bacon::driver

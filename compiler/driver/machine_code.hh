@@ -5,9 +5,13 @@
 
 namespace bacon::driver {
 
-/// For each program, its code for each processor that `--cpu` asks for.
+/// For each program, its code for each processor that `--cpu` asks for, as a class holds it.
 [[nodiscard]] std::vector<std::vector<emit::MachineCode>>
 make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& module,
                   const Request& request);
+
+/// That code and the host's, as the bytes that a `Bacon::detail::Plugin` loads.
+[[nodiscard]] std::string make_plugin(const std::vector<ir::Program>& programs,
+                                      const ir::Module& module, const Request& request);
 
 } // namespace bacon::driver

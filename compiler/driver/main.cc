@@ -1,6 +1,7 @@
 #include "big_stack.hh"
 #include "driver/generate.hh"
 #include "driver/installation.hh"
+#include "driver/plugin.hh"
 #include "driver/run.hh"
 
 #include <fmt/format.h>
@@ -22,10 +23,17 @@ void print_flags(const Request& request) {
     fmt::print("{}\n", flags);
 }
 
+bool print_plugin(const Request& request) {
+    const std::optional<Plugin> plugin = plugin_for(request);
+    if (plugin) fmt::print("{}", plugin->bytes);
+    return plugin.has_value();
+}
+
 bool obey(const Request& request) {
     using enum Request::Action;
     switch (request.action) {
     case compile: return generate(request);
+    case plugin: return print_plugin(request);
     case run: run_kernel(request); return false;
     case devices: list_devices();
     case flags: print_flags(request); return true;
@@ -41,8 +49,6 @@ bool obey(const Request& request) {
 
 int main(int count, char** words) {
     using namespace bacon::driver;
-    std::signal(SIGCHLD,
-                SIG_DFL); // If our parent ignores it, we could not wait for the C++ compiler.
     std::signal(SIGXFSZ, SIG_IGN); // A write past `ulimit -f` then fails, as on a full disk.
     try {
         const Request request = parse_command_line({words + 1, words + count});

@@ -1,93 +1,113 @@
 #include "driver/plugin.hh"
 
+#include "driver/compile.hh"
 #include "driver/files.hh"
 #include "driver/installation.hh"
-#include "emit/quote.hh"
-#include "emit/wrapper/makefile.hh"
+#include "driver/machine_code.hh"
+#include "machine/object.hh"
+#include "support/digest.hh"
 #include "support/disk_cache.hh"
+#include "support/processor.hh"
+#include "support/records.hh"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <set>
 
 namespace bacon::driver {
 namespace {
 
 namespace fs = std::filesystem;
+using Bacon::detail::CacheEntry;
+using Bacon::detail::digest;
+using Bacon::detail::RecordReader;
+using Bacon::detail::RecordWriter;
 
-constexpr off_t ample_bytes = 16 << 20;
-/// What a kernel's machine code may call, beyond the runtime that loads it.
-constexpr const char* maths_libraries = "-Wl,--as-needed -lsleef -lm";
-
-std::string environment(const char* name, const std::string& otherwise = "") {
-    const char* value = std::getenv(name);
-    return value && *value ? value : otherwise;
-}
-
-/// As in make, `$CXX` and `$CXXFLAGS` are shell words.
-std::string compiler_command() {
-    const std::string flags =
-        fmt::format("-shared -w -I{} {}", emit::shell_word(runtime_headers().string()),
-                    environment("CXXFLAGS"));
-    return environment("CXX", "c++") + " " + emit::compile_flags(flags);
-}
-
-std::string headers_text() {
-    std::set<fs::path> headers;
-    for (const auto& entry : fs::recursive_directory_iterator(runtime_headers())) {
-        if (entry.is_regular_file()) headers.insert(entry.path());
-    }
-    std::string text;
-    for (const fs::path& header : headers) text += read_file(header).value_or("");
+/// As `Diagnostics` has it. Nothing for a pipe, which can be read only once.
+std::optional<std::string> text_of(const std::string& path) {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    std::error_code ignored;
+    auto text = fs::is_regular_file(path, ignored) ? read_file(path) : std::nullopt;
+    if (text && text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
     return text;
 }
 
-/// For after a compiler has failed, and has removed its own files.
-void require_room_in(const fs::path& folder) {
-    const int trial = open((folder / "trial").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IWUSR);
-    const int error = trial < 0 ? errno : posix_fallocate(trial, 0, ample_bytes);
-    if (trial >= 0) close(trial);
-    if (error != ENOSPC && error != EDQUOT && error != EFBIG) return;
-    throw std::system_error(error, std::generic_category(),
-                            "there is no room to compile the kernel's wrapper in " +
-                                folder.parent_path().string() + " (TMPDIR)");
+/// What tells this build of Bacon from any other.
+std::string own_identity() {
+    std::string identity =
+        fmt::format("{} {} {}", machine::compiler_version(), fs::file_size(own_program()),
+                    fs::last_write_time(own_program()).time_since_epoch().count());
+    std::set<fs::path> headers;
+    for (const auto& entry : fs::recursive_directory_iterator(runtime_headers() / "Bacon/detail")) {
+        if (entry.is_regular_file()) headers.insert(entry.path());
+    }
+    for (const fs::path& header : headers) identity += read_file(header).value_or("");
+    return identity;
 }
 
-std::string compile(const std::string& command, const std::string& source) {
-    const HeldInterrupts held;
-    const fs::path parent = environment("TMPDIR", "/tmp");
-    std::string name = parent / "bacon-XXXXXX";
-    if (!mkdtemp(name.data())) {
-        throw std::system_error(errno, std::generic_category(),
-                                "cannot make a folder in " + parent.string() + " (TMPDIR)");
+CacheEntry entry_for(Request request) {
+    const std::string& source = request.sources.front();
+    request.output.clear();
+    RecordWriter words;
+    for (const std::string& word : words_to_repeat(request, source)) words.add_text(word);
+    words.add_number(request.action == Request::Action::run);
+    words.add_text(request.named_kernel());
+    words.add_number(Bacon::detail::processor_lanes());
+    return {"plugins", {own_identity(), words.bytes, text_of(source).value_or("")}};
+}
+
+std::string record_of(const Compilation& compilation, const std::string& plugin) {
+    RecordWriter records;
+    records.add_number(compilation.diagnostics.files().size());
+    for (const auto& [name, text] : compilation.diagnostics.files()) {
+        records.add_text(name);
+        records.add_text(digest({text}));
     }
-    const Removal folder(name);
-    write_all_or_none({{folder.path / "plugin.cc", source}});
-    // The compiler's own temporary files go there too, since it may be stopped.
-    if (run_interruptibly(
-            fmt::format("export TMPDIR={1}; {0} -o {1}/plugin.so {1}/plugin.cc {2} >&2", command,
-                        emit::shell_word(name), maths_libraries))) {
-        if (auto bytes = read_file(folder.path / "plugin.so")) return *bytes;
+    records.add_number(compilation.paths_tried.size());
+    for (const auto& [path, existed] : compilation.paths_tried) {
+        records.add_text(path);
+        records.add_number(existed);
     }
-    require_room_in(folder.path);
-    throw std::runtime_error(
-        fmt::format("'{}' did not compile the kernel's wrapper; CXX must name a C++17 compiler",
-                    environment("CXX", "c++")));
+    records.add_text(compilation.diagnostics.render());
+    records.add_text(compilation.explanation);
+    records.add_text(plugin);
+    return std::move(records.bytes);
+}
+
+/// Nothing if a file has changed, or if a new one would now be included in its place.
+std::optional<Plugin> replay(std::string_view record, const Request& request) {
+    RecordReader records(record);
+    Plugin plugin;
+    for (std::uint64_t left = records.number(); left > 0; --left) {
+        const auto text = text_of(plugin.files_read.emplace_back(records.text()));
+        if (!text || digest({*text}) != records.text()) return std::nullopt;
+    }
+    for (std::uint64_t left = records.number(); left > 0; --left) {
+        std::error_code ignored;
+        const bool exists = fs::exists(records.text(), ignored);
+        if (exists != (records.number() != 0)) return std::nullopt;
+    }
+    fmt::print(stderr, "{}", records.text());
+    const std::string explanation = records.text();
+    if (request.explain) fmt::print("{}", explanation);
+    plugin.bytes = records.text();
+    return plugin;
 }
 
 } // namespace
 
-std::string build_plugin(const std::string& source) {
-    const std::string command = compiler_command();
-    const Bacon::detail::CacheEntry entry("plugins", {command, headers_text(), source});
-    if (auto cached = entry.load()) return *cached;
-    std::string bytes = compile(command, source);
-    entry.store([&] { return bytes; });
-    return bytes;
+std::optional<Plugin> plugin_for(const Request& request) {
+    const CacheEntry entry = entry_for(request);
+    const bool needs_passes = request.options.verify || !request.options.print_after.empty();
+    if (const auto record = needs_passes ? std::nullopt : entry.load()) {
+        if (auto plugin = replay(*record, request)) return plugin;
+    }
+    const auto compilation = compile(request.sources.front(), request);
+    if (!compilation) return std::nullopt;
+    Plugin plugin{make_plugin(compilation->programs, compilation->module, request),
+                  compilation->files_read};
+    entry.store([&] { return record_of(*compilation, plugin.bytes); });
+    return plugin;
 }
 
 } // namespace bacon::driver

@@ -1,10 +1,8 @@
 #include "driver/run.hh"
 
-#include "driver/compile.hh"
 #include "driver/files.hh"
 #include "driver/installation.hh"
 #include "driver/plugin.hh"
-#include "emit/wrapper/wrapper.hh"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -41,13 +39,10 @@ void run_kernel(const Request& request) {
         throw std::runtime_error(
             "--mpi is missing, because MPI was not installed when Bacon was built");
     }
-    const std::string& source = request.sources.front();
-    const auto compilation = compile(source, request);
-    if (!compilation) return;
-    const std::string plugin =
-        build_plugin(emit::wrap_as_plugin(compilation->module, compilation->implementation));
-    std::vector<std::string> words{source, in_memory(plugin), request.output,
-                                   request.time ? "time" : ""};
+    const std::optional<Plugin> plugin = plugin_for(request);
+    if (!plugin) return;
+    std::vector<std::string> words{request.sources.front(), in_memory(plugin->bytes),
+                                   request.output, request.time ? "time" : ""};
     words.insert(words.end(), request.run_words.begin(), request.run_words.end());
     become_helper(helper, std::move(words));
 }

@@ -16,8 +16,8 @@ namespace {
 
 constexpr int largest_stack_variable = 16384;
 
-/// C++ for a part of an object.
-std::string follow(std::string object, const Path& path) {
+std::string part_in_method(int parameter, const Path& path) {
+    std::string object = parameter == Caller::result ? "result" : format("argument{}", parameter);
     for (const PathStep& member : path) {
         if (member.is_hidden) object = format("::Bacon::detail::Trees::view({})", object);
         object += "." + member.name;
@@ -27,10 +27,10 @@ std::string follow(std::string object, const Path& path) {
 
 class HostPrinter : public Printer {
   public:
-    HostPrinter(const Program& program, std::string tables, const std::vector<std::string>& files,
-                bool is_oracle)
+    HostPrinter(const Program& program, std::string tables, const Caller& caller,
+                const std::vector<std::string>& files, bool is_oracle)
         : Printer(program.kernel.symbols, program.kernel.host, files), program(program),
-          tables(std::move(tables)), is_oracle(is_oracle) {
+          tables(std::move(tables)), caller(caller), is_oracle(is_oracle) {
         walk(function.body, [&](const Op& op) {
             if (op.code == Opcode::set_result && symbols.memory(op.memory).rank > 0)
                 returned.insert(op.memory);
@@ -41,13 +41,11 @@ class HostPrinter : public Printer {
 
     std::string print() {
         line("namespace host = ::Bacon::detail::host;");
-        line("::Bacon::detail::Call call(*this, {}::info);", tables);
+        line("::Bacon::detail::Call call({}, {}::info);", caller.object, tables);
         if (!program.launches.empty()) line("::Bacon::detail::Grid grid(call);");
         if (count_ops(function.body, [](const Op& op) { return op.has(Call::reach_open); }) > 0)
             line("::Bacon::detail::Reach& reach = call.reach();");
         if (is_oracle) line("host::Oracle oracle(call, {}::info);", tables);
-        for (std::size_t i = 0; i < program.kernel.signature.parameters.size(); ++i)
-            line("static_cast<void>(argument{});", i);
         for (const bool written : {true, false}) {
             for (MemoryId id{0}; id.index < std::ssize(symbols.memories); ++id.index) {
                 if (program.written.contains(id) == written) introduce(id);
@@ -62,17 +60,17 @@ class HostPrinter : public Printer {
     /// Names a memory that no op declares.
     void introduce(MemoryId id) {
         const Memory& memory = symbols.memory(id);
-        const std::string argument = follow(format("argument{}", memory.parameter), memory.path);
+        const auto argument = [&] { return caller.part(memory.parameter, memory.path); };
         if (memory.space == Space::table) {
             if (count_ops(function.body, [&](const Op& op) { return op.memory == id; }) == 0)
                 return;
             line("static const unsigned char {}[] = {};", name(id), contents(id));
         } else if (memory.space == Space::argument) {
-            line("[[maybe_unused]] const auto* {} = host::bytes_of({});", name(id), argument);
+            line("[[maybe_unused]] const auto* {} = host::bytes_of({});", name(id), argument());
         } else if (memory.space == Space::global && memory.parameter >= 0) {
             if (!memory.path.empty() && memory.path.back().is_hidden && !is_used(id)) return;
-            line("[[maybe_unused]] host::Array {}(call.bind({}, {}, {}));", name(id),
-                 emit::quoted(memory.name), argument,
+            line("[[maybe_unused]] host::Array {}(call.bind({}, {}, {}, {}));", name(id),
+                 emit::quoted(memory.name), argument(), memory.rank,
                  access_of(program.read.contains(id), program.written.contains(id)));
         }
     }
@@ -236,7 +234,7 @@ class HostPrinter : public Printer {
 
     void set_result(const Op& op) {
         const Memory& memory = symbols.memory(op.memory);
-        const std::string result = follow("result", op.get<Path>());
+        const std::string result = caller.part(Caller::result, op.get<Path>());
         if (!op.operands.empty())
             return line("{}.share_part_with({}, {}, {{{}}});", name(op.memory), result,
                         bare(op.operands.front()),
@@ -267,6 +265,7 @@ class HostPrinter : public Printer {
     }
 
     void statement(const Op& op) override {
+        if (op.has(Call::grid_use) && !caller.before_step.empty()) line("{}", caller.before_step);
         switch (op.code) {
         case Opcode::declare: return declare(op);
         case Opcode::store:
@@ -285,6 +284,7 @@ class HostPrinter : public Printer {
 
     const Program& program;
     std::string tables;
+    const Caller& caller;
     bool is_oracle;
     std::set<MemoryId> returned;
     std::set<const Op*> pinned; ///< The ops that use `pinned_addresses`.
@@ -296,9 +296,11 @@ std::string site_of(Location where, const std::vector<std::string>& files) {
     return format("{{{}, {}}}", emit::quoted(files[where.file]), where.line);
 }
 
-std::string print_host(const Program& program, const std::string& tables,
+Caller caller_of_method() { return {"*this", part_in_method}; }
+
+std::string print_host(const Program& program, const std::string& tables, const Caller& caller,
                        const std::vector<std::string>& files, const Options& options) {
-    return HostPrinter(program, tables, files, options.oracle).print();
+    return HostPrinter(program, tables, caller, files, options.oracle).print();
 }
 
 } // namespace bacon::emit

@@ -91,7 +91,7 @@ class ModuleBuilder {
 
 Translation translate(const std::string& path, const Options& options, Diagnostics& diagnostics) {
     ir::Module module{.name = std::filesystem::path(path).stem()};
-    syntax::parse(path, options, diagnostics, [&](const syntax::Program& program) {
+    const auto lower = [&](const syntax::Program& program) {
         const HandleUsers users = check_rules(program, diagnostics);
         if (diagnostics.has_errors()) return;
         try {
@@ -99,9 +99,10 @@ Translation translate(const std::string& path, const Options& options, Diagnosti
         } catch (const TooLarge&) {
             // The other kernels may well take as long to give the same error.
         }
-    });
+    };
+    Translation translation{.paths_tried = syntax::parse(path, options, diagnostics, lower)};
     for (const SourceFile& file : diagnostics.files()) module.files.push_back(file.name);
-    Translation translation{.files_read = module.files};
+    translation.files_read = module.files;
     if (!diagnostics.has_errors()) translation.module = std::move(module);
     return translation;
 }

@@ -13,6 +13,7 @@ namespace bacon::frontend {
 struct Translation {
     std::optional<ir::Module> module;    ///< Empty if an error was reported.
     std::vector<std::string> files_read; ///< Those on disk, for a depfile. The .bc file is first.
+    std::map<std::string, bool> paths_tried; ///< All that were looked for, with whether they exist.
 };
 
 /// Parses, checks and lowers the file at `path`. The module is named after its base name.

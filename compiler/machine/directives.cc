@@ -1,34 +1,17 @@
 #include "machine/directives.hh"
 
+#include "machine/elf.hh"
+
 #include <fmt/format.h>
-#include <llvm/Object/ELF.h>
 #include <llvm/Support/Endian.h>
 
 namespace bacon::machine {
 namespace {
 
-namespace elf = llvm::ELF;
-using File = llvm::object::ELF64LEFile;
-using Section = llvm::object::ELF64LE::Shdr;
-using Symbol = llvm::object::ELF64LE::Sym;
-
-template <class T>
-T value_of(llvm::Expected<T> read) {
-    if (!read) throw std::logic_error("Clang's object is damaged: " + toString(read.takeError()));
-    return std::move(*read);
-}
-
-class Speller {
+class Speller : ElfObject {
   public:
     Speller(std::string_view object, const emit::CpuSource& source)
-        : file(value_of(File::create({object.data(), object.size()}))),
-          sections(value_of(file.sections())), source(source) {
-        for (const Section& section : sections) {
-            if (section.sh_type != elf::SHT_SYMTAB) continue;
-            symbols = value_of(file.symbols(&section));
-            names = value_of(file.getStringTableForSymtab(section));
-        }
-    }
+        : ElfObject(object), source(source) {}
 
     std::string spell() {
         for (std::size_t index = 0; index < sections.size(); ++index) {
@@ -133,10 +116,6 @@ class Speller {
         }
     }
 
-    File file;
-    llvm::ArrayRef<Section> sections;
-    llvm::ArrayRef<Symbol> symbols;
-    llvm::StringRef names;
     const emit::CpuSource& source;
     std::string text;
 };

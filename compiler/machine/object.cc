@@ -6,7 +6,6 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -17,28 +16,19 @@ namespace {
 
 constexpr const char* file_name = "kernel.cl";
 
-std::vector<const char*> flags_for(const emit::CpuSource& source) {
-    const emit::Processor& processor = *source.processor;
-    std::vector<const char*> flags{
-        "-triple", processor.triple, "-target-cpu", processor.llvm_name, "-xcl", "-cl-std=CL1.2",
-        "-cl-ext=+all", "-cl-fp32-correctly-rounded-divide-sqrt", "-nostdsysteminc",
-        "-nobuiltininc", "-w", "-ferror-limit", "3", "-O2", "-fno-finite-loops",
-        "-discard-value-names", "-disable-llvm-verifier",
+bool is_x86(const emit::Processor& processor) {
+    return processor.architecture == emit::Architecture::x86_64;
+}
+
+std::vector<std::string> common_flags(const emit::Processor& processor) {
+    std::vector<std::string> flags{
+        "-triple", processor.triple, "-nostdsysteminc", "-nobuiltininc", "-w", "-ferror-limit", "3",
+        "-O2", "-fno-finite-loops", "-discard-value-names", "-disable-llvm-verifier",
         // The code may go into a shared library, but nothing there can replace a part of it.
-        "-mrelocation-model", "pic", "-pic-level", "2", "-pic-is-pie",
-        // Without a folder in them, the tables are the same in every checkout.
-        "-debug-info-kind=line-tables-only", "-dwarf-version=4", "-debugger-tuning=gdb",
-        "-gno-column-info", "-fdebug-compilation-dir=.", file_name};
-    // Among lanes it makes vectors of addresses, and then gathers that are slower than the loads.
-    if (!source.has_lanes) flags.push_back("-vectorize-slp");
-    if (processor.architecture == emit::Architecture::x86_64) {
-        flags.insert(flags.end(), {"-tune-cpu", "generic", "-mprefer-vector-width=512",
-                                   "-fcf-protection=branch"});
-        for (const char* feature : processor.extensions) {
-            if (feature != nullptr) flags.insert(flags.end(), {"-target-feature", feature});
-        }
-        // This saves a jump in each call of a maths library.
-        flags.push_back("-fno-plt");
+        "-mrelocation-model", "pic", "-pic-level", "2", "-pic-is-pie", file_name};
+    if (is_x86(processor)) {
+        // The last saves a jump in each call of a library.
+        flags.insert(flags.end(), {"-tune-cpu", "generic", "-fcf-protection=branch", "-fno-plt"});
     } else {
         flags.insert(flags.end(), {"-target-feature", "+neon", "-mbranch-target-enforce"});
     }
@@ -67,7 +57,37 @@ void report_to(clang::DiagnosticConsumer& printer, clang::CompilerInstance& clan
 
 } // namespace
 
-std::string compile_object(const emit::CpuSource& source) {
+Unit kernel_unit(const emit::CpuSource& source, bool has_line_tables) {
+    const emit::Processor& processor = *source.processor;
+    std::vector<std::string> flags = common_flags(processor);
+    flags.insert(flags.end(), {"-target-cpu", processor.llvm_name, "-xcl", "-cl-std=CL1.2",
+                               "-cl-ext=+all", "-cl-fp32-correctly-rounded-divide-sqrt"});
+    if (has_line_tables) {
+        // Without a folder in them, the tables are the same in every checkout.
+        flags.insert(flags.end(),
+                     {"-debug-info-kind=line-tables-only", "-dwarf-version=4",
+                      "-debugger-tuning=gdb", "-gno-column-info", "-fdebug-compilation-dir=."});
+    }
+    // Among lanes it makes vectors of addresses, and then gathers that are slower than the loads.
+    if (!source.has_lanes) flags.emplace_back("-vectorize-slp");
+    if (is_x86(processor)) flags.emplace_back("-mprefer-vector-width=512");
+    for (const char* feature : processor.extensions) {
+        if (feature != nullptr) flags.insert(flags.end(), {"-target-feature", feature});
+    }
+    return {source.symbol + "; with --cpu=none the kernel runs through OpenCL", flags, source.text};
+}
+
+Unit host_unit(const std::string& text, const emit::Processor& processor,
+               const std::string& runtime_headers) {
+    std::vector<std::string> flags = common_flags(processor);
+    flags.insert(flags.end(),
+                 {"-xc++", "-std=c++17", "-fgnuc-version=4.2.1", "-fno-rtti", "-fexceptions",
+                  "-fcxx-exceptions", "-funwind-tables=2", "-ffp-contract=off", "-fbracket-depth",
+                  "8192", "-I", runtime_headers, "-I", runtime_headers + "/Bacon/detail/standard"});
+    return {"SETUP", flags, text};
+}
+
+std::string compile_object(const Unit& unit) {
     static std::once_flag once;
     std::call_once(once, set_up_llvm);
 
@@ -77,25 +97,23 @@ std::string compile_object(const emit::CpuSource& source) {
     llvm::SmallString<0> object;
     clang::CompilerInstance clang;
     report_to(printer, clang);
-    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags_for(source),
-                                              clang.getDiagnostics());
+    std::vector<const char*> flags;
+    flags.reserve(unit.flags.size());
+    for (const std::string& flag : unit.flags) flags.push_back(flag.c_str());
+    clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags, clang.getDiagnostics());
     report_to(printer, clang);
     clang.setVerboseOutputStream(log_stream);
     clang.getPreprocessorOpts().addRemappedFile(
-        file_name, llvm::MemoryBuffer::getMemBuffer(source.text, file_name).release());
+        file_name, llvm::MemoryBuffer::getMemBuffer(unit.text, file_name).release());
     clang.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(object));
     clang::EmitObjAction action;
     if (!clang.ExecuteAction(action)) {
         throw std::runtime_error(
-            fmt::format("Clang made no machine code of {}; with --cpu=none the kernel runs through "
-                        "OpenCL\n{}",
-                        source.symbol, log));
+            fmt::format("Clang made no machine code of {}\n{}", unit.subject, log));
     }
     return std::string(object);
 }
 
-std::string describe_compiler(const emit::CpuSource& source) {
-    return fmt::format("{} {}", clang::getClangFullVersion(), fmt::join(flags_for(source), " "));
-}
+std::string compiler_version() { return clang::getClangFullVersion(); }
 
 } // namespace bacon::machine

@@ -38,7 +38,8 @@ void send_diagnostics(clang::CompilerInstance& clang, ClangMessages& messages) {
 #endif
 }
 
-void configure(clang::CompilerInstance& clang, const Options& options, ClangMessages& messages) {
+void configure(clang::CompilerInstance& clang, const Options& options, ClangMessages& messages,
+               PathsTried& tried) {
     clang::CompilerInstance for_flags;
     send_diagnostics(for_flags, messages);
     clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags,
@@ -53,7 +54,7 @@ void configure(clang::CompilerInstance& clang, const Options& options, ClangMess
 
     send_diagnostics(clang, messages);
     clang.createTarget();
-    clang.createSourceManager(*clang.createFileManager(make_file_system()));
+    clang.createSourceManager(*clang.createFileManager(make_file_system(tried)));
     clang.createPreprocessor(clang::TU_Complete);
     clang::Preprocessor& preprocessor = clang.getPreprocessor();
     preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),
@@ -173,10 +174,11 @@ void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const s
 
 /// Says whether a call was ambiguous.
 bool attempt(const std::string& path, const Options& options, Conversions conversions,
-             Diagnostics& diagnostics, const std::function<void(const Program&)>& use) {
+             Diagnostics& diagnostics, PathsTried& tried,
+             const std::function<void(const Program&)>& use) {
     ClangMessages messages(diagnostics);
     auto clang = std::make_unique<clang::CompilerInstance>();
-    configure(*clang, options, messages);
+    configure(*clang, options, messages, tried);
     bool has_parsed = false;
     try {
         parse_with(*clang, messages, path, options, conversions, diagnostics,
@@ -209,24 +211,27 @@ Mark mark_of(const clang::Decl& declaration) {
     return {};
 }
 
-void parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
-           const std::function<void(const Program&)>& use) {
+PathsTried parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
+                 const std::function<void(const Program&)>& use) {
     std::set_new_handler(exit_for_lack_of_memory);
     llvm::remove_bad_alloc_error_handler();
     llvm::install_bad_alloc_error_handler(
         [](void*, const char*, bool) { exit_for_lack_of_memory(); });
+    PathsTried tried;
     run_on_big_stack([&] {
         const Diagnostics before = diagnostics;
-        if (!attempt(path, options, Conversions::implicit, diagnostics, use)) return;
+        if (!attempt(path, options, Conversions::implicit, diagnostics, tried, use)) return;
         // A conversion to an image must not spoil a call that resolves without it.
         const Diagnostics first = std::exchange(diagnostics, before);
         bool is_valid = false;
-        attempt(path, options, Conversions::written_out, diagnostics, [&](const Program& program) {
-            is_valid = true;
-            use(program);
-        });
+        attempt(path, options, Conversions::written_out, diagnostics, tried,
+                [&](const Program& program) {
+                    is_valid = true;
+                    use(program);
+                });
         if (!is_valid) diagnostics = first;
     });
+    return tried;
 }
 
 } // namespace bacon::syntax

@@ -5,6 +5,7 @@
 #include "options.hh"
 
 #include <functional>
+#include <map>
 #include <string_view>
 
 namespace clang {
@@ -45,9 +46,12 @@ struct Mark {
 
 [[nodiscard]] Mark mark_of(const clang::Decl& declaration);
 
+/// Each path on disk that has been looked for, with whether it exists.
+using PathsTried = std::map<std::string, bool>;
+
 /// Calls `use` unless there is an error. It runs on a thread with a stack that is deep enough for
 /// any AST within the limits, and what it throws is thrown on. The AST ends with the call.
-void parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
-           const std::function<void(const Program&)>& use);
+PathsTried parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
+                 const std::function<void(const Program&)>& use);
 
 } // namespace bacon::syntax

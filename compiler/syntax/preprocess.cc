@@ -52,9 +52,32 @@ class OtherPragmas : public clang::PragmaHandler {
     Diagnostics& diagnostics;
 };
 
+class WatchedDisk : public llvm::vfs::ProxyFileSystem {
+  public:
+    explicit WatchedDisk(PathsTried& tried)
+        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), tried(tried) {}
+
+    llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+        return noted(path, ProxyFileSystem::status(path));
+    }
+    llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
+    openFileForRead(const llvm::Twine& path) override {
+        return noted(path, ProxyFileSystem::openFileForRead(path));
+    }
+
+  private:
+    template <class T>
+    llvm::ErrorOr<T> noted(const llvm::Twine& path, llvm::ErrorOr<T> found) {
+        tried[path.str()] = static_cast<bool>(found);
+        return found;
+    }
+
+    PathsTried& tried;
+};
+
 } // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system() {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(PathsTried& tried) {
     auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     for (const auto& [path, text] : embedded_files()) {
         // To the user's own file a library file is empty: it is read later, without their macros.
@@ -64,8 +87,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system() {
                           llvm::MemoryBuffer::getMemBufferCopy(
                               fmt::format("#ifdef __bacon_own_source\n{}\n#endif\n", text)));
     }
-    auto all =
-        llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    auto all = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
+        llvm::makeIntrusiveRefCnt<WatchedDisk>(tried));
     all->pushOverlay(embedded);
     return all;
 }

@@ -27,7 +27,7 @@ namespace bacon::syntax {
 constexpr std::string_view library_folder = "/<bacon>/library";
 
 /// The disk, and the embedded files under `/<bacon>/`.
-[[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system();
+[[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(PathsTried& tried);
 
 class SourceMap {
   public:

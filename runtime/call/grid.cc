@@ -68,6 +68,16 @@ void check_group(const KernelInfo& info, int rank, const std::array<int, 3>& ran
     }
 }
 
+Grid::Grid(Call& call) : call(call) {}
+
+Grid::~Grid() = default;
+
+Grid::Grid(const Grid&) = default;
+
+Grid::Grid(Grid&&) noexcept = default;
+
+bool Grid::has_targets() const { return !targets.empty(); }
+
 void Grid::use(const KernelInfo& launch, const Tiling* its_variants) {
     call.use(launch);
     info = &launch;

@@ -50,7 +50,7 @@ Variable::Variable(const KernelInfo& info, const char* name, Site site, std::siz
     };
     if (const char* flaw = asked.flaw()) throw error(flaw);
     try {
-        bytes.resize(asked.bytes());
+        bytes = new char[asked.bytes()]();
     } catch (const std::exception&) {
         throw error(asked.need() + ", more than can be allocated");
     }

@@ -5,6 +5,9 @@
 #include <Bacon/Error.hh>
 
 #include <algorithm>
+#include <exception>
+#include <functional>
+#include <map>
 #include <numeric>
 #include <ucontext.h>
 
@@ -65,14 +68,25 @@ class Oracle::Turns {
     std::exception_ptr error;
 };
 
-Oracle::Oracle(Call& call, const KernelInfo& info) : call(call), info(info) {}
+struct Oracle::Record {
+    std::vector<Buffer*> arrays;
+    std::map<Buffer*, int> ids;
+    std::exception_ptr first_fault;
+};
+
+Oracle::Oracle(Call& call, const KernelInfo& info)
+    : call(call), info(info), record(std::make_unique<Record>()) {}
 
 Oracle::~Oracle() = default;
 
-void Oracle::run_members(const std::function<void()>& instance) {
+void Oracle::group(int cols, int rows, int deps) {
+    check_group(info, rank, range, size = {cols, rows, deps});
+}
+
+void Oracle::run_members(void (*run)(const void*), const void* instance) {
     const int count = size[0] * size[1] * size[2];
     if (!turns || turns->count() != count) turns = std::make_unique<Turns>(count);
-    turns->run(instance);
+    turns->run([=] { run(instance); });
 }
 
 int Oracle::member(int axis) const {
@@ -83,15 +97,15 @@ int Oracle::member(int axis) const {
 
 void Oracle::wait() { turns->wait(); }
 
-void Oracle::remember(int site, std::array<std::int32_t, 3> position,
+void Oracle::remember(int site, std::initializer_list<std::int32_t> position,
                       std::initializer_list<std::int64_t> values) try {
-    if (!first_fault) call.fail(site, values, position.data(), rank);
+    if (!record->first_fault) call.fail(site, values, position.begin(), rank);
 } catch (const Error&) {
-    first_fault = std::current_exception();
+    record->first_fault = std::current_exception();
 }
 
 void Oracle::end_step() const {
-    if (first_fault) std::rethrow_exception(first_fault);
+    if (record->first_fault) std::rethrow_exception(record->first_fault);
 }
 
 void Oracle::finish() {
@@ -101,23 +115,33 @@ void Oracle::finish() {
 
 int Oracle::number(std::int64_t share) {
     const auto [entry, is_new] =
-        ids.try_emplace(&buffer_of(share), -1 - static_cast<int>(arrays.size()));
+        record->ids.try_emplace(&buffer_of(share), -1 - static_cast<int>(record->arrays.size()));
     if (is_new)
-        arrays.push_back(entry->first);
+        record->arrays.push_back(entry->first);
     else
         --entry->first->handles;
     return entry->second;
 }
 
 std::int64_t Oracle::share(int id) const {
-    Buffer& array = *arrays[-1 - id];
+    Buffer& array = *record->arrays[-1 - id];
     ++array.handles;
     return share_of(array);
 }
 
 std::int64_t Oracle::bytes(int id) const {
-    return static_cast<std::int64_t>(static_cast<ArrayBuffer*>(arrays[-1 - id])->bytes());
+    return static_cast<std::int64_t>(static_cast<ArrayBuffer*>(record->arrays[-1 - id])->bytes());
 }
+
+SerialList::SerialList(Call& call, const Oracle& oracle, const char* name, Site site,
+                       std::size_t element_bytes)
+    : call(call), oracle(oracle), name(name), site(site), element_bytes(element_bytes) {}
+
+SerialList::~SerialList() = default;
+
+char* SerialList::write() { return bytes.data(); }
+
+int SerialList::size() const { return static_cast<int>(pushers.size()); }
 
 std::int64_t SerialList::append(int dep, int row, int col) {
     pushers.push_back({oracle.steps, dep, row, col});

@@ -1,7 +1,7 @@
 // The words of `bacon run`: `[KERNEL] NAME=VALUE ...`
 #pragma once
 
-#include <Bacon/detail/KernelTable.hh>
+#include "plugin/kernel_table.hh"
 
 #include <map>
 #include <span>

@@ -1,8 +1,8 @@
 #include "run/command.hh"
 
+#include "plugin/plugin.hh"
 #include "run/arguments.hh"
 #include "run/heartbeat.hh"
-#include "run/plugin.hh"
 
 #include <Bacon/IO.hh>
 
@@ -71,8 +71,8 @@ Command::Command(int count, char** program_words) {
 }
 
 void execute(const Command& command, const Kernel& like, bool reports) {
-    const detail::KernelTable kernels = detail::load_plugin(command.plugin);
-    const Invocation invocation = match_words(kernels, command.source, command.words);
+    const detail::Plugin plugin = detail::Plugin::from_file(command.plugin);
+    const Invocation invocation = match_words(plugin.kernels(), command.source, command.words);
     const KernelEntry& kernel = invocation.kernel;
     const std::vector<Output> outputs = outputs_of(kernel);
     if (reports && !command.output.empty()) check_destination(kernel, outputs, command.output);
@@ -84,7 +84,7 @@ void execute(const Command& command, const Kernel& like, bool reports) {
         std::optional<Heartbeat> heartbeat;
         if (reports) heartbeat.emplace("Running " + kernel.arguments->name);
         arguments = read_arguments(invocation);
-        result = kernel.call(like, arguments.get());
+        result = kernel.call(like, arguments.get(), {});
     }
     if (!reports) return;
 

@@ -66,6 +66,8 @@ int Reach::make(const Node& node) {
     return static_cast<int>(nodes.size()) - 1;
 }
 
+void Reach::check(int small, int big, int gap) { checks.push_back({small, big, gap}); }
+
 int Reach::between(double low, double high) {
     const bool is_known = !std::isnan(low) && low != HUGE_VAL && high != -HUGE_VAL;
     return make({Kind::between, 0, 0, 0, is_known ? Interval{low, high} : everything});

@@ -1,4 +1,4 @@
-# A library of its own, since the compiler's driver keeps its plugins in the same disk cache.
+# A library of its own, since the compiler writes plugins, and keeps them in the same disk cache.
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(bacon_support OBJECT ${sources})
 set_target_properties(bacon_support PROPERTIES POSITION_INDEPENDENT_CODE ON)

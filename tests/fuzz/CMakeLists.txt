@@ -1,7 +1,7 @@
 add_executable(compare compare.cc values.cc)
 target_link_libraries(compare PRIVATE bacon_plugin_host)
 target_compile_options(compare PRIVATE -O1)
-add_dependencies(compare bacon precompiled_runtime)
+add_dependencies(compare bacon)
 
 set(quick fuzz.py --jobs 1 --shrink 0)
 bacon_python_test(fuzz/default ${quick} --count 32 --batch 8 --rotate --groups 0.4

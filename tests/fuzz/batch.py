@@ -50,9 +50,7 @@ class Batch:
         self.tools = tools
         self.folder = folder
         self.source = folder / "Fuzz.bc"
-        precompiled = tools.build / "tests/runner/precompiled.hh"
         self.environment = os.environ | {
-            "CXXFLAGS": f"-O0 -include '{precompiled}'" if precompiled.exists() else "-O0",
             "BACON_CACHE_DIR": os.devnull,  # No program is built twice.
             "BACON_BUILD_OPTIONS": "" if tools.optimise else "-cl-opt-disable",
             "POCL_CACHE_DIR": str(folder / "pocl"),
@@ -107,8 +105,8 @@ class Batch:
                               re.MULTILINE)
             done = subprocess.run(
                 [*["oclgrind", "--data-races"] * self.tools.simulates,
-                 self.tools.build / "tests/fuzz/compare", self.folder / "oracle/Fuzz.so",
-                 self.folder / "device/Fuzz.so",
+                 self.tools.build / "tests/fuzz/compare", self.folder / "oracle/Fuzz.plugin",
+                 self.folder / "device/Fuzz.plugin",
                  "unchecked" if UNCHECKED in self.tools.flags else "checked", *self.tools.variants],
                 input="".join(f"{name} {arguments}\n" for name, arguments in runs),
                 env=self.environment, capture_output=True, text=True, errors="replace")

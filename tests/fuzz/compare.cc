@@ -1,9 +1,9 @@
-// compare ORACLE.so DEVICE.so checked|unchecked VARIANT...
+// compare ORACLE.plugin DEVICE.plugin checked|unchecked VARIANT...
 //
 // Each line of input is a kernel's name, a seed, `any` or `dyadic`, and a word for each argument.
 // The output is for batch.py: records of kernel, variant, event and text, so that it can tell where
 // a crash came. An unchecked device is spared the runs in which the oracle faults.
-#include "run/plugin.hh"
+#include "plugin/plugin.hh"
 #include "values.hh"
 
 #include <Bacon/detail/Devices.hh>
@@ -22,6 +22,7 @@ namespace {
 
 using Bacon::detail::KernelEntry;
 using Bacon::detail::KernelTable;
+using Bacon::detail::Plugin;
 
 constexpr unsigned most_cpu_seconds = 60;
 
@@ -69,7 +70,7 @@ Call call(const KernelTable& table, const Run& run) {
         filler.fill(*field.type, field.locate(made.arguments.get()), run.words.at(index++));
     start_watchdog();
     try {
-        made.result = entry->call({}, made.arguments.get());
+        made.result = entry->call({}, made.arguments.get(), {});
     } catch (const Bacon::Error& error) {
         made.fault = error.what();
     }
@@ -133,13 +134,14 @@ int main(int argc, char** argv) {
     try {
         if (argc < 5)
             throw std::runtime_error(
-                "usage: compare ORACLE.so DEVICE.so checked|unchecked VARIANT...");
+                "usage: compare ORACLE.plugin DEVICE.plugin checked|unchecked VARIANT...");
         for (const char* variant : std::span(argv + 4, argv + argc)) {
             Bacon::detail::select_variant(variant);
             (void)Bacon::detail::device_name(); // A missing device is no kernel's failure.
         }
-        fuzz::compare(Bacon::detail::load_plugin(argv[1]), Bacon::detail::load_plugin(argv[2]),
-                      argv[3] == std::string("checked"), {argv + 4, argv + argc});
+        fuzz::compare(fuzz::Plugin::from_file(argv[1]).kernels(),
+                      fuzz::Plugin::from_file(argv[2]).kernels(), argv[3] == std::string("checked"),
+                      {argv + 4, argv + argc});
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 1;

@@ -2,7 +2,7 @@ set(header "${CMAKE_CURRENT_BINARY_DIR}/precompiled.hh")
 configure_file(precompiled.hh "${header}" COPYONLY)
 add_custom_command(
   OUTPUT "${header}.gch"
-  COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -O0 -fPIC -fno-fast-math -ffp-contract=off
+  COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17
           -I "${PROJECT_BINARY_DIR}/include" -MD -MF "${header}.d" -x c++-header "${header}" -o "${header}.gch"
   DEPENDS "${header}"
   DEPFILE "${header}.d"
@@ -17,7 +17,7 @@ target_link_libraries(language_test PRIVATE bacon_plugin_host)
 target_compile_options(language_test PRIVATE -O0 -Wno-missing-field-initializers)
 target_compile_definitions(language_test PRIVATE
   BACON_PROGRAM="${PROJECT_BINARY_DIR}/bin/bacon" CXX_PROGRAM="${CMAKE_CXX_COMPILER}"
-  PRECOMPILED_HEADER="${header}" TEST_CACHE="${BACON_TEST_CACHE}")
+  RUNTIME_HEADERS="${PROJECT_BINARY_DIR}/include" PRECOMPILED_HEADER="${header}" TEST_CACHE="${BACON_TEST_CACHE}")
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
 file(GLOB_RECURSE files RELATIVE "${tests}" CONFIGURE_DEPENDS "${tests}/language/*.bc")

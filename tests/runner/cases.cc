@@ -103,7 +103,7 @@ void run_case(const Case& test, const Bacon::detail::KernelTable& kernels) {
     if (test.printed) output.emplace();
     std::shared_ptr<void> result;
     try {
-        result = kernel->call(Bacon::Kernel(), arguments.get());
+        result = kernel->call(Bacon::Kernel(), arguments.get(), {});
     } catch (const Bacon::Error& error) {
         if (!test.thrown) throw;
         return expect_text("throws", error.what(), *test.thrown);

@@ -2,7 +2,7 @@
 
 #include "expectations.hh"
 
-#include <Bacon/detail/KernelTable.hh>
+#include "plugin/kernel_table.hh"
 
 namespace runner {
 

@@ -1,7 +1,7 @@
 // Runs language tests: .bc files that state in comments what they expect. See docs/testing.md.
 #include "cases.hh"
 #include "emit/quote.hh"
-#include "run/plugin.hh"
+#include "plugin/plugin.hh"
 
 #include <Bacon/detail/Devices.hh>
 
@@ -71,6 +71,7 @@ class Test {
         if (!compiled && !(expected.cases.empty() && expected.searches.empty())) {
             fail(1, "the file does not compile, so the rest cannot be checked");
         } else if (!expected.cases.empty()) {
+            check_class();
             // Machine code is what most users run, so no test on a device may leave it out.
             if (runs && std::ranges::count(expected.variants, "cpu") == 0) run_cases("cpu");
             for (const std::string& variant : expected.variants) {
@@ -141,6 +142,15 @@ class Test {
         }
     }
 
+    /// The cases run the class's statements as a plugin, so only this sees the rest of it.
+    void check_class() {
+        const std::string command = shell_word(CXX_PROGRAM) + " -std=c++17 -fsyntax-only -w -I " +
+                                    shell_word(RUNTIME_HEADERS) + " -include " +
+                                    shell_word(PRECOMPILED_HEADER) + " " +
+                                    shell_word(output("device", ".cc").string());
+        if (std::system(command.c_str()) != 0) fail(1, "the C++ compiler refuses the class");
+    }
+
     void run_cases(const std::string& variant) {
         const std::string folder = variant == "oracle" ? "oracle" : "device";
         if (variant != "oracle") {
@@ -149,12 +159,12 @@ class Test {
             return fail(1, "the oracle does not compile:\n" +
                                contents_of(output(folder, ".messages")));
         }
-        const auto kernels = Bacon::detail::load_plugin(output(folder, ".so"));
+        const auto plugin = Bacon::detail::Plugin::from_file(output(folder, ".plugin"));
         int last_failed_line = 0;
         for (const Case& test : expected.cases) {
             if (test.line == last_failed_line) continue;
             try {
-                run_case(test, kernels);
+                run_case(test, plugin.kernels());
             } catch (const std::exception& error) {
                 fail(test.line, test.kernel + " (" + variant + "): " + error.what());
                 last_failed_line = test.line;
@@ -173,8 +183,6 @@ void set_defaults() {
     setenv("BACON_COMPILER", BACON_PROGRAM, 0);
     setenv("BACON_CACHE_DIR", TEST_CACHE "/bacon", 0);
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", 0);
-    setenv("CXX", shell_word(CXX_PROGRAM).c_str(), 1);
-    setenv("CXXFLAGS", ("-O0 -include " + shell_word(PRECOMPILED_HEADER)).c_str(), 1);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 find_library(BACON_XXHASH xxhash REQUIRED)
-add_library(bacon_wrapper STATIC hidden_class.cc host_types.cc implementation.cc makefile.cc wrapper.cc)
+add_library(bacon_wrapper STATIC
+  hidden_class.cc host_types.cc implementation.cc makefile.cc plugin.cc wrapper.cc)
 target_link_libraries(bacon_wrapper PUBLIC bacon_emit ${BACON_XXHASH})
 
 set(version_header "${PROJECT_SOURCE_DIR}/runtime/include/Bacon/detail/Version.hh")

@@ -117,6 +117,15 @@ bool is_runtime_class(const Declaration& declaration) {
     return declaration.origin == Declaration::Origin::library && declaration.holds_containers;
 }
 
+std::string measuring_kernel(int declaration) {
+    return fmt::format("bacon_measure_{}", declaration);
+}
+
+std::string container_name(const HostType& container) {
+    return fmt::format("{}{}", container.image ? "Image" : "Array",
+                       container.rank == 1 ? "" : fmt::format("{}D", container.rank));
+}
+
 std::string library_includes(const ir::Module& module) {
     static const std::map<std::string, std::string> homes{
         {"Bvh", "Mesh"},        {"Environment", "Texture"}, {"Mesh", "Mesh"},   {"Scene", "Scene"},
@@ -256,9 +265,7 @@ std::string HostTypes::spelling(const HostType& type) const {
     case HostType::Kind::c_array: return declarator(type, "");
     case HostType::Kind::container: break;
     }
-    return fmt::format("Bacon::{}{}<{}>", type.image ? "Image" : "Array",
-                       type.rank == 1 ? "" : fmt::format("{}D", type.rank),
-                       spelling(type.element.front()));
+    return fmt::format("Bacon::{}<{}>", container_name(type), spelling(type.element.front()));
 }
 
 std::string HostTypes::declarator(const HostType& type, const std::string& name) const {

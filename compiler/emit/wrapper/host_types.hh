@@ -44,6 +44,13 @@ class HostTypes {
 /// `Mesh`, `Scene` and the library's other types that hold arrays, which the runtime defines.
 [[nodiscard]] bool is_runtime_class(const ir::Declaration& declaration);
 
+/// The front end adds this kernel for a declaration of a `Bvh<T>`, to give the bounds of its
+/// shapes.
+[[nodiscard]] std::string measuring_kernel(int declaration);
+
+/// `Array`, `Image2D` or the like.
+[[nodiscard]] std::string container_name(const ir::HostType& container);
+
 /// An `#include` for each header that has one of the library's types among these. A host meets no
 /// other of their names.
 [[nodiscard]] std::string library_includes(const ir::Module& module);

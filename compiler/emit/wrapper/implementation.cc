@@ -1,6 +1,5 @@
 #include "emit/wrapper/implementation.hh"
 
-#include "emit/host.hh"
 #include "emit/needs.hh"
 #include "emit/opencl.hh"
 #include "emit/print_formats.hh"
@@ -88,7 +87,7 @@ class Implementer {
                         constant_text("prelude", prelude);
     }
 
-    void add(const Program& program, const std::vector<MachineCode>& code) {
+    void add(const Program& program, const std::vector<MachineCode>& code, const Caller& caller) {
         const std::string tables = format("kernel_{}", made.bodies.size());
         made.preamble += format("\nnamespace {} {{\n", tables);
         made.preamble += fault_table(program.kernel.symbols, files);
@@ -99,7 +98,8 @@ class Implementer {
             made.preamble += "}\n";
         }
         made.preamble += "using launch_0::info;\n}\n";
-        made.bodies.push_back(print_host(program, "bacon_tables::" + tables, files, options));
+        made.bodies.push_back(
+            print_host(program, "bacon_tables::" + tables, caller, files, options));
     }
 
     Implementation finish() {
@@ -138,12 +138,13 @@ class Implementer {
             if (source.launch != number) continue;
             const Processor& processor = *source.processor;
             const std::string name = format("{}_{}_{}", tables, number, processor.name);
-            assembly +=
-                only_for(processor,
-                         format("__asm__(R\"(\n{})\");\nnamespace bacon_machine_code {{\n"
-                                "[[gnu::visibility(\"hidden\")]] ::Bacon::detail::MachineEntry {} "
-                                "__asm__(\"{}\");\n}}\n",
-                                directives, name, source.symbol_of(CpuSource::entry)));
+            assembly += only_for(
+                processor,
+                format("{}namespace bacon_machine_code {{\n"
+                       "[[gnu::visibility(\"hidden\")]] ::Bacon::detail::MachineEntry {} "
+                       "__asm__(\"{}\");\n}}\n",
+                       directives.empty() ? "" : format("__asm__(R\"(\n{})\");\n", directives),
+                       name, source.symbol_of(CpuSource::entry)));
             rows += only_for(processor,
                              format("    {{{}, {}, ::bacon_machine_code::{}, {}}},\n",
                                     processor.lanes, source.lanes, name, processor.is_extended()));
@@ -179,9 +180,11 @@ class Implementer {
 
 Implementation implement(const std::vector<Program>& programs,
                          const std::vector<std::vector<MachineCode>>& code,
-                         const std::vector<std::string>& files, const Options& options) {
+                         const std::vector<std::string>& files, const Options& options,
+                         const std::function<Caller(std::size_t)>& caller_of) {
     Implementer implementer(files, options);
-    for (std::size_t i = 0; i < programs.size(); ++i) implementer.add(programs[i], code[i]);
+    for (std::size_t i = 0; i < programs.size(); ++i)
+        implementer.add(programs[i], code[i], caller_of(i));
     return implementer.finish();
 }
 

@@ -1,6 +1,5 @@
 #include "emit/wrapper/wrapper.hh"
 
-#include "emit/quote.hh"
 #include "emit/wrapper/hidden_class.hh"
 #include "emit/wrapper/host_types.hh"
 
@@ -14,9 +13,6 @@ namespace {
 
 using ir::Declaration;
 using ir::HostType;
-
-/// The front end adds such a kernel for each `Bvh<T>`, to give the bounds of its shapes.
-constexpr std::string_view measuring_prefix = "bacon_measure_";
 
 bool has_result(const ir::Kernel& kernel) {
     return kernel.signature.result.kind != HostType::Kind::nothing;
@@ -53,9 +49,10 @@ std::string own_include(const ir::Module& module) {
 
 class Writer {
   public:
-    Writer(const ir::Module& module, const std::string& name)
-        : module(module), public_name(name), class_name(real_class_name(module, name)),
-          types(module.declarations, name) {}
+    explicit Writer(const ir::Module& module)
+        : module(module), public_name(module.name),
+          class_name(real_class_name(module, module.name)),
+          types(module.declarations, module.name) {}
 
     std::string interface() const {
         return fmt::format(R"(#include <Bacon.hh>
@@ -78,26 +75,6 @@ static_assert(BACON_ABI_VERSION == {}, "Another version of bacon wrote this file
             text += method_definition(module.kernels[index], implementation.bodies[index]);
         }
         return text;
-    }
-
-    /// See <Bacon/detail/KernelTable.hh>.
-    std::string table() const {
-        std::string argument_structs;
-        std::string entries;
-        for (const ir::Kernel& kernel : module.kernels) {
-            if (!kernel.is_public) continue;
-            argument_structs += argument_struct(kernel);
-            entries += table_entry(kernel);
-        }
-        return fmt::format(R"(
-#include <Bacon/detail/KernelTable.hh>
-{}
-extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
-    table = {{
-{}    }};
-}}
-)",
-                           argument_structs, entries);
     }
 
   private:
@@ -177,55 +154,14 @@ extern "C" void bacon_list_kernels(Bacon::detail::KernelTable& table) {{
             // On a new object: ranks of a cluster may differ in which trees they have built.
             return fmt::format(
                 "    ::Bacon::detail::Trees::build({}, [](const auto& shapes, auto& corners) "
-                "{{ class ::{} fresh; fresh.{}{}(shapes, corners); }});\n",
-                object, class_name, measuring_prefix, type.declaration);
+                "{{ class ::{} fresh; fresh.{}(shapes, corners); }});\n",
+                object, class_name, measuring_kernel(type.declaration));
         }
         if (!declaration.holds_containers) return text;
         for (const ir::Field& field : declaration.fields) {
             text += tree_builds(field.type, object + "." + field.name);
         }
         return text;
-    }
-
-    /// In an unnamed namespace, or the loader would merge its description with another plugin's.
-    std::string argument_struct(const ir::Kernel& kernel) const {
-        std::string members;
-        std::string fields;
-        std::size_t position = 0;
-        for (const ir::Field& parameter : kernel.signature.parameters) {
-            const std::string name = argument_name(position++);
-            members += fmt::format("    {}{};\n", types.declarator(parameter.type, name),
-                                   types.initialiser(parameter));
-            fields +=
-                fmt::format("field<&Arguments::{}>({}), ", name, emit::quoted(parameter.name));
-        }
-        return fmt::format(R"(
-namespace {{
-struct bacon_arguments_{0} {{
-{1}}};
-}}
-template <>
-struct Bacon::detail::Description<bacon_arguments_{0}> {{
-    using Arguments = bacon_arguments_{0};
-    static TypeInfo make() {{ return structure<Arguments>({2}, {{{3}}}); }}
-}};
-)",
-                           kernel.name, members, emit::quoted(kernel.name), fields);
-    }
-
-    std::string table_entry(const ir::Kernel& kernel) const {
-        const auto& parameters = kernel.signature.parameters;
-        std::string members;
-        std::string uses;
-        for (std::size_t position = 0; position < parameters.size(); ++position) {
-            const ir::Field& parameter = parameters[position];
-            members +=
-                fmt::format(", &bacon_arguments_{}::{}", kernel.name, argument_name(position));
-            uses += fmt::format("{{{}, {}}}, ", !parameter.initial.empty(), parameter.written);
-        }
-        return fmt::format("        Bacon::detail::kernel_entry<{0}, bacon_arguments_{1}, "
-                           "&{0}::{1}{2}>({{{3}}}),\n",
-                           class_name, kernel.name, members, uses);
     }
 
     const ir::Module& module;
@@ -237,7 +173,7 @@ struct Bacon::detail::Description<bacon_arguments_{0}> {{
 } // namespace
 
 Wrapper wrap(const ir::Module& module, const Implementation& implementation) {
-    const Writer writer(module, module.name);
+    const Writer writer(module);
     return {
         // A host's linter has no business with code that its author cannot change.
         .header = fmt::format("//{}// NOLINT{}\n#pragma once\n\n{}// NOLINT{}\n", generated_notice,
@@ -245,11 +181,6 @@ Wrapper wrap(const ir::Module& module, const Implementation& implementation) {
         .source = fmt::format("//{}{}\n{}", generated_notice, own_include(module),
                               writer.methods(implementation)),
     };
-}
-
-std::string wrap_as_plugin(const ir::Module& module, const Implementation& implementation) {
-    const Writer writer(module, "BaconPlugin");
-    return writer.interface() + writer.methods(implementation) + writer.table();
 }
 
 } // namespace bacon::emit

@@ -16,8 +16,4 @@ struct Wrapper {
 /// Requires: the module's name is one that a C++ class can have.
 [[nodiscard]] Wrapper wrap(const ir::Module& module, const Implementation& implementation);
 
-/// The class and a table of its kernels as one unit, for a program that loads it at run time.
-[[nodiscard]] std::string wrap_as_plugin(const ir::Module& module,
-                                         const Implementation& implementation);
-
 } // namespace bacon::emit

@@ -46,7 +46,10 @@ void check_group(const KernelInfo& info, int rank, const std::array<int, 3>& ran
 /// Generated code describes the launch, calls `cut`, and then asks for the answers.
 class Grid {
   public:
-    explicit Grid(Call& call) : call(call) {}
+    explicit Grid(Call& call);
+    ~Grid();
+    Grid(const Grid&);
+    Grid(Grid&&) noexcept;
 
     /// Begins one of the kernel's launches.
     void use(const KernelInfo& launch, const Tiling* its_variants);
@@ -113,7 +116,7 @@ class Grid {
     [[nodiscard]] Box range() const { return {{}, {cuts[0].size, cuts[1].size, cuts[2].size}}; }
     [[nodiscard]] bool has_joined_rows() const { return joins_rows; }
     /// Whether its blocks have copies of a target, and so must stay as they are.
-    [[nodiscard]] bool has_targets() const { return !targets.empty(); }
+    [[nodiscard]] bool has_targets() const;
     /// The instances that a block may compute.
     [[nodiscard]] Box block_at(const std::array<int, 3>& index) const;
     /// Cuts in which the second of three blocks along each axis is `box`, and no tile leaves that.

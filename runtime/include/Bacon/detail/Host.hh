@@ -1,4 +1,5 @@
-// What generated host code is written in.
+// What generated host code is written in. For a plugin, `bacon` compiles this and all that it
+// includes with the stand-ins in standard/.
 #pragma once
 
 #include <Bacon/detail/Arithmetic.hh>
@@ -122,12 +123,15 @@ class Variable {
   public:
     Variable(const KernelInfo& info, const char* name, Site site, std::size_t element_bytes,
              std::initializer_list<std::int64_t> extents);
+    ~Variable() { delete[] bytes; }
+    Variable(const Variable&) = delete;
+    Variable& operator=(const Variable&) = delete;
 
-    [[nodiscard]] const char* read() const { return bytes.data(); }
-    [[nodiscard]] char* write() { return bytes.data(); }
+    [[nodiscard]] const char* read() const { return bytes; }
+    [[nodiscard]] char* write() { return bytes; }
 
   private:
-    std::vector<char> bytes;
+    char* bytes;
 };
 
 } // namespace detail::host

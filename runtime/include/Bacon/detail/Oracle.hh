@@ -3,10 +3,6 @@
 
 #include <Bacon/detail/Grid.hh>
 
-#include <exception>
-#include <functional>
-#include <map>
-
 namespace Bacon {
 inline namespace BACON_ABI {
 namespace detail::host {
@@ -23,11 +19,12 @@ class Oracle {
         rank = axes;
         ++steps;
     }
-    void group(int cols, int rows, int deps) {
-        check_group(info, rank, range, size = {cols, rows, deps});
-    }
+    void group(int cols, int rows, int deps);
     /// Runs `instance` for each member of a group. They take turns, from one `wait` to the next.
-    void run_members(const std::function<void()>& instance);
+    template <class Instance>
+    void run_members(const Instance& instance) {
+        run_members([](const void* own) { (*static_cast<const Instance*>(own))(); }, &instance);
+    }
     [[nodiscard]] int member(int axis) const; ///< The running one's place in its group.
     void wait();
     template <class... Values>
@@ -47,31 +44,31 @@ class Oracle {
 
   private:
     class Turns;
+    struct Record;
 
-    void remember(int site, std::array<std::int32_t, 3> position,
+    void run_members(void (*run)(const void*), const void* instance);
+    void remember(int site, std::initializer_list<std::int32_t> position,
                   std::initializer_list<std::int64_t> values);
 
     Call& call;
     const KernelInfo& info;
-    std::vector<Buffer*> arrays;
-    std::map<Buffer*, int> ids;
     int rank = 0;
     std::array<int, 3> range{};
     std::array<int, 3> size{1, 1, 1}; ///< Of a group.
-    std::exception_ptr first_fault;
+    std::unique_ptr<Record> record;
     std::unique_ptr<Turns> turns;
 };
 
 class SerialList {
   public:
     SerialList(Call& call, const Oracle& oracle, const char* name, Site site,
-               std::size_t element_bytes)
-        : call(call), oracle(oracle), name(name), site(site), element_bytes(element_bytes) {}
+               std::size_t element_bytes);
+    ~SerialList();
 
     std::int64_t append(int dep, int row, int col); ///< Gives the offset of a new element.
-    [[nodiscard]] char* write() { return bytes.data(); }
+    [[nodiscard]] char* write();
     void share_with(ArrayBase& array) { buffer_of(to_array()).share_with(array); }
-    [[nodiscard]] int size() const { return static_cast<int>(pushers.size()); }
+    [[nodiscard]] int size() const;
     [[nodiscard]] std::int64_t to_array();
 
   private:

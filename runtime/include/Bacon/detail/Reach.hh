@@ -40,7 +40,7 @@ class Reach {
     int at_most(int a, int b, int gap) { return make({Kind::at_most, a, b, gap}); }
 
     /// No instance faults if `small + gap <= big` for all of these.
-    void check(int small, int big, int gap) { checks.push_back({small, big, gap}); }
+    void check(int small, int big, int gap);
     /// It loads from the array only at these indices. Its arguments have the array's pitches.
     void reads(Buffer& array, std::initializer_list<int> indices);
     /// It does nothing but store to arrays, of which this is one. Each index is the first number of

@@ -6,6 +6,7 @@
 #include <Bacon/detail/Half.hh>
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -48,7 +49,7 @@ struct TypeInfo {
     struct Field {
         const char* name;
         const TypeInfo* type;
-        void* (*locate)(void* owner);
+        std::function<void*(void* owner)> locate;
     };
     struct Enumerator {
         const char* name;
@@ -58,7 +59,7 @@ struct TypeInfo {
     Kind kind = Kind::number;
     std::string name; ///< As a kernel spells it: `Array2D<float3>`.
     std::size_t bytes = 0;
-    std::shared_ptr<void> (*make)() = nullptr; ///< An object with its default initialisers.
+    std::function<std::shared_ptr<void>()> make; ///< An object with its default initialisers.
 
     Scalar scalar = Scalar::i32; ///< Of a number, or underlying an enum.
     int width = 1;               ///< Of a number: more than 1 for a vector.
@@ -68,16 +69,16 @@ struct TypeInfo {
     const TypeInfo* element = nullptr; ///< Of an array or a C array.
     int length = 0;                    ///< Of a C array.
     int rank = 0;                      ///< Of an array, as are the functions below.
-    ArrayExtents (*extents)(const void* array) = nullptr;
-    const std::byte* (*elements)(const void* array) = nullptr;
+    std::function<ArrayExtents(const void* array)> extents;
+    std::function<const std::byte*(const void* array)> elements;
     /// Gives the array new elements, with their default initialisers, and returns them.
-    std::byte* (*resize)(void* array, const ArrayExtents& extents) = nullptr;
+    std::function<std::byte*(void* array, const ArrayExtents& extents)> resize;
 
     void (*load)(void* asset, const std::string& path) = nullptr;
 };
 
-// What follows is instantiated for each type and field, and takes most of the time to compile a
-// table of kernels. So it has no lambdas, and every type shares one kind of `shared_ptr`.
+// What follows is instantiated for each type and field. To compile quickly it has no lambdas, and
+// every type shares one kind of `shared_ptr`.
 
 template <class T>
 void destroy(void* object) {
