@@ -19,8 +19,8 @@ set(CPACK_PACKAGE_CONTACT "The Bacon project")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Beyond the libraries that our programs load: what compiles, links and runs a host.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
+# What compiles, links and runs a host. `bacon run` needs only the libraries that our programs load.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "g++ | c++-compiler, make, ocl-icd-opencl-dev, libpng-dev, libjpeg-dev, libopenexr-dev, libcsv-dev, libzip-dev, libtinyobjloader-dev, libtinygltf-dev, libsleef-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd, libopenmpi-dev, opencl-clhpp-headers")
 include(CPack)

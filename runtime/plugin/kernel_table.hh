@@ -12,7 +12,9 @@ namespace Bacon::inline BACON_ABI::detail {
 
 struct ParameterUse {
     bool has_default;
-    bool is_written;
+    /// The arrays that the kernel may write, each as the names that lead to it with a dot after
+    /// each.
+    std::vector<std::string> written;
 };
 
 struct KernelEntry {

@@ -29,7 +29,9 @@ class Plugin::Method {
         std::vector<ParameterUse> uses;
         for (const plugin::FieldRow& field :
              rows_of(row.arguments->fields, &plugin::FieldRow::name))
-            uses.push_back({field.initial != nullptr, field.is_written});
+            uses.push_back({field.initial != nullptr, {}});
+        for (const auto& [path, parameter] : rows_of(row.written, &plugin::PartRow::path))
+            uses[parameter].written.emplace_back(path);
         return {&parameters, uses, result, std::bind_front(&Method::call, this), row.prints};
     }
 

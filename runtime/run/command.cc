@@ -26,7 +26,7 @@ std::vector<Output> outputs_of(const KernelEntry& kernel) {
     if (kernel.result) return {{kernel.result, std::nullopt}};
     std::vector<Output> outputs;
     for (std::size_t position = 0; position < kernel.uses.size(); ++position) {
-        if (kernel.uses[position].is_written)
+        if (!kernel.uses[position].written.empty())
             outputs.push_back({kernel.arguments->fields[position].type, position});
     }
     return outputs;

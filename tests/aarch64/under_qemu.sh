@@ -37,18 +37,20 @@ compile_as_unit() {
 
 [[ -e $libraries/libOpenCL.so ]] || fetch_libraries
 cp "$source_dir/tests/runner/precompiled.hh" .
-"$compiler" -std=c++17 -O0 -fPIC -fno-fast-math -ffp-contract=off -I "$build/include" precompiled.hh
-for folder in support array device cpu opencl launch steps cluster call; do
+"$compiler" -std=c++17 -I "$build/include" precompiled.hh
+for folder in support array device cpu opencl launch steps cluster call plugin; do
     compile_as_unit "$folder.o" "$source_dir/runtime/$folder"/*.cc
 done
+compile_as_unit numbers.o "$source_dir"/runtime/io/{numbers,problem}.cc -idirafter /usr/include
 compile_as_unit runner.o "$source_dir"/tests/runner/*.cc -Wno-missing-field-initializers \
     -I "$source_dir/compiler" -DBACON_PROGRAM="\"$work/bacon\"" -DCXX_PROGRAM="\"$compiler\"" \
+    -DRUNTIME_HEADERS="\"$build/include\"" \
     -DPRECOMPILED_HEADER="\"$work/precompiled.hh\"" -DTEST_CACHE="\"$work/cache\""
-"$compiler" -o language_test ./*.o -rdynamic -L "$libraries" -lOpenCL
+# These tests take no meshes or scenes, whose readers would need more libraries.
+"$compiler" -o language_test ./*.o -rdynamic -L "$libraries" -lOpenCL -Wl,--no-as-needed -lsleef \
+    -Wl,--unresolved-symbols=ignore-in-object-files
 
-# shellcheck disable=SC2016
-printf '#!/usr/bin/env bash\nCXXFLAGS="$CXXFLAGS "%q exec %q --cpu=neon "$@"\n' \
-    "$(printf -- '-L%q' "$libraries")" "$build/bin/bacon" >bacon
+printf '#!/usr/bin/env bash\nexec %q --cpu=neon "$@"\n' "$build/bin/bacon" >bacon
 chmod +x bacon
 
 # The oldest common core, so that a later instruction would be found out.

@@ -4,6 +4,8 @@ Compiles and runs what a page of the manual shows. docs/testing.md has the rules
 earlier release uses that release's examples, and may draw warnings that it does not show.
 """
 
+import contextlib
+import doctest
 import re
 import shlex
 import sys
@@ -12,7 +14,7 @@ import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
-from workspace import SOURCE, Workspace
+from workspace import BUILD, SOURCE, Workspace
 
 BLOCK = re.compile(
     r"(?:<!--(?P<frame>(?:(?!-->).)*)-->\s*)?^ *```(?P<language>\w*)\n(?P<code>.*?)^ *```$",
@@ -37,7 +39,7 @@ def blocks_of(page: str) -> list[Block]:
     for match in BLOCK.finditer(page):
         shown = textwrap.dedent(match["code"])
         heading = re.match(r"(?://|#) ([\w/]+\.\w+)\n", shown)
-        if heading or match["language"] in ("c", "cpp", "console"):
+        if heading or match["language"] in ("c", "cpp", "console", "pycon", "python"):
             code = match["frame"].replace("...", f"\n{shown}") if match["frame"] else shown
             line = page.count("\n", 0, match.start("code")) + 1
             blocks.append(Block(line, match["language"], heading[1] if heading else None, code))
@@ -49,6 +51,7 @@ class Page(Workspace):
     release: Path | None = None
 
     def test_blocks(self) -> None:
+        names: dict[str, object] = {}
         for block in blocks_of(self.path.read_text()):
             with self.subTest(line=block.line):
                 if block.name:
@@ -59,6 +62,9 @@ class Page(Workspace):
                     self.check_host(block.code)
                 elif block.language == "console":
                     self.check_session(block.code)
+                elif block.language in ("pycon", "python"):
+                    with contextlib.chdir(self.folder):
+                        self.check_python(block, names)
 
     def without_new_warnings(self, printed: str, expected: str = "") -> str:
         if not self.release:
@@ -93,8 +99,17 @@ class Page(Workspace):
             printed = re.sub(r" +$", "", printed, flags=re.MULTILINE).strip()
             self.assertRegex(printed + "\n", re.compile(f"^{pattern}\n$", re.DOTALL), command)
 
+    def check_python(self, block: Block, names: dict[str, object]) -> None:
+        if block.language == "python":
+            return exec(block.code, names)
+        session = doctest.DocTestParser().get_doctest(block.code, names, self.path.name,
+                                                      str(self.path), block.line - 1)
+        self.assertEqual(doctest.DocTestRunner().run(session, clear_globs=False).failed, 0)
+        names.update(session.globs)
+
 
 if __name__ == "__main__":
+    sys.path.append(str(BUILD / "python"))
     Page.path = Path(sys.argv[1])
     if sys.argv[2:3] == ["--of-release"]:
         Page.release = Path(sys.argv[3])

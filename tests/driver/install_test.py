@@ -71,13 +71,16 @@ class Installed(Project):
     def test_the_debian_package(self) -> None:
         self.shell('cpack --config "$BUILD/CPackConfig.cmake" -B ../package')
         depends = self.shell("dpkg-deb --field ../package/bacon_*.deb Depends")
-        for package in ["libclang-cpp", "ocl-icd-opencl-dev", "libsleef-dev"]:
-            self.assertIn(package, depends)
-        self.assertNotIn("opencl-icd", depends)
+        recommends = self.shell("dpkg-deb --field ../package/bacon_*.deb Recommends")
+        self.assertRegex(depends, "libclang-cpp.*libsleef3")
+        self.assertNotRegex(depends, r"opencl-icd|g\+\+|-dev")
+        self.assertRegex(recommends, r"g\+\+.*ocl-icd-opencl-dev.*libsleef-dev")
         self.shell("dpkg-deb --extract ../package/bacon_*.deb ../system")
         self.shell("test -f ../system/usr/share/man/man1/bacon.1*")
         self.use_prefix(self.root / "system/usr")
         self.check_commands()
+        self.write("Six.bc", "kernel int six() { return 6; }")
+        self.assertEqual(self.shell("PATH=../system/usr/bin bacon run Six.bc"), "6\n")
 
 
 class FromSource(Project):

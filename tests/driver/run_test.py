@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import unittest
 
@@ -90,29 +91,47 @@ class Run(Workspace):
         self.refused("bacon run One.bc a=zero.txt -o out.csv", "One.bc:8: in apply: ")
         self.refused("bacon run One.bc a=data.txt -o out.xyz", "out.xyz")
         self.refused("bacon run One.bc a=data.txt >/dev/full", "standard output")
-        self.refused("CXX=false bacon run One.bc a=data.txt", "CXX must name")
 
-    def test_a_parent_may_ignore_its_children(self) -> None:
-        command = "trap '' CHLD; BACON_CACHE_DIR=/dev/null exec bacon run One.bc a=data.txt"
+    def test_no_other_program_is_needed(self) -> None:
+        self.environment.update(CXX="false", BACON_CACHE_DIR=os.devnull, OCL_ICD_VENDORS=os.devnull)
+        command = "bacon=$(command -v bacon); PATH= TMPDIR=absent $bacon run One.bc a=data.txt"
         self.assertEqual(self.shell(command), "3\n100 50 25 \n")
 
+    def test_only_the_chosen_kernel_is_compiled(self) -> None:
+        explanation = self.shell("bacon run --explain my-kernels.bc adjust data=data.txt by=0,0,0")
+        self.assertEqual(re.findall(r"kernel: (\w+)", explanation), ["adjust"])
+
     def test_the_cache_saves_compiling_and_is_never_trusted(self) -> None:
-        self.write("cxx", '#!/bin/sh\necho >>compiled; exec c++ "$@"\n')
-        self.shell("chmod +x cxx")
-        self.environment.update(CXX="./cxx", BACON_CACHE_DIR="cache")
+        self.environment["BACON_CACHE_DIR"] = "cache"
+        self.write("One.bc", kernel("TOP / x", before='#include "top.bch"'))
+        self.write("far/top.bch", "#define TOP 100")
 
-        def run(compilations: int, expected: str = "3\n100 50 25 \n") -> None:
-            self.assertEqual(self.shell("bacon run One.bc a=data.txt"), expected)
-            self.assertEqual(len(self.read("compiled")), compilations)
+        def entries() -> set[int]:
+            return {path.stat().st_ino for path in self.folder.glob("cache/plugins/*")}
 
-        run(1)
-        run(1)
-        self.shell("truncate --size=5000 cache/plugins/*")
-        run(2)
-        self.write("One.bc", kernel("200 / x"))
-        run(3, "3\n200 100 50 \n")
+        def run(compiles: bool, expected: str, flags: str = "") -> None:
+            before = entries()
+            printed = self.shell(f"bacon run -I far {flags} One.bc a=data.txt")
+            self.assertEqual((printed.split()[1], entries() != before), (expected, compiles))
+
+        run(True, "100")
+        run(False, "100")
+        self.shell("truncate --size=5000 cache/*/*")
+        run(True, "100")
+        self.write("far/top.bch", "\ufeff#define TOP 200")
+        run(True, "200")
+        run(False, "200")
+        self.write("top.bch", "#ifndef TOP\n#define TOP 300\n#endif")
+        run(True, "300")
+        run(True, "400", "-DTOP=400")
+        run(False, "300")
         self.environment["BACON_CACHE_DIR"] = "data.txt/cache"
-        run(4, "3\n200 100 50 \n")
+        run(False, "300")
+
+    def test_a_source_may_be_a_pipe(self) -> None:
+        for value in ("1", "2"):
+            source = f"kernel int one() {{ return {value}; }}"
+            self.assertEqual(self.shell(f"echo '{source}' | bacon run /dev/stdin"), value + "\n")
 
     def test_long_work_shows_life_on_a_terminal(self) -> None:
         self.shell("mkfifo slow.txt")

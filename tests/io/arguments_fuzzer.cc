@@ -76,7 +76,7 @@ namespace {
 /// Parameters past the first `required` have defaults.
 KernelEntry entry(const TypeInfo& arguments, std::size_t required) {
     std::vector<ParameterUse> uses;
-    while (uses.size() < arguments.fields.size()) uses.push_back({uses.size() >= required, false});
+    while (uses.size() < arguments.fields.size()) uses.push_back({uses.size() >= required, {}});
     return {&arguments, uses, nullptr, nullptr};
 }
 

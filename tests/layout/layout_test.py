@@ -41,7 +41,7 @@ class Layout(unittest.TestCase):
             for file in sources_of(part):
                 self.assertIn(folder_of(file), order, "the page lacks a folder")
                 allowed = order[:order.index(folder_of(file)) + 1]
-                if file.parent == ROOT / "compiler/driver":
+                if file.parent in (ROOT / "compiler/driver", ROOT / "compiler/machine"):
                     allowed += [ROOT / "runtime/support", ROOT / "runtime/include"]
                 for included in includes_of(file):
                     self.assertTrue(folder_of(included) in allowed, f"{file} includes {included}")

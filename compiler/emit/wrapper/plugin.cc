@@ -95,10 +95,9 @@ class TypeRows {
         std::string rows;
         for (const Field& field : fields) {
             std::span<const Constant> rest = field.initial;
-            rows += format("{{{}, {}, {}, {}, {}}}, ", emit::quoted(field.name), add(field.type),
+            rows += format("{{{}, {}, {}, {}}}, ", emit::quoted(field.name), add(field.type),
                            field.offset,
-                           rest.empty() ? "nullptr" : emit::quoted(take_bytes(field.type, rest)),
-                           field.written);
+                           rest.empty() ? "nullptr" : emit::quoted(take_bytes(field.type, rest)));
         }
         return define("FieldRow", rows, true);
     }
@@ -143,15 +142,29 @@ class TypeRows {
     std::map<int, std::string> declared;
 };
 
+std::string part_row(int parameter, const Path& path) {
+    std::string names;
+    for (const PathStep& step : path) names += step.name + ".";
+    return format("{{{}, {}}}, ", emit::quoted(names), parameter);
+}
+
 /// Numbers the parts as host code asks for them.
 Caller caller_of_plugin(std::vector<std::string>& part_rows) {
     const auto part = [&part_rows](int parameter, const Path& path) {
-        std::string names;
-        for (const PathStep& step : path) names += step.name + ".";
-        part_rows.push_back(format("{{{}, {}}}, ", emit::quoted(names), parameter));
+        part_rows.push_back(part_row(parameter, path));
         return format("caller.part({})", part_rows.size() - 1);
     };
     return {"caller.object()", part, "caller.before_step();"};
+}
+
+std::string written_rows(const Program& program) {
+    std::string rows;
+    for (const MemoryId id : program.written) {
+        const Memory& memory = program.kernel.symbols.memory(id);
+        if (memory.space == Space::global && memory.parameter >= 0)
+            rows += part_row(memory.parameter, memory.path);
+    }
+    return rows;
 }
 
 bool prints(const Program& program) {
@@ -174,11 +187,12 @@ std::string plugin_source(const Module& module, const std::vector<Program>& prog
     std::string functions;
     std::map<std::string, std::string> code_of;
     for (std::size_t i = 0; i < programs.size(); ++i) {
-        functions += format("const PartRow parts_{0}[]{{{1}{{}}}};\n"
-                            "void run_{0}(const Caller& caller) {{\n{2}}}\n",
-                            i, fmt::join(parts[i], ""), implementation.bodies[i]);
+        functions +=
+            format("const PartRow parts_{0}[]{{{1}{{}}}}, written_{0}[]{{{3}{{}}}};\n"
+                   "void run_{0}(const Caller& caller) {{\n{2}}}\n",
+                   i, fmt::join(parts[i], ""), implementation.bodies[i], written_rows(programs[i]));
         code_of[programs[i].kernel.name] =
-            format("run_{0}, parts_{0}, {1}", i, prints(programs[i]));
+            format("run_{0}, parts_{0}, written_{0}, {1}", i, prints(programs[i]));
     }
     TypeRows types(module.declarations);
     std::string kernels;

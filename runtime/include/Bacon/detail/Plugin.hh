@@ -15,7 +15,6 @@ struct FieldRow {
     const TypeRow* type;
     std::size_t offset;  ///< In a `plain_struct`.
     const char* initial; ///< The bytes of each scalar of its default, if it has one.
-    bool is_written;
 };
 
 struct EnumeratorRow {
@@ -73,6 +72,7 @@ struct KernelRow {
     // These are zero for a kernel that was not asked for.
     void (*run)(const Caller&) = nullptr;
     const PartRow* parts = nullptr;
+    const PartRow* written = nullptr; ///< The arrays of its parameters that it may write.
     bool prints = false;
 };
 
