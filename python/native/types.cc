@@ -63,10 +63,11 @@ py::tuple describe(const TypeInfo& type, bool is_of_plugin) {
                         : is_of_plugin ? runtime::LoadedType::of(type).row->scope
                                        : "Bacon::";
     const int count = type.kind == TypeInfo::Kind::number ? type.width : type.length + type.rank;
-    return py::make_tuple(
-        kind_of(type), type.name, scope ? scope : "", type.bytes, type.element || !type.fields.empty() ? "" : name_of(type.scalar), count,
-        type.element ? describe(*type.element, is_of_plugin) : py::object(py::none()),
-        fields_of(type, is_of_plugin), enumerators_of(type));
+    return py::make_tuple(kind_of(type), type.name, scope ? scope : "", type.bytes,
+                          type.element || !type.fields.empty() ? "" : name_of(type.scalar), count,
+                          type.element ? describe(*type.element, is_of_plugin)
+                                       : py::object(py::none()),
+                          fields_of(type, is_of_plugin), enumerators_of(type));
 }
 
 } // namespace bacon::python

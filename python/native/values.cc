@@ -45,6 +45,7 @@ std::optional<Scalar> scalar_of(const Py_buffer& view) {
     if (format.find_first_of("bhilq") == 0) return integer(Scalar::i8);
     if (format.find_first_of("BHILQ") == 0) return integer(Scalar::u8);
     if (format == "?") return Scalar::boolean;
+    if (format == "e") return Scalar::f16;
     if (format == "f") return Scalar::f32;
     if (format == "d") return Scalar::f64;
     return std::nullopt;
@@ -180,8 +181,7 @@ py::object Exchange::give_array(const TypeInfo& type, const runtime::ArrayBase& 
         const std::uintptr_t offset = start - reinterpret_cast<std::uintptr_t>(loan.view.buf);
         const auto bytes = static_cast<std::size_t>(loan.view.len);
         if (offset >= bytes || array.byte_size() > bytes - offset) continue;
-        // Of two views of the same memory, the one that is read-only must stay so.
-        if (memory.loan && loan.view.readonly == 0) continue;
+        if (memory.loan && memory.loan->view.readonly == 0) break;
         memory.loan = std::make_unique<Loan>(loan.view.obj, PyBUF_C_CONTIGUOUS);
         if (!*memory.loan) throw py::error_already_set();
     }

@@ -8,7 +8,8 @@ void with_list(const ArrayExtents& all, int rank, Use use) {
     switch (rank) {
     case 1: return use(Indices{all[0]});
     case 2: return use(Indices{all[0], all[1]});
-    default: return use(Indices{all[0], all[1], all[2]});
+    case 3: return use(Indices{all[0], all[1], all[2]});
+    default: return use(Indices{all[0], all[1], all[2], all[3]});
     }
 }
 

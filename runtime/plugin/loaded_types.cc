@@ -15,6 +15,12 @@ using plugin::TypeRow;
 /// Plain data is only ever copied as bytes, so its own alignment does not matter.
 constexpr std::size_t field_alignment = alignof(std::max_align_t);
 
+Scalar scalar_named(std::string_view name) {
+    for (int i = 0; i <= static_cast<int>(Scalar::f16); ++i)
+        if (name == name_of(static_cast<Scalar>(i))) return static_cast<Scalar>(i);
+    throw std::logic_error("plugins know no scalar " + std::string(name));
+}
+
 /// Takes the scalars of a default from the front of `rest`.
 void assign_initial(const TypeInfo& type, void* object, const char*& rest) {
     auto* bytes = static_cast<char*>(object);
@@ -123,7 +129,7 @@ const LoadedType& LoadedTypes::of(const TypeRow& row) {
     type.row = &row;
     type.name = row.name;
     type.bytes = row.bytes;
-    type.scalar = static_cast<Scalar>(row.scalar);
+    if (row.scalar) type.scalar = scalar_named(row.scalar);
     if (row.element) type.element = &of(*row.element);
     describe(type);
     type.make = [&type] { return make_object(type); };

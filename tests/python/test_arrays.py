@@ -34,6 +34,8 @@ kernel Array<float3> corners(int count) { Array<float3> all[count]; return all; 
 #define SAME(name, type) kernel type name(type values) { return values; }
 SAME(floats, Array<float>) SAME(doubles, Array<double>) SAME(bytes, Array<uchar>)
 SAME(ints, Array<int>) SAME(longs, Array<long>) SAME(ulongs, Array<ulong>) SAME(flags, Array<bool>)
+SAME(halves, Array4D<half>)
+kernel Array3D<half> part(Array4D<half> values, int index) { return values.slice(index); }
 SAME(points, Array<float3>) SAME(pixels, Image2D<uchar4>) SAME(volume, Array3D<short>)
 """)
 
@@ -223,6 +225,16 @@ def test_vectors_of_three() -> None:
     with pytest.raises(ValueError, match=r"'points'.*\(n, 3\), not \(2, 4\)"):
         kernels.along(with_alpha)
     assert kernels.points([]).shape == kernels.corners(0).shape == (0, 3)
+
+
+def test_four_dimensions_of_halves() -> None:
+    values = np.arange(24, dtype=np.float16).reshape(2, 3, 2, 2)
+    assert kernels.halves(values).ctypes.data == values.ctypes.data
+    part = kernels.part(values, 1)
+    assert np.shares_memory(part, values) and np.array_equal(part, values[1])
+    assert np.array_equal(kernels.part(values.T / np.array([3.0]), 1), (values.T[1] / 3).astype("e"))
+    with pytest.raises(ValueError, match="70000 at .* does not fit in type half"):
+        kernels.halves([[[[70000]]]])
 
 
 def test_pytorch_works_in_place() -> None:

@@ -17,12 +17,13 @@ kernels = bacon.compile("""
 enum class Mode : uchar { add, None = 4 };
 struct Particle { float3 from; double mass = 2; Mode mode; bool alive = true; };
 namespace shapes { struct Fan { float3 tips[2]; Particle owners[2]; int counts[2][3]; }; }
+struct Stored { half small = 1.5f; };
 struct Job { int bias = 7; Array<int> in; Array<int> out; };
 struct Found { int count; Array<Particle> all; Array2D<float> none; };
 
 #define SAME(name, type) kernel type name(type value) { return value; }
 SAME(flag, bool) SAME(byte, char) SAME(whole, int) SAME(big, ulong) SAME(real, float)
-SAME(precise, double) SAME(vector, int3) SAME(mode, Mode) SAME(particle, Particle)
+SAME(stored, Stored) SAME(precise, double) SAME(vector, int3) SAME(mode, Mode) SAME(particle, Particle)
 SAME(fan, shapes::Fan) SAME(fans, Array<shapes::Fan>) SAME(matrix, mat3) SAME(matrices, Array<mat3>)
 
 kernel float lambda(float from, float from_ = 0.5, float2 self = {1, 2}, Mode mode = Mode::None) {
@@ -106,6 +107,10 @@ def test_a_struct_is_a_dict_or_an_object() -> None:
     assert pickle.loads(pickle.dumps(result)) == copy.deepcopy(result) == result
     with pytest.raises(AttributeError, match="no field 'mas'"):
         result.mas = 1
+
+
+def test_a_half_in_a_struct() -> None:
+    assert (kernels.stored({}).small, kernels.stored({"small": 2049}).small) == (1.5, 2048)
 
 
 def test_c_arrays_in_a_struct() -> None:

@@ -18,6 +18,10 @@ using fmt::format;
 
 namespace {
 
+std::string scalar_name(const HostType& number) {
+    return number.is_half ? "half" : name_of(Type(number.number.scalar));
+}
+
 class TypeRows {
   public:
     explicit TypeRows(std::span<const Declaration> declarations) : declarations(declarations) {}
@@ -26,7 +30,7 @@ class TypeRows {
     std::string add(const HostType& type) {
         const auto row = [&](const char* kind, int count) {
             return format("TypeRow::{}, {}, nullptr, 0, {}, {}, {}", kind, emit::quoted(name(type)),
-                          static_cast<int>(type.number.scalar), count,
+                          type.element.empty() ? emit::quoted(scalar_name(type)) : "nullptr", count,
                           type.element.empty() ? "nullptr" : add(type.element.front()));
         };
         switch (type.kind) {
@@ -43,7 +47,7 @@ class TypeRows {
 
     std::string add_parameters(const Kernel& kernel) {
         return define("TypeRow",
-                      format("TypeRow::holder, {}, nullptr, 0, 0, 0, nullptr, {}",
+                      format("TypeRow::holder, {}, nullptr, 0, nullptr, 0, nullptr, {}",
                              emit::quoted(kernel.name), add_fields(kernel.signature.parameters)));
     }
 
@@ -68,16 +72,17 @@ class TypeRows {
         const std::string title = emit::quoted(name(type)) + ", " + emit::quoted(scope);
         if (declaration.kind != Declaration::Kind::structure) {
             return format("TypeRow::enumeration, {}, 0, {}, 0, nullptr, nullptr, {}", title,
-                          static_cast<int>(declaration.underlying), add_enumerators(declaration));
+                          emit::quoted(name_of(Type(declaration.underlying))),
+                          add_enumerators(declaration));
         }
         if (!is_runtime_class(declaration)) {
-            return format("TypeRow::{}, {}, {}, 0, 0, nullptr, {}",
+            return format("TypeRow::{}, {}, {}, nullptr, 0, nullptr, {}",
                           declaration.holds_containers ? "holder" : "plain_struct", title,
                           declaration.holds_containers ? 0 : declaration.bytes,
                           add_fields(declaration.fields));
         }
         if (declaration.arguments.empty()) return "TypeRow::runtime_class, " + title;
-        return format("TypeRow::tree, {}, 0, 0, 1, {}, nullptr, nullptr, {}", title,
+        return format("TypeRow::tree, {}, 0, nullptr, 1, {}, nullptr, nullptr, {}", title,
                       add(declaration.arguments.front()),
                       emit::quoted(measuring_kernel(type.declaration)));
     }
@@ -129,7 +134,8 @@ class TypeRows {
     [[nodiscard]] std::string name(const HostType& type, const std::string& lengths = "") const {
         if (type.kind == HostType::Kind::c_array)
             return name(type.element.front(), format("{}[{}]", lengths, type.length));
-        if (type.kind == HostType::Kind::number) return name_of(type.number) + lengths;
+        if (type.kind == HostType::Kind::number)
+            return (type.is_half ? "half" : name_of(type.number)) + lengths;
         if (type.kind == HostType::Kind::container)
             return format("{}<{}>", container_name(type), name(type.element.front()));
         const Declaration& declaration = declarations[type.declaration];

@@ -31,8 +31,8 @@ struct TypeRow {
     const char* name;
     const char* scope = nullptr; ///< Of a struct or an enum: its namespaces, each with `::`.
     std::size_t bytes = 0;
-    int scalar = 0;
-    int count = 0; ///< A vector's width, a C array's length or an array's rank.
+    const char* scalar = nullptr; ///< Of a number or an enum, by its name.
+    int count = 0;                ///< A vector's width, a C array's length or an array's rank.
     const TypeRow* element = nullptr;
     const FieldRow* fields = nullptr;
     const EnumeratorRow* enumerators = nullptr;
