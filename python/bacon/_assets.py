@@ -36,7 +36,8 @@ def wrapped(kind: type[Made], native: object) -> Made:
 
 def unwrapped(parameter: str, kind: type[Asset], value: object) -> Any:
     if not isinstance(value, kind):
-        raise TypeError(f"add(): '{parameter}' takes a bacon.{kind.__name__}, not {described(value)}")
+        raise TypeError(f"add(): '{parameter}' takes a bacon.{kind.__name__}, not "
+                        f"{described(value)}")
     return value._native
 
 
@@ -107,7 +108,7 @@ class Texture(Asset):
 
     @staticmethod
     def load(path: Path) -> Texture:
-        """From any picture file. Those of whole numbers, as PNG and JPEG are, are taken for sRGB."""
+        """From any picture file. One of whole numbers, such as a PNG, is taken for sRGB."""
         return wrapped(Texture, _native.Texture.load(os.fsencode(path)))
 
     def rows(self) -> int:

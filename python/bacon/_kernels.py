@@ -68,7 +68,8 @@ class Kernel:
             [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, annotation=field.type.name,
                        default=self._defaults.get(name, Parameter.empty))
              for name, field in zip(self._names, self._fields)],
-            return_annotation=self._result and self._result.type.name, __validate_parameters__=False)
+            return_annotation=self._result and self._result.type.name,
+            __validate_parameters__=False)
 
     def __repr__(self) -> str:
         return f"<kernel {self._declaration()}>"
@@ -130,8 +131,9 @@ class Kernels:
 
     def __init__(self, code: bytes) -> None:
         plugin = _native.Plugin(code)
-        signatures = [(Type.from_native(parameters), uses, result and Type.from_native(result), prints)
-                      for parameters, uses, result, prints in plugin.signatures()]
+        signatures = [
+            (Type.from_native(parameters), uses, result and Type.from_native(result), prints)
+            for parameters, uses, result, prints in plugin.signatures()]
         names = python_names(parameters.name for parameters, *_ in signatures)
         kernels = {name: Kernel(code, plugin, number, name, *cast(Any, signature))
                    for number, (name, signature) in enumerate(zip(names, signatures))}

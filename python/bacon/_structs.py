@@ -152,7 +152,7 @@ class PlainStruct(Fields, Plain):
     def store_each(self, values: Any, rank: int, place: Place) -> Array:
         """From nested lists."""
         if rank == 0:
-            return self.from_bytes(self.encode(values, place._replace(type_name=self.type.name)), ())
+            return self.from_bytes(self.encode(values, place.inner("", self.type.name)), ())
         if not isinstance(values, (list, tuple, np.ndarray)):
             raise TypeError(f"{place} takes an array or a list, not {described(values)}")
         rows = [self.store_each(row, rank - 1, place.inner(f"[{index}]", place.type_name))

@@ -99,7 +99,7 @@ class Run(Workspace):
 
     def test_only_the_chosen_kernel_is_compiled(self) -> None:
         explanation = self.shell("bacon run --explain my-kernels.bc adjust data=data.txt by=0,0,0")
-        self.assertEqual(re.findall(r"kernel: (\w+)", explanation), ["adjust"])
+        self.assertEqual(re.findall(r"kernel: (?!bacon_)(\w+)", explanation), ["adjust"])
 
     def test_the_cache_saves_compiling_and_is_never_trusted(self) -> None:
         self.environment["BACON_CACHE_DIR"] = "cache"

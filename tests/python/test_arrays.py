@@ -45,7 +45,7 @@ def grid() -> Any:
 
 
 def unaligned(values: Any) -> Any:
-    moved = np.ndarray(values.shape, values.dtype, bytearray(values.nbytes + 1), 1)
+    moved: Any = np.ndarray(values.shape, values.dtype, bytearray(values.nbytes + 1), 1)
     moved[...] = values
     return moved
 
@@ -232,7 +232,8 @@ def test_four_dimensions_of_halves() -> None:
     assert kernels.halves(values).ctypes.data == values.ctypes.data
     part = kernels.part(values, 1)
     assert np.shares_memory(part, values) and np.array_equal(part, values[1])
-    assert np.array_equal(kernels.part(values.T / np.array([3.0]), 1), (values.T[1] / 3).astype("e"))
+    thirds = values.T.astype(float) / 3
+    assert np.array_equal(kernels.part(thirds, 1), thirds[1].astype(np.float16))
     with pytest.raises(ValueError, match="70000 at .* does not fit in type half"):
         kernels.halves([[[[70000]]]])
 

@@ -51,7 +51,7 @@ def test_a_tree_copies_its_shapes() -> None:
     balls = np.array([((0, 0.25, 0), 1), ((0, 0.25, 2), 0.5)], kernels.Sphere.dtype)
     tree = bacon.Bvh(balls)
     balls["radius"] = 0.25
-    assert (kernels.nearest(tree), kernels.nearest(balls), kernels.nearest(tree)) == (1.5, 1.75, 1.5)
+    assert [kernels.nearest(given) for given in (tree, balls, tree)] == [1.5, 1.75, 1.5]
 
 
 def test_each_file_builds_a_tree_with_its_own_bounds() -> None:
@@ -74,7 +74,8 @@ def test_scenes() -> None:
     assert scene.add(TRIANGLE, material={"metallic": 0.5}) == 0
     before = copy.copy(scene)
     half_red = bacon.Texture(np.full((1, 1, 3), (0.5, 0, 0)))
-    assert scene.add(TRIANGLE, bacon.translation((2, 0, 0)), bacon.Material((1, 1, 1)), half_red) == 1
+    white = bacon.Material((1, 1, 1))
+    assert scene.add(TRIANGLE, bacon.translation((2, 0, 0)), white, half_red) == 1
     scene.add(TRIANGLE.with_materials([1], ["a", "b"]), bacon.translation((4, 0, 0)),
               [{}, {"ior": 2}])
     assert kernels.material(scene, 0.25) == bacon.Material(metallic=0.5)

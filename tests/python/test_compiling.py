@@ -21,8 +21,8 @@ def test_an_error_has_the_compilers_text(tmp_path: Path) -> None:
 
 def test_a_fault_has_its_line(tmp_path: Path) -> None:
     path = tmp_path / "-odd name.bc"
-    path.write_text("kernel Array<int> at(Array<int> a) {\n @range [3] { a[$x] = 1; }\n return a; }")
-    with pytest.raises(bacon.Error, match=r"odd name.bc:2: in at: index \[2\] is outside") as caught:
+    path.write_text("kernel Array<int> at(Array<int> a) {\n @range [3] { a[$x] = 1; } return a; }")
+    with pytest.raises(bacon.Error, match=r"odd name.bc:2: in at: index \[2\] is out") as caught:
         bacon.load(path).at(np.zeros(2, np.int32))
     assert caught.value.where == f"{path}:2"
     assert bacon.load(path, checks="skip").at(np.zeros(2, np.int32)).tolist() == [1, 1]

@@ -56,7 +56,7 @@ def test_a_call_lets_other_threads_run() -> None:
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_a_pool_of_processes(method: str) -> None:
-    assert kernels.total(COUNTS[-1]) == TOTALS[-1]  # A child has none of the threads that it starts.
+    assert kernels.total(COUNTS[-1]) == TOTALS[-1]  # This starts threads, which a child lacks.
     with multiprocessing.get_context(method).Pool(2) as pool:
         assert pool.map(kernels.total, COUNTS) == TOTALS
         with pytest.raises(bacon.Error, match="outside flags") as caught:

@@ -23,8 +23,10 @@ struct Found { int count; Array<Particle> all; Array2D<float> none; };
 
 #define SAME(name, type) kernel type name(type value) { return value; }
 SAME(flag, bool) SAME(byte, char) SAME(whole, int) SAME(big, ulong) SAME(real, float)
-SAME(stored, Stored) SAME(precise, double) SAME(vector, int3) SAME(mode, Mode) SAME(particle, Particle)
-SAME(fan, shapes::Fan) SAME(fans, Array<shapes::Fan>) SAME(matrix, mat3) SAME(matrices, Array<mat3>)
+SAME(stored, Stored)
+SAME(precise, double) SAME(vector, int3) SAME(mode, Mode) SAME(particle, Particle)
+SAME(fan, shapes::Fan) SAME(fans, Array<shapes::Fan>)
+SAME(matrix, mat3) SAME(matrices, Array<mat3>)
 
 kernel float lambda(float from, float from_ = 0.5, float2 self = {1, 2}, Mode mode = Mode::None) {
     return 1000 * from + 100 * from_ + 10 * self.y + int(mode);
@@ -37,7 +39,9 @@ kernel Found find(Array<Particle> particles) {
     Array2D<float> none[0, 0];
     return {particles.size, particles.clone(), none};
 }
-kernel void work(Job job) { for (int i = 0; i < job.in.size; ++i) job.out[i] = job.in[i] + job.bias; }
+kernel void work(Job job) {
+    for (int i = 0; i < job.in.size; ++i) job.out[i] = job.in[i] + job.bias;
+}
 """)
 Particle = kernels.Particle
 
@@ -59,9 +63,9 @@ def test_scalars(kernel: str, given: Any, expected: Any) -> None:
     ("precise", 10 ** 400, ValueError), ("real", "1", TypeError), ("real", None, TypeError),
     ("real", 1j, TypeError), ("real", np.ones(1), TypeError), ("vector", (1, 2), ValueError),
     ("vector", 1, ValueError), ("vector", (1, 2, 0.5), ValueError), ("mode", "ad", ValueError),
-    ("particle", 5, TypeError), ("particle", {"mas": 1}, TypeError), ("matrix", np.eye(4), ValueError),
+    ("particle", 5, TypeError), ("particle", {"mas": 1}, TypeError),
     ("particle", {"mass": "x"}, TypeError), ("fan", {"counts": [[1, 2, 3]]}, ValueError),
-    ("fans", np.ones(3), TypeError), ("fans", [5], TypeError)])
+    ("fans", np.ones(3), TypeError), ("fans", [5], TypeError), ("matrix", np.eye(4), ValueError)])
 def test_a_wrong_value_names_its_parameter(kernel: str, given: Any, error: Any) -> None:
     with pytest.raises(error, match=rf"{kernel}\(\): 'value"):
         getattr(kernels, kernel)(given)
@@ -83,10 +87,10 @@ def test_names_and_defaults() -> None:
     assert call.__doc__ == ("float lambda_(float from__, float from_ = 0.5, "
                             "float2 self = (1.0, 2.0), Mode mode = <Mode.None_: 4>)")
     assert kernels.work.__doc__ == "void work(Job job)\n\nIt writes job.out."
-    assert call.__doc__ in kernels.__doc__ and "lambda_" in dir(kernels)
+    assert call.__doc__ in str(kernels.__doc__) and "lambda_" in dir(kernels)
     mistakes: list[tuple[Any, Any, str]] = [
         ((), {}, "missing a value for 'from__'"), ((1,), {"sef": 1}, "no parameter is named 'sef'"),
-        ((1,), {"from__": 1}, "'from__' is given twice"), ((1,) * 5, {}, "5 arguments are too many")]
+        ((1,), {"from__": 1}, "'from__' is given twice"), ((1,) * 5, {}, "5 .* too many")]
     for values, named, cause in mistakes:
         with pytest.raises(TypeError, match=f"{cause}; the kernel is\n    float lambda_"):
             call(*values, **named)

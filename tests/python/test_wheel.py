@@ -13,7 +13,7 @@ SQUARE = f"import bacon; a = [[1, 2], [3, 4]]; print(bacon.load({str(PRODUCT)!r}
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_readmes_product_runs_with_no_compiler_and_no_driver(origin: str, tmp_path: Path) -> None:
+def test_the_product_runs_with_no_compiler_and_no_driver(origin: str, tmp_path: Path) -> None:
     usual = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     programs = tmp_path / "a venv/bin"
 
@@ -24,7 +24,7 @@ def test_the_readmes_product_runs_with_no_compiler_and_no_driver(origin: str, tm
     pip = (programs / "python", "-m", "pip", "--quiet")
     if origin == "wheel":
         run(*pip, "wheel", "--no-deps", SOURCE)
-    run(*pip, "install", *(tmp_path.glob("*.whl") if origin == "wheel" else [f"git+file://{SOURCE}"]))
+    run(*pip, "install", next(map(str, tmp_path.glob("*.whl")), f"git+file://{SOURCE}"))
 
     bare = {"PATH": str(programs), "HOME": str(tmp_path), "OCL_ICD_VENDORS": os.devnull}
     assert run("python", "-c", SQUARE, environment=bare) == "[[ 7. 10.]\n [15. 22.]]\n"
