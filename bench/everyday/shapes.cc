@@ -1,4 +1,5 @@
 #include "gen/Shapes.hh"
+#include "everyday/driver/blas.hh"
 #include "everyday/driver/table.hh"
 #include "gen/PlainShapes.hh"
 
@@ -69,15 +70,53 @@ void echoes(int size, int count, In<float> signal, In<int> delays, int longest, 
     }
 }
 
+void swap_red_and_blue(int rows, int cols, In<Byte> picture, Out<Byte> swapped) {
+#pragma omp parallel for
+    for (int pixel = 0; pixel < rows * cols; ++pixel)
+        for (int c = 0; c < 3; ++c) swapped[3 * pixel + c] = picture[3 * pixel + 2 - c];
+}
+
+void shares_of_row(int rows, int cols, In<float> a, Out<float> shares) {
+#pragma omp parallel for
+    for (int i = 0; i < rows; ++i) {
+        float total = 0;
+        for (int k = 0; k < cols; ++k) total += std::fabs(a[i * cols + k]);
+        for (int k = 0; k < cols; ++k) shares[i * cols + k] = a[i * cols + k] / total;
+    }
+}
+
+void product_by_rows(int n, In<float> a, In<float> b, Out<float> product) {
+    using namespace blas;
+    cblas_sgemm(row_major, as_given, as_given, n, n, n, 1, a, n, b, n, 0, product, n);
+}
+
+void decay(int rows, int cols, In<float> signals, Out<float> filtered) {
+#pragma omp parallel for
+    for (int i = 0; i < rows; ++i) {
+        float last = filtered[i * cols] = 0;
+        for (int k = 1; k < cols; ++k)
+            filtered[i * cols + k] = last = 0.9F * last + signals[i * cols + k];
+    }
+}
+
+void first_inside(int size, int count, In<float> places, In<float> centres, Out<int> found) {
+#pragma omp parallel for
+    for (int i = 0; i < size; ++i) {
+        int k = 0;
+        while (k < count && std::fabs(places[i] - centres[k]) > 0.02F) ++k;
+        found[i] = k;
+    }
+}
+
 const Family family(
     "shapes", Part::extra,
     {
         row(
-            "centre", "centring points", {500000, 3},
+            "centre", "centring points", {300000, 5},
             [](int count, int axes) { return Inputs(noise(axes)).to(noise(count, axes)); },
             loops(centre), &Shapes::centre, spelling("without short_rows", &PlainShapes::centre)),
         row(
-            "fade", "a weight for each pixel", {480, 640, 3},
+            "fade", "a weight for each pixel", {480, 640, 5},
             [](int rows, int cols, int channels) {
                 return Inputs(noise(rows, cols, channels), noise(rows, cols))
                     .to(Floats(rows * cols * channels));
@@ -110,6 +149,28 @@ const Family family(
                     .to(Floats(size - longest_delay));
             },
             loops(echoes), &Shapes::echoes, spelling("without spans", &PlainShapes::echoes)),
+        row(
+            "swap_red_and_blue", "RGB to BGR", {2160, 3840},
+            [](int rows, int cols) {
+                return Inputs(interleaved_picture(rows, cols)).to(Bytes(rows * cols * 3));
+            },
+            loops(swap_red_and_blue), &Shapes::swap_red_and_blue,
+            spelling("without channels", &PlainShapes::swap_red_and_blue)),
+        row("shares_of_row", "each element over its row's sum", {4000, 300}, grid_to_grid,
+            loops(shares_of_row), &Shapes::shares_of_row,
+            spelling("without shared_loops", &PlainShapes::shares_of_row)),
+        row(
+            "rows_of_product", "a product, by rows", {500},
+            [](int n) { return Inputs(noise(n, n), noise(n, n)).to(Floats(n * n)); },
+            open_blas(product_by_rows), &Shapes::product_by_rows,
+            spelling("without loop_axis", &PlainShapes::product_by_rows)),
+        row("decay", "a recursive filter", {500, 3000}, grid_to_grid, loops(decay), &Shapes::decay,
+            spelling("without forward", &PlainShapes::decay)),
+        row(
+            "first_inside", "the first interval that holds a point", {200000, 100},
+            [](int size, int count) { return Inputs(noise(size), noise(count)).to(Ints(size)); },
+            loops(first_inside), &Shapes::first_inside,
+            spelling("without masks", &PlainShapes::first_inside)),
     });
 
 } // namespace

@@ -312,11 +312,37 @@ std::optional<Conditions> Bounds::for_between(Interval value, Value size, int tu
     return simplified(value.given);
 }
 
+std::optional<Conditions> Bounds::for_keeping_bits(Value value, Value mask) {
+    Interval own = interval(value);
+    const Interval ones = interval(mask);
+    if (!own.is_closed() || !is_invariant(ones)) return std::nullopt;
+    own.rely_on(ones);
+    const Value bits = (*ones.low)[3];
+    const Value above_a_gap = formulas.apply(Opcode::bit_and, bits,
+                                             formulas.apply(Opcode::add, bits, formulas.number(1)));
+    own.given.facts.insert({*own.low, formulas.plus(*ones.low, *own.high, -1),
+                            formulas.times(formulas.flat(above_a_gap), formulas.number(-1))});
+    return simplified(own.given);
+}
+
 std::optional<Conditions> Bounds::for_truth(Value condition, bool truth) {
     if (!sources_of(symbols, strides.definitions, {condition}).is_invariant()) return std::nullopt;
     const Affine one_if_true = formulas.flat(formulas.of_invariant(strides.definitions, condition));
     return simplified({.facts = {truth ? formulas.plus(one_if_true, -1)
                                        : formulas.times(one_if_true, formulas.number(-1))}});
+}
+
+std::optional<PassedCheck> Bounds::for_passing(const Op& op) {
+    if (op.code == Opcode::in_range) {
+        const auto given = for_between(interval(op.operands[0]), op.operands[1]);
+        return given ? std::optional(PassedCheck{op.result(), true, *given}) : std::nullopt;
+    }
+    // Such as that a divisor is not zero, or an image not empty.
+    const auto side = leaving_side(op);
+    if (!side || op.regions[*side].ops.back().code != Opcode::fault) return std::nullopt;
+    const Value condition = op.operands.front();
+    const auto given = for_truth(condition, *side == 1);
+    return given ? std::optional(PassedCheck{condition, *side == 1, *given}) : std::nullopt;
 }
 
 std::optional<Conditions> Bounds::for_counting(const CountedLoop& loop) {

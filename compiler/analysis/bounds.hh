@@ -14,6 +14,13 @@ struct Conditions {
     void add(const Conditions& other);
 };
 
+/// What a check's condition comes to.
+struct PassedCheck {
+    ir::Value condition;
+    bool truth;
+    Conditions given;
+};
+
 /// Where a value lies, by the position of its instance. The ends are linear, so over a box of the
 /// range they are at their widest in its corners. A clamp or a quotient has the same ends for
 /// every instance: those of the whole range.
@@ -51,12 +58,16 @@ class Bounds {
     /// `turns * size <= value < (turns + 1) * size`
     [[nodiscard]] std::optional<Conditions> for_between(Interval value, ir::Value size,
                                                         int turns = 0);
+    /// `(value & mask) == value`
+    [[nodiscard]] std::optional<Conditions> for_keeping_bits(ir::Value value, ir::Value mask);
     /// The value lies in its interval.
     [[nodiscard]] std::optional<Conditions> for_holding(const Interval& interval) const {
         return simplified(interval.given);
     }
     /// A bool that is the same for all instances has this value.
     [[nodiscard]] std::optional<Conditions> for_truth(ir::Value condition, bool truth);
+    /// The op is a test of an index, or a branch to a fault, and comes out well.
+    [[nodiscard]] std::optional<PassedCheck> for_passing(const ir::Op& op);
     /// A loop's counter never wraps, and its length fits an `int`.
     [[nodiscard]] std::optional<Conditions> for_counting(const CountedLoop& loop);
 

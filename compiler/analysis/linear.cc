@@ -124,7 +124,7 @@ bool Strides::is_nearby(const Address& address, int axis) const {
     others.insert(others.end(), address.indices.begin(), address.indices.end() - 1);
     others.push_back(address.offset);
     return (dependence.of(others) & only(axis)) == 0 && !stride(address.indices.back(), axis) &&
-           creeps(address.indices.back(), axis, 12);
+           creeps(address.indices.back(), axis);
 }
 
 bool Strides::only_creeps(Value index, int axis) const {
@@ -151,13 +151,17 @@ bool Strides::creeps(Value value, int axis, int depth) const {
     switch (op->code) {
     case Opcode::add:
     case Opcode::subtract:
+    case Opcode::bit_and:
     case Opcode::minimum:
     case Opcode::maximum: return goes_on(0) && goes_on(1);
     case Opcode::divide:
     case Opcode::remainder:
     case Opcode::shift_right:
-    case Opcode::bit_and:
     case Opcode::convert: return (by_uniform || op->code == Opcode::convert) && goes_on(0);
+    case Opcode::bit_xor:
+        // As in a butterfly, whose span is mostly longer than a vector.
+        return !symbols.constant(op->operands[1]) && goes_on(0) && goes_on(1) &&
+               (dependence.of(op->operands[0]) & dependence.of(op->operands[1]) & only(axis)) == 0;
     case Opcode::multiply: {
         // As in `$col / 2 * 2`.
         const Op* quotient = definitions.of(op->operands[0], Opcode::divide);
@@ -179,6 +183,12 @@ std::optional<std::int64_t> Strides::stride(const Address& address, int axis) co
                                                                   : std::nullopt;
     }
     return (dependence.of(address.extents) & only(axis)) == 0 ? bytes : std::nullopt;
+}
+
+bool is_triangular(const Strides& strides, const CountedLoop& loop, int axis) {
+    const auto moves = [&](Value end) { return (strides.dependence.of(end) & only(axis)) != 0; };
+    if (moves(loop.first) == moves(loop.limit)) return false;
+    return strides.creeps(moves(loop.first) ? loop.first : loop.limit, axis);
 }
 
 } // namespace bacon::analysis

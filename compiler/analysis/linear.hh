@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/dependence.hh"
+#include "analysis/loops.hh"
 #include "ir/builder.hh"
 
 #include <array>
@@ -43,16 +44,20 @@ class Strides {
     /// Whether the last index mostly grows by one or less along the axis, as `$col / 2` does.
     [[nodiscard]] bool is_nearby(const ir::Address& address, int axis) const;
 
+    /// Whether a value mostly does.
+    [[nodiscard]] bool creeps(ir::Value value, int axis, int depth = 12) const;
     /// Whether it is sure to, unless it wraps.
     [[nodiscard]] bool only_creeps(ir::Value index, int axis) const;
 
   private:
-    [[nodiscard]] bool creeps(ir::Value value, int axis, int depth) const;
     [[nodiscard]] std::optional<Linear> expand(const ir::Op& op) const;
 
     const ir::Symbols& symbols;
     ir::Substitution starts; ///< Of the loop parameters that all instances move alike.
     mutable std::unordered_map<ir::Value, Linear> forms;
 };
+
+/// Whether one end of a loop stays put along the axis, and the other moves by a trip at a time.
+[[nodiscard]] bool is_triangular(const Strides& strides, const CountedLoop& loop, int axis);
 
 } // namespace bacon::analysis

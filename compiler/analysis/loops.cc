@@ -136,6 +136,13 @@ std::optional<std::int64_t> trip_count(const Symbols& symbols, const CountedLoop
     return std::max<std::int64_t>(0, (span + step - 1) / step);
 }
 
+double likely_length(const Symbols& symbols, const Op& loop) {
+    constexpr int usual_trips = 16;
+    const auto counting = counted(symbols, loop);
+    const auto trips = counting ? trip_count(symbols, *counting) : std::nullopt;
+    return static_cast<double>(trips.value_or(usual_trips));
+}
+
 Value step_of(const Symbols& symbols, const Op& loop, int parameter) {
     const Region& body = loop.regions.front();
     const Value own = body.parameters[parameter];

@@ -25,6 +25,9 @@ struct CountedLoop {
 [[nodiscard]] std::optional<std::int64_t> trip_count(const ir::Symbols& symbols,
                                                      const CountedLoop& loop);
 
+/// How many trips a loop makes, or else a usual number.
+[[nodiscard]] double likely_length(const ir::Symbols& symbols, const ir::Op& loop);
+
 /// What is added to an integer parameter on every trip, if that is always the same.
 [[nodiscard]] ir::Value step_of(const ir::Symbols& symbols, const ir::Op& loop, int parameter);
 

@@ -168,6 +168,13 @@ bool Algebra::is_index_below(Value index, std::int64_t limit, int depth) const {
     const auto fits = [&](int which) {
         return is_index_below(op->operands[which], limit, depth - 1);
     };
+    if (op->code == Opcode::convert)
+        return type(op->operands[0]) == Scalar::u8 && limit > UINT8_MAX;
+    if (op->code == Opcode::shift_right) {
+        const std::int64_t count = symbols.integer(op->operands[1]).value_or(-1);
+        return count >= 0 && count < 16 && limit >= 0 && limit < (1 << 15) &&
+               is_index_below(op->operands[0], limit << count, depth - 1);
+    }
     if (op->code == Opcode::bit_and) return fits(1) || fits(0);
     return op->code == Opcode::select && fits(1) && fits(2);
 }

@@ -1,11 +1,15 @@
 #include "machine/object.hh"
 
+#include "machine/backend.hh"
+#include "machine/masks.hh"
+
 #include <clang/Basic/Version.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/format.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -74,7 +78,8 @@ Unit kernel_unit(const emit::CpuSource& source, bool has_line_tables) {
     for (const char* feature : processor.extensions) {
         if (feature != nullptr) flags.insert(flags.end(), {"-target-feature", feature});
     }
-    return {source.symbol + "; with --cpu=none the kernel runs through OpenCL", flags, source.text};
+    return {source.symbol + "; with --cpu=none the kernel runs through OpenCL", flags, source.text,
+            source.has_mask_registers};
 }
 
 Unit host_unit(const std::string& text, const emit::Processor& processor,
@@ -94,7 +99,6 @@ std::string compile_object(const Unit& unit) {
     std::string log;
     llvm::raw_string_ostream log_stream(log);
     clang::TextDiagnosticPrinter printer(log_stream, new clang::DiagnosticOptions);
-    llvm::SmallString<0> object;
     clang::CompilerInstance clang;
     report_to(printer, clang);
     std::vector<const char*> flags;
@@ -105,13 +109,14 @@ std::string compile_object(const Unit& unit) {
     clang.setVerboseOutputStream(log_stream);
     clang.getPreprocessorOpts().addRemappedFile(
         file_name, llvm::MemoryBuffer::getMemBuffer(unit.text, file_name).release());
-    clang.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(object));
-    clang::EmitObjAction action;
+    clang::EmitLLVMOnlyAction action;
     if (!clang.ExecuteAction(action)) {
         throw std::runtime_error(
             fmt::format("Clang made no machine code of {}\n{}", unit.subject, log));
     }
-    return std::string(object);
+    const std::unique_ptr<llvm::Module> module = action.takeModule();
+    if (unit.has_mask_registers) narrow_masks(*module);
+    return generate_object(*module);
 }
 
 std::string compiler_version() { return clang::getClangFullVersion(); }

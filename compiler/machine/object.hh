@@ -9,6 +9,7 @@ struct Unit {
     std::string subject; ///< What a failure is blamed on.
     std::vector<std::string> flags;
     std::string_view text; ///< A null must follow it.
+    bool has_mask_registers = false;
 };
 
 [[nodiscard]] Unit kernel_unit(const emit::CpuSource& source, bool has_line_tables);

@@ -183,6 +183,9 @@ class LaunchCompiler {
         if (context.allows(Optimisation::forward) &&
             runner.run("forward", forward_stores, *launch.fast))
             tidy(runner, *launch.fast);
+        if (context.allows(Optimisation::forward) &&
+            runner.run("recurrences", carry_recurrences, *launch.fast))
+            tidy(runner, *launch.fast);
         set_atomics_aside(symbols, launch, host);
         if (launch.shape == Launch::Shape::short_rows) {
             join_by_dividing(symbols, launch);
@@ -217,12 +220,13 @@ class LaunchCompiler {
 std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& original,
                                           const Launch& made, const Schedule& schedule,
                                           Context& context) {
-    if (context.options.oracle || original.shape != Launch::Shape::any ||
-        contains(original.general.body, Opcode::print))
-        return std::nullopt;
     std::optional<Alternative> other;
     if (context.allows(Optimisation::loop_sums))
         other = with_sums_in_a_loop(symbols, original, context.notes);
+    if (!other && context.allows(Optimisation::shared_loops))
+        other = for_shared_loops(symbols, original, context.notes);
+    if (!other && context.allows(Optimisation::loop_axis))
+        other = with_loop_as_axis(symbols, original, context.notes);
     if (!other && schedule.vectorises && context.allows(Optimisation::periods))
         other = for_short_periods(symbols, original, context.notes);
     if (!other && !made.has_edges && context.allows(Optimisation::flat))
@@ -232,6 +236,9 @@ std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& origin
     if (!other && schedule.better_if_few && context.allows(Optimisation::few_instances))
         other = for_few_instances(symbols, original, *schedule.better_if_few,
                                   schedule.doubtful_axes, context.notes);
+    if (!other && schedule.suffers_from_idle_lanes && original.rank == 1 &&
+        context.allows(Optimisation::spread) && context.allows(Optimisation::few_instances))
+        other = for_a_handful(symbols, original, *schedule.suffers_from_idle_lanes, context.notes);
     if (!other && schedule.joins_rows) other = for_unjoined_channels(symbols, original, made);
     if (other || !schedule.suffers_from_short_rows) return other;
     if (context.allows(Optimisation::short_rows) && context.allows(Optimisation::join) &&
@@ -246,22 +253,36 @@ std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& origin
 
 void compile_with_alternatives(Program& program, Outlined outlined, Context& context) {
     Symbols& symbols = program.kernel.symbols;
+    const bool is_written = outlined.launch.number < 0;
     const Label block = enclose(symbols, outlined.launch, static_cast<int>(program.launches.size()),
                                 program.kernel.host);
     const Outlined original = outlined;
     LaunchCompiler compiler(program, outlined, context);
     program.launches.push_back(compiler.run());
-    auto other =
-        alternative_to(symbols, original.launch, outlined.launch, compiler.schedule, context);
-    if (!other || symbols.integer(other->is_better) == 0) return;
+    if (context.options.oracle || original.launch.shape != Launch::Shape::any ||
+        contains(original.launch.general.body, Opcode::print))
+        return;
 
-    other->launch.number = static_cast<int>(program.launches.size());
-    tidy(Runner(program.kernel, symbols, context), other->launch.general);
-    Options options = context.options;
-    if (other->without) options.disabled.insert(*other->without);
-    Context own{options, context.diagnostics, context.trace};
-    compile_with_alternatives(program,
-                              {other->launch, offer(symbols, *other, original.host, block)}, own);
+    // The host tries the last one first.
+    const Schedule& schedule = compiler.schedule;
+    std::vector<Alternative> others;
+    if (auto other = alternative_to(symbols, original.launch, outlined.launch, schedule, context))
+        others.push_back(std::move(*other));
+    if (is_written && context.allows(Optimisation::channels) && !schedule.joins_rows &&
+        !schedule.row_axis && !outlined.launch.has_guessed_axes)
+        std::ranges::move(for_channels(symbols, original.launch, context.notes),
+                          std::back_inserter(others));
+
+    for (Alternative& other : others) {
+        if (symbols.integer(other.is_better) == 0) continue;
+        other.launch.number = static_cast<int>(program.launches.size());
+        tidy(Runner(program.kernel, symbols, context), other.launch.general);
+        Options options = context.options;
+        if (other.without) options.disabled.insert(*other.without);
+        Context own{options, context.diagnostics, context.trace};
+        compile_with_alternatives(program,
+                                  {other.launch, offer(symbols, other, original.host, block)}, own);
+    }
 }
 
 } // namespace bacon::passes

@@ -6,6 +6,7 @@ from random import Random
 
 import effects
 import everyday_shapes as everyday
+import remapped_shapes as remapped
 import table_shapes as tables
 from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
@@ -330,7 +331,9 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (3, everyday.along_rows), (2, everyday.pixels), (1.2, everyday.records), (1, everyday.flat),
     (0.7, everyday.nearest), (1.2, everyday.down_columns), (2, tables.adjoining),
     (1, tables.best_of_row), (1, tables.axis_sums), (0.5, tables.small_matrices),
-    (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies), (4, steps), (2, slices)]
+    (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies), (4, steps), (2, slices),
+    (2, remapped.channels), (0.7, remapped.shared_loop), (1.5, remapped.outer_loop),
+    (1.2, remapped.triangles), (1, remapped.wrapped)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -13,7 +13,8 @@ struct CpuSource {
     int launch; ///< Which of the program's.
     const Processor* processor;
     int lanes;
-    bool has_lanes; ///< If not, its instances run one at a time, in scalars.
+    bool has_lanes;          ///< If not, its instances run one at a time, in scalars.
+    bool has_mask_registers; ///< Whether masks are to be kept in those.
     std::string text;
     std::string kernel_function; ///< Its name in `text`.
     std::string symbol;          ///< What profilers call that function. It is unique in a program.

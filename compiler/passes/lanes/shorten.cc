@@ -1,5 +1,6 @@
 // C widens bytes to `int`s before it adds them, which leaves three quarters of a register empty.
 #include "analysis/cost.hh"
+#include "analysis/ranges.hh"
 #include "ir/algebra.hh"
 #include "passes/lanes/passes.hh"
 
@@ -8,59 +9,10 @@
 namespace bacon::passes {
 
 using namespace ir;
+using analysis::Range;
+using analysis::range_of;
 
 namespace {
-
-struct Range {
-    std::int64_t low, high;
-
-    [[nodiscard]] bool holds(const Range& other) const {
-        return low <= other.low && other.high <= high;
-    }
-    [[nodiscard]] Range with(const Range& other) const {
-        return {std::min(low, other.low), std::max(high, other.high)};
-    }
-};
-
-Range range_of(Type type) {
-    const std::int64_t count = std::int64_t{1} << type.scalar_bits();
-    return type.is_signed() ? Range{-count / 2, count / 2 - 1} : Range{0, count - 1};
-}
-
-/// The least and greatest result, of an operation that has them at its operands' ends.
-template <class Operation>
-Range at_corners(const Range& a, const Range& b, const Operation& operation) {
-    const auto [low, high] = std::minmax({operation(a.low, b.low), operation(a.low, b.high),
-                                          operation(a.high, b.low), operation(a.high, b.high)});
-    return {low, high};
-}
-
-std::optional<Range> range_of(Opcode code, const Range& a, const Range& b) {
-    using Number = std::int64_t;
-    const bool is_shift = b.low == b.high && b.low >= 0 && b.low < 16;
-    const bool are_natural = a.low >= 0 && b.low >= 0;
-    const auto all_bits =
-        static_cast<Number>(std::bit_ceil<std::uint64_t>(are_natural ? a.with(b).high + 1 : 1)) - 1;
-    switch (code) {
-    case Opcode::add: return at_corners(a, b, std::plus());
-    case Opcode::subtract: return at_corners(a, b, std::minus());
-    case Opcode::multiply: return at_corners(a, b, std::multiplies());
-    case Opcode::negate: return Range{-a.high, -a.low};
-    case Opcode::minimum: return Range{std::min(a.low, b.low), std::min(a.high, b.high)};
-    case Opcode::maximum: return Range{std::max(a.low, b.low), std::max(a.high, b.high)};
-    case Opcode::select: return a.with(b);
-    case Opcode::convert: return a;
-    default: break;
-    }
-    if (code == Opcode::divide && b.low == b.high && b.low > 0)
-        return at_corners(a, b, std::divides());
-    if (code == Opcode::shift_left && is_shift) return Range{a.low << b.low, a.high << b.low};
-    if (code == Opcode::shift_right && is_shift) return Range{a.low >> b.low, a.high >> b.low};
-    if (code == Opcode::bit_and && are_natural) return Range{0, std::min(a.high, b.high)};
-    if ((code == Opcode::bit_or || code == Opcode::bit_xor) && are_natural)
-        return Range{0, all_bits};
-    return std::nullopt;
-}
 
 std::optional<Scalar> narrowest_for(const Range& range, bool suits_bytes) {
     for (const Type narrow : {Scalar::u8, Scalar::i8, Scalar::i16, Scalar::u16}) {
@@ -208,6 +160,25 @@ class Shortener : public Algebra {
         return widened;
     }
 
+    /// `a * w + b * (255 - w)` is no larger than one product can be.
+    [[nodiscard]] std::optional<Range> range_of_blend(const Op& sum) const {
+        for (int side = 0; side < 2; ++side) {
+            const auto plain = factors.find(sum.operands[side]);
+            const auto other = factors.find(sum.operands[1 - side]);
+            if (plain == factors.end() || other == factors.end()) break;
+            for (int i = 0; i < 2; ++i) {
+                const auto rest = complements.find(other->second[i]);
+                if (rest == complements.end()) continue;
+                const Values& pair = plain->second;
+                if (std::ranges::count(pair, rest->second[1]) == 0) continue;
+                const Range both = known_range(pair[pair[0] == rest->second[1] ? 1 : 0])
+                                       ->with(*known_range(other->second[1 - i]));
+                return Range{0, both.high * known_range(rest->second[0])->high};
+            }
+        }
+        return std::nullopt;
+    }
+
     [[nodiscard]] Value shortened(const Op& op) {
         const Type result = type(op.result());
         const bool compares = is_comparison(op.code);
@@ -227,6 +198,8 @@ class Shortener : public Algebra {
                 return distance;
             range->low = std::max<std::int64_t>(range->low, 0);
         }
+        if (const auto blend = op.code == Opcode::add ? range_of_blend(op) : std::nullopt)
+            range = blend;
         if (!range || (!compares && !range_of(result).holds(*range))) return {};
         // A sum or a product is right in any type that holds its result.
         const bool wraps = op.code == Opcode::add || op.code == Opcode::subtract ||
@@ -247,12 +220,17 @@ class Shortener : public Algebra {
         const Value widened = convert(value, result.scalar);
         ranges[widened] = *range;
         if (op.code == Opcode::negate) negations[widened] = op.operands.front();
+        if (op.code == Opcode::multiply && a->low >= 0 && b->low >= 0)
+            factors[widened] = op.operands;
+        if (op.code == Opcode::subtract && a->low == a->high) complements[widened] = op.operands;
         if (op.code == Opcode::subtract && range_of(Scalar::u8).holds(a->with(*b)))
             differences[widened] = {op.operands[0], op.operands[1]};
         return widened;
     }
 
     std::unordered_map<Value, std::pair<Value, Value>> differences; ///< Of two bytes.
+    std::unordered_map<Value, Values> factors;     ///< Of products, where neither is negative.
+    std::unordered_map<Value, Values> complements; ///< A constant, and what is taken from it.
     std::unordered_map<Value, Range> ranges;
     std::unordered_map<Value, Range> wide_ranges;
     std::set<Value> summands; ///< What loops add to their totals.

@@ -1,4 +1,5 @@
 #include "analysis/cost.hh"
+#include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "ir/rewriter.hh"
 #include "passes/lanes/passes.hh"
@@ -14,8 +15,9 @@ namespace {
 
 class Splitter : public Rewriter {
   public:
-    Splitter(Symbols& symbols, const Function& function)
-        : Rewriter(symbols), dependence(symbols, function.body) {}
+    Splitter(Symbols& symbols, const Function& function, int lane_axis)
+        : Rewriter(symbols), before(function.body), strides(symbols, before), lane_axis(lane_axis) {
+    }
 
     bool changed = false;
 
@@ -34,8 +36,10 @@ class Splitter : public Rewriter {
             Substitution names;
             Op rest = clone(symbols, op, names);
             const bool is_transposed = mode == LoopMode::transposed;
-            rest.operands = is_transposed ? run_in_fours(parts, op.operands)
-                                          : run_staggered(parts, op.operands);
+            rest.operands = is_transposed ? run_in_fours(parts, op.operands, end_of(*counting))
+                            : analysis::is_triangular(strides, *counting, lane_axis)
+                                ? run_triangle(parts, op.operands)
+                                : run_staggered(parts, op.operands);
             if (is_transposed) rest.attribute = LoopMode::remainder;
             const Values outcome = rest.results;
             append(std::move(rest));
@@ -82,10 +86,53 @@ class Splitter : public Rewriter {
         });
     }
 
-    [[nodiscard]] Values run_in_fours(const Parts& parts, const Values& state) {
+    [[nodiscard]] Values run_in_fours(const Parts& parts, const Values& state, Value end) {
         constexpr int trips = 4;
-        const Value end = maximum(end_of(parts.counting), integer(INT_MIN + trips));
+        end = maximum(end, integer(INT_MIN + trips));
         return run_until(parts, state, add(end, integer(1 - trips)), trips);
+    }
+
+    /// Runs, of the trips from the state's up to `stop`, those that are the instance's own.
+    [[nodiscard]] Values run_own_trips(const Parts& parts, const Values& state, Value stop) {
+        const int counter = parts.counting.parameter;
+        const Value end = end_of(parts.counting);
+        return loop(state, [&](Label label, const Values& carried) {
+            const Value at = carried[counter];
+            when(invert(less(at, stop)), [&] { exit(label, carried); });
+            Values next = branch(
+                both(invert(less(at, parts.counting.first)), less(at, end)),
+                [&](Label) { return run_trip(parts, carried); }, [&](Label) { return carried; });
+            next[counter] = without_wrapping(Opcode::add, at, integer(1));
+            return next;
+        });
+    }
+
+    /// Whether each lane loads along a row of its own.
+    [[nodiscard]] bool has_own_rows(const Parts& parts) const {
+        return count_ops(parts.loop, [&](const Op& op) {
+                   return op.code == Opcode::load && op.rank > 1 &&
+                          strides.form(op.operands[op.rank])
+                              .terms.contains(parts.counting.counter) &&
+                          (strides.form(op.operands[op.rank - 1]).axes[lane_axis] != 0);
+               }) > 0;
+    }
+
+    /// All lanes have one counter, and each sits out the few trips that are not its own.
+    [[nodiscard]] Values run_triangle(const Parts& parts, Values state) {
+        const int counter = parts.counting.parameter;
+        const Value first = state[counter];
+        const Value end = end_of(parts.counting);
+        const Value last_end = across(Combiner::maximum, end);
+        state[counter] = across(Combiner::minimum, first);
+        if (strides.dependence.of(first) != 0)
+            state =
+                run_own_trips(parts, state, minimum(across(Combiner::maximum, first), last_end));
+        const Value first_end = across(Combiner::minimum, end);
+        state = has_own_rows(parts) ? run_in_fours(parts, state, first_end)
+                                    : run_until(parts, state, first_end, 1);
+        state = run_own_trips(parts, state, last_end);
+        state[counter] = maximum(first, end);
+        return state;
     }
 
     /// Each instance still makes its own trips in order: alone until all have begun, and then in
@@ -95,7 +142,7 @@ class Splitter : public Rewriter {
         const Value end = end_of(parts.counting);
         Value last_start = state[counter];
         const Value first_end = across(Combiner::minimum, end);
-        if (dependence.of(last_start) != 0) {
+        if (strides.dependence.of(last_start) != 0) {
             last_start = across(Combiner::maximum, last_start);
             state = run_until(parts, state, minimum(last_start, end), 1);
         }
@@ -106,7 +153,9 @@ class Splitter : public Rewriter {
         return state;
     }
 
-    analysis::Dependence dependence;
+    const Region before;
+    const analysis::Strides strides;
+    int lane_axis;
 };
 
 } // namespace
@@ -116,7 +165,7 @@ bool split_loops(Symbols& symbols, Function& function, const Layout& layout) {
         return op.has(LoopMode::transposed) || op.has(LoopMode::staggered);
     };
     if (layout.lanes == 1 || count_ops(function.body, is_marked) == 0) return false;
-    Splitter splitter(symbols, function);
+    Splitter splitter(symbols, function, layout.lane_axis);
     splitter.run(function.body);
     return splitter.changed;
 }

@@ -133,9 +133,8 @@ void WideAccess::access_array(const Op& op) {
         return access_backwards(op, *at_lane(old, layout.lanes - 1),
                                 static_cast<int>(-stride / bytes));
     const auto first = is_dense ? at_lane(old, 0) : std::nullopt;
-    if (op.code == Opcode::load && address.element_bytes == bytes && is_own_array &&
-        strides.is_nearby(old, layout.lane_axis))
-        return load_nearby(op);
+    if (address.element_bytes == bytes && is_own_array && strides.is_nearby(old, layout.lane_axis))
+        return op.code == Opcode::load ? load_nearby(op) : store_nearby(op);
     if (!first && !op.mask && !is_dense && is_evenly_spaced(old)) return access_spaced(op);
     if (!first) return deliver(op, lane_by_lane(op, as_gather(address)));
     if (op.code == Opcode::store && op.mask && op.in_bounds &&
@@ -320,6 +319,19 @@ void WideAccess::load_nearby(const Op& op) {
                               : convert(picked, loaded.scalar)};
     };
     deliver(op, branch(can_mask ? strays : either(is_short, strays), gather, permute));
+}
+
+/// Mostly, the lanes' elements follow one another.
+void WideAccess::store_nearby(const Op& op) {
+    const Address address = address_of(op);
+    Address start = address;
+    Value& first = start.indices.back();
+    first = extract(first, 0);
+    Value strays = invert(equal(subtract(address.indices.back(), first), lane_numbers()));
+    if (op.mask) strays = either(strays, invert(op.mask));
+    branch(
+        any_lane(strays), [&](Label) { return lane_by_lane(op, as_gather(address)); },
+        [&](Label) { return perform(op, start, {}); });
 }
 
 bool WideAccess::is_evenly_spaced(const Address& old) {

@@ -50,6 +50,7 @@ class WideAccess : public ir::Rewriter {
     void store_fields(const ir::Op& op);
     void access_backwards(const ir::Op& op, const ir::Address& lowest, int step);
     void load_nearby(const ir::Op& op);
+    void store_nearby(const ir::Op& op);
     [[nodiscard]] bool is_evenly_spaced(const ir::Address& old);
     [[nodiscard]] std::vector<ir::Address> each_lane(const ir::Op& op);
     void access_spaced(const ir::Op& op);

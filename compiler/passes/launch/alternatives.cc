@@ -90,10 +90,8 @@ std::optional<Alternative> for_few_instances(Symbols& symbols, const Launch& lau
     Builder b(symbols);
     b.where = launch.where;
     b.extend(other.choice, [&] {
-        Value instances = b.real(1, Scalar::f64);
-        for (const Value size : launch.sizes)
-            instances = b.multiply(instances, b.convert(size, Scalar::f64));
-        other.is_better = b.less(instances, b.real(fewest_tiled_instances, Scalar::f64));
+        other.is_better =
+            b.less(count_instances(b, launch), b.real(fewest_tiled_instances, Scalar::f64));
         for (int axis = 0; axis < launch.rank; ++axis) {
             if ((tiled & analysis::only(axis)) != 0)
                 other.is_better = b.either(
@@ -102,6 +100,18 @@ std::optional<Alternative> for_few_instances(Symbols& symbols, const Launch& lau
     });
     if (symbols.integer(other.is_better) == 0) return std::nullopt;
     notes.add(loop, Note::few_instances);
+    return other;
+}
+
+Alternative for_a_handful(Symbols& symbols, const Launch& launch, Location loop, Notes& notes) {
+    Alternative other = copy_of(symbols, launch);
+    other.launch.shape = Launch::Shape::few_instances;
+    other.without = Optimisation::vectorise;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice,
+             [&] { other.is_better = b.less(launch.sizes[0], b.integer(shortest_unjoined_row)); });
+    notes.add(loop, Note::handful);
     return other;
 }
 

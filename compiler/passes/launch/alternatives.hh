@@ -33,6 +33,9 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
                                                            const Launch& launch, Location loop,
                                                            analysis::Axes tiled, Notes& notes);
 
+/// For when the instances would not fill one vector, and each runs `loop` along its own row.
+[[nodiscard]] Alternative for_a_handful(ir::Symbols& symbols, const Launch& launch, Location loop,
+                                        Notes& notes);
 /// For when rows are so short that joining them is worth a division for each instance.
 [[nodiscard]] Alternative for_short_rows(ir::Symbols& symbols, const Launch& launch, Notes& notes);
 
@@ -45,6 +48,16 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
 
 /// For when $col is divided by a small constant, and the range is long. It is in short_periods.cc.
 [[nodiscard]] std::optional<Alternative> for_short_periods(ir::Symbols& symbols,
+                                                           const Launch& launch, Notes& notes);
+
+/// For when a last extent is 3 or 4, and an axis or a loop runs along it. It is in channels.cc.
+[[nodiscard]] std::vector<Alternative> for_channels(ir::Symbols& symbols, const Launch& launch,
+                                                    Notes& notes);
+/// For when many instances run one loop to the same result. It is in shared_loops.cc.
+[[nodiscard]] std::optional<Alternative> for_shared_loops(ir::Symbols& symbols,
+                                                          const Launch& launch, Notes& notes);
+/// For a body that is one loop over an outer axis of its result. It is in loop_axis.cc.
+[[nodiscard]] std::optional<Alternative> with_loop_as_axis(ir::Symbols& symbols,
                                                            const Launch& launch, Notes& notes);
 
 /// Numbers the launch, and puts its op in a block of its own, which will also hold the host's code

@@ -21,6 +21,7 @@ struct Launch {
     /// What the host has found of the range, before it runs an alternative.
     enum class Shape : std::uint8_t {
         any,
+        channels,
         few_instances,
         short_rows,
         few_columns,
@@ -28,10 +29,11 @@ struct Launch {
         short_periods
     };
     Shape shape = Shape::any;
-    ir::Values sizes;     ///< Three, of which those beyond the rank are 1.
-    ir::Value row_length; ///< If the range was flat, what its position is divided by.
-    ir::Values group;     ///< Empty unless instances share local memory or barriers.
-    ir::Value members;    ///< Of a group.
+    ir::Substitution known; ///< The constants that it has found some of its values to be.
+    ir::Values sizes;       ///< Three, of which those beyond the rank are 1.
+    ir::Value row_length;   ///< If the range was flat, what its position is divided by.
+    ir::Values group;       ///< Empty unless instances share local memory or barriers.
+    ir::Value members;      ///< Of a group.
 
     ir::Function general;             ///< Right for every instance.
     std::optional<ir::Function> fast; ///< Right inside the box that the host's facts leave.
@@ -42,6 +44,7 @@ struct Launch {
         ir::Function body;
     };
     std::vector<Version> versions;
+    bool has_guessed_axes = false; ///< Whether they are for short last extents.
     /// If not empty, the fast body is right with axis 0 run on past a row's end, where its arrays'
     /// rows, which have these lengths, are as long as the range's.
     std::set<ir::Value> row_extents;
@@ -69,6 +72,8 @@ struct Host {
 /// Whether each of the launch's `row_extents` is the length of the range's rows.
 [[nodiscard]] ir::Value rows_adjoin(ir::Builder& builder, const Launch& launch);
 
+/// The size of the whole range, as a `double`.
+[[nodiscard]] ir::Value count_instances(ir::Builder& builder, const Launch& launch);
 /// The host's values for a memory's extents.
 [[nodiscard]] ir::Values extents_on_host(ir::Builder& builder, const ir::Function& host,
                                          ir::MemoryId id);

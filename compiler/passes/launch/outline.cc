@@ -121,6 +121,13 @@ Value rows_adjoin(Builder& builder, const Launch& launch) {
     return all;
 }
 
+Value count_instances(Builder& builder, const Launch& launch) {
+    Value instances = builder.real(1, Scalar::f64);
+    for (const Value size : launch.sizes)
+        instances = builder.multiply(instances, builder.convert(size, Scalar::f64));
+    return instances;
+}
+
 Values extents_on_host(Builder& builder, const Function& host, MemoryId id) {
     Values extents;
     const Memory memory = builder.symbols.memory(id);

@@ -2,9 +2,7 @@
 // then its own column, and the remainder is a constant.
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
-#include "ir/access.hh"
-#include "ir/rewriter.hh"
-#include "passes/launch/alternatives.hh"
+#include "passes/launch/remapper.hh"
 
 namespace bacon::passes {
 
@@ -64,45 +62,39 @@ int period_of(const Symbols& symbols, const Region& body, const analysis::Stride
     return period;
 }
 
-class ColumnCopier : public Rewriter {
+class ColumnCopier : public Remapper {
   public:
     ColumnCopier(Symbols& symbols, const Launch& launch, int period)
-        : Rewriter(symbols), launch(launch), period(period) {
-        where = launch.where;
-    }
+        : Remapper(symbols, launch), period(period) {}
 
-    [[nodiscard]] Region body(Label label) {
-        return region_of(label, [&](Label) {
-            for (phase = 0; phase < period; ++phase) {
-                column = add(multiply(axis(0), integer(period)), integer(phase));
-                if (phase > 0) when(invert(less(column, launch.sizes[0])), [&] { exit(label); });
-                add_copy();
-            }
-            return Values{};
+    [[nodiscard]] Function body() {
+        return body_of([&] {
+            position = {{{}, axis(1), axis(2)}};
+            block([&](Label end) {
+                for (phase = 0; phase < period; ++phase) {
+                    position[0] = add(multiply(axis(0), integer(period)), integer(phase));
+                    if (phase > 0)
+                        when(invert(less(position[0], launch.sizes[0])), [&] { exit(end); });
+                    add_copy();
+                }
+                return Values{};
+            });
         });
     }
 
   private:
     void add_copy() {
-        Region copy = clone(symbols, launch.general.body);
-        end = symbols.new_label();
-        retarget(copy, launch.general.label, end);
-        const analysis::Strides strides(symbols, copy);
-        walk(copy, [&](const Op& op) {
+        const Function copy = copy_of(symbols, launch).launch.general;
+        const analysis::Strides strides(symbols, copy.body);
+        walk(copy.body, [&](const Op& op) {
             const auto division = division_of_column(symbols, strides, op);
             if (division && division->divisor == period) divisions.emplace(op.result(), *division);
         });
-        append({.code = Opcode::block, .regions = {rewritten(copy)}, .label = end});
+        run_instance(copy);
     }
 
     void visit(Op op) override {
-        if (op.code == Opcode::axis && op.number == 0) return replace(op.result(), column);
-        if (op.code == Opcode::fault) {
-            // It ends only this column, and names the place that the user would.
-            record_fault(*this, op, {column, axis(1), axis(2)});
-            return exit(end);
-        }
-        if (!is_pure(op) || !divisions.contains(op.result())) return keep(std::move(op));
+        if (!is_pure(op) || !divisions.contains(op.result())) return Remapper::visit(std::move(op));
         const Division& division = divisions.at(op.result());
         const Value rest = add(analysis::compute(*this, division.rest), integer(phase));
         replace(op.result(), division.is_remainder
@@ -110,11 +102,8 @@ class ColumnCopier : public Rewriter {
                                  : add(axis(0), divide(rest, integer(period))));
     }
 
-    const Launch& launch;
     int period;
     int phase = 0;
-    Value column;
-    Label end;
     std::map<Value, Division> divisions;
 };
 
@@ -129,9 +118,7 @@ std::optional<Alternative> for_short_periods(Symbols& symbols, const Launch& lau
 
     Alternative other{launch};
     other.launch.shape = Launch::Shape::short_periods;
-    other.launch.general.label = symbols.new_label();
-    other.launch.general.body =
-        ColumnCopier(symbols, launch, period).body(other.launch.general.label);
+    other.launch.general = ColumnCopier(symbols, launch, period).body();
     Builder b(symbols);
     b.where = launch.where;
     b.extend(other.choice, [&] {

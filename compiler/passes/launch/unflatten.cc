@@ -14,7 +14,7 @@ using namespace ir;
 namespace {
 
 /// Shorter rows would leave most lanes idle, so the range then stays one row.
-constexpr int shortest_row = 8;
+constexpr int shortest_row = 16;
 /// The elements of a shorter one fit a vector, from which lanes can pick.
 constexpr int shortest_period = 17;
 

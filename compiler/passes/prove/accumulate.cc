@@ -15,7 +15,8 @@ using namespace ir;
 
 namespace {
 
-using Elements = std::map<MemoryId, Op>;
+/// An access to each scalar or vector that is touched.
+using Elements = std::map<MemoryId, std::vector<Op>>;
 
 bool is_own_element(const Launch& launch, const analysis::Strides& strides, const Op& access) {
     const Values indices = address_of(access).indices;
@@ -33,7 +34,30 @@ bool is_same_element(const Symbols& symbols, const Op& a, const Op& b) {
            std::equal(a.operands.begin(), a.operands.begin() + 1 + 2 * a.rank, b.operands.begin());
 }
 
-/// An access to each array of which an instance of `body` touches only its own element.
+/// Whether they are other fields of one element, or other channels of one pixel.
+bool are_other_parts(const Symbols& symbols, const analysis::Strides& strides, const Op& a,
+                     const Op& b) {
+    const auto [first, second] = std::pair(address_of(a), address_of(b));
+    if (first.extents != second.extents || a.number != b.number) return false;
+    const auto bytes_of = [&](const Op& access) {
+        const Type type = accessed_type(symbols, access);
+        return type.scalar_bytes() * type.width;
+    };
+    const auto here = symbols.integer(first.offset);
+    const auto there = symbols.integer(second.offset);
+    if (!here || !there) return false;
+    bool differ = *here + bytes_of(a) <= *there || *there + bytes_of(b) <= *here;
+    for (int i = 0; i < a.rank; ++i) {
+        const analysis::Linear& one = strides.form(first.indices[i]);
+        const analysis::Linear& other = strides.form(second.indices[i]);
+        if (one == other) continue;
+        if (!one.is_constant() || !other.is_constant()) return false;
+        differ = true;
+    }
+    return differ;
+}
+
+/// The arrays of which an instance of `body` touches only its own element.
 Elements own_elements(const Symbols& symbols, const Launch& launch, const Region& body,
                       bool (*counts)(const Op&) = is_access) {
     const analysis::Strides strides(symbols, body);
@@ -41,9 +65,15 @@ Elements own_elements(const Symbols& symbols, const Launch& launch, const Region
     std::set<MemoryId> shared = chosen_arrays(symbols, body);
     walk(body, [&](const Op& op) {
         if (!counts(op)) return;
-        const Op& first = elements.try_emplace(op.memory, op).first->second;
-        if (!is_own_element(launch, strides, op) || !is_same_element(symbols, op, first))
+        std::vector<Op>& parts = elements[op.memory];
+        const auto is_same = [&](const Op& part) { return is_same_element(symbols, op, part); };
+        if (std::ranges::any_of(parts, is_same)) return;
+        const auto is_other = [&](const Op& part) {
+            return are_other_parts(symbols, strides, op, part);
+        };
+        if (!is_own_element(launch, strides, op) || !std::ranges::all_of(parts, is_other))
             shared.insert(op.memory);
+        parts.push_back(op);
     });
     for (const MemoryId memory : shared) elements.erase(memory);
     return elements;
@@ -68,7 +98,10 @@ class Accumulator : public Rewriter {
   private:
     void visit(Op op) override {
         if (op.code == Opcode::loop && held.empty()) return visit_loop(std::move(op));
-        const auto cell = is_access(op) ? held.find(op.memory) : held.end();
+        const auto cell = std::ranges::find_if(held, [&](const auto& entry) {
+            return op.memory == entry.first->memory && is_access(op) &&
+                   is_same_element(symbols, op, *entry.first);
+        });
         if (cell == held.end()) return keep(std::move(op));
         if (op.code == Opcode::load) return replace(op.result(), cell->second.only());
         cell->second.set(data_of(op));
@@ -78,25 +111,29 @@ class Accumulator : public Rewriter {
         if (analysis::is_escaped(loop) || contains(loop, Opcode::fault))
             return keep(std::move(loop));
         const Definitions inside(loop.regions.front());
-        for (const MemoryId memory : written_memories(symbols, loop.regions.front())) {
-            const auto element = elements.find(memory);
-            if (element == elements.end()) continue;
-            const Address address = address_of(element->second);
-            const auto is_inside = [&](Value value) { return inside.has(value); };
-            if (std::ranges::any_of(address.indices, is_inside) ||
-                std::ranges::any_of(address.extents, is_inside))
-                continue;
-            const Value first = emit(in_bounds(make_access(Opcode::load, address)),
-                                     accessed_type(symbols, element->second));
-            (held[memory] = Cells(*this, {first})).set({first});
-            context.notes.add(loop.where, Note::element_in_register, symbols.memory(memory).name);
-            changed = true;
+        for (const auto& [memory, parts] : elements) {
+            for (const Op& part : parts) {
+                const auto stores_it = [&](const Op& op) {
+                    return is_write(op) && op.memory == part.memory &&
+                           is_same_element(symbols, op, part);
+                };
+                const Address address = address_of(part);
+                const auto is_inside = [&](Value value) { return inside.has(value); };
+                if (count_ops(loop, stores_it) == 0 ||
+                    std::ranges::any_of(address.indices, is_inside) ||
+                    std::ranges::any_of(address.extents, is_inside))
+                    continue;
+                const Value first = emit(in_bounds(make_access(Opcode::load, address)),
+                                         accessed_type(symbols, part));
+                held.emplace_back(&part, Cells(*this, {first})).second.set({first});
+                context.notes.add(loop.where, Note::element_in_register,
+                                  symbols.memory(memory).name);
+                changed = true;
+            }
         }
         keep(std::move(loop));
-        for (const auto& [memory, cell] : std::exchange(held, {})) {
-            append(
-                in_bounds(make_access(Opcode::store, address_of(elements.at(memory)), cell.get())));
-        }
+        for (const auto& [part, cell] : std::exchange(held, {}))
+            append(in_bounds(make_access(Opcode::store, address_of(*part), cell.get())));
     }
 
     [[nodiscard]] static Op in_bounds(Op access) {
@@ -106,7 +143,7 @@ class Accumulator : public Rewriter {
 
     Context& context;
     Elements elements;
-    std::map<MemoryId, Cells> held;
+    std::vector<std::pair<const Op*, Cells>> held;
 };
 
 } // namespace

@@ -21,31 +21,39 @@ class DiagonalCutter : public Rewriter {
     bool changed = false;
 
   private:
-    /// A comparison of the counter with an axis.
-    struct Test {
-        Value result;
+    /// Where a loop is cut, and what that settles on each side.
+    struct Cut {
         Value axis;
-        bool includes_axis; ///< Whether the trip at the axis goes with those before it.
-        bool holds_before;
+        std::optional<bool> includes_axis; ///< Whether the trip there goes with those before it.
+        Substitution before, after;
     };
 
-    [[nodiscard]] std::optional<Test> test_in(const Region& trip,
-                                              const CountedLoop& counting) const {
-        std::optional<Test> found;
-        walk(trip, [&](const Op& branch) {
-            const Op* op =
-                branch.code == Opcode::branch ? definitions.of(branch.operands.front()) : nullptr;
-            if (found || op == nullptr || op->result() == counting.comparison->result() ||
-                (op->code != Opcode::less && op->code != Opcode::less_equal))
+    [[nodiscard]] Cut cut_in(const Region& trip, const CountedLoop& counting) {
+        Cut cut;
+        const Definitions inside(trip);
+        walk(trip, [&](const Op& op) {
+            const bool orders = op.code == Opcode::less || op.code == Opcode::less_equal;
+            if ((!orders && op.code != Opcode::minimum && op.code != Opcode::maximum) ||
+                &op == counting.comparison)
                 return;
-            const bool is_first = op->operands[0] == counting.counter;
-            const Value other = op->operands[is_first ? 1 : 0];
-            if (op->operands[is_first ? 0 : 1] == counting.counter &&
-                definitions.of(other, Opcode::axis) != nullptr && !Definitions(trip).has(other))
-                found = Test{op->result(), other, (op->code == Opcode::less_equal) == is_first,
-                             is_first};
+            const bool is_first = op.operands[0] == counting.counter;
+            const Value other = op.operands[is_first ? 1 : 0];
+            const bool includes_axis = (op.code == Opcode::less_equal) == is_first;
+            if (op.operands[is_first ? 0 : 1] != counting.counter || inside.has(other) ||
+                definitions.of(other, Opcode::axis) == nullptr || (cut.axis && cut.axis != other) ||
+                (orders && cut.includes_axis == !includes_axis))
+                return;
+            cut.axis = other;
+            if (orders) cut.includes_axis = includes_axis;
+            const bool is_least = op.code == Opcode::minimum;
+            cut.before[op.result()] = orders     ? boolean(is_first)
+                                      : is_least ? counting.counter
+                                                 : other;
+            cut.after[op.result()] = orders     ? boolean(!is_first)
+                                     : is_least ? other
+                                                : counting.counter;
         });
-        return found;
+        return cut;
     }
 
     /// Whether only its guard ends it, and only with values that it carries, other than the
@@ -73,14 +81,15 @@ class DiagonalCutter : public Rewriter {
 
     void visit(Op op) override {
         const auto counting = analysis::counted(symbols, op);
-        const auto test = counting && is_plain(op, *counting)
-                              ? test_in(op.regions.front(), *counting)
-                              : std::nullopt;
-        if (!test) return keep(std::move(op));
+        const Cut cut =
+            counting && is_plain(op, *counting) ? cut_in(op.regions.front(), *counting) : Cut{};
+        if (!cut.axis) return keep(std::move(op));
         changed = true;
-        const Value middle = add(test->axis, integer(test->includes_axis ? 1 : 0));
+        const Value middle = add(cut.axis, integer(cut.includes_axis == true ? 1 : 0));
         Substitution names;
-        Op front = clone(symbols, op, names);
+        Op front = op;
+        substitute(front.regions.front(), cut.before);
+        front = clone(symbols, std::move(front), names);
         Region& trip = front.regions.front();
         front.results.clear();
         for (const Value carried : trip.parameters)
@@ -91,11 +100,11 @@ class DiagonalCutter : public Rewriter {
             if (is_pure(inner) && inner.result() == names.at(counting->comparison->result()))
                 std::ranges::replace(inner.operands, counting->limit, end);
         });
-        substitute(trip, {{names.at(test->result), boolean(test->holds_before)}});
+
         op.operands = front.results;
         append(std::move(front));
         op.operands[counting->parameter] = maximum(middle, counting->first);
-        substitute(op.regions.front(), {{test->result, boolean(!test->holds_before)}});
+        substitute(op.regions.front(), cut.after);
         append(std::move(op));
     }
 

@@ -1,5 +1,8 @@
-// An instance that reads back what it has just stored can use the value itself.
+// An instance that reads back what it has just stored can use the value itself. If it then stores
+// there again, one store will do.
 #include "analysis/linear.hh"
+#include "analysis/loops.hh"
+#include "ir/cells.hh"
 #include "ir/rewriter.hh"
 #include "passes/prove/passes.hh"
 
@@ -16,15 +19,67 @@ class Forwarder : public Rewriter {
 
     bool changed = false;
 
+    /// Puts off each store until after the branches that may store there again.
+    void join_stores(Region& region) {
+        std::vector<Op>& ops = region.ops;
+        for (std::size_t at = 0; at < ops.size(); ++at) {
+            for (Region& inner : ops[at].regions) join_stores(inner);
+            const std::size_t last = last_to_store_again(ops, at);
+            if (last == at) continue;
+            changed = true;
+            Op store = ops[at];
+            Cells value;
+            const Region opening = this->region([&] { value = Cells(*this, data_of(store)); });
+            for (std::size_t i = at; i <= last; ++i) {
+                walk(ops[i], [&](Op& op) {
+                    if (op.code == Opcode::store && is_same_element(store, op))
+                        op = make_access(Opcode::store, start_of(value.memory()), data_of(op));
+                });
+            }
+            const Region closing = this->region([&] {
+                store.operands.back() = value.only();
+                append(store);
+            });
+            ops.insert(ops.begin() + static_cast<long>(last) + 1, closing.ops.begin(),
+                       closing.ops.end());
+            ops.insert(ops.begin() + static_cast<long>(at), opening.ops.begin(), opening.ops.end());
+        }
+    }
+
   private:
+    [[nodiscard]] bool is_same_element(const Op& a, const Op& b) const {
+        return is_same_place(a, b) && address_of(a).extents == address_of(b).extents &&
+               accessed_type(symbols, a) == accessed_type(symbols, b);
+    }
+
+    [[nodiscard]] std::size_t last_to_store_again(const std::vector<Op>& ops,
+                                                  std::size_t at) const {
+        const Op& store = ops[at];
+        std::size_t last = at;
+        if (store.code != Opcode::store || !store.in_bounds) return last;
+        const auto stores_again = [&](const Op& op) {
+            return op.code == Opcode::store && is_same_element(store, op);
+        };
+        const auto needs_it_made = [&](const Op& op) {
+            if (is_access(op))
+                return !stores_again(op) && symbols.memory(op.memory).space != Space::variable &&
+                       may_overlap(store, op);
+            return op.code == Opcode::fault || op.code == Opcode::loop ||
+                   kind_of(op.code) == OpKind::effect;
+        };
+        for (std::size_t i = at + 1; i < ops.size() && !analysis::is_escaped(ops[i]) &&
+                                     count_ops(ops[i], needs_it_made) == 0;
+             ++i) {
+            if (count_ops(ops[i], stores_again) > 0) last = i;
+        }
+        return last;
+    }
+
     void visit(Op op) override {
         if (!op.regions.empty()) return visit_construct(std::move(op));
         if (op.code == Opcode::load) {
-            const auto last = std::ranges::find_if(stores, [&](const Op& store) {
-                return is_same_place(store, op) &&
-                       address_of(store).extents == address_of(op).extents &&
-                       accessed_type(symbols, store) == type(op.result());
-            });
+            const auto last = std::ranges::find_if(
+                stores, [&](const Op& store) { return is_same_element(store, op); });
             if (last != stores.end()) {
                 changed = true;
                 return replace(op.result(), last->operands.back());
@@ -38,12 +93,14 @@ class Forwarder : public Rewriter {
     }
 
     void visit_construct(Op op) {
-        walk(op, [&](const Op& inner) { forget_what_changes(inner); });
+        const auto forget = [&] { walk(op, [&](const Op& inner) { forget_what_changes(inner); }); };
+        if (op.code != Opcode::branch && op.code != Opcode::block) forget();
         const std::vector<Op> outside = stores;
         for (Region& inner : op.regions) {
             inner = rewritten(std::move(inner));
             stores = outside;
         }
+        forget();
         append(std::move(op));
     }
 
@@ -79,6 +136,7 @@ class Forwarder : public Rewriter {
 bool forward_stores(Symbols& symbols, Function& fast) {
     Forwarder forwarder(symbols, fast.body);
     forwarder.run(fast.body);
+    forwarder.join_stores(fast.body);
     return forwarder.changed;
 }
 

@@ -78,12 +78,25 @@ class Edges {
             if (k == 0 && position.constant == 0 && position.terms.empty() &&
                 !wrapped.contains(size))
                 continue;
+            const auto may_be_far = [&](const auto& term) {
+                return !counters.contains(term.first) && !radii.contains(term.first) &&
+                       !is_half_of_radius(term.first);
+            };
             if (is_position(position) && is_near_start(position) &&
+                std::ranges::none_of(position.terms, may_be_far) &&
                 is_near_end(position.plus(strides.form(size), -1))) {
                 return k;
             }
         }
         return std::nullopt;
+    }
+
+    [[nodiscard]] bool is_wrapped_by(Value value, Value mask) const {
+        const Linear& position = strides.form(value);
+        const Linear size = strides.form(mask).plus({.constant = 1});
+        return is_position(position) && is_near_start(position) &&
+               moving_part(position).terms == position.terms &&
+               any_size(position, [&](const Linear& own) { return own == size; });
     }
 
   private:
@@ -256,6 +269,7 @@ class Interior : public Rewriter {
                                      .plus(bounds.strides.form(op.operands[1]), -*turns);
             return true;
         }
+        if (op.code == Opcode::bit_and) return decide_mask(op, edges, box);
         const bool picks = op.code == Opcode::minimum || op.code == Opcode::maximum;
         if (!picks && !is_comparison(op.code)) return false;
         const auto is_about_to_change = [&](Value operand) {
@@ -276,6 +290,20 @@ class Interior : public Rewriter {
         const bool truth = op.code == Opcode::not_equal || (op.code != Opcode::equal && *side == 1);
         decided[op.result()] = !picks ? boolean(truth) : op.code == Opcode::minimum ? small : big;
         return true;
+    }
+
+    /// In `($col + 1) & (size - 1)`, the size is meant to be a power of two.
+    bool decide_mask(const Op& op, const Edges& edges, FastBox& box) {
+        for (int side = 0; side < 2; ++side) {
+            const Value position = op.operands[side];
+            const Value mask = op.operands[1 - side];
+            if (!edges.is_wrapped_by(position, mask) ||
+                !box.require(box.bounds.for_keeping_bits(position, mask)))
+                continue;
+            decided[op.result()] = position;
+            return true;
+        }
+        return false;
     }
 
     /// What the position in a flat range comes to, divided by the length of its rows.
@@ -383,9 +411,25 @@ class Interior : public Rewriter {
     std::map<Label, Window> windows;
 };
 
+/// A shifted position mostly wraps around just once, which takes no division.
+void mark_wraps(const Symbols& symbols, Region& body) {
+    const analysis::Strides strides(symbols, body);
+    walk(body, [&](Op& op) {
+        if (op.code != Opcode::remainder || symbols.type(op.result()) != Scalar::i32 ||
+            symbols.constant(op.operands[1]) || strides.dependence.of(op.operands[1]) != 0)
+            return;
+        const Linear& sum = strides.form(op.operands[0]);
+        const auto is_step = [](std::int64_t factor) { return std::abs(factor) <= 1; };
+        if (sum.has_axes() && std::ranges::all_of(sum.axes, is_step) &&
+            (sum.constant != 0 || !sum.terms.empty()))
+            op.number = 1;
+    });
+}
+
 } // namespace
 
 void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& context) {
+    if (context.allows(Optimisation::interior)) mark_wraps(symbols, launch.general.body);
     if (!launch.group.empty() || !can_be_doubled(launch.general.body)) return;
     launch.fast = {clone(symbols, launch.general.body), launch.general.label};
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {

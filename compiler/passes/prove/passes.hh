@@ -22,8 +22,13 @@ void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 /// any. Requires: `prove`.
 bool carry_loads(ir::Symbols& symbols, ir::Function& fast);
 
-/// Replaces each load of what has just been stored. Says whether there was any. Requires: `prove`.
+/// Replaces each load of what has just been stored, and joins stores to one place. Says whether
+/// there was any. Requires: `prove`.
 bool forward_stores(ir::Symbols& symbols, ir::Function& fast);
+
+/// Replaces each load of what one of a loop's last few trips has stored. Says whether there was
+/// any. Requires: `prove`.
+bool carry_recurrences(ir::Symbols& symbols, ir::Function& fast);
 
 /// In ops.
 inline constexpr int largest_versioned_body = 400;

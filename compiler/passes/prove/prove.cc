@@ -11,12 +11,13 @@ namespace {
 using Extents = std::map<std::int64_t, Value>;
 
 /// The host's values for the extents of each array.
-std::map<MemoryId, Extents> extents_of_arrays(const Function& host) {
+std::map<MemoryId, Extents> extents_of_arrays(const Function& host, const Substitution& known) {
     std::map<MemoryId, Extents> extents;
     walk(host.body, [&](const Op& op) {
-        if (op.code == Opcode::extent) extents[op.memory].emplace(op.number, op.result());
+        if (op.code == Opcode::extent)
+            extents[op.memory].emplace(op.number, substituted(known, op.result()));
         for (int i = 0; op.code == Opcode::declare && i < std::ssize(op.operands); ++i)
-            extents[op.memory].emplace(i, op.operands[i]);
+            extents[op.memory].emplace(i, substituted(known, op.operands[i]));
     });
     return extents;
 }
@@ -50,20 +51,13 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     analysis::Bounds& bounds = box.bounds;
     Substitution passed;
     std::set<const Op*> safe;
-    std::map<MemoryId, Extents> extents = extents_of_arrays(host.function);
+    std::map<MemoryId, Extents> extents = extents_of_arrays(host.function, launch.known);
     bounds.for_each_op([&](const Op& op) {
-        if (op.code == Opcode::in_range) {
-            const bool holds =
-                box.require(bounds.for_between(bounds.interval(op.operands[0]), op.operands[1]));
-            if (holds) passed[op.result()] = symbols.value_of({Scalar::boolean, 1});
-            context.notes.add(op.where, holds ? Note::checked_on_host : Note::checked_each_time);
-        }
-        // Such as that a divisor is not zero, or an image not empty.
-        if (const auto side = analysis::leaving_side(op);
-            side && op.regions[*side].ops.back().code == Opcode::fault &&
-
-            box.require(bounds.for_truth(op.operands.front(), *side == 1)))
-            passed[op.operands.front()] = symbols.value_of({Scalar::boolean, *side == 1 ? 1U : 0U});
+        const auto check = bounds.for_passing(op);
+        if (check && box.require(check->given))
+            passed[check->condition] = Builder(symbols).boolean(check->truth);
+        if (op.code == Opcode::in_range)
+            context.notes.add(op.where, check ? Note::checked_on_host : Note::checked_each_time);
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
         if (!is_plain) return;
         const bool is_flat = op.rank == 1 && lengths.contains(op.memory) &&

@@ -59,6 +59,7 @@ void guess_short_axes(Symbols& symbols, Launch& launch, Host& host, Context& con
                entry.second.moving_access == nullptr;
     });
     if (usages.empty()) return;
+    launch.has_guessed_axes = true;
 
     Builder builder(symbols);
     builder.where = launch.where;

@@ -56,6 +56,16 @@ Partial::Partial(const Symbols& symbols, const Op& reduce, Sums sums)
     align(alignment);
 }
 
+std::optional<Partial> Partial::in_ints() const {
+    if (single_operator() != Opcode::add || !state_types.front().is_integer() ||
+        state_types.front().scalar_bytes() != 8)
+        return std::nullopt;
+    Partial narrow = *this;
+    narrow.state_types = {Scalar::i32};
+    narrow.record_bytes = 4;
+    return narrow;
+}
+
 std::optional<Opcode> Partial::single_operator() const {
     return operators.size() == 1 ? std::optional(operators.front()) : std::nullopt;
 }
@@ -77,7 +87,7 @@ Values Partial::empty(Builder& builder) const {
 
 Values Partial::of(Builder& builder, Values data) const {
     data.resize(state_types.size(), has_flag ? builder.boolean(true) : builder.real(0));
-    for (const std::size_t i : float_sums)
+    for (std::size_t i = 0; i < scalars; ++i)
         data[i] = builder.convert(data[i], state_types[i].scalar);
     return data;
 }

@@ -17,6 +17,9 @@ class Partial {
   public:
     Partial(const ir::Symbols& symbols, const ir::Op& reduce, Sums sums);
 
+    /// The same sum of `long`s, as one of `int`s. Nothing if it is no such sum.
+    [[nodiscard]] std::optional<Partial> in_ints() const;
+
     /// The op that the operator is, where it is one op on one scalar.
     [[nodiscard]] std::optional<ir::Opcode> single_operator() const;
     [[nodiscard]] const std::vector<ir::Type>& types() const { return state_types; }

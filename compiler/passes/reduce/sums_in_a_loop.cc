@@ -2,9 +2,8 @@
 // becomes
 //     @range [m, n];     for (k < p) @reduce total += a[$y, k] * b[k, $x];  c[$y, $x] += total;
 #include "analysis/slice.hh"
-#include "ir/access.hh"
 #include "ir/cells.hh"
-#include "ir/rewriter.hh"
+#include "passes/launch/remapper.hh"
 #include "passes/reduce/passes.hh"
 
 namespace bacon::passes {
@@ -62,29 +61,22 @@ std::vector<int> axes_of_targets(const Symbols& symbols, const Launch& launch) {
     return count_ops(launch.general.body, stands_in_the_way) == 0 ? axes : std::vector<int>{};
 }
 
-class LoopMaker : public Rewriter {
+class LoopMaker : public Remapper {
   public:
-    LoopMaker(Symbols& symbols, const Launch& launch, std::vector<int> kept)
-        : Rewriter(symbols), launch(launch), definitions(launch.general.body),
-          kept(std::move(kept)) {
-        where = launch.where;
-    }
+    LoopMaker(Symbols& symbols, const Launch& launch)
+        : Remapper(symbols, launch), definitions(launch.general.body) {}
 
-    [[nodiscard]] Region body(Label label, int summed_axis) {
-        return region_of(label, [&](Label) {
-            position.fill(integer(0));
-            for (int i = 0; i < std::ssize(kept); ++i) position[kept[i]] = axis(i);
+    [[nodiscard]] Function body(const std::vector<int>& kept, int summed_axis) {
+        return body_of([&] {
+            enter(kept);
             walk(launch.general.body, [&](const Op& op) {
                 if (op.code == Opcode::reduce) open(op);
             });
             count(integer(0), launch.sizes[summed_axis], integer(1), [&](Value counter) {
                 position[summed_axis] = counter;
-                append({.code = Opcode::block,
-                        .regions = {rewritten(launch.general.body)},
-                        .label = launch.general.label});
+                run_instance(launch.general);
             });
             for (const auto& [statement, total] : totals) hand_over(total);
-            return Values{};
         });
     }
 
@@ -103,24 +95,15 @@ class LoopMaker : public Rewriter {
     }
 
     void visit(Op op) override {
-        if (op.code == Opcode::axis) return replace(op.result(), position[op.number]);
-        if (op.code == Opcode::reduce) {
-            const Total& total = totals.at(op.label);
-            Region adding = region([&] {
-                total.cells.set(total.partial.merged(*this, total.cells.get(), data_of(op)));
-            });
-            for (Op& step : adding.ops) {
-                const bool rounds = step.code == Opcode::add || step.code == Opcode::multiply;
-                if (rounds && type(step.result()).is_float()) step.attribute = Order::any;
-                step.where = op.where;
-                append(std::move(step));
-            }
-        } else if (op.code == Opcode::fault) {
-            // It ends only this trip, and names the place that the user would.
-            record_fault(*this, op, position);
-            exit(launch.general.label);
-        } else {
-            keep(std::move(op));
+        if (op.code != Opcode::reduce) return Remapper::visit(std::move(op));
+        const Total& total = totals.at(op.label);
+        Region adding = region(
+            [&] { total.cells.set(total.partial.merged(*this, total.cells.get(), data_of(op))); });
+        for (Op& step : adding.ops) {
+            const bool rounds = step.code == Opcode::add || step.code == Opcode::multiply;
+            if (rounds && type(step.result()).is_float()) step.attribute = Order::any;
+            step.where = op.where;
+            append(std::move(step));
         }
     }
 
@@ -149,10 +132,7 @@ class LoopMaker : public Rewriter {
         });
     }
 
-    const Launch& launch;
     const Definitions definitions;
-    std::vector<int> kept;
-    std::array<Value, 3> position; ///< In the user's range.
     std::map<Label, Total> totals;
 };
 
@@ -168,23 +148,15 @@ std::optional<Alternative> with_sums_in_a_loop(Symbols& symbols, const Launch& l
 
     const Launch source = copy_of(symbols, launch).launch;
     Alternative other{source};
-    other.launch.general.label = symbols.new_label();
-    other.launch.general.body =
-        LoopMaker(symbols, source, kept).body(other.launch.general.label, summed);
-    other.launch.rank = launch.rank - 1;
+    other.launch.general = LoopMaker(symbols, source).body(kept, summed);
+    keep_axes(symbols, other.launch, kept);
     Builder b(symbols);
     b.where = launch.where;
     b.extend(other.choice, [&] {
-        other.launch.sizes.assign(3, b.integer(1));
-        Value instances = b.integer(1, Scalar::i64);
-        for (std::size_t i = 0; i < kept.size(); ++i) {
-            other.launch.sizes[i] = launch.sizes[kept[i]];
-            instances = b.multiply(instances, b.convert(launch.sizes[kept[i]], Scalar::i64));
-        }
         const Value trips_less_one = b.subtract(launch.sizes[summed], b.integer(1));
-        other.is_better =
-            b.both(b.apply(Opcode::in_range, {trips_less_one, b.integer(longest_loop)}),
-                   b.less(b.integer(fewest_instances - 1, Scalar::i64), instances));
+        other.is_better = b.both(
+            b.apply(Opcode::in_range, {trips_less_one, b.integer(longest_loop)}),
+            b.less(b.real(fewest_instances - 1, Scalar::f64), count_instances(b, other.launch)));
     });
     notes.add(launch.where, Note::summed_in_a_loop, axis_names[summed]);
     return other;

@@ -30,7 +30,7 @@ Schedule Chooser::run() && {
 }
 
 Estimate Chooser::estimate() const {
-    return {symbols, launch, reductions, strides, schedule.lane_axis, schedule.inner_axis};
+    return {symbols, launch, reductions, strides_in_step, schedule.lane_axis, schedule.inner_axis};
 }
 
 bool Chooser::is_narrow(int axis) const {
@@ -93,7 +93,7 @@ double Chooser::choose_lane_axis() {
                                                                                   : 1.6) *
                 (inner_axis == lane_axis ? 1 : 1.15);
             const double cost =
-                bias * Estimate(symbols, launch, reductions, strides, lane_axis, inner_axis)
+                bias * Estimate(symbols, launch, reductions, strides_in_step, lane_axis, inner_axis)
                            .of(body)
                            .vector();
             if (cost >= best) continue;

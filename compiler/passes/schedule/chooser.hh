@@ -13,7 +13,8 @@ class Chooser {
     Chooser(const ir::Symbols& symbols, const Launch& launch, const Reductions& reductions,
             Context& context)
         : symbols(symbols), launch(launch), reductions(reductions), context(context),
-          body(launch.fast_or_general().body), strides(symbols, body) {}
+          body(launch.fast_or_general().body), strides(symbols, body),
+          in_step(with_triangles_in_step()), strides_in_step(symbols, in_step) {}
 
     Schedule run() &&;
 
@@ -53,6 +54,7 @@ class Chooser {
 
     // loop_modes.cc
     [[nodiscard]] bool is_staggered(const ir::Op& loop) const;
+    [[nodiscard]] ir::Region with_triangles_in_step() const;
     void choose_swept_loop();
     void choose_split_loops();
     void choose_descending_loops(const ir::Region& region);
@@ -66,6 +68,9 @@ class Chooser {
     Context& context;
     const ir::Region& body;
     analysis::Strides strides;
+    /// The body as the cost model sees it.
+    const ir::Region in_step;
+    analysis::Strides strides_in_step;
     Schedule schedule;
 };
 

@@ -34,13 +34,6 @@ constexpr double straggling = 2;
 
 } // namespace
 
-double likely_length(const Symbols& symbols, const Op& loop) {
-    constexpr int usual_trips = 16;
-    const auto counted = analysis::counted(symbols, loop);
-    const auto trips = counted ? analysis::trip_count(symbols, *counted) : std::nullopt;
-    return static_cast<double>(trips.value_or(usual_trips));
-}
-
 void Estimate::Cost::add(const Cost& part, double times) {
     in_lanes += times * part.in_lanes;
     per_lane += times * part.per_lane;
@@ -110,8 +103,8 @@ void Estimate::for_each_cost(const Region& region, double times, bool in_lanes,
             continue;
         }
         const bool is_loop = op.code == Opcode::loop;
-        const double share =
-            is_loop ? likely_length(symbols, op) : 1.0 / static_cast<double>(op.regions.size());
+        const double share = is_loop ? analysis::likely_length(symbols, op)
+                                     : 1.0 / static_cast<double>(op.regions.size());
         if (is_loop) loops.push_back(&op);
         for (const Region& inner : op.regions)
             for_each_cost(inner, times * share, in_lanes && !per_lane_loops.contains(op.label),
@@ -176,7 +169,7 @@ Estimate::Cost Estimate::of_loop(const Op& loop) {
         }
     }
     Cost total;
-    total.add(trip, likely_length(symbols, loop));
+    total.add(trip, analysis::likely_length(symbols, loop));
     if (per_lane_loops.contains(loop.label)) total.per_lane += leaving_the_lanes * lanes;
     return total;
 }
@@ -249,8 +242,7 @@ bool Estimate::is_evenly_spaced(const Op& access) const {
 }
 
 bool Estimate::is_nearby(const Op& access) const {
-    return access.code == Opcode::load &&
-           access.number == accessed_type(symbols, access).scalar_bytes() &&
+    return access.number == accessed_type(symbols, access).scalar_bytes() &&
            symbols.memory(access.memory).space == Space::global &&
            strides.is_nearby(address_of(access), lane_axis);
 }

@@ -5,9 +5,6 @@
 
 namespace bacon::passes {
 
-/// How many trips a loop makes, or else a usual number.
-[[nodiscard]] double likely_length(const ir::Symbols& symbols, const ir::Op& loop);
-
 /// Guesses the time that eight instances of a body take, with lanes along a given axis and without.
 class Estimate {
   public:
@@ -32,7 +29,7 @@ class Estimate {
     [[nodiscard]] bool diverges(const ir::Op& construct) const;
     /// Whether neighbouring lanes' places are neighbours, or at least close.
     [[nodiscard]] bool is_dense(const ir::Op& access) const;
-    /// Whether they load from one short stretch of a row.
+    /// Whether they mostly lie in one short stretch of a row.
     [[nodiscard]] bool is_nearby(const ir::Op& access) const;
     /// Whether each trip of the loop takes the next scalar of a row, with no check.
     [[nodiscard]] bool moves_along_row(const ir::Op& access, const ir::Op& loop) const;

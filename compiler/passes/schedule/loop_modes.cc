@@ -30,6 +30,24 @@ bool Chooser::is_staggered(const Op& loop) const {
            analysis::sources_of(symbols, strides.definitions, ends).opaque.empty();
 }
 
+/// Lanes make nearly all trips of a triangular loop together, as though its ends were fixed.
+Region Chooser::with_triangles_in_step() const {
+    Region copy = body;
+    walk(copy, [&](Op& op) {
+        if (!launch.fast || !is_staggered(op) || size_of(op) > largest_split_loop) return;
+        const analysis::CountedLoop counting = *analysis::counted(symbols, op);
+        if (!analysis::is_triangular(strides, counting, 0)) return;
+        const Value fixed = launch.sizes.front();
+        const bool starts_late = (strides.dependence.of(counting.first) & only(0)) != 0;
+        if (starts_late) op.operands[counting.parameter] = fixed;
+        for (Op& inner : op.regions.front().ops) {
+            if (&inner == counting.comparison && !starts_late)
+                std::ranges::replace(inner.operands, counting.limit, fixed);
+        }
+    });
+    return copy;
+}
+
 /// What comes before the loop runs again at each turn, and no instance may leave it early.
 void Chooser::choose_swept_loop() {
     const auto loop = std::ranges::find_if(body.ops, [&](const Op& op) {
@@ -82,7 +100,7 @@ void Chooser::choose_split_loops() {
             return;
         if ((strides.dependence.divergence(loop.label) & tiled) != 0 && is_staggered(loop)) {
             schedule.loops[loop.label] = LoopMode::staggered;
-            context.notes.add(loop.where, Note::staggered);
+            return context.notes.add(loop.where, Note::staggered);
         }
         walk(loop, [&](const Op& op) {
             if ((op.code != Opcode::load && op.code != Opcode::store) || schedule.row_axis ||
@@ -92,6 +110,8 @@ void Chooser::choose_split_loops() {
                  std::ranges::count(schedule.operands, op.result(), &Operand::value) > 0))
                 return;
             schedule.loops[loop.label] = LoopMode::transposed;
+            if (!analysis::trip_count(symbols, *analysis::counted(symbols, loop)))
+                schedule.suffers_from_idle_lanes = loop.where;
             context.notes.add(loop.where, Note::transposed);
         });
     });
@@ -135,7 +155,7 @@ void Chooser::choose_packet(const Op& loop, const analysis::Strides& own) {
 }
 
 void Chooser::choose_loop_modes(const Region& region) {
-    const analysis::Strides own(symbols, region);
+    const analysis::Strides own(symbols, &region == &body ? in_step : region);
     Estimate model(symbols, launch, reductions, own, schedule.lane_axis, schedule.inner_axis);
     static_cast<void>(model.of(region));
     std::set<MemoryId> packets;

@@ -63,6 +63,8 @@ struct Schedule {
     std::vector<Location> better_if_long;
     /// With lanes of instances, a long loop that could be spread where those are few.
     std::optional<Location> better_if_few;
+    /// With lanes of instances, a loop in which each lane has a row of its own.
+    std::optional<Location> suffers_from_idle_lanes;
     /// Those of a register tile, if spreading would be better without it.
     unsigned doubtful_axes = 0;
     ir::Tile group{1, 1, 1};         ///< The simt work-items that stage operands together.

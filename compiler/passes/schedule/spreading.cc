@@ -47,7 +47,7 @@ struct Survey {
     }
 
     [[nodiscard]] Spreading of_loop(const Op& loop, bool is_nested) const {
-        const double length = likely_length(symbols, loop);
+        const double length = analysis::likely_length(symbols, loop);
         Spreading inner = of(loop.regions.front(), true);
         inner.saving *= length;
         const auto trips = analysis::independent_trips(symbols, loop);
@@ -64,7 +64,8 @@ struct Survey {
         // Lanes that gather gain too little to stake on that.
         const bool gathers =
             count_ops(trip, [&](const Op& op) { return is_access(op) && !model.is_dense(op); }) > 0;
-        const bool is_row = !is_nested && (gathers ? 3 : 2) * cost.vector() < cost.scalar &&
+        const bool is_row = (!is_nested || (!gathers && trips->totals.empty() && !trips->search)) &&
+                            (gathers ? 3 : 2) * cost.vector() < cost.scalar &&
                             !analysis::trip_count(symbols, trips->counting) &&
                             has_computed_ends(trips->counting);
         const auto known = analysis::trip_count(symbols, trips->counting);

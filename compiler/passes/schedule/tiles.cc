@@ -168,7 +168,7 @@ std::optional<int> Chooser::axis_that_shares_operands() const {
 int Chooser::fastest_vector_count(int lanes) const {
     // A wider tile is more code, and fits a range less well.
     constexpr double least_gain = 1.08;
-    Timing timing(symbols, strides, estimate(), {lanes, schedule.has_narrow_lanes},
+    Timing timing(symbols, strides_in_step, estimate(), {lanes, schedule.has_narrow_lanes},
                   schedule.lane_axis, schedule.inner_axis);
     walk(body, [&](const Op& op) {
         if (is_staggered(op)) timing.staggered.insert(op.label);

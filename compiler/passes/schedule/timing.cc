@@ -132,8 +132,8 @@ void Timing::follow_construct(const Op& op, double chance, Trip& trip) {
         }
         const double straggling =
             model.diverges(op) && !is_in_step ? std::pow(longer_for_twice_the_lanes, doublings) : 1;
-        trip.inner_cycles +=
-            chance * straggling * likely_length(symbols, op) * cycles_of_trip(op.regions.front());
+        trip.inner_cycles += chance * straggling * analysis::likely_length(symbols, op) *
+                             cycles_of_trip(op.regions.front());
         model.loops.pop_back();
         return;
     }

@@ -9,13 +9,14 @@ using analysis::takes_pointer;
 namespace {
 
 /// The pointers that a run resolves. Each includes those before it.
-enum class Reach { known, variables, all };
+enum class Thoroughness { known, variables, all };
 
 class Resolver : public Rewriter {
   public:
-    Resolver(Symbols& symbols, const Function& function, Reach reach,
+    Resolver(Symbols& symbols, const Function& function, Thoroughness thoroughness,
              ByAddress by_address = ByAddress::none)
-        : Rewriter(symbols), pointees(symbols, function), reach(reach), by_address(by_address) {}
+        : Rewriter(symbols), pointees(symbols, function), thoroughness(thoroughness),
+          by_address(by_address) {}
 
     /// Says whether any was resolved.
     bool resolve(Function& function) {
@@ -44,7 +45,7 @@ class Resolver : public Rewriter {
             visit_regions(op);
             return visit_use(std::move(op));
         }
-        if (op.code == Opcode::memory_id && reach == Reach::all) {
+        if (op.code == Opcode::memory_id && thoroughness == Thoroughness::all) {
             named[number_of(op.memory)] = op.memory;
             return replace(op.result(), number_of(op.memory));
         }
@@ -80,7 +81,7 @@ class Resolver : public Rewriter {
     }
 
     [[nodiscard]] Value number_of(MemoryId memory) {
-        if (reach == Reach::all) return integer(symbols.memory(memory).id);
+        if (thoroughness == Thoroughness::all) return integer(symbols.memory(memory).id);
         return id_of(memory);
     }
 
@@ -120,14 +121,15 @@ class Resolver : public Rewriter {
         const auto lives_on = [&](MemoryId m) {
             return symbols.memory(m).space == Space::global && !in_scope.contains(m);
         };
-        if (reach != Reach::all && std::ranges::any_of(memories, lives_on))
+        if (thoroughness != Thoroughness::all && std::ranges::any_of(memories, lives_on))
             return append(std::move(op));
         const bool may_stray =
             std::erase_if(memories, [&](MemoryId m) { return !may_name(op, m); }) > 0;
         const bool is_known =
             memories.size() == 1 && (is_access(op) || !(may_be_null || may_stray));
         const bool in_variables = is_traced && is_in_variables(op, memories);
-        if (!is_known && reach != Reach::all && !(reach == Reach::variables && in_variables))
+        if (!is_known && thoroughness != Thoroughness::all &&
+            !(thoroughness == Thoroughness::variables && in_variables))
             return append(std::move(op));
         changed = true;
         const MemoryId stand_in =
@@ -199,7 +201,7 @@ class Resolver : public Rewriter {
     }
 
     analysis::Pointees pointees;
-    Reach reach;
+    Thoroughness thoroughness;
     ByAddress by_address;
     Choices* choices = nullptr;
     Scope in_scope;
@@ -208,24 +210,24 @@ class Resolver : public Rewriter {
     bool changed = false;
 };
 
-bool resolve_some(Symbols& symbols, Function& function, Reach reach) {
+bool resolve_some(Symbols& symbols, Function& function, Thoroughness thoroughness) {
     return count_ops(function.body, takes_pointer) > 0 &&
-           Resolver(symbols, function, reach).resolve(function);
+           Resolver(symbols, function, thoroughness).resolve(function);
 }
 
 } // namespace
 
 bool resolve_known_pointers(Symbols& symbols, Function& function) {
-    return resolve_some(symbols, function, Reach::known);
+    return resolve_some(symbols, function, Thoroughness::known);
 }
 
 bool resolve_chosen_variables(Symbols& symbols, Function& function) {
-    return resolve_some(symbols, function, Reach::variables);
+    return resolve_some(symbols, function, Thoroughness::variables);
 }
 
 void resolve_pointers(Symbols& symbols, Function& function, ByAddress which) {
     number_memories(symbols, function);
-    Resolver(symbols, function, Reach::all, which).resolve(function);
+    Resolver(symbols, function, Thoroughness::all, which).resolve(function);
 }
 
 } // namespace bacon::passes

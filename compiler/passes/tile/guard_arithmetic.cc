@@ -21,13 +21,25 @@ class Guard : public Rewriter {
             splats.insert(op.result());
         if (!divides && op.code != Opcode::convert) return keep(std::move(op));
         const Type result = type(op.result());
-        if (divides && result.is_integer()) {
+        if (op.code == Opcode::remainder && op.number == 1) {
+            replace(op.result(), wrapped(op.operands[0], op.operands[1]));
+        } else if (divides && result.is_integer()) {
             replace(op.result(), divided(op.code, op.operands[0], op.operands[1]));
         } else if (result.is_integer() && type(op.operands[0]).is_float()) {
             replace(op.result(), saturated(op.operands[0], result));
         } else {
             keep(std::move(op));
         }
+    }
+
+    [[nodiscard]] Value wrapped(Value a, Value b) {
+        const Value once = select(less(a, b), a, subtract(a, b));
+        const Value is_far = invert(apply(Opcode::in_range, {once, maximum(b, zero(type(b)))}));
+        return branch(
+                   type(a).is_vector() ? any(is_far) : is_far,
+                   [&](Label) { return Values{divided(Opcode::remainder, a, b)}; },
+                   [&](Label) { return Values{once}; })
+            .front();
     }
 
     [[nodiscard]] Value divided(Opcode code, Value a, Value b) {

@@ -1,7 +1,10 @@
 #include "passes/tile/instance.hh"
 
+#include "analysis/ranges.hh"
 #include "analysis/slice.hh"
 #include "ir/access.hh"
+
+#include <climits>
 
 namespace bacon::passes {
 
@@ -41,15 +44,28 @@ void Instance::find_accumulators(const Region& region, bool is_in_loop) {
         const Value slot = address_of(op).indices.front();
         const auto sources = analysis::sources_of(symbols, definitions, {slot});
         const bool is_own = (sources.axes & only(plan.schedule.inner_axis)) != 0;
+        if (sources.opaque.empty() && !is_in_loop && layout.lanes > 1 &&
+            (sources.axes & layout.axes()) == 0)
+            common.insert(op.label);
         if (!sources.opaque.empty() || (is_own && !is_in_loop)) continue;
         const Reduction& reduction = reduction_of(plan.reductions, op);
-        const Partial& partial = is_in_loop ? accurate(reduction) : reduction.plain;
+        const Partial partial = is_in_loop ? accurate(reduction) : for_one_run(reduction, op);
         const MemoryId variable =
             symbols.add({.name = symbols.memory(reduction.target).name,
                          .element_bytes = partial.bytes(),
                          .stays_in_memory = accumulators.size() >= most_in_registers});
-        accumulators[op.label] = {&reduction, &partial, slot, sources.axes, variable, is_own};
+        accumulators.emplace(
+            op.label, Accumulator{&reduction, partial, slot, sources.axes, variable, is_own});
     }
+}
+
+/// A run of small terms fits an `int`, which takes half the registers of a `long`.
+Partial Instance::for_one_run(const Reduction& reduction, const Op& reduce) const {
+    constexpr int largest_term = INT_MAX / longest_run;
+    const bool is_small = analysis::range_within(symbols, definitions, data_of(reduce).front(),
+                                                 {-largest_term, largest_term})
+                              .has_value();
+    return is_small ? reduction.plain.in_ints().value_or(reduction.plain) : reduction.plain;
 }
 
 const Partial& Instance::accurate(const Reduction& reduction) const {
@@ -71,8 +87,8 @@ void Instance::open(Builder& outer, bool own) {
     for (const auto& [statement, accumulator] : accumulators) {
         if (accumulator.is_own != own) continue;
         outer.declare(accumulator.variable);
-        accumulator.partial->store(outer, outer.start_of(accumulator.variable),
-                                   accumulator.partial->empty(outer));
+        accumulator.partial.store(outer, outer.start_of(accumulator.variable),
+                                  accumulator.partial.empty(outer));
     }
 }
 
@@ -95,13 +111,14 @@ void Instance::flush(Builder& outer, const Place& at, bool own) {
         for (const auto& [statement, accumulator] : accumulators) {
             if (accumulator.is_own != own) continue;
             const Reduction& reduction = *accumulator.reduction;
-            const Partial& partial = *accumulator.partial;
-            const Values held = partial.load(*this, start_of(accumulator.variable));
+            const Partial& partial = accumulator.partial;
+            Values held = partial.load(*this, start_of(accumulator.variable));
+            if (reduction.plain.in_ints()) held = reduction.plain.of(*this, held);
             const bool is_one_slot =
                 !own && layout.lanes > 1 && (accumulator.slot_axes & layout.axes()) == 0;
             const auto all = is_one_slot ? partial.across_lanes(*this, held) : std::nullopt;
             Values state = all.value_or(held);
-            if (&partial == &reduction.plain && partial.sums_floats())
+            if (partial.sums_floats() && partial.types() == reduction.plain.types())
                 state = accurate(reduction).of(*this, state);
             Substitution known;
             const Value slot = analysis::recompute(*this, definitions, accumulator.slot, known,
@@ -168,12 +185,15 @@ void Instance::reduce(const Op& op) {
     const Reduction& reduction = reduction_of(plan.reductions, op);
     const auto found = accumulators.find(op.label);
     if (found == accumulators.end()) {
+        const Values state = accurate(reduction).of(*this, data_of(op));
+        const auto all = common.contains(op.label) ? accurate(reduction).across_lanes(*this, state)
+                                                   : std::nullopt;
         const bool may_collide =
-            (layout.axes() & ~reduction.owned) != 0 && !apart.contains(op.label);
-        return merge_into_copy(reduction, address_of(op).indices.front(),
-                               accurate(reduction).of(*this, data_of(op)), may_collide);
+            !all && (layout.axes() & ~reduction.owned) != 0 && !apart.contains(op.label);
+        return merge_into_copy(reduction, address_of(op).indices.front(), all.value_or(state),
+                               may_collide);
     }
-    const Partial& partial = *found->second.partial;
+    const Partial& partial = found->second.partial;
     partial.merge_into(*this, start_of(found->second.variable), partial.of(*this, data_of(op)));
 }
 

@@ -6,6 +6,9 @@
 
 namespace bacon::passes {
 
+/// Registers hand their sums on after this many tiles, before rounding errors can pile up.
+inline constexpr int longest_run = 1024;
+
 /// Where a copy of the body runs.
 struct Place {
     std::array<ir::Value, 3> position;
@@ -35,7 +38,7 @@ class Instance : public ir::Rewriter {
   private:
     struct Accumulator {
         const Reduction* reduction;
-        const Partial* partial;
+        Partial partial;
         ir::Value slot;
         analysis::Axes slot_axes;
         ir::MemoryId variable;
@@ -43,6 +46,7 @@ class Instance : public ir::Rewriter {
     };
 
     void find_accumulators(const ir::Region& region, bool is_in_loop);
+    [[nodiscard]] Partial for_one_run(const Reduction& reduction, const ir::Op& reduce) const;
     void open(ir::Builder& outer, bool own);
     void flush(ir::Builder& outer, const Place& at, bool own);
     void visit(ir::Op op) override;
@@ -61,7 +65,8 @@ class Instance : public ir::Rewriter {
     Place place;
     ir::Label label;
     std::map<ir::Label, Accumulator> accumulators; ///< By the label of the `reduce`.
-    std::set<ir::Label> apart; ///< Each `reduce` whose lanes never share a slot.
+    std::set<ir::Label> apart;  ///< Each `reduce` whose lanes never share a slot.
+    std::set<ir::Label> common; ///< And those whose lanes always do.
 };
 
 } // namespace bacon::passes

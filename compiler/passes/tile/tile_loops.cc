@@ -8,9 +8,6 @@ using namespace ir;
 
 namespace {
 
-/// Registers hand their sums on after this many tiles, before rounding errors can pile up.
-constexpr int longest_run = 1024;
-
 class Sweep {
   public:
     Sweep(Builder& builder, const Plan& plan, const Function& body, const Layout& layout, Box box,
