@@ -39,13 +39,14 @@ class Scanner;
 %token BEFORE_CONTAINER /* The comma in `Array<T> b = a, c[n];`. */
 %token NAME
 %token OTHER
-%token SKIPPED /* The rest of a kernel, after an error in it. */
+%token SKIPPED /* The rest of a kernel or another declaration, after an error in it. */
 
 %%
 
 declarations
   : %empty
   | declarations declaration
+  | declarations error SKIPPED                  { islands.abandon_declaration(@3); yyerrok; }
   ;
 
 declaration
@@ -69,7 +70,7 @@ header
 sections
   : kernel_start setup body range group items '}'
   | kernel_start setup '}'
-  | kernel_start error SKIPPED                  { islands.abandon_kernel(); yyerrok; }
+  | kernel_start error SKIPPED                  { yyerrok; }
   ;
 
 kernel_start

@@ -59,9 +59,9 @@ CacheEntry entry_for(Request request) {
 std::string record_of(const Compilation& compilation, const std::string& plugin) {
     RecordWriter records;
     records.add_number(compilation.diagnostics.files().size());
-    for (const auto& [name, text] : compilation.diagnostics.files()) {
-        records.add_text(name);
-        records.add_text(digest({text}));
+    for (const SourceFile& file : compilation.diagnostics.files()) {
+        records.add_text(file.name);
+        records.add_text(digest({file.text}));
     }
     records.add_number(compilation.paths_tried.size());
     for (const auto& [path, existed] : compilation.paths_tried) {

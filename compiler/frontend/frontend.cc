@@ -10,6 +10,24 @@
 namespace bacon::frontend {
 namespace {
 
+/// The kernels that hold no error. None, if an error may reach beyond the kernel that it is in.
+std::vector<const clang::FunctionDecl*> sound_kernels(const syntax::Program& program,
+                                                      const Diagnostics& diagnostics) {
+    std::vector<const clang::FunctionDecl*> sound;
+    std::vector<Location> errors = diagnostics.places_of_errors();
+    for (const clang::FunctionDecl* kernel : program.kernels) {
+        const auto is_inside = [&](Location where) {
+            return is_within(where, program.location_of(kernel->getBeginLoc()),
+                             program.location_of(kernel->getEndLoc()));
+        };
+        if (std::erase_if(errors, is_inside) == 0)
+            sound.push_back(kernel);
+        else if (kernel->isReferenced() || kernel->isInvalidDecl())
+            return {};
+    }
+    return errors.empty() && !diagnostics.is_full() ? sound : decltype(sound)();
+}
+
 class ModuleBuilder {
   public:
     ModuleBuilder(const syntax::Program& program, Checks checks, Diagnostics& diagnostics,
@@ -18,16 +36,18 @@ class ModuleBuilder {
           types(program, diagnostics, !users.slicing.empty()),
           host(module.declarations, diagnostics) {}
 
-    void add_kernels() {
-        for (const clang::FunctionDecl* function : program.kernels) {
+    void add_kernels(const std::vector<const clang::FunctionDecl*>& kernels) {
+        for (const clang::FunctionDecl* function : kernels) {
             const std::string name = function->getNameAsString();
             const Location where = program.location_of(function->getLocation());
             host.check_name(name, where);
-            if (llvm::any_of(module.kernels,
-                             [&](const ir::Kernel& other) { return other.name == name; }))
+            if (!names.insert(name).second)
                 diagnostics.report(where, Message::name_used_twice_for_host, name);
+            const int refusals = diagnostics.refusals();
             add(*function, name, where);
+            if (diagnostics.refusals() > refusals) module.kernels.pop_back();
         }
+        if (diagnostics.has_errors()) return;
         // The host builds a `Bvh<T>` from the boxes that these find with the file's own `bounds`.
         for (std::size_t i = 0; i < host.declared().size(); ++i) {
             if (const clang::FunctionDecl* measure = measure_of(*host.declared()[i])) {
@@ -35,6 +55,7 @@ class ModuleBuilder {
                 module.kernels.back().is_public = false;
             }
         }
+        if (diagnostics.has_errors()) module.kernels.clear();
     }
 
   private:
@@ -83,27 +104,35 @@ class ModuleBuilder {
     Diagnostics& diagnostics;
     ir::Module& module;
     const HandleUsers& users;
+    std::set<std::string> names;
     Types types;
     HostInterface host;
 };
 
 } // namespace
 
-Translation translate(const std::string& path, const Options& options, Diagnostics& diagnostics) {
+Translation translate(const std::string& path, const Options& options, Diagnostics& diagnostics,
+                      const UnsavedFiles& unsaved, const std::function<void()>& before_lowering) {
     ir::Module module{.name = std::filesystem::path(path).stem()};
     const auto lower = [&](const syntax::Program& program) {
-        const HandleUsers users = check_rules(program, diagnostics);
-        if (diagnostics.has_errors()) return;
+        const auto sound = sound_kernels(program, diagnostics);
+        if (diagnostics.has_errors() && sound.empty()) return;
+        const HandleUsers users = check_rules(program, sound, diagnostics);
+        before_lowering();
         try {
-            ModuleBuilder(program, options.checks, diagnostics, module, users).add_kernels();
+            ModuleBuilder(program, options.checks, diagnostics, module, users)
+                .add_kernels(sound_kernels(program, diagnostics));
         } catch (const TooLarge&) {
             // The other kernels may well take as long to give the same error.
+            module.kernels.clear();
         }
     };
-    Translation translation{.paths_tried = syntax::parse(path, options, diagnostics, lower)};
+    Translation translation{.paths_tried =
+                                syntax::parse(path, options, unsaved, diagnostics, lower)};
     for (const SourceFile& file : diagnostics.files()) module.files.push_back(file.name);
     translation.files_read = module.files;
-    if (!diagnostics.has_errors()) translation.module = std::move(module);
+    if (!diagnostics.has_errors() || !module.kernels.empty())
+        translation.module = std::move(module);
     return translation;
 }
 

@@ -2,6 +2,7 @@
 #include "frontend/boundary.hh"
 #include "frontend/lowering.hh"
 #include "ir/walk.hh"
+#include "syntax/fixes.hh"
 
 #include <clang/AST/ASTContext.h>
 
@@ -45,8 +46,11 @@ void Lowering::lower_kernel(const FunctionDecl& function, const std::vector<Memb
     check_nesting(kernel.host.body, 0);
     if (ir::size_of(kernel.host.body) > limits::nodes) give_up_on_size();
     if (names_double) return;
-    for (const auto& [where, as_float] : double_literals)
+    for (const auto& [where, as_float] : double_literals) {
         diagnostics.report(where, Message::accidental_double, as_float);
+        const std::size_t suffix = as_float.size() - (as_float.ends_with("_F") ? 2 : 1);
+        syntax::offer_to_replace(diagnostics, where, as_float.substr(0, suffix), as_float);
+    }
 }
 
 void Lowering::lower_sections(Statements statements) {

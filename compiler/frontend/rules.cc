@@ -36,9 +36,10 @@ class Rules {
         : program(program), diagnostics(diagnostics), unsigned_abs(program, diagnostics) {}
 
     HandleUsers users;
+    std::set<const Decl*> spoiled;
 
     void check(const Decl& declaration) {
-        if (declaration.isImplicit()) return;
+        if (declaration.isImplicit() || spoiled.contains(&declaration)) return;
         if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
             check_function(*function);
         } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
@@ -122,12 +123,38 @@ class Rules {
         follow(function, {});
     }
 
+    /// A kernel has an attribute, and so has a function that only overloads ours.
+    [[nodiscard]] bool hides_ours(const FunctionDecl& function) const {
+        if (isa<CXXMethodDecl>(function) || !function.getIdentifier() || function.hasAttrs() ||
+            program.origin_of(function.getLocation()) >= syntax::Origin::library)
+            return false;
+        const auto* library = program.ast.getTranslationUnitDecl()
+                                  ->lookup(&program.ast.Idents.get("__library"))
+                                  .find_first<NamespaceDecl>();
+        return llvm::any_of(library->lookup(function.getDeclName()),
+                            [](const NamedDecl* ours) { return ours->getAsFunction(); });
+    }
+
+    /// With `int min(int, int)` in the file, `min(x, 0.5f)` is 0.
+    void check_fractions(const CallExpr& call, const FunctionDecl& callee) {
+        const auto is_cut = [](const Expr* argument) {
+            const auto* conversion = dyn_cast<ImplicitCastExpr>(argument);
+            return conversion && conversion->getCastKind() == CK_FloatingToIntegral;
+        };
+        if (llvm::any_of(call.arguments(), is_cut) && hides_ours(callee))
+            report(call.getExprLoc(), Message::hidden_takes_fractions, callee.getNameAsString());
+    }
+
     /// Searches depth first, through our own code too. `call` is the user's last on the way here.
     void follow(const FunctionDecl& function, SourceLocation call) {
         const FunctionDecl* definition = nullptr;
         if (!function.hasBody(definition) || !definition->getBody()) return;
         Visit& visit = visits[definition];
-        if (visit == Visit::under_way) report(call, Message::recursion, function.getNameAsString());
+        if (visit == Visit::under_way) {
+            report(call, Message::recursion, function.getNameAsString());
+            if (hides_ours(function))
+                report(function.getLocation(), Message::hides_ours, function.getNameAsString());
+        }
         if (visit != Visit::not_yet) return;
         visit = Visit::under_way;
         const llvm::SaveAndRestore<bool> whose(
@@ -159,6 +186,7 @@ class Rules {
         if (const auto* name = dyn_cast<DeclRefExpr>(&statement))
             callee = dyn_cast<FunctionDecl>(name->getDecl());
         if (!callee) return;
+        if (const auto* called = dyn_cast<CallExpr>(&statement)) check_fractions(*called, *callee);
         const SourceLocation here = cast<Expr>(statement).getExprLoc();
         follow(*callee, program.origin_of(here) < syntax::Origin::library ? here : call);
         if (!current) return;
@@ -179,8 +207,12 @@ class Rules {
 
 } // namespace
 
-HandleUsers check_rules(const syntax::Program& program, Diagnostics& diagnostics) {
+HandleUsers check_rules(const syntax::Program& program,
+                        const std::vector<const FunctionDecl*>& sound_kernels,
+                        Diagnostics& diagnostics) {
     Rules rules(program, diagnostics);
+    rules.spoiled.insert(program.kernels.begin(), program.kernels.end());
+    for (const FunctionDecl* kernel : sound_kernels) rules.spoiled.erase(kernel);
     for (const Decl* declaration : program.declarations) rules.check(*declaration);
     return rules.users;
 }

@@ -11,7 +11,10 @@ struct HandleUsers {
 };
 
 /// Reports each part of C++ that Bacon leaves out, such as recursion, `virtual` and mutable
-/// globals, whether or not a kernel uses the code that has it.
-[[nodiscard]] HandleUsers check_rules(const syntax::Program& program, Diagnostics& diagnostics);
+/// globals, whether or not a kernel uses the code that has it. Only the sound kernels are looked
+/// at.
+[[nodiscard]] HandleUsers check_rules(const syntax::Program& program,
+                                      const std::vector<const clang::FunctionDecl*>& sound_kernels,
+                                      Diagnostics& diagnostics);
 
 } // namespace bacon::frontend

@@ -36,15 +36,6 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-std::string_view line_of(std::string_view text, int number) {
-    for (; number > 1; --number) {
-        const std::size_t end = text.find_first_of("\r\n");
-        if (end == std::string_view::npos) return {};
-        text.remove_prefix(end + (text.substr(end).starts_with("\r\n") ? 2 : 1));
-    }
-    return text.substr(0, text.find_first_of("\r\n"));
-}
-
 std::string quote_with_caret(std::string_view line, int column) {
     const std::size_t caret = std::min<std::size_t>(std::max(column, 1) - 1, line.size());
     const std::size_t first = caret - std::min(caret, context_around_caret);
@@ -57,6 +48,22 @@ std::string quote_with_caret(std::string_view line, int column) {
 
 } // namespace
 
+bool is_within(Location where, Location first, Location last) {
+    const auto order = [](Location place) { return std::pair(place.line, place.column); };
+    return where.line > 0 && where.file == first.file && where.file == last.file &&
+           order(first) <= order(where) && order(where) <= order(last);
+}
+
+std::string_view SourceFile::line(int number) const {
+    std::string_view rest = text;
+    for (; number > 1; --number) {
+        const std::size_t end = rest.find_first_of("\r\n");
+        if (end == std::string_view::npos) return {};
+        rest.remove_prefix(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1));
+    }
+    return rest.substr(0, rest.find_first_of("\r\n"));
+}
+
 int Diagnostics::add_file(SourceFile file) {
     sources.push_back(std::move(file));
     return static_cast<int>(sources.size()) - 1;
@@ -67,13 +74,31 @@ void Diagnostics::add(Location where, Message message, fmt::format_args argument
     Line line{where, row.severity, printable(fmt::vformat(row.text, arguments))};
     if (line.text.size() > longest_text) line.text = line.text.substr(0, longest_text) + "...";
     if (row.severity == Severity::note) {
-        if (takes_notes) entries.back().push_back(std::move(line));
+        if (takes_notes) entries.back().notes.push_back(std::move(line));
         return;
     }
     if (row.severity == Severity::error) ++error_reports;
-    const bool is_new = seen.emplace(where.file, where.line, where.column, line.text).second;
+    const bool is_new =
+        !is_muted(where) && seen.emplace(where.file, where.line, where.column, line.text).second;
     takes_notes = is_new && ++(row.severity == Severity::error ? errors : warnings) <= limit;
     if (takes_notes) entries.push_back({std::move(line)});
+}
+
+void Diagnostics::offer(Fix fix) {
+    if (takes_notes) entries.back().fixes.push_back(std::move(fix));
+}
+
+bool Diagnostics::is_muted(Location where) const {
+    return is_deaf || std::ranges::any_of(muted, [&](const auto& stretch) {
+               return is_within(where, stretch.first, stretch.second);
+           });
+}
+
+std::vector<Location> Diagnostics::places_of_errors() const {
+    std::vector<Location> places;
+    for (const Entry& entry : entries)
+        if (entry.severity == Severity::error) places.push_back(entry.where);
+    return places;
 }
 
 std::string Diagnostics::render(const Line& line) const {
@@ -82,23 +107,29 @@ std::string Diagnostics::render(const Line& line) const {
     if (where.line == 0) return fmt::format("bacon: {}: {}\n", severity, line.text);
     const SourceFile& file = sources.at(where.file);
     return fmt::format("{}:{}:{}: {}: {}\n{}", file.name, where.line, where.column, severity,
-                       line.text, quote_with_caret(line_of(file.text, where.line), where.column));
+                       line.text, quote_with_caret(file.line(where.line), where.column));
 }
 
-std::string Diagnostics::render() const {
+std::vector<Diagnostics::Entry> Diagnostics::in_order() const {
     // Included files come first, since an error in one is often the cause of those in its user.
     std::vector<Entry> sorted = entries;
     std::ranges::stable_sort(sorted, {}, [](const Entry& entry) {
-        const Location& where = entry.front().where;
+        const Location& where = entry.where;
         return std::tuple(where.file == 0, where.file, where.line, where.column);
     });
     if (is_full()) {
         const Row& row = row_of(Message::too_many_errors);
         sorted.push_back({{{}, row.severity, fmt::format(fmt::runtime(row.text), limit)}});
     }
+    return sorted;
+}
+
+std::string Diagnostics::render() const {
     std::string text;
-    for (const Entry& entry : sorted)
-        for (const Line& line : entry) text += render(line);
+    for (const Entry& entry : in_order()) {
+        text += render(entry);
+        for (const Line& note : entry.notes) text += render(note);
+    }
     return text;
 }
 

@@ -20,13 +20,42 @@ enum class Message {
 #include "messages/messages.def"
 };
 
+/// Whether `where` is `first` or `last`, or lies between them in one file.
+[[nodiscard]] bool is_within(Location where, Location first, Location last);
+
 struct SourceFile {
     std::string name; ///< A path, as the user or an `#include` gave it.
     std::string text; ///< Without a byte-order mark.
+    Location included_at;
+
+    /// Without its line break. Empty past the end.
+    [[nodiscard]] std::string_view line(int number) const;
+};
+
+/// A change to the user's text that cures a message. An editor can make it.
+struct Fix {
+    struct Replacement {
+        Location begin;
+        Location end; ///< Just after the last byte.
+        std::string text;
+    };
+
+    std::string title;
+    std::vector<Replacement> replacements;
 };
 
 class Diagnostics {
   public:
+    struct Line {
+        Location where;
+        Severity severity;
+        std::string text;
+    };
+    struct Entry : Line {
+        std::vector<Line> notes;
+        std::vector<Fix> fixes;
+    };
+
     /// How many errors are printed, and how many warnings.
     static constexpr int limit = 20;
 
@@ -35,6 +64,15 @@ class Diagnostics {
     void report(Location where, Message message, const Arguments&... arguments) {
         add(where, message, fmt::make_format_args(arguments...));
     }
+
+    /// Belongs to the last error or warning, as a note does.
+    void offer(Fix fix);
+
+    /// Drops later messages about this text, where they would only follow from an earlier error.
+    void mute(Location first, Location last) { muted.emplace_back(first, last); }
+    void mute_all() { is_deaf = true; }
+    [[nodiscard]] bool is_muted(Location where) const;
+    [[nodiscard]] bool is_all_muted() const { return is_deaf; }
 
     [[nodiscard]] bool has_errors() const { return errors > 0; }
     /// How often an error has been reported, repeats too.
@@ -47,24 +85,22 @@ class Diagnostics {
     /// Each of the user's files that was read, the main one first. Bacon's own are not among them.
     [[nodiscard]] const std::vector<SourceFile>& files() const { return sources; }
 
-    /// Every message in order of place, each as `file:line:column: error: text`, the source line
-    /// and a caret. One that has no place begins `bacon: `.
+    [[nodiscard]] std::vector<Location> places_of_errors() const;
+    /// The errors and warnings in order of place.
+    [[nodiscard]] std::vector<Entry> in_order() const;
+    /// Each of those as `file:line:column: error: text`, the source line and a caret. One that has
+    /// no place begins `bacon: `.
     [[nodiscard]] std::string render() const;
 
   private:
-    struct Line {
-        Location where;
-        Severity severity;
-        std::string text;
-    };
-    using Entry = std::vector<Line>; ///< An error or a warning, and then its notes.
-
     void add(Location where, Message message, fmt::format_args arguments);
     [[nodiscard]] std::string render(const Line& line) const;
 
     std::vector<SourceFile> sources;
     std::vector<Entry> entries;
     std::set<std::tuple<int, int, int, std::string>> seen;
+    std::vector<std::pair<Location, Location>> muted;
+    bool is_deaf = false;
     bool takes_notes = false;
     int error_reports = 0;
     int errors = 0;

@@ -30,19 +30,26 @@ void Notes::add(Location where, Note note, std::string subject, std::string deta
         entries.push_back({where, note, std::move(subject), std::move(detail)});
 }
 
-std::string Notes::render(const std::vector<std::string>& files) const {
+std::vector<Notes::Remark> Notes::in_order() const {
     std::vector<Entry> sorted = entries;
     const auto place = [](const Entry& entry) {
         return std::tuple(entry.note != Note::kernel, entry.where.file, entry.where.line);
     };
     std::stable_sort(sorted.begin(), sorted.end(),
                      [&](const Entry& a, const Entry& b) { return place(a) < place(b); });
-    std::string text;
+    std::vector<Remark> remarks;
     for (const Entry& entry : sorted) {
         const NoteRow& row = rows[static_cast<std::size_t>(entry.note)];
-        text += fmt::format("{}:{}: {}: {}\n", files[entry.where.file], entry.where.line, row.topic,
-                            fmt::format(fmt::runtime(row.text), entry.subject, entry.detail));
+        remarks.push_back({entry.where, row.topic,
+                           fmt::format(fmt::runtime(row.text), entry.subject, entry.detail)});
     }
+    return remarks;
+}
+
+std::string Notes::render(const std::vector<std::string>& files) const {
+    std::string text;
+    for (const auto& [where, topic, remark] : in_order())
+        text += fmt::format("{}:{}: {}: {}\n", files[where.file], where.line, topic, remark);
     return text;
 }
 

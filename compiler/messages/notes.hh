@@ -16,10 +16,18 @@ enum class Note {
 
 class Notes {
   public:
+    struct Remark {
+        Location where;
+        std::string topic;
+        std::string text;
+    };
+
     /// Says a thing once, however many copies inlining and the variants make of its cause.
     void add(Location where, Note note, std::string subject = {}, std::string detail = {});
 
-    /// Each as `file:line: topic: text`, the kernel's own first and the rest in order of place.
+    /// The kernel's own first, and the rest in order of place.
+    [[nodiscard]] std::vector<Remark> in_order() const;
+    /// Each of those as `file:line: topic: text`.
     [[nodiscard]] std::string render(const std::vector<std::string>& files) const;
 
   private:

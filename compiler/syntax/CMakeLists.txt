@@ -6,7 +6,7 @@ set_property(SOURCE ${BISON_grammar_OUTPUTS} PROPERTY COMPILE_OPTIONS -Wno-unuse
 
 # The prelude and the kernel library go into the binary, so that it works wherever it is put.
 set(library_root ${PROJECT_SOURCE_DIR}/runtime/kernels)
-file(GLOB prelude CONFIGURE_DEPENDS prelude/*.bch ${PROJECT_SOURCE_DIR}/grammar/*.def)
+file(GLOB prelude CONFIGURE_DEPENDS prelude/*.bch ${PROJECT_SOURCE_DIR}/grammar/*)
 file(GLOB_RECURSE library CONFIGURE_DEPENDS ${library_root}/*.bch)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${prelude} ${library})
 set(rows "")
@@ -22,14 +22,16 @@ configure_file(embedded.cc.in embedded.cc @ONLY)
 
 # The rewriting needs no Clang, so a fuzzer can build it alone.
 add_library(bacon_rewriting OBJECT
-  callees.cc helpers.cc islands.cc names.cc rewrite.cc scanner.cc spelling.cc tokens.cc
+  callees.cc fixes.cc foreign_qualifiers.cc helpers.cc islands.cc names.cc recovery.cc rewrite.cc
+  scanner.cc spelling.cc tokens.cc
   ${BISON_grammar_OUTPUTS})
 target_include_directories(bacon_rewriting PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(bacon_rewriting SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bacon_rewriting PUBLIC bacon_messages)
 
 add_library(bacon_syntax STATIC
-  clang_messages.cc expansion_cost.cc parse.cc prelude.cc preprocess.cc watchdog.cc
+  clang_messages.cc describe.cc expansion_cost.cc foreign_names.cc inspect.cc library.cc misfits.cc
+  parse.cc prelude.cc preprocess.cc watchdog.cc
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
 target_include_directories(bacon_syntax PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bacon_syntax PUBLIC bacon_messages bacon_clang PRIVATE bacon_rewriting)

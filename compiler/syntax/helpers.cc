@@ -49,8 +49,9 @@ class PrototypeWriter {
             if (!can_have_prototype(tokens, function)) continue;
             const int place = earliest_place(function);
             const Token& name = tokens[function.name];
-            const int use =
-                last_before(function.is_kernel ? calls : uses, name.text, function.header.begin);
+            const int use = std::max(
+                last_before(function.is_kernel ? calls : uses, name.text, function.header.begin),
+                last_before(uses, cursor_word, function.header.begin));
             // A kernel hides a struct of its name, but only from its definition on.
             if (use < place || (function.is_kernel && vocabulary.types.contains(name.text)))
                 continue;

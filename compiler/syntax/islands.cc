@@ -1,6 +1,7 @@
 #include "syntax/islands.hh"
 
 #include "grammar.hh"
+#include "syntax/recovery.hh"
 
 namespace bacon::syntax {
 namespace {
@@ -12,18 +13,29 @@ int rank_of(std::string_view container) {
 }
 
 /// Clang answers `Array2D<float< a` with errors about everything that follows.
-bool check_element_types(const Tokens& tokens, const Scanner& scanner, const Words& declared,
+void check_element_types(const Tokens& tokens, const Scanner& scanner, const Words& declared,
                          const Reporter& report) {
-    bool closed = true;
     for (int i = 0; i < tokens.size(); ++i) {
         if (!scanner.is_container(i) || declared.contains(tokens[i].text)) continue;
         const int end = tokens.end_of_angles(i + 1);
         if (tokens[end].is(">", ">>")) continue;
         report(tokens[i + 1], Message::never_closed, "<", ">");
-        closed = false;
+        mute_around(tokens, i, report);
         i = end;
     }
-    return closed;
+}
+
+void check_fields(const Tokens& tokens, const Scanner& scanner, const Reporter& report) {
+    for (int open = 0; open < tokens.size(); ++open) {
+        if (!tokens[open].is("{") || !tokens[open - 2].is("struct", "class")) continue;
+        for (int i = open + 1; i < tokens[open].partner; i = tokens.after(i)) {
+            if (!scanner.is_container(i)) continue;
+            const int name = tokens.end_of_angles(i + 1) + 1;
+            if (!tokens[name].is_name() || !tokens[name + 1].is("[")) continue;
+            report(tokens[name], Message::c_array_of_arrays, tokens[name].text);
+            mute_around(tokens, name, report);
+        }
+    }
 }
 
 } // namespace
@@ -60,6 +72,20 @@ void Islands::definition(Span header, Span whole) {
     }
 }
 
+void Islands::abandon_declaration(Span rest) {
+    kernel_brace = -1;
+    add_declaration(rest.end);
+}
+
+int Islands::end_of_spoiled(int at) const {
+    if (kernel_brace >= 0) return tokens.after(kernel_brace);
+    const auto earlier = outline.declarations.find(scopes.back());
+    int end =
+        earlier == outline.declarations.end() ? scopes.back() + 1 : earlier->second.back().end;
+    while (end <= at) end = tokens.after(end);
+    return std::min(end, tokens.size());
+}
+
 void Islands::open_namespace(Span brace) { scopes.push_back(brace.begin); }
 
 void Islands::close_namespace(Span whole) {
@@ -70,11 +96,6 @@ void Islands::close_namespace(Span whole) {
 void Islands::open_kernel(Span brace) {
     kernel_brace = brace.begin;
     lacks_label = has_launch = false;
-}
-
-void Islands::abandon_kernel() {
-    edits.erase({kernel_brace + 1, tokens[kernel_brace].partner});
-    has_launch = true; // So that it need not return.
 }
 
 void Islands::kernel(Span keyword, Span signature, Span whole) {
@@ -118,9 +139,12 @@ void Islands::container(Span type, Span subscript) {
     const Token& name = tokens[subscript.begin - 1];
     const int rank = rank_of(tokens[type.begin].text);
     const int given = static_cast<int>(tokens.entries(subscript.begin).size());
-    if (given != rank)
+    // Whatever else follows is an error of its own.
+    if (given != rank && tokens[subscript.end].is(";", ",")) {
         report(name, Message::wrong_rank, name.text, counted(rank, "dimension", "dimensions"),
                counted(given, "extent", "extents"));
+        if (given == 1) report(name, Message::extents_are_no_count);
+    }
     edits.replace(subscript.begin, given > 0 ? "( __extents ," : "( __extents");
     edits.replace(subscript.end - 1, ")");
 }
@@ -138,12 +162,13 @@ void Islands::step(Span shape) {
     edits.insert_before(shape.end, "; __step ( ) ; )");
 }
 
-std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared, Edits& edits,
-                                       const Reporter& report) {
+Outline rewrite_islands(const Tokens& tokens, const Words& declared, Edits& edits,
+                        const Reporter& report) {
     Scanner scanner(tokens);
     Islands islands(tokens, edits, report);
-    if (!check_element_types(tokens, scanner, declared, report)) return std::nullopt;
-    if (Grammar(scanner, islands).parse() != 0) return std::nullopt;
+    check_element_types(tokens, scanner, declared, report);
+    check_fields(tokens, scanner, report);
+    Grammar(scanner, islands).parse();
     return std::move(islands.outline);
 }
 

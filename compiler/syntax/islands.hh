@@ -23,10 +23,10 @@ struct Outline {
     std::map<int, std::vector<Span>> declarations; ///< In order, by scope.
 };
 
-/// Turns Bacon's own syntax into C++. Gives nothing if an error leaves the file's shape unknown.
+/// Turns Bacon's own syntax into C++. What follows an error in its declaration is left as it is.
 /// `declared` are the file's own names.
-[[nodiscard]] std::optional<Outline> rewrite_islands(const Tokens& tokens, const Words& declared,
-                                                     Edits& edits, const Reporter& report);
+[[nodiscard]] Outline rewrite_islands(const Tokens& tokens, const Words& declared, Edits& edits,
+                                      const Reporter& report);
 
 class Scanner {
   public:
@@ -68,11 +68,11 @@ class Islands {
 
     void declaration(Span header, Span whole);
     void definition(Span header, Span whole);
+    void abandon_declaration(Span rest);
     void open_namespace(Span brace);
     void close_namespace(Span whole);
 
     void open_kernel(Span brace);
-    void abandon_kernel();
     void kernel(Span keyword, Span signature, Span whole);
     void label(Span span);
     void unlabelled(Span statements);
@@ -82,6 +82,9 @@ class Islands {
     void container(Span type, Span subscript);
     void reduction(Span directive);
     void step(Span shape);
+
+    /// Where the grammar can go on after an error at this token.
+    [[nodiscard]] int end_of_spoiled(int at) const;
 
     const Tokens& tokens;
     const Reporter& report;

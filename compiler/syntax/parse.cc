@@ -3,6 +3,7 @@
 
 #include "big_stack.hh"
 #include "syntax/clang_messages.hh"
+#include "syntax/foreign_names.hh"
 #include "syntax/limits.hh"
 #include "syntax/watchdog.hh"
 
@@ -25,6 +26,7 @@ constexpr const char* flags[]{
     "-triple=x86_64-unknown-linux-gnu", "-nostdsysteminc", "-nobuiltininc", "-undef",
     "-fno-builtin", "-fno-rtti", "-fno-operator-names", "-fdollars-in-identifiers", "-fdeclspec",
     "-fnative-half-arguments-and-returns", "-disable-pragma-debug-crash", "-fbracket-depth", "1024",
+    "-fno-elide-type",
     // Most of Clang's warnings are about what Bacon defines and C++ does not.
     "-Wno-everything", "-Wreturn-type", "-Wreturn-mismatch", "-Wreturn-stack-address",
     "-Waddress-of-temporary", "-Wunused-comparison", "-Wempty-body", "-Wmacro-redefined",
@@ -38,13 +40,35 @@ void send_diagnostics(clang::CompilerInstance& clang, ClangMessages& messages) {
 #endif
 }
 
-void configure(clang::CompilerInstance& clang, const Options& options, ClangMessages& messages,
-               PathsTried& tried) {
+/// One way of reading a file.
+struct Reading {
+    const std::string& path;
+    const Options& options;
+    const UnsavedFiles& unsaved;
+    PathsTried& tried;
+    Conversions conversions = Conversions::implicit;
+    /// The library's names that an earlier reading found missing. This one has their files.
+    std::vector<MissingName> missing;
+    bool is_lenient = false;
+    clang::CodeCompleteConsumer* completer = nullptr;
+};
+
+/// What a reading found that another could cure.
+struct Outcome {
+    bool met_ambiguity = false;
+    std::vector<MissingName> missing;
+};
+
+using Use = std::function<void(clang::Sema&, const SourceMap&, Watchdog&)>;
+
+void configure(clang::CompilerInstance& clang, const Reading& reading, ClangMessages& messages) {
+    const Options& options = reading.options;
     clang::CompilerInstance for_flags;
     send_diagnostics(for_flags, messages);
     clang::CompilerInvocation::CreateFromArgs(clang.getInvocation(), flags,
                                               for_flags.getDiagnostics());
-    clang.getDiagnosticOpts().ErrorLimit = 2 * Diagnostics::limit;
+    // Errors in muted text count for Clang too.
+    clang.getDiagnosticOpts().ErrorLimit = reading.is_lenient ? 0 : 10 * Diagnostics::limit;
     clang.getDiagnosticOpts().TemplateBacktraceLimit = 0;
     clang.getHeaderSearchOpts().AddPath(library_folder, clang::frontend::Angled, false, true);
     for (const std::string& folder : options.include_folders)
@@ -53,8 +77,10 @@ void configure(clang::CompilerInstance& clang, const Options& options, ClangMess
         clang.getPreprocessorOpts().addMacroDef(define);
 
     send_diagnostics(clang, messages);
+    clang.getDiagnostics().setFatalsAsError(reading.is_lenient);
     clang.createTarget();
-    clang.createSourceManager(*clang.createFileManager(make_file_system(tried)));
+    clang.createSourceManager(
+        *clang.createFileManager(make_file_system(reading.unsaved, reading.tried)));
     clang.createPreprocessor(clang::TU_Complete);
     clang::Preprocessor& preprocessor = clang.getPreprocessor();
     preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),
@@ -89,13 +115,25 @@ class InstantiationCounter : public clang::TemplateInstantiationCallback {
     std::set<const clang::Decl*> instances;
 };
 
-/// The parser is made only now, so that no pragma of its own has reached the tokens.
-void check(clang::CompilerInstance& clang, const SourceMap& map, Diagnostics& diagnostics) {
+void prepare_checking(clang::CompilerInstance& clang, const Reading& reading, const SourceMap& map,
+                      Diagnostics& diagnostics) {
     clang.createASTContext();
     clang.setASTConsumer(std::make_unique<clang::ASTConsumer>());
-    clang.createSema(clang::TU_Complete, nullptr);
+    clang.createSema(clang::TU_Complete, reading.completer);
     clang.getSema().TemplateInstCallbacks.push_back(
         std::make_unique<InstantiationCounter>(map, diagnostics));
+}
+
+/// Clang would take `float3x3` for a misspelt `float3`, and then object to its every use.
+void forbid_guesses(clang::Sema& sema, const Tokens& tokens, const Reader& reader) {
+    for (const Token& token : tokens.list)
+        if (token.is_name() && is_foreign_name(token.text))
+            sema.TypoCorrectionFailures[sema.getPreprocessor().getIdentifierInfo(token.text)]
+                .insert(reader.place_of(token.source));
+}
+
+/// The parser is made only now, so that no pragma of its own has reached the tokens.
+void check(clang::CompilerInstance& clang, const Diagnostics& diagnostics) {
     clang::Parser parser(clang.getPreprocessor(), clang.getSema(), /*SkipFunctionBodies=*/false);
     parser.Initialize();
 
@@ -132,65 +170,78 @@ Program program_in(clang::Sema& sema, const SourceMap& map, Watchdog& watchdog) 
     return program;
 }
 
-int count_entries(const Tokens& tokens, const Reader& reader, clang::SourceLocation bracket) {
-    for (int i = 0; i < tokens.size(); ++i)
-        if (tokens[i].opens() && reader.place_of(tokens[i].source) == bracket)
-            return static_cast<int>(tokens.entries(i).size());
-    return 0;
-}
-
-void parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const std::string& path,
-                const Options& options, Conversions conversions, Diagnostics& diagnostics,
-                const std::function<void(const Program&)>& use) {
+Outcome parse_with(clang::CompilerInstance& clang, ClangMessages& messages, const Reading& reading,
+                   Diagnostics& diagnostics, const Use& use) {
     SourceMap map(clang.getSourceManager());
     messages.map = &map;
     Watchdog watchdog(diagnostics.files());
     Reader reader(clang.getPreprocessor(), map, diagnostics, watchdog);
     messages.reader = &reader;
-    std::optional<Sources> sources = reader.read(path, options, conversions);
+    reader.asks_at_cursor = reading.completer != nullptr;
+    for (const MissingName& name : reading.missing) reader.library_files().emplace(name.file);
+    std::optional<Sources> sources =
+        reader.read(reading.path, reading.options, reading.conversions);
     messages.flush();
-    if (diagnostics.has_errors()) return;
+    const auto has_given_up = [&] { return clang.getDiagnostics().hasFatalErrorOccurred(); };
+    if (!sources || has_given_up()) return {};
 
     watchdog.finish_reading();
-    const auto locate = [&](int source) { return map.location_of(reader.place_of(source)); };
-    const std::optional<Rewritten> rewritten = rewrite(*sources, {diagnostics, locate});
-    if (!rewritten) return;
+    const Reporter report{diagnostics,
+                          [&](int source) { return map.location_of(reader.place_of(source)); }};
+    const std::optional<Rewritten> rewritten = rewrite(*sources, report);
+    if (!rewritten || (diagnostics.is_all_muted() && !reading.is_lenient)) return {};
+    for (const MissingName& name : reading.missing) report_missing(name, diagnostics);
     for (const int exit : rewritten->kernel_exits)
         messages.kernel_exits.insert(reader.place_of(exit));
     for (const int exit : rewritten->step_exits) messages.step_exits.insert(reader.place_of(exit));
-    messages.count_entries = [&](clang::SourceLocation bracket) {
-        return count_entries(sources->user, reader, bracket);
-    };
+    const UsersText text{sources->user, *rewritten, reader.library_files(), report};
+    if (!reading.is_lenient) messages.text = &text;
 
     reader.feed(rewritten->tokens);
     clang.getPreprocessor().setTokenWatcher([&](const clang::Token& token) {
         watchdog.reach_token(map.location_of(token.getLocation()));
     });
-    check(clang, map, diagnostics);
+    prepare_checking(clang, reading, map, diagnostics);
+    forbid_guesses(clang.getSema(), sources->user, reader);
+    check(clang, diagnostics);
     messages.flush();
+    const bool is_in_doubt = has_given_up() || diagnostics.is_full() || messages.met_error_in_ours;
+    const Outcome outcome{messages.met_ambiguity && diagnostics.has_errors(), messages.missing};
     clang.getDiagnostics().setSuppressAllDiagnostics(true);
-    if (!diagnostics.has_errors()) use(program_in(clang.getSema(), map, watchdog));
+    if (reading.is_lenient || (!is_in_doubt && !outcome.met_ambiguity && outcome.missing.empty()))
+        use(clang.getSema(), map, watchdog);
+    return outcome;
 }
 
-/// Says whether a call was ambiguous.
-bool attempt(const std::string& path, const Options& options, Conversions conversions,
-             Diagnostics& diagnostics, PathsTried& tried,
-             const std::function<void(const Program&)>& use) {
+Outcome attempt(const Reading& reading, Diagnostics& diagnostics, const Use& use) {
     ClangMessages messages(diagnostics);
     auto clang = std::make_unique<clang::CompilerInstance>();
-    configure(*clang, options, messages, tried);
-    bool has_parsed = false;
+    configure(*clang, reading, messages);
     try {
-        parse_with(*clang, messages, path, options, conversions, diagnostics,
-                   [&](const Program& program) {
-                       has_parsed = true;
-                       use(program);
-                   });
+        return parse_with(*clang, messages, reading, diagnostics, use);
     } catch (const OverLimit&) {
         llvm::BuryPointer(std::move(clang));
-        return false;
+        return {};
     }
-    return messages.met_ambiguity && !has_parsed;
+}
+
+/// Reads again with each library file that was wanted, so that its absence draws no other errors.
+Outcome attempt_with_library(Reading& reading, Diagnostics& diagnostics, const Use& use) {
+    const Diagnostics before = diagnostics;
+    for (;; diagnostics = before) {
+        Outcome outcome = attempt(reading, diagnostics, use);
+        if (outcome.missing.empty()) return outcome;
+        reading.missing.insert(reading.missing.end(), outcome.missing.begin(),
+                               outcome.missing.end());
+    }
+}
+
+void run_clang(const std::function<void()>& work) {
+    std::set_new_handler(exit_for_lack_of_memory);
+    llvm::remove_bad_alloc_error_handler();
+    llvm::install_bad_alloc_error_handler(
+        [](void*, const char*, bool) { exit_for_lack_of_memory(); });
+    run_on_big_stack(work);
 }
 
 } // namespace
@@ -211,27 +262,38 @@ Mark mark_of(const clang::Decl& declaration) {
     return {};
 }
 
-PathsTried parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
-                 const std::function<void(const Program&)>& use) {
-    std::set_new_handler(exit_for_lack_of_memory);
-    llvm::remove_bad_alloc_error_handler();
-    llvm::install_bad_alloc_error_handler(
-        [](void*, const char*, bool) { exit_for_lack_of_memory(); });
+PathsTried parse(const std::string& path, const Options& options, const UnsavedFiles& unsaved,
+                 Diagnostics& diagnostics, const std::function<void(const Program&)>& use) {
     PathsTried tried;
-    run_on_big_stack([&] {
+    const Use use_program = [&](auto&... parts) { use(program_in(parts...)); };
+    run_clang([&] {
         const Diagnostics before = diagnostics;
-        if (!attempt(path, options, Conversions::implicit, diagnostics, tried, use)) return;
+        Reading reading{path, options, unsaved, tried};
+        if (!attempt_with_library(reading, diagnostics, use_program).met_ambiguity) return;
         // A conversion to an image must not spoil a call that resolves without it.
         const Diagnostics first = std::exchange(diagnostics, before);
+        reading.conversions = Conversions::written_out;
         bool is_valid = false;
-        attempt(path, options, Conversions::written_out, diagnostics, tried,
-                [&](const Program& program) {
-                    is_valid = true;
-                    use(program);
-                });
+        attempt(reading, diagnostics, [&](auto&... parts) {
+            is_valid = diagnostics.places_of_errors().size() < first.places_of_errors().size();
+            if (is_valid) use_program(parts...);
+        });
         if (!is_valid) diagnostics = first;
     });
     return tried;
+}
+
+void parse_leniently(const std::string& path, const Options& options, const UnsavedFiles& unsaved,
+                     clang::CodeCompleteConsumer* completer,
+                     const std::function<void(clang::Sema&, const SourceMap&)>& use) {
+    PathsTried tried;
+    Diagnostics unheard;
+    unheard.mute_all();
+    run_clang([&] {
+        attempt({path, options, unsaved, tried, Conversions::implicit, {}, true, completer},
+                unheard,
+                [&](clang::Sema& sema, const SourceMap& map, Watchdog&) { use(sema, map); });
+    });
 }
 
 } // namespace bacon::syntax

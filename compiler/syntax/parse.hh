@@ -3,6 +3,7 @@
 
 #include "messages/diagnostics.hh"
 #include "options.hh"
+#include "syntax/unsaved_files.hh"
 
 #include <functional>
 #include <map>
@@ -10,9 +11,11 @@
 
 namespace clang {
 class ASTContext;
+class CodeCompleteConsumer;
 class CXXRecordDecl;
 class Decl;
 class FunctionDecl;
+class Sema;
 class SourceLocation;
 } // namespace clang
 
@@ -49,9 +52,16 @@ struct Mark {
 /// Each path on disk that has been looked for, with whether it exists.
 using PathsTried = std::map<std::string, bool>;
 
-/// Calls `use` unless there is an error. It runs on a thread with a stack that is deep enough for
-/// any AST within the limits, and what it throws is thrown on. The AST ends with the call.
-PathsTried parse(const std::string& path, const Options& options, Diagnostics& diagnostics,
-                 const std::function<void(const Program&)>& use);
+/// Calls `use`, unless an error has left more in doubt than the declaration that it is in. It runs
+/// on a thread with a stack that is deep enough for any AST within the limits, and what it throws
+/// is thrown on. The AST ends with the call.
+PathsTried parse(const std::string& path, const Options& options, const UnsavedFiles& unsaved,
+                 Diagnostics& diagnostics, const std::function<void(const Program&)>& use);
+
+/// For editors: calls `use` on whatever can be made of the text, and says nothing of errors. With a
+/// `completer`, parsing ends at `cursor_word`, where that is told what may be written.
+void parse_leniently(const std::string& path, const Options& options, const UnsavedFiles& unsaved,
+                     clang::CodeCompleteConsumer* completer,
+                     const std::function<void(clang::Sema&, const SourceMap&)>& use);
 
 } // namespace bacon::syntax

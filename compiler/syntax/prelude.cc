@@ -92,6 +92,19 @@ std::string conversion(std::string_view name) {
                        mode.empty() ? "usual" : mode.substr(1));
 }
 
+/// The swizzles and conversions that an editor offers, whether or not the program names them.
+std::vector<std::string> usual_names() {
+    std::vector<std::string> names{"xy", "xz", "yx",  "yz", "xyz", "zw",   "r",  "g",
+                                   "b",  "a",  "rgb", "lo", "hi",  "even", "odd"};
+    for (const char* width : {"", "2", "3", "4"}) {
+        for (const char* element : {"uchar", "int", "uint", "float"})
+            for (const char* family : {"convert_", "as_"})
+                names.push_back(fmt::format("{}{}{}", family, element, width));
+        for (const char* family : {"vload", "vstore"}) names.push_back(std::string(family) + width);
+    }
+    return names;
+}
+
 } // namespace
 
 std::string constant_macros() {
@@ -125,6 +138,9 @@ std::string prelude_for(const Tokens& user, const Tokens& library, Conversions c
         for (int i = 0; i < tokens->size(); ++i)
             if ((*tokens)[i].is_name())
                 ((*tokens)[i - 1].is(".", "->") ? members : others).insert((*tokens)[i].text);
+    static const std::vector<std::string> usual = usual_names();
+    if (members.contains(cursor_word)) members.insert(usual.begin(), usual.end());
+    if (others.contains(cursor_word)) others.insert(usual.begin(), usual.end());
 
     std::string text = fmt::format("#define CONVERSION explicit({})\n#define NAMED_CONVERSIONS",
                                    conversions == Conversions::written_out);

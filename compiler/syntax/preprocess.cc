@@ -77,19 +77,22 @@ class WatchedDisk : public llvm::vfs::ProxyFileSystem {
 
 } // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(PathsTried& tried) {
-    auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const UnsavedFiles& unsaved,
+                                                                 PathsTried& tried) {
+    auto in_memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    UnsavedFiles files = unsaved;
     for (const auto& [path, text] : embedded_files()) {
-        // To the user's own file a library file is empty: it is read later, without their macros.
         const bool in_library = path.starts_with("bacon/");
-        embedded->addFile(fmt::format("{}/{}", in_library ? library_folder : prelude_folder, path),
-                          0,
-                          llvm::MemoryBuffer::getMemBufferCopy(
-                              fmt::format("#ifdef __bacon_own_source\n{}\n#endif\n", text)));
+        const auto name = fmt::format("{}/{}", in_library ? library_folder : prelude_folder, path);
+        // To the user's own file a library file is empty: it is read later, without their macros.
+        std::string& guarded = files.try_emplace(name, text).first->second;
+        guarded = fmt::format("{}{}\n#endif\n", embedded_guard, guarded);
     }
+    for (const auto& [path, text] : files)
+        in_memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
     auto all = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
         llvm::makeIntrusiveRefCnt<WatchedDisk>(tried));
-    all->pushOverlay(embedded);
+    all->pushOverlay(in_memory);
     return all;
 }
 
@@ -161,7 +164,7 @@ class Reader::Watcher : public clang::PPCallbacks {
     void enter(clang::FileID id, std::string_view name) {
         if (name.starts_with(prelude_folder)) return;
         if (name.starts_with(library_folder)) {
-            library_files.emplace(name);
+            library_files.emplace(name.substr(library_folder.size() + 1));
             map.files[id].origin = Origin::library;
             return;
         }
@@ -173,7 +176,8 @@ class Reader::Watcher : public clang::PPCallbacks {
         const auto [known, is_new] = numbers.try_emplace(map.manager.getFileEntryForID(id));
         if (is_new) {
             const auto paused = watchdog.pause();
-            known->second = diagnostics.add_file({std::string(name), std::string(text)});
+            known->second = diagnostics.add_file({std::string(name), std::string(text),
+                                                  map.location_of(map.manager.getIncludeLoc(id))});
         }
         const bool is_main = is_new && numbers.size() == 1;
         map.files[id] = {is_main ? Origin::main_file : Origin::included_file, known->second,
@@ -239,18 +243,20 @@ std::optional<Sources> Reader::read(const std::string& path, const Options& opti
     Sources sources;
     const clang::SourceLocation start = manager.getLocForStartOfFile(manager.getMainFileID());
     sources.user = read_file(manager.createFileID(*entry, start, clang::SrcMgr::C_User));
-    if (diagnostics.has_errors()) return std::nullopt;
+    if (diagnostics.is_full() || has_passed_end) return std::nullopt;
     preprocessor.setTokenWatcher(nullptr);
 
     // The oracle runs no pass that could take the code for packets out again.
     const bool has_packets = !options.oracle && !options.disabled.contains(Optimisation::packets);
     std::string includes = has_packets ? "#define __bacon_packets\n" : "";
     for (const std::string& file : watcher->library_files)
-        includes += fmt::format("#include \"{}\"\n", file);
+        includes += fmt::format("#include \"{}/{}\"\n", library_folder, file);
     sources.library = read_apart(includes);
     sources.prelude = read_apart(prelude_for(sources.user, sources.library, conversions));
     return sources;
 }
+
+std::set<std::string>& Reader::library_files() { return watcher->library_files; }
 
 void Reader::predefine() {
     clang::SourceManager& manager = preprocessor.getSourceManager();
@@ -302,7 +308,8 @@ Tokens Reader::read_file(clang::FileID file) {
     if (preprocessor.EnterSourceFile(file, nullptr, {})) return tokens;
     for (clang::Token token; !diagnostics.is_full();) {
         preprocessor.Lex(token);
-        if (token.is(clang::tok::eof) || manager.isWrittenInMainFile(token.getLocation())) break;
+        has_passed_end = token.is(clang::tok::eof);
+        if (has_passed_end || manager.isWrittenInMainFile(token.getLocation())) break;
         if (token.isAnnotation()) continue;
         if (token.isNot(clang::tok::identifier) && is_in_constant_macro(token.getLocation()))
             continue;
@@ -356,7 +363,12 @@ Token Reader::describe(const clang::Token& token) {
 }
 
 clang::Token Reader::make(const Token& token) {
-    if (token.making == Token::Making::as_read) return originals[token.source];
+    if (token.making == Token::Making::as_read) {
+        clang::Token original = originals[token.source];
+        if (token.is_named(cursor_word) && asks_at_cursor)
+            original.setKind(clang::tok::code_completion);
+        return original;
+    }
     clang::Token result;
     result.startToken();
     result.setLocation(place_of(token.source));

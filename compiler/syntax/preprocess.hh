@@ -1,6 +1,7 @@
 // Runs Clang's preprocessor, within the limits, and maps its places to ours.
 #pragma once
 
+#include "syntax/library.hh"
 #include "syntax/parse.hh"
 #include "syntax/prelude.hh"
 #include "syntax/rewrite.hh"
@@ -23,11 +24,12 @@ class FileSystem;
 
 namespace bacon::syntax {
 
-/// Where `<bacon/...>` is found.
-constexpr std::string_view library_folder = "/<bacon>/library";
+/// Comes before the text of each embedded file.
+constexpr std::string_view embedded_guard = "#ifdef __bacon_own_source\n";
 
-/// The disk, and the embedded files under `/<bacon>/`.
-[[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(PathsTried& tried);
+/// The disk, the embedded files under `/<bacon>/`, and in front of both what is unsaved.
+[[nodiscard]] llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+make_file_system(const UnsavedFiles& unsaved, PathsTried& tried);
 
 class SourceMap {
   public:
@@ -60,9 +62,12 @@ class Reader {
     ~Reader();
 
     /// Reads the user's file, then the library files that it asked for, then the prelude.
-    /// None sees another's macros. Gives nothing after an error.
+    /// None sees another's macros. Gives nothing if the file cannot be read.
     [[nodiscard]] std::optional<Sources> read(const std::string& path, const Options& options,
                                               Conversions conversions);
+
+    /// The library's files to read, as in `bacon/ray.bch`. Reading adds those that are included.
+    [[nodiscard]] std::set<std::string>& library_files();
 
     /// Gives the rewritten tokens back to the preprocessor, for the parser to take.
     void feed(const std::vector<Token>& tokens);
@@ -71,6 +76,8 @@ class Reader {
 
     /// Warns if a name that `#if` has taken as 0 has a value outside the preprocessor.
     void check_name_in_condition(const clang::IdentifierInfo& name, clang::SourceLocation place);
+
+    bool asks_at_cursor = false; ///< Whether the parser is to stop at `cursor_word`, and complete.
 
   private:
     class Watcher;
@@ -89,6 +96,7 @@ class Reader {
     Watcher* watcher;                 ///< The preprocessor owns it.
     std::size_t constants_offset = 0; ///< Of `constant_macros`, among the predefined ones.
     std::set<std::string_view> users_constants; ///< Those declared so far.
+    bool has_passed_end = false; ///< A macro's unclosed bracket takes the separators too.
     std::vector<clang::Token> originals;
     std::vector<clang::Token> fed;
     std::unique_ptr<clang::IdentifierTable> names_apart;

@@ -1,7 +1,9 @@
 #include "syntax/rewrite.hh"
 
 #include "syntax/callees.hh"
+#include "syntax/foreign_qualifiers.hh"
 #include "syntax/helpers.hh"
+#include "syntax/recovery.hh"
 #include "syntax/spelling.hh"
 
 namespace bacon::syntax {
@@ -30,11 +32,11 @@ class Rewriter {
     }
 
     bool add_library(Tokens& tokens) {
+        if (!match_brackets(tokens, report)) return false;
         Edits edits(tokens);
-        const std::optional<Outline> outline = outline_of(tokens, edits);
-        if (!outline) return false;
+        const Outline outline = outline_of(tokens, edits);
         respell({tokens, vocabulary, declared, {}}, edits, report);
-        for (const Function& function : outline->functions) {
+        for (const Function& function : outline.functions) {
             if (function.scope >= 0) continue;
             vocabulary.functions.insert(tokens[function.name].text);
             if (is_generic(tokens, function))
@@ -45,19 +47,22 @@ class Rewriter {
     }
 
     bool add_user(Tokens& tokens) {
+        if (!mend_and_match_brackets(tokens, report)) return false;
         Edits edits(tokens);
-        const std::optional<Outline> outline = outline_of(tokens, edits);
-        if (!outline) return false;
-        respell({tokens, vocabulary, declared,
-                 functions_with_own_numbers(tokens, *outline, vocabulary)},
-                edits, report);
+        const Outline outline = outline_of(tokens, edits);
+        refuse_foreign_qualifiers(tokens, outline, vocabulary, edits, report);
+        respell(
+            {tokens, vocabulary, declared, functions_with_own_numbers(tokens, outline, vocabulary)},
+            edits, report);
         redirect_global_scope(tokens, vocabulary, edits);
-        wrap_passed_functions(tokens, *outline, vocabulary, edits);
-        overload_ours(tokens, *outline, vocabulary, edits);
-        rank_kernels_last(tokens, *outline, vocabulary, edits);
-        add_prototypes(tokens, *outline, vocabulary, edits);
-        for (const Function& function : outline->functions)
+        wrap_passed_functions(tokens, outline, vocabulary, edits);
+        overload_ours(tokens, outline, vocabulary, edits);
+        rank_kernels_last(tokens, outline, vocabulary, edits);
+        add_prototypes(tokens, outline, vocabulary, edits);
+        for (const Function& function : outline.functions)
             if (function.has_launch) add_exits(tokens, function.header.end);
+        result.vocabulary = vocabulary;
+        result.hiding_functions = hiding_functions(tokens, outline, vocabulary);
         append("namespace __user { using namespace __library ;", tokens, edits);
         return true;
     }
@@ -65,8 +70,7 @@ class Rewriter {
     Rewritten result;
 
   private:
-    std::optional<Outline> outline_of(Tokens& tokens, Edits& edits) {
-        if (!match_brackets(tokens, report)) return std::nullopt;
+    Outline outline_of(Tokens& tokens, Edits& edits) {
         declared = find_declarations(tokens, vocabulary);
         add_step_exits(tokens);
         return rewrite_islands(tokens, declared, edits, report);

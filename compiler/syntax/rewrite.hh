@@ -1,7 +1,7 @@
 // Turns Bacon's tokens into C++'s.
 #pragma once
 
-#include "syntax/tokens.hh"
+#include "syntax/names.hh"
 
 #include <optional>
 
@@ -19,9 +19,11 @@ struct Rewritten {
     std::vector<int> kernel_exits;
     /// The same for each bare `return` in the block of a step.
     std::vector<int> step_exits;
+    Vocabulary vocabulary;
+    Words hiding_functions; ///< The user's, which hide any of ours that have their names.
 };
 
-/// Gives nothing if an error leaves no text that is worth Clang's checking.
+/// Gives nothing if the text is over a limit. After other errors it mutes what they have spoiled.
 [[nodiscard]] std::optional<Rewritten> rewrite(Sources& sources, const Reporter& report);
 
 } // namespace bacon::syntax

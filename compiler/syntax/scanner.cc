@@ -2,6 +2,7 @@
 #include "syntax/islands.hh"
 
 #include "grammar.hh"
+#include "syntax/recovery.hh"
 
 #include <algorithm>
 #include <array>
@@ -101,6 +102,12 @@ const char* expected_after(const Tokens& tokens, int at) {
     return tokens[at - 1].is("]") ? "';'" : "'['";
 }
 
+/// Whether what is at `at` shows a new array's brackets to be meant as a C array's.
+bool follows_c_array(const Tokens& tokens, int at) {
+    const Token& last = tokens[at - 1];
+    return last.is("]") && tokens[last.partner - 1].declares && tokens[at].is("=", "[", "{", ")");
+}
+
 } // namespace
 
 void Grammar::report_syntax_error(const context& where) const {
@@ -120,6 +127,9 @@ void Grammar::report_syntax_error(const context& where) const {
         report(tokens[at - 2], Message::missing_range);
     else if (expects(by_kind(static_cast<token_kind_type>('{')).kind()) && !expects_statement)
         report(tokens[tokens[at - 1].partner - 1], Message::step_without_block);
+    else if (!expects_statement && follows_c_array(tokens, at))
+        report(tokens[tokens[at - 1].partner - 1], Message::c_array_of_arrays,
+               tokens[tokens[at - 1].partner - 1].text);
     else if (!expects_statement)
         report(tokens[at - 1], Message::expected_after, expected_after(tokens, at),
                tokens[at - 1].text);
@@ -135,7 +145,8 @@ void Grammar::report_syntax_error(const context& where) const {
         report(tokens[at - 1], Message::expected_after,
                expects(Symbol::S_KERNEL) ? "';'" : "the kernel's '{'", tokens[at - 1].text);
 
-    if (islands.kernel_brace >= 0) scanner.skip_to(tokens.after(islands.kernel_brace));
+    mute_around(tokens, std::min(at, tokens.size() - 1), report);
+    scanner.skip_to(islands.end_of_spoiled(at));
 }
 
 // Bison calls this only for a `syntax_error` that is thrown, and no action throws one.

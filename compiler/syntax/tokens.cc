@@ -14,10 +14,6 @@ Token::Kind kind_of(std::string_view text) {
     return is_word ? Token::Kind::name : Token::Kind::symbol;
 }
 
-std::string_view closer_of(const Token& open) {
-    return open.is("(") ? ")" : open.is("[") ? "]" : "}";
-}
-
 bool holds_statements(const Tokens& tokens, int open) {
     for (int i = open + 1; i < tokens[open].partner; i = tokens.after(i))
         if (tokens[i].is(";")) return true;
@@ -95,28 +91,11 @@ bool match_brackets(Tokens& tokens, const Reporter& report) {
             return false;
         }
         if (!token.closes()) continue;
-        if (open.empty()) {
-            report(token, Message::nothing_to_close, token.text);
-            return false;
-        }
-        if (token.text != closer_of(tokens[open.back()])) break;
         token.partner = open.back();
         tokens.list[open.back()].partner = i;
         open.pop_back();
     }
-    if (open.empty()) return check_statements(tokens, {0, tokens.size()}, false, 0, report);
-
-    // `f(a];` and `{ f(a)); }` are wrong at the closing bracket; `{ f(a; }` at the opening one.
-    const Token& unclosed = tokens[open.back()];
-    int end = open.back() + 1;
-    while (end < tokens.size() && !tokens[end].closes() &&
-           (unclosed.is("{") || !tokens[end].is(";")))
-        end = tokens.after(end);
-    if (tokens[end].is(")", "]") && tokens[end].text != closer_of(unclosed))
-        report(tokens[end], Message::nothing_to_close, tokens[end].text);
-    else
-        report(unclosed, Message::never_closed, unclosed.text, closer_of(unclosed));
-    return false;
+    return check_statements(tokens, {0, tokens.size()}, false, 0, report);
 }
 
 void Edits::erase(Span span) {

@@ -47,6 +47,9 @@ struct Token {
     }
 };
 
+/// A name that an editor puts where it asks what may be written.
+constexpr std::string_view cursor_word = "__here";
+
 /// The tokens from `begin` up to `end`.
 struct Span {
     int begin = 0;
@@ -83,7 +86,8 @@ struct Reporter {
     }
 };
 
-/// Sets each bracket's partner. False, after a report, if brackets do not match or nest too deeply.
+/// Sets each bracket's partner, which it must have. False, after a report, if brackets nest too
+/// deeply or a statement is too long.
 [[nodiscard]] bool match_brackets(Tokens& tokens, const Reporter& report);
 
 /// `text` has a space between tokens, and outlives them.
