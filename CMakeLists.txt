@@ -35,6 +35,7 @@ if(TARGET bacon-run-mpi)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(editors)
   include(cmake/Install.cmake)
   if(BUILD_TESTING)
     option(BACON_SANITIZED_TESTS "Also run the runtime's tests under sanitizers, and start each fuzzer" OFF)

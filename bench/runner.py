@@ -14,6 +14,7 @@ import pipelines_command
 import report
 from code_size import code_size
 from contest import Result, measure
+from language_server import language_server
 from loading import files, mesh_sizes
 from maths import maths
 from overheads import Figure, bacon_run, calls, cluster, compiling, memory, opencl_start_up
@@ -28,6 +29,7 @@ OVERHEADS = {
     "bacon_run": (bacon_run, ["bacon_tools"]),
     "memory": (memory, ["bench_overheads", "bench_algorithms"]),
     "compiling": (compiling, ["bacon"]),
+    "language_server": (language_server, ["bacon"]),
     "code_size": (code_size, ["bacon"]),
     "cluster": (cluster, ["bench_cluster"]),
     "files": (files, ["bench_loading"]),

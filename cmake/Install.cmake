@@ -7,6 +7,7 @@ write_basic_package_version_file(package/BaconConfigVersion.cmake COMPATIBILITY 
 
 set(package "${PROJECT_BINARY_DIR}/package")
 install(DIRECTORY runtime/include/ DESTINATION include)
+install(DIRECTORY runtime/kernels/ DESTINATION share/bacon/library)
 install(FILES "${package}/BaconConfig.cmake" "${package}/BaconConfigVersion.cmake" cmake/BaconKernels.cmake
         DESTINATION lib/cmake/Bacon)
 install(FILES "${package}/bacon.pc" DESTINATION lib/pkgconfig)

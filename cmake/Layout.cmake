@@ -5,6 +5,8 @@ set(BACON_LINK_FLAGS
     "-pthread -Wl,--push-state,--as-needed -lOpenCL -lpng -ljpeg -lOpenEXR -lcsv -lzip -ltinyobjloader -ltinygltf -lsleef -ldl -Wl,--pop-state")
 
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/bacon")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/kernels" "${PROJECT_BINARY_DIR}/share/bacon/library" SYMBOLIC)
 
 # Builds TARGET into FOLDER of the build tree, and installs it into FOLDER of the prefix.
 function(bacon_place target folder)

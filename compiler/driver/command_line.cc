@@ -58,11 +58,16 @@ po::options_description options_of(Request& request) {
     add("version", "");
     if (request.action == Action::devices) return known;
 
-    add(",o", po::value(&request.output));
     add(",I", po::value(&options.include_folders));
     add(",D", po::value(&options.defines));
     add("exact", po::bool_switch(&options.exact));
     add("checks", po::value<std::string>()->notifier(set_checks));
+    if (request.action == Action::lsp) {
+        add("stdio", ""); // Some editors pass it to every server.
+        return known;
+    }
+
+    add(",o", po::value(&request.output));
     add("cpu", po::value(&request.cpu)->notifier(check_cpu));
     add("explain", po::bool_switch(&request.explain));
     add("oracle", po::bool_switch(&options.oracle));
@@ -71,6 +76,7 @@ po::options_description options_of(Request& request) {
     add("disable", po::value<std::vector<std::string>>()->notifier(disable));
     if (request.action == Action::run) {
         add("time", po::bool_switch(&request.time));
+        add("watch", po::bool_switch(&request.watch));
         add("mpi", po::bool_switch(&request.mpi));
     } else {
         add("depfile", po::value(&request.depfile));
@@ -85,7 +91,8 @@ po::options_description options_of(Request& request) {
 }
 
 void take_operands(Request& request, const std::vector<std::string>& operands) {
-    const bool takes_none = request.action == Action::devices || request.action == Action::flags;
+    const bool takes_none = request.action == Action::devices || request.action == Action::lsp ||
+                            request.action == Action::flags;
     if (takes_none) {
         if (!operands.empty()) throw std::runtime_error("unexpected '" + operands.front() + "'");
     } else if (operands.empty()) {
@@ -106,6 +113,9 @@ Request parse_command_line(std::vector<std::string> words) {
     if (!words.empty() && (words.front() == "run" || words.front() == "devices")) {
         request.action = words.front() == "run" ? Action::run : Action::devices;
         request.cpu = "host";
+        words.erase(words.begin());
+    } else if (!words.empty() && words.front() == "lsp") {
+        request.action = Action::lsp;
         words.erase(words.begin());
     }
     // An abbreviation that works today would break when an option is added.

@@ -6,7 +6,7 @@ namespace bacon::driver {
 
 /// What the user typed.
 struct Request {
-    enum class Action { compile, plugin, run, devices, flags, version, help, usage };
+    enum class Action { compile, plugin, run, devices, lsp, flags, version, help, usage };
     Action action = Action::compile;
     Options options;
     std::vector<std::string> sources;
@@ -23,6 +23,7 @@ struct Request {
     std::vector<std::string> run_words; ///< `[KERNEL] NAME=VALUE ...`
     bool time = false;
     bool mpi = false;
+    bool watch = false;
 
     /// The `KERNEL` of those words, or nothing.
     [[nodiscard]] std::string named_kernel() const {

@@ -2,6 +2,7 @@
 
 #include "frontend/frontend.hh"
 #include "passes/pipeline.hh"
+#include "support/watching.hh"
 
 #include <iostream>
 
@@ -42,6 +43,7 @@ std::optional<Compilation> compile(const std::string& source, const Request& req
     Compilation compilation;
     auto [module, files_read, paths_tried] =
         frontend::translate(source, request.options, compilation.diagnostics);
+    for (const auto& [path, exists] : paths_tried) Bacon::detail::tell_watcher(path);
     if (module) {
         compilation.module = std::move(*module);
         compilation.files_read = std::move(files_read);

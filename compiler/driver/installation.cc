@@ -23,6 +23,8 @@ fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path runtime_headers() { return prefix() / "include"; }
 
+fs::path library_copy() { return prefix() / "share/bacon/library"; }
+
 fs::path helper_program(const std::string& name) { return prefix() / "libexec/bacon" / name; }
 
 std::string host_compile_flags() { return "-I" + escaped(runtime_headers()); }

@@ -9,6 +9,8 @@ namespace bacon::driver {
 
 [[nodiscard]] std::filesystem::path own_program();
 [[nodiscard]] std::filesystem::path runtime_headers();
+/// The `<bacon/...>` files, for people to read. The compiler has its own inside it.
+[[nodiscard]] std::filesystem::path library_copy();
 [[nodiscard]] std::filesystem::path helper_program(const std::string& name);
 
 /// As pkg-config prints them: a backslash goes before whatever a shell would act on.

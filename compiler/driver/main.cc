@@ -3,6 +3,8 @@
 #include "driver/installation.hh"
 #include "driver/plugin.hh"
 #include "driver/run.hh"
+#include "driver/watch.hh"
+#include "lsp/server.hh"
 
 #include <fmt/format.h>
 
@@ -34,8 +36,9 @@ bool obey(const Request& request) {
     switch (request.action) {
     case compile: return generate(request);
     case plugin: return print_plugin(request);
-    case run: run_kernel(request); return false;
+    case run: (request.watch ? run_on_each_change : run_kernel)(request); return false;
     case devices: list_devices();
+    case lsp: return lsp::serve(request.options, library_copy());
     case flags: print_flags(request); return true;
     case version: fmt::print("bacon {}\n", BACON_VERSION); return true;
     case help: fmt::print("{}", help_text()); return true;

@@ -9,6 +9,7 @@
 #include "support/disk_cache.hh"
 #include "support/processor.hh"
 #include "support/records.hh"
+#include "support/watching.hh"
 
 #include <fmt/format.h>
 
@@ -84,7 +85,9 @@ std::optional<Plugin> replay(std::string_view record, const Request& request) {
     }
     for (std::uint64_t left = records.number(); left > 0; --left) {
         std::error_code ignored;
-        const bool exists = fs::exists(records.text(), ignored);
+        const std::string path = records.text();
+        Bacon::detail::tell_watcher(path);
+        const bool exists = fs::exists(path, ignored);
         if (exists != (records.number() != 0)) return std::nullopt;
     }
     fmt::print(stderr, "{}", records.text());

@@ -118,7 +118,10 @@ std::string text_of(const Tokens& tokens, Span span) {
     std::string text;
     for (int i = span.begin; i < span.end; ++i) {
         const Token& previous = tokens[i - 1];
-        const bool is_joined = i == span.begin || previous.opens() ||
+        const Token& earlier = tokens[i - 2];
+        const bool follows_sign = previous.is("-", "+", "!", "~") && !tokens[i].is("-", "+") &&
+                                  (i == span.begin + 1 || earlier.opens() || earlier.is(","));
+        const bool is_joined = follows_sign || i == span.begin || previous.opens() ||
                                previous.is(".", "->", "::") || tokens[i].closes() ||
                                tokens[i].is(".", "->", "::", ",") ||
                                (tokens[i].opens() && (previous.is_word() || previous.closes()));

@@ -26,7 +26,7 @@ class QualifierFinder {
             if (tokens[i].opens()) open.push_back(i);
             if (tokens[i].closes()) open.pop_back();
             if (is_layout(i)) refuse_layout(i);
-            if (is_foreign(i) && precedes_type(i)) refuse(i);
+            if (i >= end_of_dropped && is_foreign(i) && precedes_type(i)) refuse(i);
         }
     }
 
@@ -85,6 +85,7 @@ class QualifierFinder {
         if (!tokens[whole.end - 1].is(";")) return;
         FixWriter(tokens, report).remove(whole).offer(remove_title(i));
         edits.erase(whole);
+        end_of_dropped = whole.end;
     }
 
     void rename(int i, const std::string& word) {
@@ -193,6 +194,7 @@ class QualifierFinder {
     Edits& edits;
     const Reporter& report;
     std::vector<int> open;
+    int end_of_dropped = 0;
 };
 
 } // namespace

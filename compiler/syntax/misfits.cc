@@ -105,8 +105,9 @@ bool report_vector_conversion(const UsersText& text, Location where, const Conve
         fix.replace({whole.begin, value.begin}, before);
     else if (!before.empty())
         fix.insert_before(value.begin, before);
-    if (whole.end > value.end)
-        fix.replace({value.end, whole.end}, after);
+    // To Clang, the cast `float3(v)` ends before its bracket does.
+    if (whole.begin < value.begin && text.tokens[value.begin - 1].opens())
+        fix.replace(value.end, after);
     else
         fix.insert_after(value.end - 1, after);
     fix.offer(fmt::format("Write '{}'", written));

@@ -365,8 +365,10 @@ Token Reader::describe(const clang::Token& token) {
 clang::Token Reader::make(const Token& token) {
     if (token.making == Token::Making::as_read) {
         clang::Token original = originals[token.source];
-        if (token.is_named(cursor_word) && asks_at_cursor)
+        if (token.is_named(cursor_word) && asks_at_cursor) {
             original.setKind(clang::tok::code_completion);
+            original.setIdentifierInfo(nullptr);
+        }
         return original;
     }
     clang::Token result;

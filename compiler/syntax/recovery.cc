@@ -40,10 +40,10 @@ class Mender {
   private:
     void visit(int i) {
         const Token& token = tokens[i];
-        while (!open.empty() && !innermost().is("{") && ends_bracket(i)) close_innermost();
         if (lacking_braces > 0 && starts_kernel(tokens, i)) close_braces_beyond(0);
         if (lacking_braces > 0 && token.is("}") && place_of(token).column == 1)
             close_braces_beyond(1);
+        while (!open.empty() && !innermost().is("{") && ends_bracket(i)) close_innermost();
         if (token.opens()) open.push_back(i);
         if (token.closes()) return close_with(token);
         mended.list.push_back(token);

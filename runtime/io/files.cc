@@ -2,6 +2,7 @@
 
 #include "io/word_reader.hh"
 #include "support/draft.hh"
+#include "support/watching.hh"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,7 +36,9 @@ std::string extension_of(const std::string& path) {
 }
 
 InputFile::InputFile(const std::string& path) : file(std::fopen(path.c_str(), "rbe"), std::fclose) {
-    if (!file) throw cannot("open");
+    const int error = errno;
+    tell_watcher(path);
+    if (!file) throw cannot("open", error);
 }
 
 std::size_t InputFile::read(void* into, std::size_t bytes) {

@@ -1,6 +1,7 @@
 #include "scene/formats/companions.hh"
 
 #include "io/word_reader.hh"
+#include "support/watching.hh"
 
 #include <algorithm>
 
@@ -48,6 +49,7 @@ fs::path find_companion(const fs::path& folder, const std::string& name, const c
     std::string slashed = name;
     std::ranges::replace(slashed, '\\', '/');
     const fs::path given = slashed;
+    tell_watcher(folder / given);
     fs::path found = is_there(folder / name) ? folder / name : in_any_case(folder, given);
     // A whole path is mostly one of the machine that made the file.
     if (found.empty() && (given.is_absolute() || slashed.find(":/") == 1))
