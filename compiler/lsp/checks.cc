@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 /// Lets a burst of edits cost one check.
 constexpr auto quiet_time = 20ms;
 /// Within this of an edit the early stages' messages are held, so that later ones do not flicker.
-constexpr auto patience = 250ms;
+constexpr auto patience = 200ms;
 constexpr auto between_looks_at_disk = 500ms;
 constexpr int most_running_checks = 2;
 

@@ -74,7 +74,7 @@ const Text& text_of(const Query& query) { return query.workspace.documents.at(qu
 syntax::Inspection inspection_of(const Query& query) {
     syntax::Inspection inspection{query.root, query.workspace.options, query.workspace.unsaved()};
     if (is_in_library(query.root)) {
-        inspection.path = "/<unsaved>/Library.bc";
+        inspection.path = syntax::library_reader;
         inspection.unsaved[inspection.path] = fmt::format("#include \"{}\"\n", query.root);
     }
     return inspection;

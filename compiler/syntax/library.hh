@@ -12,6 +12,9 @@ namespace bacon::syntax {
 /// Where `<bacon/...>` is found.
 constexpr std::string_view library_folder = "/<bacon>/library";
 
+/// The name of a made-up file that includes one of those, when an editor asks about it.
+constexpr std::string_view library_reader = "/<bacon>/Reader.bc";
+
 struct LibraryName {
     std::string_view name;
     std::string_view kind; ///< "function", "type" or "constant".

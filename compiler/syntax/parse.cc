@@ -115,10 +115,23 @@ class InstantiationCounter : public clang::TemplateInstantiationCallback {
     std::set<const clang::Decl*> instances;
 };
 
+/// An editor's question about the user's text needs none of the library's bodies.
+class BodySkipper : public clang::ASTConsumer {
+  public:
+    explicit BodySkipper(const SourceMap& map) : map(map) {}
+
+    bool shouldSkipFunctionBody(clang::Decl* function) override {
+        return map.origin_of(function->getLocation()) >= Origin::library;
+    }
+
+  private:
+    const SourceMap& map;
+};
+
 void prepare_checking(clang::CompilerInstance& clang, const Reading& reading, const SourceMap& map,
                       Diagnostics& diagnostics) {
     clang.createASTContext();
-    clang.setASTConsumer(std::make_unique<clang::ASTConsumer>());
+    clang.setASTConsumer(std::make_unique<BodySkipper>(map));
     clang.createSema(clang::TU_Complete, reading.completer);
     clang.getSema().TemplateInstCallbacks.push_back(
         std::make_unique<InstantiationCounter>(map, diagnostics));
@@ -133,8 +146,9 @@ void forbid_guesses(clang::Sema& sema, const Tokens& tokens, const Reader& reade
 }
 
 /// The parser is made only now, so that no pragma of its own has reached the tokens.
-void check(clang::CompilerInstance& clang, const Diagnostics& diagnostics) {
-    clang::Parser parser(clang.getPreprocessor(), clang.getSema(), /*SkipFunctionBodies=*/false);
+void check(clang::CompilerInstance& clang, const Reading& reading, const Diagnostics& diagnostics) {
+    const bool skips_bodies = reading.is_lenient && reading.path != library_reader;
+    clang::Parser parser(clang.getPreprocessor(), clang.getSema(), skips_bodies);
     parser.Initialize();
 
     for (bool ended = false; !ended && !diagnostics.is_full();) ended = parser.ParseTopLevelDecl();
@@ -203,7 +217,7 @@ Outcome parse_with(clang::CompilerInstance& clang, ClangMessages& messages, cons
     });
     prepare_checking(clang, reading, map, diagnostics);
     forbid_guesses(clang.getSema(), sources->user, reader);
-    check(clang, diagnostics);
+    check(clang, reading, diagnostics);
     messages.flush();
     const bool is_in_doubt = has_given_up() || diagnostics.is_full() || messages.met_error_in_ours;
     const Outcome outcome{messages.met_ambiguity && diagnostics.has_errors(), messages.missing};
