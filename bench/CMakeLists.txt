@@ -96,6 +96,7 @@ bacon_workload(opencl KERNELS ../examples/blocked_product/BlockedProduct.bc prod
                               streams/Streams.bc)
 bacon_workload(overheads KERNELS neighbours/Neighbours.bc products/Products.bc
                                  reductions/Reductions.bc streams/Streams.bc)
+bacon_workload(setup_loops KERNELS setup_loops/SetupLoops.bc)
 if(TARGET bacon_mpi)
   bacon_workload(cluster KERNELS path_tracer/PathTracer.bc products/Products.bc LIBRARIES bacon_mpi)
 endif()

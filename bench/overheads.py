@@ -80,18 +80,6 @@ def opencl_start_up(build: Path) -> Iterator[Figure]:
         yield Figure("the first run over the slowest of those", first / other_sizes, "x")
 
 
-def bacon_run(build: Path) -> Iterator[Figure]:
-    with TemporaryDirectory() as folder:
-        matrix = Path(folder, "matrix.csv")
-        matrix.write_text("1,2\n3,4\n")
-        product = BENCH.parent / "examples/matrix_multiply/Product.bc"
-        first, *later = (
-            watch([build / "bin/bacon", "run", product, f"left={matrix}", f"right={matrix}"],
-                  BACON_CACHE_DIR=folder).seconds
-            for _ in range(4))
-        yield Figure(f"a first `bacon run` ({first:.2f} s) over a second", first / min(later), "x")
-
-
 def scratch(build: Path, kind: str, size: int) -> tuple[int, int, int]:
     """The peak beyond a tiny call's and the arrays; the operands' bytes; and the result's."""
     for warm_up in (16, size):  # A device build would set the peak.

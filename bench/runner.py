@@ -10,14 +10,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 import everyday_command
-import pipelines_command
+import python_commands
 import report
+from bacon_run import bacon_run
 from code_size import code_size
 from contest import Result, measure
 from language_server import language_server
 from loading import files, mesh_sizes
 from maths import maths
-from overheads import Figure, bacon_run, calls, cluster, compiling, memory, opencl_start_up
+from overheads import Figure, calls, cluster, compiling, memory, opencl_start_up
 from rows import CPU_ROWS, GPU_ROWS, Row
 
 BENCH = Path(__file__).resolve().parent
@@ -26,7 +27,7 @@ COLUMNS = ["opencl", "simt", "unchecked", "scaling"]
 OVERHEADS = {
     "calls": (calls, ["bench_overheads"]),
     "opencl_start_up": (opencl_start_up, ["bench_overheads"]),
-    "bacon_run": (bacon_run, ["bacon_tools"]),
+    "bacon_run": (bacon_run, ["bacon_tools", "bench_setup_loops"]),
     "memory": (memory, ["bench_overheads", "bench_algorithms"]),
     "compiling": (compiling, ["bacon"]),
     "language_server": (language_server, ["bacon"]),
@@ -38,8 +39,13 @@ OVERHEADS = {
 }
 
 
+def is_in_python(options: argparse.Namespace) -> bool:
+    return bool(options.names) and options.names[0] in python_commands.COMMANDS
+
+
 def parse_options() -> argparse.Namespace:
-    names = ", ".join([row.name for row in CPU_ROWS] + [*OVERHEADS, "pipelines [NAME...]"])
+    names = ", ".join([row.name for row in CPU_ROWS] + [*OVERHEADS, "pipelines [NAME...]",
+                                                        "python [NAME...]"])
     parser = argparse.ArgumentParser("bench/run", description=__doc__, epilog=(
         f"Rows: {names}. ISPC and OpenBLAS are fetched with micromamba, unless BACON_PEERS names "
         "a prefix that has them."))
@@ -65,7 +71,7 @@ def parse_options() -> argparse.Namespace:
     if options.pack and not options.gpu:
         parser.error("--pack needs --gpu")
     everyday_command.check_options(parser, options)
-    if everyday_command.is_chosen(options) or options.names[:1] == ["pipelines"]:
+    if everyday_command.is_chosen(options) or is_in_python(options):
         return options
 
     overheads = [] if options.gpu else list(OVERHEADS)
@@ -148,9 +154,10 @@ def main() -> None:
     if everyday_command.is_chosen(options):
         everyday_command.run(options, lambda target: build_targets(options.build, [target]))
         return
-    if options.names[:1] == ["pipelines"]:
-        build_targets(options.build, pipelines_command.TARGETS, with_peers=False)
-        pipelines_command.run(options.build, options.names[1:], options.rounds)
+    if is_in_python(options):
+        name, *rows = options.names
+        build_targets(options.build, python_commands.COMMANDS[name].targets, with_peers=False)
+        python_commands.run(options.build, name, rows, options.rounds)
         return
     if options.only in (None, "build"):
         build(options)

@@ -1,24 +1,18 @@
 #include "driver/machine_code.hh"
 
-#include "big_stack.hh"
 #include "driver/installation.hh"
 #include "emit/wrapper/plugin.hh"
 #include "machine/directives.hh"
 #include "machine/link.hh"
 #include "machine/object.hh"
+#include "side_by_side.hh"
 #include "support/disk_cache.hh"
 #include "support/processor.hh"
 
 #include <fmt/ranges.h>
 
-#include <atomic>
-#include <future>
-
 namespace bacon::driver {
 namespace {
-
-/// More would cost more memory than they save time.
-constexpr int most_threads = 4;
 
 bool is_own_architecture(const emit::Processor& processor) {
 #if defined(__x86_64__)
@@ -55,20 +49,6 @@ std::string cached_object(const machine::Unit& unit) {
     std::string object = machine::compile_object(unit);
     entry.store([&] { return object; });
     return object;
-}
-
-void run_side_by_side(const std::vector<std::function<void()>>& jobs) {
-    std::atomic<std::size_t> next = 0;
-    const std::function<void()> work = [&] {
-        for (std::size_t job = next++; job < jobs.size(); job = next++) jobs[job]();
-    };
-    const auto threads =
-        std::min<std::size_t>(jobs.size(), std::min(most_threads, Bacon::detail::usable_cores()));
-    std::vector<std::future<void>> helpers;
-    for (std::size_t i = 1; i < threads; ++i)
-        helpers.push_back(std::async(run_on_big_stack, std::cref(work)));
-    work();
-    for (std::future<void>& helper : helpers) helper.get();
 }
 
 /// With no directives yet.

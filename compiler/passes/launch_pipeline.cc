@@ -7,6 +7,7 @@
 #include "passes/runner.hh"
 #include "passes/steps/reach.hh"
 #include "passes/tile/passes.hh"
+#include "side_by_side.hh"
 
 namespace bacon::passes {
 
@@ -66,11 +67,42 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
                                                                                    : 1);
     runner.run("fold", fold, item);
     runner.run("hoist", hoist, item);
-    if (context.allows(Optimisation::functions)) {
-        runner.run("functions", make_functions, item, FunctionSettings{.lanes = variant.lanes},
-                   std::ref(context.notes));
-    }
     return variant;
+}
+
+struct Variants {
+    std::vector<Variant> usual;
+    std::map<int, Variant> with_long_vectors;
+};
+
+Variants build_variants(const Kernel& kernel, const Plan& plan, Context& context) {
+    const int count = plan.schedule.has_vectors() ? 4 : 2;
+    Variants made{std::vector<Variant>(count)};
+    std::vector<Variant*> all;
+    std::vector<std::function<void()>> jobs;
+    const auto add = [&](Variant& variant, int number, const Plan& own) {
+        all.push_back(&variant);
+        jobs.emplace_back(
+            [&, number, own] { variant = build_variant(kernel, own, number, context); });
+    };
+    for (int number = 0; number < count; ++number) add(made.usual[number], number, plan);
+    for (int number = simd8; number < count && plan.schedule.has_long_vectors; ++number) {
+        Plan longer = plan;
+        longer.long_lanes = 4 * variant_lanes[number];
+        add(made.with_long_vectors[variant_lanes[number]], count - 1, longer);
+    }
+    if (context.options.print_after.empty()) {
+        run_side_by_side(jobs);
+    } else {
+        for (const auto& job : jobs) job();
+    }
+    // This pass alone adds notes, and so they take turns at it.
+    for (Variant* variant : context.allows(Optimisation::functions) ? all : decltype(all){}) {
+        Runner(kernel, variant->symbols, context)
+            .run("functions", make_functions, variant->work_item,
+                 FunctionSettings{.lanes = variant->lanes}, std::ref(context.notes));
+    }
+    return made;
 }
 
 /// Takes one launch from its simplified body to its variants.
@@ -98,18 +130,8 @@ class LaunchCompiler {
             add_roles(symbols, grid, host, roles);
         combine_reductions(symbols, reductions, host);
 
-        Plan plan{launch, reductions, schedule, grid};
-        const int variant_count = schedule.has_vectors() ? 4 : 2;
-        std::vector<Variant> variants;
-        variants.reserve(variant_count);
-        for (int number = 0; number < variant_count; ++number)
-            variants.push_back(build_variant(program.kernel, plan, number, context));
-        std::map<int, Variant> long_variants;
-        for (int number = simd8; number < variant_count && schedule.has_long_vectors; ++number) {
-            plan.long_lanes = 4 * variant_lanes[number];
-            long_variants.emplace(variant_lanes[number],
-                                  build_variant(program.kernel, plan, variant_count - 1, context));
-        }
+        const Plan plan{launch, reductions, schedule, grid};
+        auto [variants, long_variants] = build_variants(program.kernel, plan, context);
         CompiledLaunch compiled =
             finish_launch(plan, std::move(variants), std::move(long_variants), specialised, host);
         compiled.roles = std::move(roles);

@@ -5,6 +5,7 @@
 #include "ir/walk.hh"
 #include "messages/diagnostics.hh"
 
+#include <mutex>
 #include <ostream>
 
 namespace bacon::passes {
@@ -21,6 +22,8 @@ void Runner::check(PassName name, const Function& function) const {
     if (prints) context.trace << to_text(symbols, closed, kernel.name);
     const auto flaw = find_flaw(symbols, closed);
     if (!flaw) return;
+    static std::mutex reporting; // Variants are built side by side.
+    const std::lock_guard lock(reporting);
     context.diagnostics.report(kernel.where, Message::broken_ir, name.text, *flaw);
     throw Stop{};
 }

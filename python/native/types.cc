@@ -15,7 +15,7 @@ const char* kind_of(const TypeInfo& type) {
     case TypeInfo::Kind::enumeration: return "enum";
     case TypeInfo::Kind::structure: return "struct";
     case TypeInfo::Kind::c_array: return "c_array";
-    case TypeInfo::Kind::array: return type.name.starts_with("Bvh<") ? "tree" : "array";
+    case TypeInfo::Kind::array: return is_tree(type) ? "tree" : "array";
     case TypeInfo::Kind::mesh:
     case TypeInfo::Kind::asset: break;
     }

@@ -51,40 +51,71 @@ std::optional<Scalar> scalar_of(const Py_buffer& view) {
     return std::nullopt;
 }
 
-/// Of a `float`, an `int` of up to 64 bits, or one of NumPy's scalars.
-std::optional<AnyNumber> number_in(py::handle value) {
-    if (PyFloat_Check(value.ptr())) return PyFloat_AS_DOUBLE(value.ptr());
-    if (PyLong_Check(value.ptr())) {
-        int overflow = 0;
-        const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
-        return overflow == 0 ? std::optional<AnyNumber>(number) : std::nullopt;
-    }
-    const Loan loan(value, PyBUF_RECORDS_RO);
-    PyErr_Clear();
-    const auto scalar = loan && loan.view.ndim == 0 ? scalar_of(loan.view) : std::nullopt;
-    if (!scalar) return std::nullopt;
-    AnyNumber number = 0;
-    runtime::widen(*scalar, static_cast<const std::byte*>(loan.view.buf), {&number, 1});
-    return number;
-}
-
-bool take_scalar(Scalar scalar, py::handle value, std::byte* place) try {
-    const std::optional<AnyNumber> number = number_in(value);
-    if (number) runtime::narrow({&*number, 1}, scalar, place);
-    return number.has_value();
+bool put(AnyNumber number, Scalar scalar, std::byte* place) try {
+    runtime::narrow({&number, 1}, scalar, place);
+    return true;
 } catch (const runtime::Problem&) {
     return false;
 }
 
-bool take_number(const TypeInfo& type, py::handle value, std::byte* place) {
-    if (type.width == 1) return take_scalar(type.scalar, value, place);
-    if (!PyTuple_Check(value.ptr()) || PyTuple_GET_SIZE(value.ptr()) != type.width) return false;
-    for (int i = 0; i < type.width; ++i) {
-        if (!take_scalar(type.scalar, PyTuple_GET_ITEM(value.ptr(), i),
-                         place + i * bytes_of(type.scalar)))
-            return false;
+/// From one of NumPy's scalars, or for a vector from a small array.
+bool take_buffer(Scalar scalar, int width, py::handle value, std::byte* place) {
+    const Loan loan(value, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT);
+    const Py_buffer& view = loan.view;
+    const bool has_shape = loan && view.ndim == (width > 1) && view.len == width * view.itemsize;
+    const auto own = has_shape ? scalar_of(view) : std::nullopt;
+    for (int i = 0; i < width && own; ++i) {
+        AnyNumber number = 0;
+        runtime::widen(*own, static_cast<const std::byte*>(view.buf) + i * view.itemsize,
+                       {&number, 1});
+        if (!put(number, scalar, place + i * bytes_of(scalar))) return false;
     }
-    return true;
+    return own.has_value();
+}
+
+bool take_scalar(Scalar scalar, py::handle value, std::byte* place) {
+    if (PyFloat_Check(value.ptr())) return put(PyFloat_AS_DOUBLE(value.ptr()), scalar, place);
+    if (!PyLong_Check(value.ptr())) return take_buffer(scalar, 1, value, place);
+    int overflow = 0;
+    const long long number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+    return overflow == 0 && put(number, scalar, place);
+}
+
+bool take_vector(const TypeInfo& type, py::handle value, std::byte* place) {
+    if (!PyTuple_Check(value.ptr()) && !PyList_Check(value.ptr()))
+        return take_buffer(type.scalar, type.width, value, place);
+    const auto components = py::reinterpret_borrow<py::sequence>(value);
+    bool is_taken = std::ssize(components) == type.width;
+    for (int i = 0; i < type.width && is_taken; ++i)
+        is_taken =
+            take_scalar(type.scalar, py::object(components[i]), place + i * bytes_of(type.scalar));
+    return is_taken;
+}
+
+bool take_plain(const TypeInfo& type, py::handle value, void* object);
+
+/// Only if it has every field.
+bool take_fields(const TypeInfo& type, py::handle value, void* object) {
+    const bool is_dict = PyDict_Check(value.ptr());
+    if (is_dict && py::len(value) != type.fields.size()) return false;
+    return std::ranges::all_of(type.fields, [&](const TypeInfo::Field& field) {
+        const auto own = py::reinterpret_steal<py::object>(
+            (is_dict ? PyMapping_GetItemString : PyObject_GetAttrString)(value.ptr(), field.name));
+        return own && take_plain(*field.type, own, field.locate(object));
+    });
+}
+
+bool take_plain(const TypeInfo& type, py::handle value, void* object) {
+    auto* place = static_cast<std::byte*>(object);
+    switch (type.kind) {
+    case Kind::number:
+        return type.width == 1 ? take_scalar(type.scalar, value, place)
+                               : take_vector(type, value, place);
+    case Kind::enumeration:
+        return type.name == Py_TYPE(value.ptr())->tp_name && take_scalar(type.scalar, value, place);
+    case Kind::structure: return take_fields(type, value, object);
+    default: return false;
+    }
 }
 
 runtime::ArrayExtents extents_of(const Py_buffer& view, int rank) {
@@ -102,6 +133,8 @@ bool assign_if(py::handle raw, void* object) {
 
 } // namespace
 
+bool is_tree(const TypeInfo& type) { return type.name.starts_with("Bvh<"); }
+
 bool is_plain(const TypeInfo& type) {
     if (type.kind == Kind::structure)
         return std::ranges::all_of(type.fields, [](auto& field) { return is_plain(*field.type); });
@@ -111,20 +144,20 @@ bool is_plain(const TypeInfo& type) {
 
 bool Exchange::take_as_it_is(const TypeInfo& type, bool is_written, py::handle value,
                              void* object) {
-    if (type.kind == Kind::number) return take_number(type, value, static_cast<std::byte*>(object));
-    return type.kind == Kind::array && type.element->kind == Kind::number &&
-           type.element->width != 3 && !type.name.starts_with("Bvh<") &&
-           take_array(type, is_written, value, *static_cast<AnyArray*>(object));
+    const bool is_simple_array = type.kind == Kind::array && type.element->kind == Kind::number &&
+                                 type.element->width != 3 && !is_tree(type);
+    const bool is_taken = is_simple_array
+                              ? take_array(type, is_written, value, *static_cast<AnyArray*>(object))
+                              : take_plain(type, value, object);
+    if (!is_taken) PyErr_Clear(); // The package will meet the same error, and word it.
+    return is_taken;
 }
 
 bool Exchange::take_array(const TypeInfo& type, bool is_written, py::handle value,
                           AnyArray& array) {
     const Loan& loan = loans.emplace_front(value, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT |
                                                       (is_written ? PyBUF_WRITABLE : 0));
-    if (!loan) {
-        PyErr_Clear();
-        return false;
-    }
+    if (!loan) return false;
     const Py_buffer& view = loan.view;
     const int width = type.element->width;
     if (view.ndim != type.rank + (width > 1) || (width > 1 && view.shape[type.rank] != width) ||

@@ -13,6 +13,7 @@
 
 namespace bacon::python {
 
+[[nodiscard]] bool is_tree(const runtime::TypeInfo& type);
 [[nodiscard]] bool is_plain(const runtime::TypeInfo& type);
 
 /// An object's memory, which it will neither free nor move while this lives.

@@ -7,7 +7,8 @@ import re
 import subprocess
 import unittest
 
-from workspace import Workspace, kernel
+import numpy
+from workspace import SOURCE, Workspace, kernel
 
 KERNELS = """
 #include <bacon/ray.bch>
@@ -96,6 +97,49 @@ class Run(Workspace):
         self.environment.update(CXX="false", BACON_CACHE_DIR=os.devnull, OCL_ICD_VENDORS=os.devnull)
         command = "bacon=$(command -v bacon); PATH= TMPDIR=absent $bacon run One.bc a=data.txt"
         self.assertEqual(self.shell(command), "3\n100 50 25 \n")
+
+    def test_setup_gives_the_bits_that_a_host_gets(self) -> None:
+        table = (SOURCE / "grammar/builtins.def").read_text()
+        functions = re.findall(r"^BUILTIN\((\w+), (\d), floating, device", table, re.MULTILINE)
+        self.assertGreater(len(functions), 40)
+        values = ["x * y + x", "pow(x, T(2))", "pow(T(10), x)", "pown(x, 3)", "rootn(x, 3)",
+                  "ldexp(x, int(y))", "ilogb(x)", "int(1e9 * x)", "tan(T(0.349))", "cbrt(T(7))",
+                  *(f"{name}({', '.join('xyx'[:int(arity)])})" for name, arity in functions)]
+        pushes = "".join(f"out[i, next++] = {value};\n" for value in values)
+        self.write("Maths.bc", f"""
+            template <class T> void fill(Array2D<double> out, int i, int next, T x, T y) {{
+                {pushes}
+            }}
+            kernel Array2D<double> all() {{
+                Array2D<double> out[2000, {2 * len(values)}];
+                for (int i = 0; i < out.rows; ++i) {{
+                    double x = (i - 700) / 211.0, y = i % 37 * 0.31 - 2;
+                    fill(out, i, 0, x, y);
+                    fill(out, i, {len(values)}, float(x), float(y));
+                }}
+                return out;
+            }}""")
+        self.write("main.cc", '#include "gen/Maths.hh"\n#include <Bacon/IO.hh>\n'
+                   'int main() { Bacon::save(Maths().all(), "host.npy"); }\n')
+        del self.environment["CXXFLAGS"]
+        self.shell("""
+            bacon run Maths.bc -o run.npy
+            bacon Maths.bc && make -s -C gen
+            g++ main.cc gen/Maths.o `bacon --ccflags` `bacon --ldflags` && ./a.out""")
+        ours, hosts = (numpy.load(self.folder / name) for name in ("run.npy", "host.npy"))
+        differs = ((ours != hosts) & ~(numpy.isnan(ours) & numpy.isnan(hosts))).any(axis=0)
+        self.assertEqual([value for value, is_wrong in zip(2 * values, differs) if is_wrong], [])
+
+    def test_a_struct_of_arrays_is_saved_and_read_as_npz(self) -> None:
+        self.write("Pair.bc", """
+            struct Pair { Array4D<half> whole; Array3D<half> part; };
+            kernel Pair next(Pair pair) { return {pair.whole, pair.whole.slice(1)}; }""")
+        whole = numpy.arange(16, dtype=numpy.float16).reshape(2, 2, 2, 2)
+        numpy.savez(self.folder / "in.npz", whole=whole, part=whole[0])
+        self.shell("bacon run Pair.bc pair=in.npz -o out.npz")
+        with numpy.load(self.folder / "out.npz") as saved:
+            self.assertEqual((saved["part"].dtype, saved["part"].tolist()),
+                             (whole.dtype, whole[1].tolist()))
 
     def test_only_the_chosen_kernel_is_compiled(self) -> None:
         explanation = self.shell("bacon run --explain my-kernels.bc adjust data=data.txt by=0,0,0")

@@ -20,7 +20,7 @@ std::string constant_text(const std::string& name, const std::string& text) {
     std::string fence = "opencl";
     for (int tries = 0; text.find(')' + fence + '"') != std::string::npos; ++tries)
         fence = format("opencl{}", tries);
-    return format("const char {0}[] = R\"{1}({2}){1}\";\n", name, fence, text);
+    return format("constexpr const char* {0} = R\"{1}({2}){1}\";\n", name, fence, text);
 }
 
 std::string fault_table(const Symbols& symbols, const std::vector<std::string>& files) {

@@ -248,9 +248,9 @@ bool Estimate::is_nearby(const Op& access) const {
 }
 
 bool Estimate::moves_along_row(const Op& access, const Op& loop) const {
+    if (!access.in_bounds || diverges(loop) || access.rank == 0) return false;
     const auto counting = analysis::counted(symbols, loop);
-    if (!access.in_bounds || !counting || diverges(loop) || access.rank == 0 ||
-        !analysis::counts_up_plainly(symbols, loop, *counting) ||
+    if (!counting || !analysis::counts_up_plainly(symbols, loop, *counting) ||
         access.number != accessed_type(symbols, access).scalar_bytes())
         return false;
     Values others = address_of(access).indices;
@@ -264,8 +264,9 @@ bool Estimate::moves_along_row(const Op& access, const Op& loop) const {
 }
 
 bool Estimate::depends_only_on(const Op& access, const Op& loop) const {
+    if (access.code != Opcode::load || !access.in_bounds) return false;
     const auto counting = analysis::counted(symbols, loop);
-    return access.code == Opcode::load && access.in_bounds && counting && counting->step == 1 &&
+    return counting && counting->step == 1 &&
            analysis::sources_of(symbols, strides.definitions, access.operands).opaque ==
                std::set{counting->counter};
 }
