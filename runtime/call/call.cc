@@ -210,7 +210,10 @@ DeviceTraits Call::device() {
 
 bool Call::is_worth_a_launch(std::int64_t instances) {
     constexpr std::int64_t instances_for_each_unit = 2048;
-    return instances > 0 && instances >= instances_for_each_unit * device().compute_units;
+    // Ranks merge whole arrays after each launch.
+    if (instances < instances_for_each_unit || state->cluster) return false;
+    return instances >= instances_for_each_unit *
+                            state->step([&] { return state->context.device().compute_units; });
 }
 
 void Call::specialise(std::int64_t value) { state->launcher.specialise(value); }

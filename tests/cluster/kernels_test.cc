@@ -151,6 +151,18 @@ TEST_F(OnACluster, StepsSeeAllThatTheLastHasWritten) {
     EXPECT_EQ(shared.spread(counting(count), 3), total);
 }
 
+TEST_F(OnACluster, WritingASliceLeavesTheRestOfItsArray) {
+    const auto pictures = randomised(Array3D<uchar3>(3, 403, 301));
+    auto marks = randomised(Array2D<short>(301, 403));
+    const auto expected = pictures.clone();
+    auto expected_marks = marks.clone();
+    auto picture = pictures.slice(1);
+    auto expected_picture = expected.slice(1);
+    shared.fade(picture, marks);
+    Shared().fade(expected_picture, expected_marks);
+    EXPECT_TRUE(pictures == expected);
+}
+
 TEST_F(OnACluster, GroupsKeepTheirNumbers) {
     EXPECT_EQ(values_of(shared.mirror_groups(2, 8)),
               (Ints{203, 202, 201, 200, 207, 206, 205, 204, 1203, 1202, 1201, 1200, 1207, 1206,

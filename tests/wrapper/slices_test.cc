@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 
@@ -66,6 +67,15 @@ TEST(FourDimensions, HaveATextForm) {
     read.read(&text);
     EXPECT_TRUE(read == written);
     EXPECT_TRUE(read != Array4D<half>(1, 2, 1, 2, {0.5, 1, -2, 65504}));
+}
+
+TEST(FourDimensions, AFaultStopsNoOtherBatch) {
+    Array4D<int> a(3, 3, 300, 300);
+    Array4D<int> quotients(3, 2, 300, 300);
+    a.fill(2);
+    a.set(1, 2, 5, 7, 0);
+    EXPECT_THROW(Slices().divide_next(a, quotients), Bacon::Error);
+    EXPECT_EQ(std::count(quotients.begin(), quotients.end(), 3), quotients.size() - 1);
 }
 
 // Every half, the ties between them, and the floats beside those.
