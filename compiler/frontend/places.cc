@@ -20,9 +20,8 @@ constexpr int largest_unrolled_copy = 4096;
 std::vector<std::pair<int, ir::Type>> pieces_of(const DataType& type, bool has_slices) {
     if (type.kind == Kind::number) return {{0, type.number}};
     if (type.kind == Kind::pointer) return {{0, Scalar::i32}, {8, Scalar::i64}};
-    std::vector<std::pair<int, ir::Type>> handle;
-    for (int i = 0; i < values_in_handle(type, has_slices); ++i)
-        handle.emplace_back(4 * i, Scalar::i32);
+    std::vector<std::pair<int, ir::Type>> handle(values_in_handle(type, has_slices));
+    for (int i = 0; i < std::ssize(handle); ++i) handle[i] = {4 * i, Scalar::i32};
     return handle;
 }
 
@@ -326,7 +325,7 @@ Values Places::pointer_to(const Place& place) {
 
 Values Places::pointer_to_elements(const Place& container) {
     const Place array = opened(container);
-    const Values start{id_of(array.address), builder.zero(Scalar::i64)};
+    Values start{id_of(array.address), builder.zero(Scalar::i64)};
     if (array.address.indices.empty()) return start;
     return advanced(start, first_element(array), array.type->element->bytes);
 }
