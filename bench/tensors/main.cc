@@ -11,8 +11,8 @@ using Floats = Bacon::Array<float>;
 using Cube = Bacon::Array3D<float>;
 using Batch = Bacon::Array4D<float>;
 
-void compare(double work, const std::function<Floats()>& first,
-             const std::function<Floats()>& second) {
+template <class First, class Second>
+void compare(double work, const First& first, const Second& second) {
     Floats ours;
     Floats theirs;
     serve({.work = work,

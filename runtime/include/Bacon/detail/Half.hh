@@ -19,9 +19,9 @@ class Half {
     Half(Number number) : pattern(nearest(static_cast<double>(number))) {}
 
     [[nodiscard]] static Half from_bits(std::uint16_t bits) {
-        Half half;
-        half.pattern = bits;
-        return half;
+        Half number;
+        number.pattern = bits;
+        return number;
     }
     [[nodiscard]] std::uint16_t bits() const { return pattern; }
 
