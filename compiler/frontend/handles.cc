@@ -43,7 +43,9 @@ Operand Lowering::rebind(const Call& call) {
     // As in C++, the right side comes first.
     const Place source = places.opened(place(*call.arguments.front(), {}));
     const Place target = self_of(*call.object, {.needs_identity = true});
-    if (target.is_bound_handle()) refuse(Message::not_rebindable, target.name);
+    if (target.is_bound_handle())
+        refuse(target.address.indices.empty() ? Message::not_rebindable : Message::slice_assigned,
+               target.name);
     places.copy(target, source);
     return target;
 }

@@ -377,6 +377,11 @@ Value Places::check_indices(const std::string& name, const Values& indices, cons
     // A pointer is checked again where it is used.
     if (indices.empty() || checks == Checks::off || (reach == Reach::end && checks == Checks::skip))
         return {};
+    return require(are_inside(indices, extents, reach),
+                   [&] { index_fault(name, indices, extents); });
+}
+
+Value Places::are_inside(const Values& indices, const Values& extents, Reach reach) {
     Value inside;
     for (std::size_t i = 0; i < indices.size(); ++i) {
         // An unsigned index that turns negative here is too large in any case.
@@ -388,16 +393,17 @@ Value Places::check_indices(const std::string& name, const Values& indices, cons
         if (reach == Reach::end) test = builder.either(test, builder.equal(index, extent));
         inside = both(inside, test);
     }
-    return require(inside, [&] { index_fault(name, indices, extents); });
+    return inside;
 }
 
-void Places::index_fault(const std::string& name, const Values& indices, const Values& extents) {
+void Places::index_fault(const std::string& name, const Values& indices, const Values& extents,
+                         ir::Fault::Kind kind) {
     Values shown;
     for (const Value index : indices)
         shown.push_back(builder.type(index) == Scalar::i32 ? index
                                                            : builder.convert(index, Scalar::i64));
     shown.insert(shown.end(), extents.begin(), extents.end());
-    builder.fault({ir::Fault::Kind::index, name, builder.where}, shown);
+    builder.fault({kind, name, builder.where}, shown);
 }
 
 void Places::check_divisor(Value divisor) {

@@ -105,7 +105,10 @@ class Places {
     [[nodiscard]] ir::Value require(ir::Value condition, const std::function<void()>& fault);
     [[nodiscard]] ir::Value check_indices(const std::string& name, const ir::Values& indices,
                                           const ir::Values& extents, Reach reach);
-    void index_fault(const std::string& name, const ir::Values& indices, const ir::Values& extents);
+    [[nodiscard]] ir::Value are_inside(const ir::Values& indices, const ir::Values& extents,
+                                       Reach reach);
+    void index_fault(const std::string& name, const ir::Values& indices, const ir::Values& extents,
+                     ir::Fault::Kind kind = ir::Fault::Kind::index);
     [[nodiscard]] ir::Value both(ir::Value first, ir::Value second);
     [[nodiscard]] ir::Address moved(ir::Address address, ir::Value bytes);
     [[nodiscard]] ir::Value id_of(const ir::Address& address);

@@ -11,7 +11,9 @@ using ir::Values;
 Place Places::slice(Place whole, const DataType& type, Value index) {
     const Value length = whole.extents.front();
     const std::string name = whole.name.empty() ? "array" : whole.name;
-    const Value valid = check_indices("the slices of " + name, {index}, {length}, Reach::element);
+    const Value valid = require(are_inside({index}, {length}, Reach::element), [&] {
+        index_fault(name, {index}, whole.extents, ir::Fault::Kind::slice);
+    });
     const bool is_wide = builder.type(index).scalar_bytes() == 8;
     index = builder.convert(index, Scalar::i32);
     if (valid && is_wide) index = builder.select(valid, index, builder.integer(-1));

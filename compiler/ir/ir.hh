@@ -93,6 +93,7 @@ struct Fault {
         user,     ///< `assert` or `fail`. One operand: the data.
         extent,   ///< Operands: the extents, of which one is above INT_MAX.
         rule,     ///< No operands. `text` says what is wrong.
+        slice,    ///< Operands: the index, and then the extents.
     };
     Kind kind = Kind::user;
     std::string text; ///< The array's name, or the user's message.

@@ -19,6 +19,9 @@ std::string cause(const FaultSite& fault, std::span<const std::int64_t> values) 
         const Extents extents(values.first(fault.rank), 1);
         return name + extents.text() + ' ' + extents.flaw();
     }
+    if (fault.kind == FaultSite::slice)
+        return "slice " + std::to_string(values[0]) + " is outside " + name +
+               bracketed(values.subspan(1, fault.rank - 1));
     return "index " + bracketed(values.first(fault.rank)) + " is outside " +
            (name.empty() ? "array" : name) + bracketed(values.subspan(fault.rank, fault.rank));
 }

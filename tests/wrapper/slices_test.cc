@@ -16,6 +16,12 @@ using Bacon::Array4D;
 using Bacon::half;
 using Ints = std::vector<int>;
 
+// `a.slice(0) = b` must not compile, since it would copy nothing.
+static_assert(!std::is_assignable_v<Array<int>, Array<int>> &&
+              !std::is_assignable_v<Array2D<int>, Array2D<int>> &&
+              !std::is_assignable_v<Array3D<int>, Array3D<int>> &&
+              !std::is_assignable_v<Bacon::Image2D<int>, Array2D<int>>);
+
 Ints elements_of(const Array<int>& array) { return {array.begin(), array.end()}; }
 
 TEST(Slices, ShareTheirArraysElementsAndOutliveIt) {

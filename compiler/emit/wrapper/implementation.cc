@@ -24,7 +24,8 @@ std::string constant_text(const std::string& name, const std::string& text) {
 }
 
 std::string fault_table(const Symbols& symbols, const std::vector<std::string>& files) {
-    static constexpr std::array kinds{"index", "pointer", "division", "user", "extent", "rule"};
+    static constexpr std::array kinds{"index",  "pointer", "division", "user",
+                                      "extent", "rule",    "slice"};
     std::string rows;
     for (const Fault& fault : symbols.faults) {
         rows += format("    {{FaultSite::{}, {}, {}, {}, {}}},\n",

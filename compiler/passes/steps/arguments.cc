@@ -136,7 +136,8 @@ class Separator : public Rewriter {
     void refuse(const Op& first, const Op& second) {
         fault({Fault::Kind::rule,
                symbols.memory(first.memory).name + " and " + symbols.memory(second.memory).name +
-                   " are both written, but are the same array",
+                   " are both written, but are the same array" +
+                   (is_slice(first) ? " or overlap" : ""),
                second.where});
     }
 

@@ -31,6 +31,9 @@ class Array : public detail::ArrayBase {
     explicit Array(detail::Extent size) : Array() { allocate({size.value}); }
     Array(detail::Extent size, const std::vector<T>& values) : Array(size) { assign(values); }
     explicit Array(const std::vector<T>& values) : Array(values.size(), values) {}
+    Array(const Array&) = default;
+    /// Not to a temporary, or `a.slice(0) = b` would compile and copy nothing.
+    Array& operator=(const Array&) & = default;
 
     /// Borrows `memory`, which must outlive every use of the array and of its copies.
     [[nodiscard]] static Array view(T* memory, detail::Extent size) {
@@ -161,6 +164,8 @@ template <class T>
 class Array2D : public Array<T> {
   public:
     Array2D() = default;
+    Array2D(const Array2D&) = default;
+    Array2D& operator=(const Array2D&) & = default;
     Array2D(detail::Extent rows, detail::Extent cols) { this->allocate({rows.value, cols.value}); }
     Array2D(detail::Extent rows, detail::Extent cols, const std::vector<T>& values)
         : Array2D(rows, cols) {
@@ -202,6 +207,8 @@ template <class T>
 class Array3D : public Array<T> {
   public:
     Array3D() = default;
+    Array3D(const Array3D&) = default;
+    Array3D& operator=(const Array3D&) & = default;
     Array3D(detail::Extent deep, detail::Extent rows, detail::Extent cols) {
         this->allocate({deep.value, rows.value, cols.value});
     }

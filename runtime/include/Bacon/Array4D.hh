@@ -12,6 +12,8 @@ template <class T>
 class Array4D : public Array<T> {
   public:
     Array4D() = default;
+    Array4D(const Array4D&) = default;
+    Array4D& operator=(const Array4D&) & = default;
     Array4D(Extent batch, Extent deep, Extent rows, Extent cols) {
         this->allocate({batch.value, deep.value, rows.value, cols.value});
     }

@@ -17,6 +17,8 @@ class Image2D : public Array2D<T> {
   public:
     using Array2D<T>::Array2D;
     Image2D() = default;
+    Image2D(const Image2D&) = default;
+    Image2D& operator=(const Image2D&) & = default;
     Image2D(const Array2D<T>& array) : Array2D<T>(array) {}
 
     [[nodiscard]] static Image2D view(T* memory, detail::Extent rows, detail::Extent cols) {
@@ -34,6 +36,8 @@ class Image3D : public Array3D<T> {
   public:
     using Array3D<T>::Array3D;
     Image3D() = default;
+    Image3D(const Image3D&) = default;
+    Image3D& operator=(const Image3D&) & = default;
     Image3D(const Array3D<T>& array) : Array3D<T>(array) {}
 
     [[nodiscard]] static Image3D view(T* memory, detail::Extent deep, detail::Extent rows,

@@ -27,7 +27,7 @@ struct Site {
 };
 
 struct FaultSite {
-    enum Kind { index, pointer, division, user, extent, rule };
+    enum Kind { index, pointer, division, user, extent, rule, slice };
     Kind kind;
     Site site;
     const char* text; ///< The name of the array or pointer (which may be empty), or the message.
