@@ -108,6 +108,11 @@ void first_inside(int size, int count, In<float> places, In<float> centres, Out<
     }
 }
 
+void add_rows(int count, int cols, int, In<int> places, In<float> rows, Out<float> table) {
+    for (int i = 0; i < count; ++i)
+        for (int k = 0; k < cols; ++k) table[places[i] * cols + k] += rows[i * cols + k];
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -171,6 +176,13 @@ const Family family(
             [](int size, int count) { return Inputs(noise(size), noise(count)).to(Ints(size)); },
             loops(first_inside), &Shapes::first_inside,
             spelling("without masks", &PlainShapes::first_inside)),
+        row(
+            "add_rows", "adding rows to a large table", {6000, 128, 40000},
+            [](int count, int cols, int size) {
+                return Inputs(indices(count, size), noise(count, cols)).to(noise(size, cols));
+            },
+            loops(add_rows), &Shapes::add_rows,
+            spelling("without in_place", &PlainShapes::add_rows)),
     });
 
 } // namespace

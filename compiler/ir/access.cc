@@ -1,5 +1,7 @@
 #include "ir/access.hh"
 
+#include "ir/walk.hh"
+
 #include <algorithm>
 
 namespace bacon::ir {
@@ -32,6 +34,22 @@ Value byte_offset(Builder& builder, const Address& address) {
     return builder.add(
         builder.multiply(element, builder.integer(address.element_bytes, Scalar::i64)),
         wide(address.offset));
+}
+
+bool are_other_fields(const Symbols& symbols, const Op& a, const Op& b) {
+    const auto ends_before = [&](const Op& first, const Op& second) {
+        const auto here = symbols.integer(first.operands.front());
+        const auto there = symbols.integer(second.operands.front());
+        const Type type = accessed_type(symbols, first);
+        const Type next = accessed_type(symbols, second);
+        return here && there && *here >= 0 && *here + type.scalar_bytes() * type.width <= *there &&
+               *there + next.scalar_bytes() * next.width <= second.number;
+    };
+    const auto is_plain = [](const Op& op) {
+        return op.code == Opcode::load || op.code == Opcode::store;
+    };
+    return is_plain(a) && is_plain(b) && a.number == b.number &&
+           (ends_before(a, b) || ends_before(b, a));
 }
 
 Value unshared_atomic(Builder& builder, const Op& atomic) {

@@ -13,6 +13,9 @@ namespace bacon::ir {
 /// The `long` that an address comes to.
 [[nodiscard]] Value byte_offset(Builder& builder, const Address& address);
 
+/// Whether two loads or stores touch different bytes of an element, whichever elements those are.
+[[nodiscard]] bool are_other_fields(const Symbols& symbols, const Op& a, const Op& b);
+
 /// What an `atomic` does when nobody else can interfere. Gives the old value.
 [[nodiscard]] Value unshared_atomic(Builder& builder, const Op& atomic);
 

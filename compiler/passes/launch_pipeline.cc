@@ -295,6 +295,12 @@ void compile_with_alternatives(Program& program, Outlined outlined, Context& con
         std::ranges::move(for_channels(symbols, original.launch, context.notes),
                           std::back_inserter(others));
 
+    if (is_written && context.allows(Optimisation::in_place)) {
+        if (auto other = with_updates_in_place(symbols, original.launch, original.host.function,
+                                               schedule.instance_cost, context.notes))
+            others.push_back(std::move(*other));
+    }
+
     for (Alternative& other : others) {
         if (symbols.integer(other.is_better) == 0) continue;
         other.launch.number = static_cast<int>(program.launches.size());

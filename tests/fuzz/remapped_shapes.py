@@ -1,7 +1,7 @@
 """Kernels that the compiler may run over another range, or with its loops' trips rearranged."""
 
 from draft import AXES, Draft
-from tree import DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, line
+from tree import DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, Node, line
 
 FEW_CHANNELS = [1, 2, 2, 3, 3, 3, 3, 4, 4, 5]
 
@@ -134,3 +134,57 @@ def wrapped(draft: Draft) -> None:
     test = draft.pick("", "", f"if ({b} > 2) ")
     draft.body.append(line(f"{test}{draft.output(type, *sizes).at(*axes[:-1], target)} = {value};"))
     draft.plan_runs(3000, [0, 1, 3, 16, 32, 70])
+
+
+def scattered(draft: Draft) -> None:
+    """A few updates of a large array, at places that come from data."""
+    draft.may_fault = False
+    type = draft.pick(FLOAT, FLOAT, DOUBLE)
+    sizes = draft.pick(["cols"], ["rows", "cols"])
+    source = draft.input(INT, *sizes)
+    places = draft.input(draft.pick(INT, LONG, UCHAR), sizes[0])
+    draft.set_range(*sizes)
+    axes = [AXES[size] for size in sizes]
+    place = f"({places.at(axes[0])} & {draft.pick(3, 511)})"
+    column = draft.pick("$col", "$col", "$col / 2", "k") if len(sizes) == 2 else "k"
+    table = draft.returned(type, "900", "cols+3" if len(sizes) == 2 else "40")
+    for _ in range(draft.pick(1, 1, 2)):
+        own, value = table.at(f"{place} + {draft.pick(0, 1)}", column), f"({source.at(*axes)} & 15)"
+        draft.body.append(line(
+            draft.pick("const int k = 1;", "for (int k = 0; k < 3; ++k)").join("{ ") +
+            draft.pick("", f"if ({source.at(*axes)} > 2) ") + f"@reduce {own} += {value}; }}"))
+    draft.plan_runs(1500, [1])
+
+
+def divided_slots(draft: Draft) -> None:
+    """Totals of runs, or of every so-manyth element."""
+    draft.may_fault = False
+    sizes = draft.pick(["cols"], ["rows", "cols"])
+    source = draft.input(INT, *sizes)
+    draft.set_range(*sizes)
+    axes = [AXES[size] for size in sizes]
+    totals = draft.returned(draft.pick(INT, FLOAT, LONG), *[f"{size}+40" for size in sizes])
+    slot = f"$col {draft.pick('/', '/', '%')} {draft.pick('inner', 'inner', 2, 3, 32)}"
+    own = totals.at(*[draft.pick("$row", "$row / 2")] * (len(sizes) - 1), slot)
+    draft.body.append(line(draft.pick("", f"if ({source.at(*axes)} > 2) ") +
+                           f"@reduce {own} += {source.at(*axes)} & 15;"))
+    draft.plan_runs(3000, [1, 7, 16, 20, 33])
+
+
+def own_fields(draft: Draft) -> None:
+    """Updates of the fields of an instance's element, whole and by their components."""
+    vector = draft.pick(FLOAT, INT, SHORT).times(draft.pick(2, 3, 4))
+    record = draft.new_struct(vector, vector, INT)
+    terms = draft.input(vector, "inner")
+    own = draft.array_parameter("out", record, "cols").at("$col")
+    draft.set_range("cols")
+
+    def update() -> Node:
+        a, b = f"{own}.f{draft.pick(0, 1)}", f"{own}.f{draft.pick(0, 1)}"
+        return line(draft.pick(
+            f"{a}.y -= 1;", f"{a} += {b};", f"{a}.x = {b}.y;", f"if ({a}.x > 2) {b}.x = -{b}.x;",
+            f"for (int k = 0; k < inner; ++k) {{ {a} -= {terms.at('k')}; {own}.f2 += k; }}",
+            f"if ({own}.f2 & 1) {a} = {b};", f"{own}.f2 += {a}.y > 0;"))
+
+    draft.body += [update() for _ in range(draft.pick(2, 4, 7))]
+    draft.plan_runs(900, [0, 1, 5])

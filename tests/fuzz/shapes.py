@@ -333,7 +333,8 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (1, tables.best_of_row), (1, tables.axis_sums), (0.5, tables.small_matrices),
     (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies), (4, steps), (2, slices),
     (2, remapped.channels), (0.7, remapped.shared_loop), (1.5, remapped.outer_loop),
-    (1.2, remapped.triangles), (1, remapped.wrapped)]
+    (1.2, remapped.triangles), (1, remapped.wrapped), (0.7, remapped.scattered),
+    (0.7, remapped.divided_slots), (1, remapped.own_fields)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -23,6 +23,7 @@ struct Launch {
         any,
         channels,
         few_instances,
+        few_updates,
         short_rows,
         few_columns,
         long_periods,

@@ -19,7 +19,7 @@ void keep_axes(Symbols& symbols, Launch& launch, const std::vector<int>& kept) {
     Values sizes(3, Builder(symbols).integer(1));
     for (std::size_t i = 0; i < kept.size(); ++i) sizes[i] = launch.sizes[kept[i]];
     launch.sizes = sizes;
-    launch.rank = static_cast<int>(kept.size());
+    launch.rank = std::max(static_cast<int>(kept.size()), 1);
 }
 
 std::optional<Alternative> without_checks(Symbols& symbols, const Launch& launch) {

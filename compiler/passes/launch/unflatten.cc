@@ -1,5 +1,6 @@
 // Turns `@range [n]` with `$x / width` and `$x % width` into rows of that width, and likewise gives
 // `@range [m, n]` a third axis.
+#include "analysis/linear.hh"
 #include "analysis/slice.hh"
 #include "ir/builder.hh"
 #include "passes/launch/alternatives.hh"
@@ -23,8 +24,12 @@ constexpr int shortest_period = 17;
 const Op* find_division(const Symbols& symbols, const Launch& launch,
                         const Definitions& definitions) {
     const Op* found = nullptr;
-    const auto needs_own_axis = [](const Op& op) {
-        return op.code == Opcode::reduce && op.rank > 0;
+    // Blocks share a copy of a target only along an axis that its index follows.
+    const analysis::Strides strides(symbols, launch.general.body);
+    const auto needs_own_axis = [&](const Op& op) {
+        return op.code == Opcode::reduce &&
+               std::ranges::any_of(address_of(op).indices,
+                                   [&](Value index) { return strides.form(index).has_axes(); });
     };
     if (launch.rank > 2 || !launch.group.empty() ||
         count_ops(launch.general.body, needs_own_axis) > 0)

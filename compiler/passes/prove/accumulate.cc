@@ -4,6 +4,7 @@
 //     t = c[$row, $col]; for (...) t += x; c[$row, $col] = t;
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
+#include "ir/access.hh"
 #include "ir/cells.hh"
 #include "ir/rewriter.hh"
 #include "passes/prove/passes.hh"
@@ -39,14 +40,8 @@ bool are_other_parts(const Symbols& symbols, const analysis::Strides& strides, c
                      const Op& b) {
     const auto [first, second] = std::pair(address_of(a), address_of(b));
     if (first.extents != second.extents || a.number != b.number) return false;
-    const auto bytes_of = [&](const Op& access) {
-        const Type type = accessed_type(symbols, access);
-        return type.scalar_bytes() * type.width;
-    };
-    const auto here = symbols.integer(first.offset);
-    const auto there = symbols.integer(second.offset);
-    if (!here || !there) return false;
-    bool differ = *here + bytes_of(a) <= *there || *there + bytes_of(b) <= *here;
+    if (!symbols.constant(first.offset) || !symbols.constant(second.offset)) return false;
+    bool differ = are_other_fields(symbols, a, b);
     for (int i = 0; i < a.rank; ++i) {
         const analysis::Linear& one = strides.form(first.indices[i]);
         const analysis::Linear& other = strides.form(second.indices[i]);

@@ -2,6 +2,7 @@
 // there again, one store will do.
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
+#include "ir/access.hh"
 #include "ir/cells.hh"
 #include "ir/rewriter.hh"
 #include "passes/prove/passes.hh"
@@ -78,18 +79,45 @@ class Forwarder : public Rewriter {
     void visit(Op op) override {
         if (!op.regions.empty()) return visit_construct(std::move(op));
         if (op.code == Opcode::load) {
-            const auto last = std::ranges::find_if(
-                stores, [&](const Op& store) { return is_same_element(store, op); });
-            if (last != stores.end()) {
+            if (const Op* last = last_store_to(op)) {
                 changed = true;
                 return replace(op.result(), last->operands.back());
             }
+            if (type(op.result()).is_vector()) return load_in_parts(std::move(op));
         }
         forget_what_changes(op);
         if (op.code == Opcode::store && symbols.memory(op.memory).space == Space::global &&
             op.rank > 0)
             stores.push_back(op);
         append(std::move(op));
+    }
+
+    /// A processor stalls on a load of which only a part has just been stored.
+    void load_in_parts(Op load) {
+        const Type whole = type(load.result());
+        std::vector<Op> parts;
+        for (int i = 0; i < whole.width; ++i) {
+            Op& part = parts.emplace_back(make_access(
+                Opcode::load, displaced(*this, address_of(load), i * whole.scalar_bytes())));
+            part.results = {symbols.new_value(whole.scalar)};
+            part.in_bounds = load.in_bounds;
+            part.where = load.where;
+        }
+        const auto is_stored = [&](const Op& part) { return last_store_to(part) != nullptr; };
+        if (std::ranges::none_of(parts, is_stored)) return append(std::move(load));
+        Values components;
+        for (Op& part : parts) {
+            const Value component = part.result();
+            visit(std::move(part));
+            components.push_back(current(component));
+        }
+        replace(load.result(), compose(components));
+    }
+
+    [[nodiscard]] const Op* last_store_to(const Op& load) const {
+        const auto last = std::ranges::find_if(
+            stores, [&](const Op& store) { return is_same_element(store, load); });
+        return last == stores.end() ? nullptr : &*last;
     }
 
     void visit_construct(Op op) {
@@ -118,6 +146,7 @@ class Forwarder : public Rewriter {
         if (a.number != b.number || address_of(a).extents != address_of(b).extents ||
             !a.in_bounds || !b.in_bounds)
             return true;
+        if (are_other_fields(symbols, a, b)) return false;
         for (int i = 1; i <= a.rank; ++i) {
             const analysis::Linear gap =
                 strides.form(a.operands[i]).plus(strides.form(b.operands[i]), -1);

@@ -68,16 +68,7 @@ class OwnReductions : public Rewriter {
             const bool rounds = step.code == Opcode::add || step.code == Opcode::multiply;
             if (rounds && type(step.result()).is_float()) step.attribute = Order::any;
         });
-        const Values data = data_of(op);
-        const auto place = [&](std::size_t i) {
-            return displaced(*this, address_of(op), op.offsets[i]);
-        };
-        Values arguments;
-        for (std::size_t i = 0; i < data.size(); ++i)
-            arguments.push_back(load(place(i), type(data[i])));
-        arguments.insert(arguments.end(), data.begin(), data.end());
-        const Values combined = inline_region(*this, combiner, op.label, arguments);
-        for (std::size_t i = 0; i < data.size(); ++i) store(place(i), combined[i]);
+        reduce_directly(*this, op);
     }
 
     std::set<MemoryId> own;
@@ -85,6 +76,19 @@ class OwnReductions : public Rewriter {
 };
 
 } // namespace
+
+void reduce_directly(Builder& builder, const Op& reduce) {
+    const Values data = data_of(reduce);
+    const auto place = [&](std::size_t i) {
+        return displaced(builder, address_of(reduce), reduce.offsets[i]);
+    };
+    Values arguments;
+    for (std::size_t i = 0; i < data.size(); ++i)
+        arguments.push_back(builder.load(place(i), builder.type(data[i])));
+    arguments.insert(arguments.end(), data.begin(), data.end());
+    const Values combined = inline_region(builder, reduce.regions.front(), reduce.label, arguments);
+    for (std::size_t i = 0; i < data.size(); ++i) builder.store(place(i), combined[i]);
+}
 
 void reduce_own_variables(Symbols& symbols, Function& host, Diagnostics& diagnostics) {
     for (Op* launch : launches_of(host)) {

@@ -40,6 +40,12 @@ using Reductions = std::vector<Reduction>;
     return strides.stride(address_of(reduce).indices.front(), axis) == 1;
 }
 
+/// Of floats. A longer one would not be as accurate as a `@reduce` is.
+inline constexpr int longest_running_total = 4096;
+
+/// What a `reduce` does when nobody else can interfere.
+void reduce_directly(ir::Builder& builder, const ir::Op& reduce);
+
 /// Turns each `reduce` on a variable of BODY into plain code, whose sums and products have an
 /// `Order`. Reports one that has no loop to itself. Requires: no loop has been simplified away.
 void reduce_own_variables(ir::Symbols& symbols, ir::Function& host, Diagnostics& diagnostics);
@@ -52,6 +58,11 @@ void combine_atomics(ir::Symbols& symbols, Launch& launch, Context& context);
 /// the others.
 [[nodiscard]] std::optional<Alternative> with_sums_in_a_loop(ir::Symbols& symbols,
                                                              const Launch& launch, Notes& notes);
+
+/// For when a target has far more elements than the launch updates.
+[[nodiscard]] std::optional<Alternative>
+with_updates_in_place(ir::Symbols& symbols, const Launch& launch, const ir::Function& host,
+                      std::int64_t instance_cost, Notes& notes);
 
 /// Points each `reduce` at the copies of its target.
 [[nodiscard]] Reductions lower_reductions(ir::Symbols& symbols, Launch& launch, Host& host,

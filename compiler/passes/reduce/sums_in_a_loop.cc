@@ -12,8 +12,6 @@ using namespace ir;
 
 namespace {
 
-/// A longer running total of floats would not be as accurate as a `@reduce` is.
-constexpr int longest_loop = 4096;
 /// With fewer, the cores could not share the work.
 constexpr int fewest_instances = 256;
 
@@ -155,7 +153,7 @@ std::optional<Alternative> with_sums_in_a_loop(Symbols& symbols, const Launch& l
     b.extend(other.choice, [&] {
         const Value trips_less_one = b.subtract(launch.sizes[summed], b.integer(1));
         other.is_better = b.both(
-            b.apply(Opcode::in_range, {trips_less_one, b.integer(longest_loop)}),
+            b.apply(Opcode::in_range, {trips_less_one, b.integer(longest_running_total)}),
             b.less(b.real(fewest_instances - 1, Scalar::f64), count_instances(b, other.launch)));
     });
     notes.add(launch.where, Note::summed_in_a_loop, axis_names[summed]);

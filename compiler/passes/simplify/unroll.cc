@@ -108,8 +108,7 @@ class Unroller : public Rewriter {
         const Definitions definitions(body);
         Values places;
         walk(body, [&](const Op& op) {
-            if (is_access(op) && op.memory && symbols.memory(op.memory).space == Space::variable &&
-                symbols.memory(op.memory).element_bytes < 256) {
+            if (is_access(op) && op.memory && symbols.memory(op.memory).space == Space::variable) {
                 places.insert(places.end(), op.operands.begin(), op.operands.begin() + 1 + op.rank);
             }
             if (is_access(op) && op.rank > 1 &&
