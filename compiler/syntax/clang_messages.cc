@@ -325,9 +325,6 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
                report_foreign_line(where, diagnostics);
     if (!said.is_error) return false;
     if (step_exits.contains(said.place)) return say(Message::step_returns);
-    if ((contains(said.text, "unknown type") || contains(said.text, "undeclared")) &&
-        !first_match("^(half(2|3|4|8|16))$", name).empty())
-        return say(Message::vector_of_halves, name);
     if (said.id == diag::err_ovl_no_viable_member_function_in_call && name == "slice" &&
         pending.size() > 1 && pending[1].where.line == 0)
         return say(Message::slice_arguments);
