@@ -33,6 +33,7 @@ class Scanner;
 %token RANGE "@range"
 %token GROUP "@group"
 %token REDUCE "@reduce"
+%token GRADIENT "@gradient"
 %token NAMESPACE /* `namespace` and its name, before a brace. */
 %token CONTAINER /* A type such as `Array2D<float>`, before a name and its extents. */
 %token BEFORE_HANDLE /* The comma in `Array<T> a[n], b = a;`. */
@@ -54,6 +55,7 @@ declaration
   | header block                                { islands.definition(@header, @$); }
   | header namespace_start declarations '}'     { islands.close_namespace(@$); }
   | header "kernel" header[signature] sections  { islands.kernel(@2, @signature, @$); }
+  | header "@gradient" header[target] ';'       { islands.gradient(@2, @target, @$); }
   ;
 
 namespace_start

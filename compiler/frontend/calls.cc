@@ -134,9 +134,11 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
         diagnostics.report(builder.where, Message::calls_too_deep, limits::call_depth);
         throw TooLarge{};
     }
-    for (const ParmVarDecl* parameter : callee.function->parameters())
+    for (const ParmVarDecl* parameter : callee.function->parameters()) {
+        if (callee.variables.contains(parameter)) continue;
         callee.variables[parameter] =
             bind(*parameter, *call.arguments[parameter->getFunctionScopeIndex()], callee);
+    }
     if (callee.self && callee.is_users) callee.self->name.clear();
     const OverloadedOperatorKind symbol = call.callee.getOverloadedOperator();
     callee.is_operator = symbol != OO_None && symbol != OO_Call && symbol != OO_Subscript;
@@ -226,6 +228,7 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
         return places.element(whole, each_value(call.arguments), use.reach);
     }
     if (mark.name == "atomic") return atomic(call, mark.detail);
+    if (mark.name == "derivative") return derivative(expression, mark.detail);
     if (mark.name == "rebind") return rebind(call);
     if (mark.name == "clone") return clone(self_of(*call.object, {}));
     if (mark.name == "slice" || mark.name == "flat")

@@ -58,4 +58,17 @@ std::vector<int> scalar_offsets(const DataType& type) {
     return offsets;
 }
 
+std::vector<ir::Reals> reals_of(const DataType& type) {
+    std::vector<ir::Reals> runs;
+    for_each_scalar(type, [&](int offset, ir::Scalar scalar) {
+        if (!ir::Type(scalar).is_float()) return;
+        const int bytes = ir::Type(scalar).scalar_bytes();
+        if (runs.empty() || runs.back().scalar != scalar ||
+            runs.back().offset + runs.back().count * bytes != offset)
+            runs.push_back({offset, 0, scalar});
+        ++runs.back().count;
+    });
+    return runs;
+}
+
 } // namespace bacon::frontend

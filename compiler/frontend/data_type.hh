@@ -1,7 +1,7 @@
 // The types of the language, as lowering needs them: without Clang, and with OpenCL's layout.
 #pragma once
 
-#include "ir/interface.hh"
+#include "ir/ir.hh"
 #include "messages/location.hh"
 
 #include <functional>
@@ -76,5 +76,8 @@ void for_each_scalar(const DataType& type, const std::function<void(int, ir::Sca
                      int offset = 0);
 
 [[nodiscard]] std::vector<int> scalar_offsets(const DataType& type);
+
+/// The floats and doubles of a plain type, in order.
+[[nodiscard]] std::vector<ir::Reals> reals_of(const DataType& type);
 
 } // namespace bacon::frontend

@@ -79,6 +79,12 @@ class ModuleBuilder {
         return made;
     }
 
+    void check_listed(const clang::FunctionDecl& gradient, Location where) {
+        for (const Member& field : types.of(gradient.getReturnType(), where).members)
+            if (field.type->any(&DataType::is_library_container))
+                refuse(diagnostics, where, Message::gradient_by_container, field.type->spelling);
+    }
+
     void add(const clang::FunctionDecl& function, const std::string& name, Location where) {
         program.watchdog.start_task(where);
         ir::Kernel& kernel = module.kernels.emplace_back();
@@ -89,6 +95,7 @@ class ModuleBuilder {
             std::vector<Member> parameters;
             for (const clang::ParmVarDecl* declaration : function.parameters())
                 parameters.push_back(parameter(*declaration, where));
+            if (syntax::mark_of(function).detail == "gradient") check_listed(function, where);
             kernel.signature =
                 host.signature(parameters, types.of(function.getReturnType(), where), where);
             Lowering(program, types, checks, diagnostics, kernel,

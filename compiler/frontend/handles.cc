@@ -64,6 +64,7 @@ Place Lowering::clone(const Place& array) {
     const ir::Address& address = original.address;
     if (address.memory && builder.symbols.memory(address.memory).space != ir::Space::global)
         refuse(Message::not_shared, array.name);
+    if (derivative_depth > 0 && !address.indices.empty()) return copy_by_step(original);
     const Value share =
         builder.call(ir::Call::array_share, address.memory,
                      address.which ? Values{address.which} : Values{}, ir::Scalar::i64);

@@ -147,6 +147,22 @@ class Lowering {
     [[nodiscard]] Place list_as_array(const Place& list, const DataType& type);
     void pass_arrays();
 
+    // derivatives.cc
+    struct Parts;
+    [[nodiscard]] Operand derivative(const clang::CallExpr& expression, std::string_view step);
+    [[nodiscard]] Place copy_of(const Place& place);
+    void find_parts(const Place& place, Parts& parts);
+    [[nodiscard]] Place copy_by_step(const Place& array);
+    void make_whole(const Parts& parts);
+    [[nodiscard]] Values contents_of(const Parts& parts);
+    void fill(const Parts& parts, std::span<const Value> contents);
+    Values append_marker(ir::Opcode code, Values operands, std::size_t count, const Values& models);
+    [[nodiscard]] Place vary(const Expr& input);
+    [[nodiscard]] Place slope(const Expr& output, const DataType& input);
+    [[nodiscard]] Place follow(const Call& call);
+    [[nodiscard]] Place gradient_of_kernel(const clang::FunctionDecl& target, const DataType& type);
+    [[nodiscard]] Values weights_of(const Parts& outputs, const clang::ParmVarDecl* given);
+
     // lambdas.cc
     [[nodiscard]] Place closure(const clang::LambdaExpr& lambda, Use use);
     void bind_captures(const clang::CXXRecordDecl& record);
@@ -281,6 +297,7 @@ class Lowering {
     int expression_depth = 0;
     int statement_depth = 0;
     int call_depth = 0;
+    int derivative_depth = 0; ///< How many derivatives are being taken of what is being lowered.
 
     std::map<const clang::VarDecl*, Operand> constants;
     std::vector<ir::Op> prologue; ///< Computes the file's constants that Clang cannot.

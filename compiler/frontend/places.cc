@@ -41,6 +41,7 @@ bool is_same(const Place& a, const Place& b) {
 
 Place Places::whole(const DataType& type, ir::Memory memory) {
     memory.where = builder.where;
+    if (type.kind == Kind::container && memory.rank > 0) memory.reals = reals_of(*type.element);
     std::string name = memory.name;
     return {&type, std::move(name), builder.start_of(builder.symbols.add(std::move(memory)))};
 }

@@ -142,6 +142,8 @@ void Lowering::lower_if(const IfStmt& statement) {
     if (statement.isConstexpr()) {
         lower_statement(statement.getInit());
         lower_statement(*statement.getNondiscardedCase(program.ast));
+    } else if (called_primitive(*statement.getCond()) == "is_derived") {
+        lower_statement(derivative_depth > 0 ? statement.getThen() : statement.getElse());
     } else if (!is_long_chain(&statement)) {
         builder.branch(condition_of(statement), arm(statement.getThen()), arm(statement.getElse()));
     } else {

@@ -66,9 +66,10 @@ enum class Origin : std::uint8_t {
     aliased, ///< A copy of another, for when some of its arrays are the same.
     checks,  ///< Only those of another.
     part,    ///< One of several that make up a step, all of which run even if one faults.
+    derived, ///< Made for a derivative.
 };
 template <>
-inline constexpr std::array names<Origin>{"step", "aliased", "checks", "part"};
+inline constexpr std::array names<Origin>{"step", "aliased", "checks", "part", "derived"};
 
 /// Of floating arithmetic that a `@reduce` allows to be regrouped.
 enum class Order : std::uint8_t { any };

@@ -53,6 +53,13 @@ template <>
 inline constexpr std::array names<Space>{"variable", "global",   "local",
                                          "table",    "argument", "list"};
 
+/// Floats or doubles that lie one after another.
+struct Reals {
+    int offset = 0;
+    int count = 0;
+    Scalar scalar = Scalar::f32;
+};
+
 /// Bytes, laid out as OpenCL C would. A bool is one byte. A 3-vector has room for four, and
 /// accesses touch three.
 struct Memory {
@@ -78,6 +85,7 @@ struct Memory {
     bool is_unzeroed = false; ///< The library promises to fill it before it is read.
     bool is_view = false; ///< An array of SETUP that stands for whichever it is given at run time.
     bool has_many_ranks = false;   ///< Such a view, of arrays whose ranks differ.
+    std::vector<Reals> reals;      ///< In an element of a container.
     std::vector<MemoryId> aliases; ///< The arrays that may be the same as this one.
     Value row_length; ///< In a work-item: its last extent, if addresses have a pitch in place of
                       ///< that.

@@ -3,6 +3,7 @@
 
 #include "analysis/pointees.hh"
 #include "messages/diagnostics.hh"
+#include "passes/derive/passes.hh"
 #include "passes/launch/passes.hh"
 #include "passes/launch_pipeline.hh"
 #include "passes/lint/passes.hh"
@@ -81,6 +82,15 @@ void name_memories(Kernel& kernel, ByAddress which, Context& context) {
     if (kernel.has_slices) runner.run("slices", fit_slices, host);
     split(runner, host, Split::host);
     tidy(runner, host);
+}
+
+/// Leaves a kernel like one that the front end gives, which all the passes then see afresh.
+void take_derivatives(Kernel& kernel, Context& context) {
+    const Runner runner(kernel, kernel.symbols, context);
+    simplify(kernel, context);
+    name_memories(kernel, ByAddress::none, context);
+    runner.run("privatise", privatise, kernel.host);
+    differentiate(kernel.symbols, kernel.host, runner, context.diagnostics);
 }
 
 void relate_steps(Kernel& kernel, Context& context) {
@@ -176,6 +186,7 @@ void note_accesses(Program& program) {
 
 std::optional<Program> compile(Kernel kernel, Context& context) try {
     context.notes.add(kernel.where, Note::kernel, kernel.name);
+    if (has_derivatives(kernel.host)) take_derivatives(kernel, context);
     Kernel unoptimised = context.options.oracle ? kernel : Kernel{};
     simplify(kernel, context);
     Program program{.kernel = kernel};
@@ -190,7 +201,9 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
         kernel = program.kernel;
     }
     std::vector<Op*> launches = launches_of(kernel.host);
-    std::erase_if(launches, [](const Op* launch) { return launch->has(Origin::aliased); });
+    std::erase_if(launches, [](const Op* launch) {
+        return launch->has(Origin::aliased) || launch->has(Origin::derived);
+    });
     stop_if_refused(context, [&] {
         for (const Op* launch : launches) lint(kernel.symbols, *launch, context.diagnostics);
     });

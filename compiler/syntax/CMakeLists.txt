@@ -22,8 +22,8 @@ configure_file(embedded.cc.in embedded.cc @ONLY)
 
 # The rewriting needs no Clang, so a fuzzer can build it alone.
 add_library(bacon_rewriting OBJECT
-  callees.cc fixes.cc foreign_qualifiers.cc helpers.cc islands.cc names.cc recovery.cc rewrite.cc
-  scanner.cc spelling.cc tokens.cc
+  callees.cc fixes.cc foreign_qualifiers.cc gradients.cc helpers.cc islands.cc names.cc recovery.cc
+  rewrite.cc scanner.cc spelling.cc tokens.cc
   ${BISON_grammar_OUTPUTS})
 target_include_directories(bacon_rewriting PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(bacon_rewriting SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

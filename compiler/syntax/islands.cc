@@ -3,6 +3,8 @@
 #include "grammar.hh"
 #include "syntax/recovery.hh"
 
+#include <algorithm>
+
 namespace bacon::syntax {
 namespace {
 
@@ -133,6 +135,21 @@ void Islands::launch_shape(Span directive, Span subscript) {
         report(word, Message::group_rank, rank, range_rank);
     edits.replace(subscript.begin, "(");
     edits.replace(subscript.end - 1, ")");
+}
+
+void Islands::gradient(Span directive, Span target, Span whole) {
+    const int name = directive.end;
+    const auto is_one_word = [&](Span entry) {
+        return entry.end == entry.begin + 1 && tokens[entry.begin].is_word();
+    };
+    if (tokens[name].is_word() && tokens[name + 1].is("(") && target.end > name + 3 &&
+        tokens.after(name + 1) == target.end &&
+        std::ranges::all_of(tokens.entries(name + 1), is_one_word))
+        outline.gradients.push_back(name);
+    else
+        report(tokens[directive.begin], Message::gradient_malformed);
+    edits.erase({directive.begin, whole.end - 1});
+    add_declaration(whole.end);
 }
 
 void Islands::container(Span type, Span subscript) {

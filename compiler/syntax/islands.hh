@@ -21,6 +21,7 @@ struct Function {
 struct Outline {
     std::vector<Function> functions;
     std::map<int, std::vector<Span>> declarations; ///< In order, by scope.
+    std::vector<int> gradients;                    ///< The kernel's name in each `@gradient`.
 };
 
 /// Turns Bacon's own syntax into C++. What follows an error in its declaration is left as it is.
@@ -78,6 +79,8 @@ class Islands {
     void unlabelled(Span statements);
     void open_body(Span span);
     void launch_shape(Span directive, Span subscript);
+
+    void gradient(Span directive, Span target, Span whole);
 
     void container(Span type, Span subscript);
     void reduction(Span directive);

@@ -154,13 +154,22 @@ void check(clang::CompilerInstance& clang, const Reading& reading, const Diagnos
     for (bool ended = false; !ended && !diagnostics.is_full();) ended = parser.ParseTopLevelDecl();
 }
 
+/// `@gradient` declares its kernel in two ways, of which one applies.
+bool is_enabled(const clang::FunctionDecl& function) {
+    const auto* attribute = function.getAttr<clang::EnableIfAttr>();
+    bool holds = true;
+    if (attribute != nullptr)
+        attribute->getCond()->EvaluateAsBooleanCondition(holds, function.getASTContext());
+    return holds;
+}
+
 void find_kernels(const clang::DeclContext& scope, Program& program) {
     for (const clang::Decl* declaration : scope.decls()) {
         if (const auto* inner = llvm::dyn_cast<clang::NamespaceDecl>(declaration))
             find_kernels(*inner, program);
         const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
         if (function != nullptr && function->isThisDeclarationADefinition() &&
-            mark_of(*function).name == "kernel")
+            mark_of(*function).name == "kernel" && is_enabled(*function))
             program.kernels.push_back(function);
     }
 }

@@ -149,8 +149,8 @@ std::string prelude_for(const Tokens& user, const Tokens& library, Conversions c
         text += fmt::format("\n#define SWIZZLES_{}", width);
         for (const std::string_view name : members) text += swizzle(name, width);
     }
-    for (const char* part : {"types", "operators", "kernels", "constants", "builtins", "maths",
-                             "integers", "conversions"})
+    for (const char* part : {"types", "operators", "kernels", "constants", "builtins",
+                             "derivatives", "maths", "integers", "conversions"})
         text += fmt::format("\n#include \"/<bacon>/prelude/{}.bch\"", part);
     return text + "\n";
 }

@@ -339,7 +339,7 @@ void Reader::join_directive(clang::Token& at) {
     clang::Token word;
     preprocessor.Lex(word);
     const std::string name = word.getIdentifierInfo()->getName().str();
-    if (name != "range" && name != "group" && name != "reduce")
+    if (name != "range" && name != "group" && name != "reduce" && name != "gradient")
         return diagnostics.report(where, Message::unknown_directive, name);
     at.setKind(clang::tok::identifier);
     at.setIdentifierInfo(preprocessor.getIdentifierInfo("@" + name));

@@ -2,6 +2,7 @@
 
 #include "syntax/callees.hh"
 #include "syntax/foreign_qualifiers.hh"
+#include "syntax/gradients.hh"
 #include "syntax/helpers.hh"
 #include "syntax/recovery.hh"
 #include "syntax/spelling.hh"
@@ -58,6 +59,7 @@ class Rewriter {
         wrap_passed_functions(tokens, outline, vocabulary, edits);
         overload_ours(tokens, outline, vocabulary, edits);
         rank_kernels_last(tokens, outline, vocabulary, edits);
+        add_gradient_kernels(tokens, outline, edits, report);
         add_prototypes(tokens, outline, vocabulary, edits);
         for (const Function& function : outline.functions)
             if (function.has_launch) add_exits(tokens, function.header.end);

@@ -63,6 +63,7 @@ int Scanner::terminal(Span& span) const {
     if (token.is_named("@range")) return Terminal::RANGE;
     if (token.is_named("@group")) return Terminal::GROUP;
     if (token.is_named("@reduce")) return Terminal::REDUCE;
+    if (token.is_named("@gradient")) return Terminal::GRADIENT;
     if (token.is_named("kernel") && tokens[span.end].is_word()) return Terminal::KERNEL;
     if (is_label(span.begin)) {
         ++span.end;
@@ -137,7 +138,9 @@ void Grammar::report_syntax_error(const context& where) const {
         report(tokens[at], Message::misplaced_directive, tokens[at].text);
     else if (found == Symbol::S_SETUP || found == Symbol::S_BODY)
         report(tokens[at], Message::misplaced_section, tokens[at].text);
-    else if (found == Symbol::S_KERNEL)
+    else if (found == Symbol::S_GRADIENT)
+        report(tokens[at], Message::gradient_malformed);
+    else if (found == Symbol::S_KERNEL && !tokens[tokens[at - 1].partner - 2].is_named("@gradient"))
         report(tokens[at], Message::misplaced_kernel);
     else if (found == Symbol::S_CONTAINER || found == Symbol::S_REDUCE)
         report(tokens[at], Message::outside_function, tokens[at].text);

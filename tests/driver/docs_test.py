@@ -6,6 +6,7 @@ earlier release uses that release's examples, and may draw warnings that it does
 
 import contextlib
 import doctest
+import importlib.util
 import re
 import shlex
 import sys
@@ -100,6 +101,8 @@ class Page(Workspace):
             self.assertRegex(printed + "\n", re.compile(f"^{pattern}\n$", re.DOTALL), command)
 
     def check_python(self, block: Block, names: dict[str, object]) -> None:
+        if "import torch" in block.code and not importlib.util.find_spec("torch"):
+            self.skipTest("PyTorch is not installed")
         if block.language == "python":
             return exec(block.code, names)
         session = doctest.DocTestParser().get_doctest(block.code, names, self.path.name,

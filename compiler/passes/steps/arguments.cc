@@ -85,8 +85,9 @@ class Separator : public Rewriter {
             if (&other == &array || !written.contains(other.memory)) continue;
             const Value same_memory = equal(id, other.operands.front());
             const Value is_same = both(same_memory, overlaps(array, other));
-            // A launch cannot read any part of the memory that it reduces into.
-            const bool is_in_the_way = is_slice(array) && parameters.reduced.contains(other.memory);
+            // Slices may lie apart, but a launch cannot read any part of what it reduces into.
+            const bool is_in_the_way =
+                !is_slice(array) || parameters.reduced.contains(other.memory);
             if (!written.contains(array.memory))
                 needs_copy = either(needs_copy, is_in_the_way ? same_memory : is_same);
             else if (&other < &array)

@@ -103,6 +103,7 @@ class ViewMaker : public Rewriter {
                              .rank = model.rank,
                              .is_view = true,
                              .has_many_ranks = has_many_ranks,
+                             .reals = model.reals,
                              .where = model.where}),
                 values[i], symbols.new_value(Scalar::i64)};
             values[i] = join.share;

@@ -1,0 +1,159 @@
+#include "ir/rewriter.hh"
+#include "passes/derive/partials.hh"
+#include "passes/derive/stages.hh"
+
+namespace bacon::passes::derive {
+namespace {
+
+class TangentPusher : public Rewriter {
+  public:
+    TangentPusher(Symbols& symbols, const Region& scope)
+        : Rewriter(symbols), activity(symbols, scope.ops), declared(declarations_in(scope.ops)),
+          inputs(scope.ops.front().results.size()) {
+        walk(scope, [&](const Op& op) {
+            if (is_access(op) && activity.of(op.memory) && !declared.contains(op.memory))
+                outer.emplace(op.memory, op.where);
+        });
+    }
+
+  private:
+    void visit(Op op) override {
+        if (op.code == Opcode::vary) return begin(op);
+        if (op.code == Opcode::slope) return end(op);
+        if (is_construct(op)) return visit_construct(std::move(op));
+        if (op.code == Opcode::exit) hand_over(at_exit[op.label], op.operands);
+        if (op.code == Opcode::repeat) hand_over(at_repeat[op.label], op.operands);
+        append(op);
+        if (op.code == Opcode::declare && activity.of(op.memory))
+            add_shadows(op.memory, op.operands);
+        if (is_access(op) && activity.moves_derivative(op)) visit_access(op);
+        if (!is_pure(op) || !activity.of(op.result())) return;
+        for (std::size_t input = 0; input < inputs; ++input)
+            tangents[{op.result(), input}] = tangent_of(op, input);
+    }
+
+    /// Defines `result` as `value`, in a way that an outer derivative sees through.
+    void define(Value result, Value value) {
+        append({.code = Opcode::follow, .operands = {value, value}, .results = {result}});
+    }
+
+    void begin(const Op& vary) {
+        for (std::size_t input = 0; input < inputs; ++input) {
+            define(vary.results[input], vary.operands[input]);
+            tangents[{vary.results[input], input}] = real(1, type(vary.results[input]));
+        }
+        for (const auto& [id, place] : outer) {
+            const Memory& memory = symbols.memory(id);
+            if (memory.space != Space::variable || memory.rank > 0) {
+                throw Refusal{place, "the function keeps numbers that vary in '" + memory.name +
+                                         "', which is declared outside it"};
+            }
+            add_shadows(id, {});
+        }
+    }
+
+    void end(const Op& slope) {
+        for (std::size_t input = 0; input < inputs; ++input) {
+            const Value result = slope.results[input];
+            define(result, convert(tangent(slope.operands[0], input), type(result).scalar));
+        }
+    }
+
+    void add_shadows(MemoryId memory, const Values& extents) {
+        for (std::size_t input = 0; input < inputs; ++input)
+            declare(shadows[{memory, input}] = memory_like(symbols, memory, "d_"), extents);
+    }
+
+    /// Nothing where it is known to be zero.
+    [[nodiscard]] Value known_tangent(Value value, std::size_t input) const {
+        const auto found = tangents.find({value, input});
+        return found == tangents.end() ? Value{} : found->second;
+    }
+
+    [[nodiscard]] Value tangent(Value value, std::size_t input) {
+        const Value known = known_tangent(value, input);
+        return known ? known : zero(type(value));
+    }
+
+    [[nodiscard]] Value tangent_of(const Op& op, std::size_t input) {
+        const auto varies = [&](Value operand) { return bool(known_tangent(operand, input)); };
+        if (std::ranges::none_of(op.operands, varies)) return {};
+        if (const auto choice = choice_of(*this, op)) {
+            return select(choice->takes_first, tangent(op.operands[choice->first], input),
+                          tangent(op.operands[choice->second], input));
+        }
+        if (op.code == Opcode::convert || op.code == Opcode::compose ||
+            op.code == Opcode::extract) {
+            Op same{.code = op.code, .operands = op.operands, .number = op.number};
+            for (Value& operand : same.operands)
+                if (type(operand).is_float()) operand = tangent(operand, input);
+            return emit(std::move(same), type(op.result()));
+        }
+        // A product that is not finite spoils the result too, unless a later choice drops both.
+        const bool multiplies = op.code == Opcode::multiply || op.code == Opcode::multiply_add;
+        Value sum;
+        for (std::size_t i = 0; i < op.operands.size(); ++i) {
+            if (!varies(op.operands[i]) || !passes_derivative(op, i)) continue;
+            const Value term = chain(*this, op, i, tangent(op.operands[i], input),
+                                     multiplies ? ZeroSeed::is_a_factor : ZeroSeed::gives_zero);
+            sum = sum ? fusing_sum(*this, sum, term) : term;
+        }
+        return sum;
+    }
+
+    void visit_access(const Op& op) {
+        if (op.code == Opcode::reduce)
+            throw Refusal{op.where, "the function reads a @reduce's target"};
+        for (std::size_t input = 0; input < inputs; ++input) {
+            Op same = op;
+            same.memory = shadows.at({op.memory, input});
+            same.results.clear();
+            if (op.code == Opcode::load) {
+                tangents[{op.result(), input}] = emit(std::move(same), type(op.result()));
+            } else {
+                same.operands.back() = tangent(op.operands.back(), input);
+                append(std::move(same));
+            }
+        }
+    }
+
+    /// Adds tangents for those of the values that are active, and says where those stand.
+    [[nodiscard]] std::vector<std::size_t> extend_with_tangents(Values& values) {
+        std::vector<std::size_t> positions;
+        for (std::size_t i = 0, count = values.size(); i < count; ++i) {
+            const Value value = values[i];
+            if (!activity.of(value)) continue;
+            positions.push_back(i);
+            for (std::size_t input = 0; input < inputs; ++input)
+                values.push_back(tangents[{value, input}] = symbols.new_value(type(value)));
+        }
+        return positions;
+    }
+
+    void hand_over(const std::vector<std::size_t>& positions, Values& operands) {
+        for (const std::size_t position : positions)
+            for (std::size_t input = 0; input < inputs; ++input)
+                operands.push_back(tangent(operands[position], input));
+    }
+
+    void visit_construct(Op op) {
+        at_exit[op.label] = extend_with_tangents(op.results);
+        hand_over(at_repeat[op.label] = extend_with_tangents(op.regions.front().parameters),
+                  op.operands);
+        keep(std::move(op));
+    }
+
+    Activity activity;
+    std::map<MemoryId, Values> declared;
+    std::map<MemoryId, Location> outer; ///< Active memories that are declared before the scope.
+    std::size_t inputs;
+    std::map<std::pair<Value, std::size_t>, Value> tangents;
+    std::map<std::pair<MemoryId, std::size_t>, MemoryId> shadows;
+    std::map<Label, std::vector<std::size_t>> at_exit, at_repeat;
+};
+
+} // namespace
+
+void push_tangents(Symbols& symbols, Region& scope) { TangentPusher(symbols, scope).run(scope); }
+
+} // namespace bacon::passes::derive

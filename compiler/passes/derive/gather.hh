@@ -1,0 +1,26 @@
+#pragma once
+
+#include "passes/derive/scatter.hh"
+
+namespace bacon::passes::derive {
+
+/// Where a launch leaves the values that its gathers need: an element for each instance.
+using SavedValues = std::map<Value, MemoryId>;
+
+[[nodiscard]] Address place_of_saved(Builder& builder, MemoryId array, const Values& sizes,
+                                     Values point);
+
+/// A launch in which each instance collects all that some scatters add to one element.
+struct Gather {
+    std::vector<const Scatter*> scatters;
+    std::vector<Slice> slices;
+    Slice::Time time = Slice::Time::before;
+
+    /// Whether the two can share a launch.
+    [[nodiscard]] static bool go_together(const Scatter& a, const Scatter& b);
+    /// Emits the host's code. `sizes` is the scattering launch's range, unfolded and not negative.
+    void emit(Builder& builder, const Accesses& accesses, const Values& sizes,
+              const SavedValues& saved) const;
+};
+
+} // namespace bacon::passes::derive

@@ -1,0 +1,15 @@
+// Derivatives. They are taken before anything is planned, and leave ordinary code behind.
+#pragma once
+
+#include "passes/runner.hh"
+
+namespace bacon::passes {
+
+[[nodiscard]] bool has_derivatives(const ir::Function& host);
+
+/// Replaces each `vary` and its `slope` with code that computes the derivative, or reports why it
+/// cannot. Requires: views, `privatise`, and that every access names its memory.
+void differentiate(ir::Symbols& symbols, ir::Function& host, const Runner& runner,
+                   Diagnostics& diagnostics);
+
+} // namespace bacon::passes

@@ -1,0 +1,86 @@
+"""Checks the gradients of generated kernels against finite differences, in double."""
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from bacon import Error, Kernels
+from bacon._compiler import PROGRAM
+
+import differences
+import generator
+
+SIZE = 6
+MOST_REFUSED = 0.05
+
+
+def compiled(seeds, flags):
+    """Gives the kernels, or else the first error of each that has one."""
+    texts = {seed: generator.kernel(seed) for seed in seeds}
+    owners = [None] * generator.PREFACE.count("\n") + [seed for seed in seeds for _ in texts[seed].splitlines()]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "Fuzz.bc").write_text(generator.PREFACE + "".join(texts.values()))
+        done = subprocess.run([PROGRAM, "--print-plugin", "--cpu=host", "--verify", *flags, "Fuzz.bc"], cwd=folder,
+                              env=os.environ | {"BACON_CACHE_DIR": os.devnull}, capture_output=True)
+    if done.returncode == 0:
+        return Kernels(done.stdout), {}
+    messages = done.stderr.decode()
+    errors = re.findall(r"^Fuzz.bc:(\d+):\d+: error: (.*)", messages, re.MULTILINE)
+    found = {owners[int(line) - 1]: text for line, text in reversed(errors)}
+    return None, found if found or len(seeds) > 1 else {seeds[0]: f"status {done.returncode}: {messages}"}
+
+
+def disagreement(kernels, seed):
+    random = np.random.default_rng(seed)
+    try:
+        # The loops pass no checkpoint, one, and two levels of them.
+        for trips in (2, 19, 35):
+            differences.check(kernels, f"k{seed}", tolerance=2e-6, seed=trips, a=random.uniform(-1, 1, SIZE),
+                              b=random.uniform(-1, 1, SIZE), m=random.uniform(-1, 1, (SIZE, SIZE)),
+                              picks=random.integers(0, SIZE, SIZE, np.int32), s=random.uniform(-1, 1), n=trips)
+    except (differences.Disagreement, Error) as error:
+        return f"with n = {trips}: {error}"
+    return None
+
+
+def outcomes(seeds, flags):
+    """For each seed: what went wrong, or None."""
+    if not seeds:
+        return {}
+    kernels, errors = compiled(seeds, flags)
+    if kernels:
+        return {seed: disagreement(kernels, seed) for seed in seeds}
+    if errors:
+        return errors | outcomes([seed for seed in seeds if seed not in errors], flags)
+    return outcomes(seeds[:len(seeds) // 2], flags) | outcomes(seeds[len(seeds) // 2:], flags)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="of the first kernel")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--batch", type=int, default=20, help="kernels in one file")
+    parser.add_argument("--flags", default="", help="more options for bacon")
+    parser.add_argument("--show", action="store_true", help="only print the kernels")
+    options = parser.parse_args()
+    seeds = list(range(options.seed, options.seed + options.count))
+    if options.show:
+        return print(generator.PREFACE + "".join(map(generator.kernel, seeds)), end="")
+    refused = wrong = 0
+    for first in range(0, len(seeds), options.batch):
+        for seed, problem in outcomes(seeds[first:first + options.batch], options.flags.split()).items():
+            if problem is None:
+                continue
+            print(f"seed {seed}: {problem}", flush=True)
+            refused += problem.startswith("cannot differentiate")
+            wrong += not problem.startswith("cannot differentiate")
+    print(f"{len(seeds)} kernels: {len(seeds) - refused - wrong} agree, {refused} are refused, {wrong} fail")
+    sys.exit(wrong > 0 or refused >= MOST_REFUSED * len(seeds))
+
+
+if __name__ == "__main__":
+    main()
