@@ -3,7 +3,7 @@
 
 #include "analysis/pointees.hh"
 #include "messages/diagnostics.hh"
-#include "passes/derive/passes.hh"
+#include "passes/derivative_pipeline.hh"
 #include "passes/launch/passes.hh"
 #include "passes/launch_pipeline.hh"
 #include "passes/lint/passes.hh"

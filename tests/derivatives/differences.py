@@ -69,7 +69,7 @@ def check(kernels, name, step=1e-6, tolerance=1e-6, seed=0, **given):
         if not np.allclose(own, theirs, rtol=tolerance, atol=tolerance, equal_nan=True):
             raise Disagreement(f"{name}_gradient gives the result {own}, and not {theirs}")
 
-    for parameter in gradient.keys() - {"result"}:
+    for parameter in sorted(gradient.keys() - {"result"}):
         direction = random_like(arguments[parameter], random)
 
         def height(distance):

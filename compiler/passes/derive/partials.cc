@@ -96,7 +96,7 @@ std::optional<Term> slope_of_one(Builtin function, Term a, Term r) {
     case sin: return a.of(cos);
     case sinh: return a.of(cosh);
     case sinpi: return pi * a.of(cospi);
-    case sqrt: return 0.5 / r;
+    case sqrt: return 0.5 * (1 / r);
     case tan: return 1 + r * r;
     case tanh: return 1 - r * r;
     case tanpi: return pi * (1 + r * r);
@@ -140,7 +140,8 @@ std::optional<Term> slope_of(Builder& builder, const Op& op, std::size_t operand
     const Term b{&builder, op.operands[1]};
     if (op.code == Opcode::multiply || op.code == Opcode::multiply_add || op.has(Builtin::fma))
         return operand == 0 ? b : a;
-    if (op.code == Opcode::divide) return operand == 0 ? 1 / b : -(r * (1 / b));
+    // With one division, which a root in the divisor shares.
+    if (op.code == Opcode::divide) return operand == 0 ? 1 / b : -(a * (1 / b) * (1 / b));
     if (op.code == Opcode::builtin) return slope_of_two(op.get<Builtin>(), operand == 0, a, b, r);
     return std::nullopt;
 }

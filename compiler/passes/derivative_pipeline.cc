@@ -1,7 +1,9 @@
+// The stages of taking derivatives, in their order.
+#include "passes/derivative_pipeline.hh"
+
 #include "ir/rewriter.hh"
 #include "messages/diagnostics.hh"
 #include "passes/derive/arrays.hh"
-#include "passes/derive/passes.hh"
 #include "passes/derive/stages.hh"
 
 namespace bacon::passes {
