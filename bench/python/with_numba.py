@@ -103,7 +103,8 @@ def convolve(image, weights, out):
 
 @parallel
 def accelerations(bodies, softening, out):
-    xs, ys, zs, masses = np.ascontiguousarray(bodies.T)
+    xs, ys, zs = bodies[:, 0].copy(), bodies[:, 1].copy(), bodies[:, 2].copy()
+    masses = bodies[:, 3].copy()
     for own in prange(len(xs)):
         total_x = total_y = total_z = f32(0)
         for i in range(len(xs)):
@@ -118,13 +119,13 @@ def accelerations(bodies, softening, out):
 
 @parallel
 def count_neighbours(points, radius, out):
-    xs, ys, zs = np.ascontiguousarray(points.T)
+    xs, ys, zs = points[:, 0].copy(), points[:, 1].copy(), points[:, 2].copy()
     limit = f32(radius) * f32(radius)
     for own in prange(len(xs)):
-        count = -1
+        count = np.int32(-1)
         for i in range(len(xs)):
             x, y, z = xs[i] - xs[own], ys[i] - ys[own], zs[i] - zs[own]
-            count += x * x + y * y + z * z < limit
+            count = np.int32(count + (x * x + y * y + z * z < limit))
         out[own] = count
 
 
