@@ -28,6 +28,12 @@ def array(type_name: str, value: Raw) -> Array:
     return cast(Array, CODECS[type_name].decode(value))
 
 
+def require_linear(function: str, parameter: str, pixels: object) -> None:
+    if np.asarray(pixels).dtype in (np.uint8, np.uint16):
+        raise TypeError(f"{function}(): '{parameter}' takes floats in linear light, not a "
+                        f"picture's whole numbers; {function}.load reads those from a file")
+
+
 def wrapped(kind: type[Made], native: object) -> Made:
     made = kind.__new__(kind)
     made._native = native
@@ -97,6 +103,7 @@ class Texture(Asset):
     _native: _native.Texture
 
     def __init__(self, pixels: ArrayLike | None = None) -> None:
+        require_linear("Texture", "pixels", pixels)
         if pixels is None:
             self._native = _native.Texture()
         elif np.shape(pixels)[-1:] == (4,):
@@ -125,6 +132,7 @@ class Environment(Asset):
     _native: _native.Environment
 
     def __init__(self, radiance: ArrayLike | None = None) -> None:
+        require_linear("Environment", "radiance", radiance)
         type_name = "float3" if np.ndim(cast(Any, radiance)) == 1 else "Array2D<float3>"
         given = () if radiance is None else (raw("Environment", "radiance", type_name, radiance),)
         self._native = _native.Environment(*given)

@@ -55,8 +55,9 @@ def flags(exact: bool, checks: Checks, folders: list[str], define: Macros) -> li
     if checks not in ("report", "skip", "off"):
         raise ValueError(f"'checks' is 'report', 'skip' or 'off', not {checks!r}")
     macros = macros_of(define)
-    if "" in macros:
-        raise ValueError("'define' has a macro with no name")
+    for macro in macros:
+        if len(macro.splitlines()) != 1:  # The compiler would keep only the first.
+            raise ValueError(f"a macro of 'define' takes one line, unlike {macro!r}")
     return [f"--checks={checks}", *(["--exact"] if exact else []),
             *(f"-I{folder}" for folder in folders), *(f"-D{macro}" for macro in macros)]
 

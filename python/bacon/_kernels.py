@@ -140,7 +140,7 @@ class Kernels:
         types = {declared: None for parameters, _, result, _ in signatures
                  for type in (*(field.type for field in parameters.fields), result)
                  for declared in declared_in(cast(Type, type))}
-        vars(self).update(kernels, __code__=code, __doc__="\n".join(
+        vars(self).update(kernels, __plugin__=code, __doc__="\n".join(
             kernel._declaration() for kernel in kernels.values()))
         # A user's own name hides the library's.
         for type in sorted(types, key=lambda type: (type.scope == "Bacon::", len(type.scope))):
@@ -155,7 +155,7 @@ class Kernels:
         return f"<kernels {', '.join(names)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickled, (self.__code__, _native.version)
+        return unpickled, (self.__plugin__, _native.version)
 
 
 def name_type(kernels: Kernels, type: Type) -> None:

@@ -38,6 +38,8 @@ class Exported:
 def shared_array(value: Any, place: Place) -> Array | None:
     """None if it has no memory to share, as a list has not."""
     if isinstance(value, (np.ndarray, np.generic)):
+        if hasattr(value, "filled") and np.any(getattr(value, "mask", False)):
+            raise ValueError(f"{place} is given masked values; pass array.filled(value)")
         return np.asarray(value)
     try:
         return np.asarray(memoryview(value))

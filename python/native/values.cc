@@ -155,6 +155,8 @@ bool Exchange::take_as_it_is(const TypeInfo& type, bool is_written, py::handle v
 
 bool Exchange::take_array(const TypeInfo& type, bool is_written, py::handle value,
                           AnyArray& array) {
+    // A class that is written in Python may mean more than its buffer, as a masked array does.
+    if (PyType_HasFeature(Py_TYPE(value.ptr()), Py_TPFLAGS_HEAPTYPE) != 0) return false;
     const Loan& loan = loans.emplace_front(value, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT |
                                                       (is_written ? PyBUF_WRITABLE : 0));
     if (!loan) return false;

@@ -6,7 +6,7 @@ import mmap
 import resource
 import weakref
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pytest
@@ -169,6 +169,7 @@ def test_values_that_do_not_fit_are_refused(kernel: str, values: Any, culprit: s
     (np.ones((2, 2, 2), np.float32), ValueError, "shape"), (None, TypeError, "not None"),
     (np.ones((2, 2), complex), TypeError, "complex"), ([["a"]], TypeError, "real numbers"),
     (np.ones((2, 2), "M8[s]"), TypeError, "datetime"), (OnlyDLPack(grid(), 2), TypeError, "CPU"),
+    (cast(Any, np.ma).masked_less(grid(), 1), ValueError, "masked"),
     ([[1, 2], [3]], (ValueError, TypeError), ""),
     (np.broadcast_to(np.float32(1), (1, 2 ** 31)), ValueError, "extent above")])
 def test_a_wrong_array_names_its_parameter(given: Any, error: Any, cause: str) -> None:

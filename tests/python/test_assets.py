@@ -96,3 +96,5 @@ def test_textures_and_skies() -> None:
     assert kernels.sky(bacon.Environment((1, 2, 3))).tolist() == [1, 2, 3]
     assert kernels.sky(bacon.Environment(np.full((2, 4, 3), 2))).tolist() == [2, 2, 2]
     assert kernels.sky(bacon.Environment()).tolist() == [0, 0, 0]
+    with pytest.raises(TypeError, match="linear light"):
+        bacon.Texture(np.ones((1, 1, 3), np.uint8))

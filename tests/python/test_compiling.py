@@ -46,6 +46,8 @@ def test_macros() -> None:
     source = "kernel int f() { return A + B; }"
     assert bacon.compile(source, define={"A": "2 * 3", "B": True}).f() == 7
     assert bacon.compile(source, define=["A=3", "B"]).f() == 4
+    with pytest.raises(ValueError, match="one line"):
+        bacon.compile(source, define={"A": "1\n+ 2", "B": 0})
 
 
 def test_the_cache_follows_every_include(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
