@@ -2,6 +2,7 @@
 
 #include "machine/elf.hh"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 
 namespace bacon::machine {
