@@ -50,6 +50,17 @@ def with_padding(array: Array) -> Array | None:
     return padded if starts_a_vector and padded.flags.c_contiguous else None
 
 
+def overlaps_itself(array: Array) -> bool:
+    """As a broadcast or a sliding window does."""
+    span = array.itemsize
+    strides = [abs(stride) for stride in array.strides]
+    for stride, extent in sorted(zip(strides, array.shape)):
+        if extent > 1 and stride < span:
+            return array.size > 0
+        span += stride * (extent - 1)
+    return False
+
+
 class Container(Codec):
     def __init__(self, type: Type, element: Plain) -> None:
         super().__init__(type)
@@ -79,6 +90,8 @@ class Container(Codec):
                             f"not {original.dtype}")
         if not original.flags.writeable:
             raise TypeError(f"{place} is written, but is given a read-only array")
+        if overlaps_itself(original):
+            raise TypeError(f"{place} is written, but is given elements that share their memory")
         stored = self.store(original, place)
         place.call.written.append((place, original))
         if not np.may_share_memory(stored, original):

@@ -9,6 +9,10 @@ from ._sources import shared_array
 from ._types import Array, Place, described
 
 
+def at(index: tuple[Any, ...]) -> str:
+    return f" at [{', '.join(map(str, index))}]" if index else ""
+
+
 def as_numbers(value: Any, target: np.dtype[Any], place: Place) -> Array:
     array = shared_array(value, place)
     if array is None:
@@ -18,7 +22,12 @@ def as_numbers(value: Any, target: np.dtype[Any], place: Place) -> Array:
             raise ValueError(f"{place} is given rows of different lengths") from None
         if array.dtype.kind == "f" and target.kind in "iu" and isinstance(value, (list, tuple)):
             array = np.asarray(value, np.longdouble)  # A double would round the largest integers.
-    if array.dtype.kind == "O" and all(isinstance(one, numbers.Real) for one in array.flat):
+    if array.dtype.names == ("bfloat16",):
+        array = np.asarray(array["bfloat16"].astype(np.uint32) << np.uint32(16)).view(np.float32)
+    if array.dtype.kind == "O":
+        for index, one in np.ndenumerate(array):
+            if not isinstance(one, numbers.Real):
+                raise TypeError(f"{place} takes real numbers, not {described(one)}{at(index)}")
         array = array.astype(np.longdouble)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"{place} takes real numbers, not "
@@ -53,5 +62,7 @@ def convert(source: Array, into: Array, type_name: str, place: Place) -> None:
         wrong = misfits(source, into)
     if wrong is not None and wrong.any():
         index = np.unravel_index(np.argmax(wrong), wrong.shape)
-        where = f" at [{', '.join(map(str, index))}]" if index else ""
-        raise ValueError(f"{place}: {source[index]!s}{where} does not fit in type {type_name}")
+        value = source[index]
+        is_long_integer = source.dtype == np.longdouble and abs(value) < 1e30 and value % 1 == 0
+        raise ValueError(f"{place}: {int(value) if is_long_integer else value!s}{at(index)} does "
+                         f"not fit in type {type_name}")

@@ -1,5 +1,6 @@
 #include "values.hh"
 
+#include "dlpack.hh"
 #include "io/numbers.hh"
 
 #include <Bacon/Scene.hh>
@@ -118,6 +119,20 @@ bool take_plain(const TypeInfo& type, py::handle value, void* object) {
     }
 }
 
+/// Null unless the value is surely no more than its elements. A class that is written in Python may
+/// mean more than its buffer, as a masked array does.
+py::object simple_buffer(py::handle value) try {
+    if (PyObject_CheckBuffer(value.ptr()) == 0)
+        return py::hasattr(value, "__dlpack__") ? buffer_of_tensor(value) : py::object();
+    const bool is_derived = PyType_HasFeature(Py_TYPE(value.ptr()), Py_TPFLAGS_HEAPTYPE) != 0;
+    return is_derived ? py::object() : py::reinterpret_borrow<py::object>(value);
+} catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    return {};
+} catch (const py::builtin_exception&) {
+    return {};
+}
+
 runtime::ArrayExtents extents_of(const Py_buffer& view, int rank) {
     runtime::ArrayExtents extents{};
     std::copy_n(view.shape, rank, extents.begin());
@@ -155,11 +170,10 @@ bool Exchange::take_as_it_is(const TypeInfo& type, bool is_written, py::handle v
 
 bool Exchange::take_array(const TypeInfo& type, bool is_written, py::handle value,
                           AnyArray& array) {
-    // A class that is written in Python may mean more than its buffer, as a masked array does.
-    if (PyType_HasFeature(Py_TYPE(value.ptr()), Py_TPFLAGS_HEAPTYPE) != 0) return false;
-    const Loan& loan = loans.emplace_front(value, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT |
-                                                      (is_written ? PyBUF_WRITABLE : 0));
-    if (!loan) return false;
+    const py::object owner = simple_buffer(value);
+    if (!owner) return false;
+    const Loan& loan = loans.emplace_front(owner, is_written ? PyBUF_RECORDS : PyBUF_RECORDS_RO);
+    if (!loan || PyBuffer_IsContiguous(&loan.view, 'C') == 0) return false;
     const Py_buffer& view = loan.view;
     const int width = type.element->width;
     if (view.ndim != type.rank + (width > 1) || (width > 1 && view.shape[type.rank] != width) ||
@@ -217,7 +231,7 @@ py::object Exchange::give_array(const TypeInfo& type, const runtime::ArrayBase& 
         const auto bytes = static_cast<std::size_t>(loan.view.len);
         if (offset >= bytes || array.byte_size() > bytes - offset) continue;
         if (memory.loan && memory.loan->view.readonly == 0) break;
-        memory.loan = std::make_unique<Loan>(loan.view.obj, PyBUF_C_CONTIGUOUS);
+        memory.loan = std::make_unique<Loan>(loan.view.obj, PyBUF_STRIDES);
         if (!*memory.loan) throw py::error_already_set();
     }
     const runtime::ArrayExtents all = memory.array.extents();

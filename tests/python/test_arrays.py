@@ -1,6 +1,7 @@
 """Arrays as NumPy's users hold them."""
 
 import array
+import ctypes
 import gc
 import mmap
 import resource
@@ -10,6 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import as_strided
 
 import bacon
 
@@ -51,15 +53,14 @@ def unaligned(values: Any) -> Any:
 
 
 class OnlyDLPack:
-    def __init__(self, values: Any, device: int = 1) -> None:
+    def __init__(self, values: Any) -> None:
         self.values = values
-        self.device = device
 
     def __dlpack__(self) -> object:
         return self.values.__dlpack__()
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return self.device, 0
+        return 1, 0
 
 
 LAYOUTS: list[Callable[[Any], Any]] = [
@@ -107,6 +108,19 @@ def test_other_buffers() -> None:
     second = memoryview(mmap.mmap(-1, 12)).cast("i")
     kernels.fill_both(first, second)
     assert (first.tolist(), second.tolist()) == ([1, 1], [2, 2, 2])
+
+
+def test_a_tensor_on_another_device_is_refused() -> None:
+    class OnGpu(OnlyDLPack):
+        def __dlpack__(self) -> object:
+            capsule = super().__dlpack__()
+            pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+                ("PyCapsule_GetPointer", ctypes.pythonapi))
+            ctypes.c_int32.from_address(pointer(capsule, b"dltensor") + 8).value = 2  # CUDA.
+            return capsule
+
+    with pytest.raises(TypeError, match="'grid'.* not in the CPU's memory"):
+        kernels.twice(OnGpu(grid()))
 
 
 def test_a_large_array_goes_in_and_out_with_no_copy() -> None:
@@ -157,7 +171,7 @@ def test_values_that_fit_are_converted(kernel: str, values: Any) -> None:
     ("bytes", [0, 256], r"256 at \[1\]"), ("bytes", np.array([-1], np.int8), "-1"),
     ("ints", [1.5], "1.5"), ("ints", [np.nan], "nan"), ("ints", [2.0 ** 31], "2147483648"),
     ("flags", [2], "2"), ("longs", np.array([2.0 ** 63]), "9.22"), ("longs", [2 ** 63], "922"),
-    ("ulongs", [2 ** 64], "1.84"), ("floats", [1e39], r"1e\+39"),
+    ("ulongs", [2 ** 64], "18446744073709551616"), ("floats", [1e39], r"1e\+39"),
     ("ints", np.array([-np.inf], np.float16), "-inf")])
 def test_values_that_do_not_fit_are_refused(kernel: str, values: Any, culprit: str) -> None:
     with pytest.raises(ValueError, match=f"'values'.*{culprit}.* does not fit"):
@@ -168,7 +182,8 @@ def test_values_that_do_not_fit_are_refused(kernel: str, values: Any, culprit: s
     (np.ones(3), ValueError, r"\(rows, cols\), not \(3,\)"), (1.5, ValueError, r"not \(\)"),
     (np.ones((2, 2, 2), np.float32), ValueError, "shape"), (None, TypeError, "not None"),
     (np.ones((2, 2), complex), TypeError, "complex"), ([["a"]], TypeError, "real numbers"),
-    (np.ones((2, 2), "M8[s]"), TypeError, "datetime"), (OnlyDLPack(grid(), 2), TypeError, "CPU"),
+    (np.ones((2, 2), "M8[s]"), TypeError, "datetime"),
+    ([[1, None]], TypeError, r"not None at \[0, 1\]"),
     (cast(Any, np.ma).masked_less(grid(), 1), ValueError, "masked"),
     ([[1, 2], [3]], (ValueError, TypeError), ""),
     (np.broadcast_to(np.float32(1), (1, 2 ** 31)), ValueError, "extent above")])
@@ -181,7 +196,9 @@ def test_a_written_array_must_be_able_to_hold_the_result() -> None:
     locked = grid()
     locked.flags.writeable = False
     for target, cause in [(locked, "read-only"), (locked.T, "read-only"), ([[1.0]], "'list'"),
-                          (np.ones((6, 6)), "float32, not float64")]:
+                          (np.ones((6, 6)), "float32, not float64"),
+                          (as_strided(grid(), (3, 3), (4, 4)), "share their memory"),
+                          (as_strided(grid(), (3, 3), (0, 4)), "share their memory")]:
         with pytest.raises(TypeError, match=f"'target'.* is written.*{cause}"):
             kernels.add(target, grid())
 
@@ -247,7 +264,8 @@ def test_pytorch_works_in_place() -> None:
     assert tensor.tolist() == [[3, 2, 3], [2, 2, 2], [3, 2, 3]]
     assert kernels.floats(tensor[1]).ctypes.data == tensor[1].data_ptr()
     assert kernels.twice(torch.ones(0, 2)).shape == (0, 2)
+    assert kernels.twice(torch.full((1, 1), 1.5, dtype=torch.bfloat16)).tolist() == [[3]]
     for wrong, cause in [(torch.ones(1, 1, requires_grad=True), "detach"),
-                         (torch.ones(1, 1, dtype=torch.bfloat16), "bfloat16")]:
+                         (torch.ones(1, 1, dtype=torch.cfloat).conj().imag, "resolve_neg")]:
         with pytest.raises(TypeError, match=f"'grid'.*{cause}"):
             kernels.twice(wrong)
