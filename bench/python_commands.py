@@ -11,18 +11,18 @@ BENCH = Path(__file__).resolve().parent
 
 @dataclass
 class Command:
+    script: str
     targets: list[str]
     environment: str
     packages: list[str]
     takes_programs: bool
 
 
-# Each runs the `compare.py` of the folder with its name.
 COMMANDS = {
-    "pipelines": Command(["bench_pipelines", "bench_pipelines_unfused"], "halide",
-                         ["halide==21.0.0", "numpy"], takes_programs=True),
-    "python": Command(["bacon_python"], "python_peers", ["numba", "taichi", "warp-lang"],
-                      takes_programs=False),
+    "pipelines": Command("pipelines/compare.py", ["bench_pipelines", "bench_pipelines_unfused"],
+                         "halide", ["halide==21.0.0", "numpy"], takes_programs=True),
+    "python": Command("python/from_python.py", ["bacon_python"], "python_peers",
+                      ["numba", "taichi", "warp-lang"], takes_programs=False),
 }
 
 
@@ -40,5 +40,5 @@ def run(build: Path, name: str, rows: list[str], rounds: int) -> None:
     command = COMMANDS[name]
     programs = [build / "bench"] if command.takes_programs else []
     settings = {"PYTHONPATH": f"{build / 'python'}:{BENCH}", "NUMBA_CACHE_DIR": f"{build}/numba"}
-    subprocess.run([provide_packages(build, command), "-B", BENCH / name / "compare.py", *programs,
+    subprocess.run([provide_packages(build, command), "-B", BENCH / command.script, *programs,
                     *rows, f"--rounds={rounds}"], env=os.environ | settings, check=True)
