@@ -110,8 +110,12 @@ def triangles(draft: Draft) -> None:
                       f"(k < $col ? 1 : 2) - (k <= $col) + {square.at('k', 'min($col, k)')}")
     out = draft.output(type, *sizes, "2")
     first, second = draft.pick(("total", "most"), (out.at(*axes, "0"), out.at(*axes, "1")))
+    step = f"{first} += {item};"
+    if type == INT and not draft.may_fault and draft.chance(0.6):
+        sums = draft.array_parameter("out", type, *sizes)
+        step = f"@reduce {sums.at(*axes)} -= {item};"
     draft.body += [line(f"{type} total = 1, most = 0;"),
-                   line(f"for (int k = {header}; ++k) {{\n{first} += {item};"),
+                   line(f"for (int k = {header}; ++k) {{\n{step}"),
                    line(draft.pick("}", f"{second} = max({second}, {first});\n}}")),
                    line(f"{out.at(*axes, '0')} += total - most;")]
     draft.plan_runs(260, [0, 1, 7])
@@ -130,7 +134,8 @@ def wrapped(draft: Draft) -> None:
                       "(($col - inner) % cols + cols) % cols")
     target = draft.pick("$col", "($col + inner) % cols")
     a, b = source.at(*axes[:-1], wrap), other.at(*axes)
-    value = draft.pick(f"{a} - {b}", f"({a} * {b} + 200 * (255 - {b})) / 255" if type == UCHAR else a)
+    blend = f"({a} * {b} + 200 * (255 - {b})) / 255"
+    value = draft.pick(f"{a} - {b}", blend if type == UCHAR else a)
     test = draft.pick("", "", f"if ({b} > 2) ")
     draft.body.append(line(f"{test}{draft.output(type, *sizes).at(*axes[:-1], target)} = {value};"))
     draft.plan_runs(3000, [0, 1, 3, 16, 32, 70])

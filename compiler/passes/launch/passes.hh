@@ -48,7 +48,7 @@ void capture(ir::Symbols& symbols, Launch& launch, Host& host);
     return !context.options.exact && context.allows(Optimisation::builtins);
 }
 
-/// Turns `pow` with a small, whole, constant exponent into products, whose last bits may differ.
+/// Turns `pow` with a small constant exponent, in halves, into products. The last bits may differ.
 void multiply_out_powers(ir::Symbols& symbols, ir::Function& function, Context& context);
 
 } // namespace bacon::passes

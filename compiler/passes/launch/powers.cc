@@ -11,6 +11,8 @@ namespace {
 
 /// Squaring doubles an error, and OpenCL allows `pow` 16 ulp.
 constexpr int highest_power = 16;
+/// A GPU may be 3 ulp off in a quotient or a root.
+constexpr double highest_power_of_those = 3.5;
 
 class Multiplier : public Rewriter {
   public:
@@ -25,15 +27,32 @@ class Multiplier : public Rewriter {
         if (!op.has(Builtin::pow) && !op.has(Builtin::pown)) return false;
         const auto exponent = symbols.constant(op.operands[1]);
         const double power = exponent ? exponent->converted(Scalar::f64).real() : 0;
-        if (!(power >= 1 && power <= highest_power) || power != std::floor(power)) return false;
-        replace(op.result(), raised(op.operands[0], static_cast<int>(power)));
+        const bool is_natural = power >= 1 && power == std::floor(power);
+        if (power == 0 || 2 * power != std::floor(2 * power) ||
+            std::abs(power) > (is_natural ? highest_power : highest_power_of_those))
+            return false;
+        replace(op.result(), raised(op.operands[0], power));
         context.notes.add(op.where, Note::power_multiplied_out);
         return true;
     }
 
-    [[nodiscard]] Value raised(Value base, int power) {
+    [[nodiscard]] Value raised(Value base, double power) {
+        const Type own = type(base);
+        const auto inverse = [&](Value value) { return divide(real(1, own), value); };
+        const auto root = [&](Value value) { return builtin(Builtin::sqrt, {value}, own); };
+        const int whole = static_cast<int>(std::abs(power));
+        if (whole == std::abs(power)) return multiplied(power < 0 ? inverse(base) : base, whole);
+        // Such a power takes -0 and minus infinity as positive.
+        base =
+            select(equal(base, real(-HUGE_VAL, own)), real(HUGE_VAL, own), add(base, real(0, own)));
+        if (whole == 0) return power < 0 ? inverse(root(base)) : root(base);
+        if (power < 0) base = inverse(base);
+        return multiply(multiplied(base, whole), root(base));
+    }
+
+    [[nodiscard]] Value multiplied(Value base, int power) {
         if (power == 1) return base;
-        const Value root = raised(base, power / 2);
+        const Value root = multiplied(base, power / 2);
         const Value square = multiply(root, root);
         return power % 2 == 0 ? square : multiply(square, base);
     }

@@ -93,6 +93,7 @@ class Accumulator : public Rewriter {
   private:
     void visit(Op op) override {
         if (op.code == Opcode::loop && held.empty()) return visit_loop(std::move(op));
+        if (op.code == Opcode::fault) put_back();
         const auto cell = std::ranges::find_if(held, [&](const auto& entry) {
             return op.memory == entry.first->memory && is_access(op) &&
                    is_same_element(symbols, op, *entry.first);
@@ -103,8 +104,7 @@ class Accumulator : public Rewriter {
     }
 
     void visit_loop(Op loop) {
-        if (analysis::is_escaped(loop) || contains(loop, Opcode::fault))
-            return keep(std::move(loop));
+        if (analysis::is_escaped(loop)) return keep(std::move(loop));
         const Definitions inside(loop.regions.front());
         for (const auto& [memory, parts] : elements) {
             for (const Op& part : parts) {
@@ -127,7 +127,12 @@ class Accumulator : public Rewriter {
             }
         }
         keep(std::move(loop));
-        for (const auto& [part, cell] : std::exchange(held, {}))
+        put_back();
+        held.clear();
+    }
+
+    void put_back() {
+        for (const auto& [part, cell] : held)
             append(in_bounds(make_access(Opcode::store, address_of(*part), cell.get())));
     }
 

@@ -1,5 +1,6 @@
-// A few updates of a large array cost less than a copy of it. So one instance makes, in a loop, all
-// those that could meet.
+// A target needs no copies where each instance has elements of its own. And a few updates of a
+// large array cost less than a copy of it, even if one instance makes, in a loop, all that could
+// meet.
 #include "analysis/linear.hh"
 #include "analysis/slice.hh"
 #include "passes/launch/remapper.hh"
@@ -30,11 +31,6 @@ struct Updates {
     Updates(const Symbols& symbols, const Launch& launch) : strides(symbols, launch.general.body) {
         walk(launch.general.body, [&](const Op& op) {
             if (op.code == Opcode::reduce) add(symbols, op);
-            if (op.code != Opcode::loop) return;
-            walk(op, [&](const Op& inner) {
-                can_be_direct &= inner.code != Opcode::reduce || !must_be_short(symbols, inner) ||
-                                 keeps_trips_apart(symbols, strides, op, inner);
-            });
         });
         for (int axis = 0; axis < launch.rank; ++axis) (owns(axis) ? kept : looped).push_back(axis);
     }
@@ -50,15 +46,15 @@ struct Updates {
     std::vector<int> looped;
     bool is_scattered = false;
     bool can_be_direct = true;
+    bool has_integers = false;
 
   private:
     void add(const Symbols& symbols, const Op& reduce) {
         statements.push_back(&reduce);
         const Memory& memory = symbols.memory(reduce.memory);
-        // Integers have atomics.
+        has_integers |= !accessed_type(symbols, reduce).is_float();
         can_be_direct &= memory.space == Space::global && memory.choices.empty() &&
-                         reduce.rank > 0 && accessed_type(symbols, reduce).is_float() &&
-                         !contains(reduce, Opcode::fault);
+                         reduce.rank > 0 && !contains(reduce, Opcode::fault);
         is_scattered |= std::ranges::any_of(
             analysis::sources_of(symbols, strides.definitions, address_of(reduce).indices).opaque,
             [&](Value source) { return strides.definitions.of(source) != nullptr; });
@@ -86,6 +82,8 @@ class DirectUpdater : public Remapper {
                   const Updates& updates)
         : Remapper(symbols, launch), host(host), updates(updates) {}
 
+    bool has_bounds = true; ///< Whether the host can tell how long each running total gets.
+
     [[nodiscard]] Function body() {
         return body_of([&] {
             enter(updates.kept);
@@ -101,7 +99,7 @@ class DirectUpdater : public Remapper {
                    const Value work =
                        multiply(count_instances(*this, launch),
                                 real(static_cast<double>(instance_cost), Scalar::f64));
-                   give_up_if(less(cost_of_copies(), work));
+                   if (!updates.looped.empty()) give_up_if(less(cost_of_copies(), work));
                    for (const Value size : launch.sizes) give_up_if(less(size, integer(1)));
                    for (const Op* reduce : updates.statements) {
                        if (Updates::must_be_short(symbols, *reduce))
@@ -135,8 +133,40 @@ class DirectUpdater : public Remapper {
         return cost;
     }
 
+    /// How often at most one instance updates one element, as a `double`.
+    [[nodiscard]] Value repeats_of(const Op& reduce) {
+        const Definitions& definitions = updates.strides.definitions;
+        Value repeats = real(1, Scalar::f64);
+        walk(launch.general.body, [&](const Op& loop) {
+            if (loop.code != Opcode::loop ||
+                count_ops(loop, [&](const Op& op) { return &op == &reduce; }) == 0 ||
+                keeps_trips_apart(symbols, updates.strides, loop, reduce))
+                return;
+            const auto counting = analysis::counted(symbols, loop);
+            if (!counting || counting->step != 1 ||
+                counting->test == analysis::CountedLoop::Test::until ||
+                !analysis::sources_of(symbols, definitions, {counting->first, counting->limit})
+                     .is_invariant()) {
+                has_bounds = false;
+                return;
+            }
+            Substitution known;
+            const auto end = [&](Value value) {
+                return convert(analysis::recompute(*this, definitions, value, known), Scalar::f64);
+            };
+            const Value last =
+                real(counting->test == analysis::CountedLoop::Test::up_to ? 1 : 0, Scalar::f64);
+            const Value trips = add(subtract(end(counting->limit), end(counting->first)), last);
+            repeats = multiply(repeats, maximum(trips, real(1, Scalar::f64)));
+        });
+        return repeats;
+    }
+
     /// Updates of one element fall into one bucket, whether or not they are made.
     void count_updates(const Op& reduce, const std::function<void(Value)>& give_up_if) {
+        const Value most = convert(
+            divide(real(longest_running_total, Scalar::f64), repeats_of(reduce)), Scalar::i32);
+        if (updates.looped.empty()) return give_up_if(equal(most, integer(0)));
         const MemoryId counts = symbols.add({.name = "updates", .element_bytes = 4 * buckets});
         declare(counts);
         position.fill(integer(0));
@@ -149,7 +179,7 @@ class DirectUpdater : public Remapper {
             const Address bucket{.memory = counts,
                                  .offset = multiply(both(key, integer(buckets - 1)), integer(4))};
             const Value before = load(bucket, Scalar::i32);
-            give_up_if(equal(before, integer(longest_running_total)));
+            give_up_if(equal(before, most));
             store(bucket, add(before, integer(1)));
         });
     }
@@ -212,12 +242,16 @@ std::optional<Alternative> with_updates_in_place(Symbols& symbols, const Launch&
         return std::nullopt;
     const Launch source = copy_of(symbols, launch).launch;
     const Updates updates(symbols, source);
-    if (!updates.can_be_direct || !updates.is_scattered) return std::nullopt;
+    // Scattered integers have atomics.
+    if (!updates.can_be_direct ||
+        (!updates.looped.empty() && (!updates.is_scattered || updates.has_integers)))
+        return std::nullopt;
 
     Alternative other{source};
-    other.launch.shape = Launch::Shape::few_updates;
+    if (!updates.looped.empty()) other.launch.shape = Launch::Shape::few_updates;
     DirectUpdater chooser(symbols, source, host, updates);
     chooser.extend(other.choice, [&] { other.is_better = chooser.is_better(instance_cost); });
+    if (!chooser.has_bounds) return std::nullopt;
     other.launch.general = DirectUpdater(symbols, source, host, updates).body();
     keep_axes(symbols, other.launch, updates.kept);
     const Op& first = *updates.statements.front();

@@ -63,11 +63,6 @@ class OwnReductions : public Rewriter {
 
     void visit(Op op) override {
         if (!is_own(op)) return keep(std::move(op));
-        Region& combiner = op.regions.front();
-        walk(combiner, [&](Op& step) {
-            const bool rounds = step.code == Opcode::add || step.code == Opcode::multiply;
-            if (rounds && type(step.result()).is_float()) step.attribute = Order::any;
-        });
         reduce_directly(*this, op);
     }
 
@@ -78,6 +73,11 @@ class OwnReductions : public Rewriter {
 } // namespace
 
 void reduce_directly(Builder& builder, const Op& reduce) {
+    Region combiner = reduce.regions.front();
+    walk(combiner, [&](Op& step) {
+        const bool rounds = step.code == Opcode::add || step.code == Opcode::multiply;
+        if (rounds && builder.type(step.result()).is_float()) step.attribute = Order::any;
+    });
     const Values data = data_of(reduce);
     const auto place = [&](std::size_t i) {
         return displaced(builder, address_of(reduce), reduce.offsets[i]);
@@ -86,7 +86,7 @@ void reduce_directly(Builder& builder, const Op& reduce) {
     for (std::size_t i = 0; i < data.size(); ++i)
         arguments.push_back(builder.load(place(i), builder.type(data[i])));
     arguments.insert(arguments.end(), data.begin(), data.end());
-    const Values combined = inline_region(builder, reduce.regions.front(), reduce.label, arguments);
+    const Values combined = inline_region(builder, combiner, reduce.label, arguments);
     for (std::size_t i = 0; i < data.size(); ++i) builder.store(place(i), combined[i]);
 }
 

@@ -247,6 +247,17 @@ bool Estimate::is_nearby(const Op& access) const {
            strides.is_nearby(address_of(access), lane_axis);
 }
 
+bool Estimate::is_placed_by_data(const Op& access) const {
+    return std::ranges::any_of(
+        analysis::sources_of(symbols, strides.definitions, address_of(access).indices).opaque,
+        [&](Value source) { return strides.definitions.of(source) != nullptr; });
+}
+
+bool Estimate::streams(const Op& access) const {
+    return symbols.memory(access.memory).space == Space::global && !is_placed_by_data(access) &&
+           std::popcount(strides.dependence.of(address_of(access).indices)) == launch.rank;
+}
+
 bool Estimate::moves_along_row(const Op& access, const Op& loop) const {
     if (!access.in_bounds || diverges(loop) || access.rank == 0) return false;
     const auto counting = analysis::counted(symbols, loop);

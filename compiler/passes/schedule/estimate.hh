@@ -31,6 +31,9 @@ class Estimate {
     [[nodiscard]] bool is_dense(const ir::Op& access) const;
     /// Whether they mostly lie in one short stretch of a row.
     [[nodiscard]] bool is_nearby(const ir::Op& access) const;
+    [[nodiscard]] bool is_placed_by_data(const ir::Op& access) const;
+    /// Whether no two instances use the same element, so that no cache helps.
+    [[nodiscard]] bool streams(const ir::Op& access) const;
     /// Whether each trip of the loop takes the next scalar of a row, with no check.
     [[nodiscard]] bool moves_along_row(const ir::Op& access, const ir::Op& loop) const;
     /// Whether a load would fetch the same again, each time that a loop around this one ran it.

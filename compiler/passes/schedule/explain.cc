@@ -48,9 +48,12 @@ class Explainer {
 
     [[nodiscard]] Cause cause_of(const Op& op) const {
         if (op.code == Opcode::atomic) return {Note::costly_atomic, {}};
+        if (op.code == Opcode::reduce && model.is_placed_by_data(op))
+            return {Note::costly_scatter, symbols.memory(op.memory).name};
+        if (is_access(op) && model.streams(op)) return {Note::costly_traffic, {}};
         if (!is_pure(op) || analysis::cost_of(symbols, op) < analysis::cost_of_a_division)
             return {Note::costly_work, {}};
-        if (op.code != Opcode::builtin) return {Note::costly_division, {}};
+        if (op.code != Opcode::builtin || op.has(Builtin::sqrt)) return {Note::costly_division, {}};
         return {Note::costly_function, name_of(op.get<Builtin>())};
     }
 
