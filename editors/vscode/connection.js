@@ -19,7 +19,8 @@ class Connection extends EventEmitter {
     this.#child.stdout.on('data', bytes => this.#receive(bytes));
     this.#child.stderr.on('data', bytes => this.emit('log', bytes.toString()));
     this.#child.stdin.on('error', () => {}); // It has gone, and 'close' will say so.
-    this.#child.on('error', error => this.#end(error.message));
+    this.#child.on('error', error => this.#end(error.code === 'ENOENT'
+      ? 'the program was not found; put it on your PATH, or set bacon.path' : error.message));
     this.#child.on('close', (status, signal) => this.#end(`it ended with ${signal ?? status}`));
   }
 
