@@ -15,13 +15,17 @@
 namespace bacon::lsp {
 namespace {
 
-/// The word, the included name or the one symbol at a place.
+/// The token or the included name at a place.
 Json range_at(const Text& text, Location where) {
     const std::size_t begin = text.offset_of(where);
     const std::size_t line = std::max(where.line, 1) - 1;
     if (begin == text.end_of_line(line)) return text.range_of(begin, begin);
     const auto name = included_name_at(text.bytes(), begin);
     if (name && name->begin == begin + 1) return text.range_of(name->begin, name->end());
+    static const llvm::Regex longer("^([0-9]*\\.[0-9][0-9a-z]*|[-+*/%&|^<>=!]=)");
+    if (llvm::SmallVector<llvm::StringRef> found;
+        longer.match(llvm::StringRef(text.bytes()).slice(begin, text.end_of_line(line)), &found))
+        return text.range_of(begin, begin + found.front().size());
     return text.range_of(begin, std::max(word_at(text.bytes(), begin).end(), begin + 1));
 }
 

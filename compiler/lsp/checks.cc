@@ -12,6 +12,9 @@ using namespace std::chrono_literals;
 constexpr auto quiet_time = 20ms;
 /// Within this of an edit the early stages' messages are held, so that later ones do not flicker.
 constexpr auto patience = 200ms;
+/// Most warnings come from the late stages, so one that is on show is given longer to be found
+/// again.
+constexpr auto patience_for_warnings = 400ms;
 constexpr auto between_looks_at_disk = 500ms;
 constexpr int most_running_checks = 2;
 
@@ -117,9 +120,16 @@ Checks::Progress Checks::progress_of(const std::string& path) const {
 }
 
 bool Checks::is_worth_publishing(const std::string& path) const {
+    const auto shown = published.find(path);
+    const auto is_warning = [](const Json& diagnostic) {
+        return field(diagnostic, "severity") == 2;
+    };
+    const bool shows_warning = shown != published.end() &&
+                               llvm::any_of(list_field(shown->second, "diagnostics"), is_warning);
     const auto is_young = [&](const auto& each) {
         const Check& check = each.second;
-        return check.reports.contains(path) && Clock::now() < check.changed + patience;
+        return check.reports.contains(path) &&
+               Clock::now() < check.changed + (shows_warning ? patience_for_warnings : patience);
     };
     const Progress progress = progress_of(path);
     return progress == Progress::all ||
@@ -161,15 +171,13 @@ std::vector<int> Checks::descriptors() const {
 }
 
 Checks::Clock::time_point Checks::next_turn() const {
-    Clock::time_point next = last_look_at_disk + between_looks_at_disk;
-    for (const auto& [path, check] : checks) {
-        if (check.is_waiting())
-            next = std::min(next, std::max(check.changed, Clock::now()) + quiet_time);
-        if (check.progress == Progress::messages &&
-            check.changed + patience > Clock::now() - quiet_time)
-            next = std::min(next, check.changed + patience);
-    }
-    return next;
+    const auto is_timed = [](const auto& each) {
+        const Check& check = each.second;
+        return check.is_waiting() || (check.progress == Progress::messages &&
+                                      Clock::now() < check.changed + 2 * patience_for_warnings);
+    };
+    return std::ranges::any_of(checks, is_timed) ? Clock::now() + quiet_time
+                                                 : last_look_at_disk + between_looks_at_disk;
 }
 
 } // namespace bacon::lsp

@@ -59,6 +59,43 @@ Json capabilities_for(const Client& client) {
         {"inlayHintProvider", true}};
 }
 
+using Place = std::pair<std::int64_t, std::int64_t>; ///< A line and a character.
+
+Place place_in(const Json& value, const std::string& path) {
+    return {number_field(value, path + ".line"), number_field(value, path + ".character")};
+}
+
+JsonArray hints_on_lines(JsonArray hints, Place first, Place last) {
+    JsonArray found;
+    for (Json& hint : hints)
+        if (const auto line = place_in(hint, "position").first;
+            first.first <= line && line <= last.first)
+            found.push_back(std::move(hint));
+    return found;
+}
+
+/// Those for the messages that touch the range, each edit once.
+JsonArray actions_within(const JsonArray& actions, Place first, Place last) {
+    JsonArray found;
+    for (const Json& action : actions) {
+        const Json& message = list_field(action, "diagnostics").front();
+        const auto is_same = [&](const Json& other) {
+            return field(other, "edit") == field(action, "edit");
+        };
+        if (place_in(message, "range.start") <= last && first <= place_in(message, "range.end") &&
+            llvm::none_of(found, is_same))
+            found.push_back(action);
+    }
+    return found;
+}
+
+/// From elsewhere on a line, all of that line's fixes are in reach.
+JsonArray actions_near(const JsonArray& actions, Place first, Place last) {
+    JsonArray found = actions_within(actions, first, last);
+    return found.empty() ? actions_within(actions, {first.first, 0}, {last.first, INT64_MAX})
+                         : found;
+}
+
 class Server {
   public:
     explicit Server(Workspace workspace) : workspace(std::move(workspace)) {}
@@ -86,13 +123,13 @@ class Server {
         std::unique_ptr<Job> job;
     };
 
-    /// A request for what a check finds, on some lines.
+    /// A request for what a check finds, in a range.
     struct Waiting {
         Json id;
         std::string path;
         bool wants_hints; ///< Or else code actions.
-        std::int64_t first_line;
-        std::int64_t last_line;
+        Place first;
+        Place last;
     };
 
     /// False once the editor has gone.
@@ -152,8 +189,8 @@ class Server {
             if (!kinds.empty() && !llvm::is_contained(kinds, Json("quickfix")))
                 return answer(id, JsonArray());
             return waiting.push_back({id, path_in(parameters), wants_hints,
-                                      number_field(parameters, "range.start.line"),
-                                      number_field(parameters, "range.end.line")});
+                                      place_in(parameters, "range.start"),
+                                      place_in(parameters, "range.end")});
         }
         const auto query = queries.find(method);
         if (query == queries.end())
@@ -245,17 +282,9 @@ class Server {
         using enum Checks::Progress;
         const Checks::Progress progress = checks.progress_of(request.path);
         if (progress < (request.wants_hints ? all : messages)) return false;
-        JsonArray found;
-        for (Json& item :
-             checks.list_for(request.path, request.wants_hints ? "hints" : "actions")) {
-            const std::int64_t line =
-                request.wants_hints
-                    ? number_field(item, "position.line")
-                    : number_field(list_field(item, "diagnostics")[0], "range.start.line");
-            if (request.first_line <= line && line <= request.last_line)
-                found.push_back(std::move(item));
-        }
-        answer(request.id, std::move(found));
+        const auto& [id, path, wants_hints, first, last] = request;
+        answer(id, wants_hints ? hints_on_lines(checks.list_for(path, "hints"), first, last)
+                               : actions_near(checks.list_for(path, "actions"), first, last));
         return true;
     }
 

@@ -213,6 +213,34 @@ void ClangMessages::flush() {
     pending.clear();
 }
 
+bool ClangMessages::report_directive(const Said& said) {
+    const bool lacks_file = said.id == diag::err_pp_file_not_found;
+    if (said.where.line == 0 || (!lacks_file && said.id != diag::err_pp_invalid_directive))
+        return false;
+    const SourceFile& file = diagnostics.files()[said.where.file];
+    if (std::string start = foreign_directive(file.line(said.where.line)); !start.empty()) {
+        needless_lines.emplace_back(said.where, std::move(start));
+        return true;
+    }
+    const std::string name = first_match("'(bacon/[^']*)'", said.text);
+    for (const std::string_view ours : public_library_files()) {
+        if (name.empty() || llvm::StringRef(name).edit_distance(ours) > 2) continue;
+        diagnostics.report(said.where, Message::clang_error,
+                           fmt::format("{}; did you mean '{}'?", said.text, ours));
+        offer_to_replace(diagnostics, {said.where.file, said.where.line, said.where.column + 1},
+                         name, std::string(ours));
+        return true;
+    }
+    return false;
+}
+
+void ClangMessages::report_needless_lines() {
+    for (const auto& [where, start] : needless_lines) {
+        diagnostics.report(where, Message::foreign_line, start);
+        offer_to_remove_line(diagnostics, where);
+    }
+}
+
 bool ClangMessages::report_undeclared(const Said& said, int token) {
     static const llvm::Regex undeclared(
         "undeclared|unknown type name|no template named|expected namespace|in capture list");
@@ -220,7 +248,9 @@ bool ClangMessages::report_undeclared(const Said& said, int token) {
     if (!undeclared.match(said.text)) {
         // HLSL's `: SV_Target` and `[numthreads(8, 8, 1)]` fail before their names are reached.
         const Token& next = tokens[++token];
-        if (!next.text.starts_with("SV_") && !next.is_named("numthreads")) return false;
+        if (!next.is_named("numthreads") &&
+            !(tokens[token - 1].is(":") && is_foreign_name(next.text)))
+            return false;
     } else if (const auto name = missing_name(*text, token)) {
         if (std::ranges::count(missing, name->name, &MissingName::name) == 0)
             missing.push_back(*name);
@@ -319,10 +349,7 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
     };
     const std::string name = first_match("'([^']*)'", said.text);
     const std::string last_name = first_match("'([^']*)'[^']*$", said.text);
-    if (text == nullptr)
-        return (said.id == diag::err_pp_file_not_found ||
-                said.id == diag::err_pp_invalid_directive) &&
-               report_foreign_line(where, diagnostics);
+    if (text == nullptr) return report_directive(said);
     if (!said.is_error) return false;
     if (step_exits.contains(said.place)) return say(Message::step_returns);
     if (said.id == diag::err_ovl_no_viable_member_function_in_call && name == "slice" &&
@@ -334,6 +361,10 @@ bool ClangMessages::report_in_our_words(const Said& said, Location where) {
         return true;
     }
     if (explained_lines.contains({where.file, where.line})) return true;
+    const bool is_of_member = text->tokens[token - 1].is(".");
+    const bool is_of_vector =
+        said.id == diag::err_no_member && !first_match("([2-4])$", last_name).empty();
+    if ((!is_of_member || is_of_vector) && report_foreign_spelling(*text, token)) return true;
     if (report_bad_conversion(said, where, token)) return true;
     const bool is_at_bracket = text->tokens[token].is("[");
     if (said.id == diag::err_ovl_no_viable_subscript && said.rank > 0 && is_at_bracket) {

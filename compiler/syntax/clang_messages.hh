@@ -23,6 +23,8 @@ class ClangMessages : public clang::DiagnosticConsumer {
                           const clang::Diagnostic& diagnostic) override;
     /// Reports the last message, which has been waiting for its notes.
     void flush();
+    /// These wait until the text has been rewritten, since they spoil none of it.
+    void report_needless_lines();
 
     const SourceMap* map = nullptr; ///< Without it, messages have no place.
     Reader* reader = nullptr;
@@ -50,6 +52,7 @@ class ClangMessages : public clang::DiagnosticConsumer {
 
     [[nodiscard]] Said record(const clang::Diagnostic& diagnostic) const;
     [[nodiscard]] bool report_in_our_words(const Said& said, Location where);
+    [[nodiscard]] bool report_directive(const Said& said);
     [[nodiscard]] bool report_undeclared(const Said& said, int token);
     [[nodiscard]] bool report_bad_call(const Said& said, Location where, int token);
     [[nodiscard]] bool report_bad_conversion(const Said& said, Location where, int token);
@@ -64,6 +67,7 @@ class ClangMessages : public clang::DiagnosticConsumer {
     Diagnostics& diagnostics;
     /// By file and line. Whatever else Clang finds there most likely has the cause that we named.
     std::set<std::pair<int, int>> explained_lines;
+    std::vector<std::pair<Location, std::string>> needless_lines;
     std::vector<Said> pending; ///< An error or a warning, and then its notes.
 };
 

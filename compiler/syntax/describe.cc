@@ -233,7 +233,8 @@ Symbol Describer::describe(const clang::NamedDecl& found) const {
     if (const auto* callable = dyn_cast<clang::FunctionDecl>(&declaration)) {
         describe_function(*callable, symbol);
     } else if (const auto* member = dyn_cast<clang::EnumConstantDecl>(&declaration)) {
-        set(enumerator, fmt::format("{} = {}", name, llvm::toString(member->getInitVal(), 10)));
+        set(enumerator, fmt::format("{} = {}", declarator(member->getType(), name),
+                                    llvm::toString(member->getInitVal(), 10)));
     } else if (const auto* value = dyn_cast<clang::ValueDecl>(&declaration)) {
         const auto* stored = dyn_cast<clang::VarDecl>(value);
         set(value->isCXXClassMember()                      ? field
@@ -257,7 +258,8 @@ Symbol Describer::describe(const clang::NamedDecl& found) const {
         is_prelude ? summary_of(name.starts_with('$') ? mark.name : std::string_view(name))
                    : nullptr;
     if (summary != nullptr) {
-        static constexpr std::array axes{"last", "last but one", "last but two", "first of four"};
+        static constexpr std::array axes{"last axis", "last axis but one", "last axis but two",
+                                         "last axis but three"};
         const std::size_t axis = mark.detail.empty() ? 0 : mark.detail.front() - '0';
         symbol.comment = fmt::format(fmt::runtime(summary->text), axes[axis % axes.size()]);
     } else if (!is_prelude && !isa<clang::ParmVarDecl>(declaration)) {

@@ -16,6 +16,10 @@ class FixWriter {
     }
     /// With the blanks after it, or with its line if nothing else is on that.
     FixWriter& remove(Span span);
+    /// With the blanks after it.
+    FixWriter& replace_comma(int index, std::string text) {
+        return insert_before(index, std::move(text)).remove({index, index + 1});
+    }
     FixWriter& insert_before(int index, std::string text);
     FixWriter& insert_after(int index, std::string text);
     /// Puts it in brackets, unless it binds as tightly as a name.

@@ -11,7 +11,19 @@ namespace bacon::syntax {
 namespace {
 
 struct Habit {
-    enum class Kind { rename, matrix, infix, call, atomic, axes, pixels, hint, scope, advice };
+    enum class Kind {
+        rename,
+        matrix,
+        infix,
+        call,
+        atomic,
+        axes,
+        pixels,
+        hint,
+        semantic,
+        scope,
+        advice
+    };
     Kind kind;
     std::string_view ours;
 };
@@ -42,6 +54,18 @@ bool is_users_own(const Tokens& tokens, int use) {
     return false;
 }
 
+/// The last word of the type with which the name at `use` was last declared: `int` for an
+/// `Array<int>`. Empty if that is not plain to see.
+std::string_view declared_type(const Tokens& tokens, int use) {
+    int i = use;
+    while (i >= 0 && !(tokens[i].declares && tokens[i].text == tokens[use].text)) --i;
+    while (tokens[i - 1].is(",") && (tokens[i - 2].declares || tokens[i - 2].is("]")))
+        i = tokens[i - 2].declares ? i - 2 : tokens[i - 2].partner - 1;
+    do --i;
+    while (tokens[i].is("&", "*", ">"));
+    return tokens[i].is_word() ? tokens[i].text : "";
+}
+
 /// Each method says what to write for the name at `at`, and is false if it is used in another way.
 class Adviser {
   public:
@@ -58,6 +82,7 @@ class Adviser {
         case axes: return write_global_index() || write_axes(parts_of(habit.ours), "int");
         case pixels: return write_axes(parts_of(habit.ours, ", "), "float");
         case hint: return drop_hint();
+        case semantic: return drop_semantic();
         case scope: return drop_scope();
         case advice: return say(habit.ours);
         }
@@ -79,6 +104,10 @@ class Adviser {
 
   private:
     bool write_name(std::string_view ours) {
+        const auto hides = [&](const Token& token) { return token.declares && token.text == ours; };
+        if (std::ranges::any_of(tokens.list, hides))
+            return say(
+                fmt::format("write '{0}', and rename any '{0}' of yours that hides it", ours));
         FixWriter fix = text.fix();
         say(fmt::format("write '{}'{}", ours, with_include(ours, fix)));
         fix.replace(at, std::string(ours)).offer(fmt::format("Write '{}'", ours));
@@ -94,8 +123,8 @@ class Adviser {
 
     bool write_matrix(std::string_view ours) {
         FixWriter fix = text.fix();
-        say(fmt::format("write '{0}'{1}; it is built from columns, and m[i] is one, so build it "
-                        "from rows with 'transpose({0}(...))'",
+        say(fmt::format("write '{0}'{1}; m[i] is then a column, 'transpose({0}(...))' builds one "
+                        "from rows, and '*' is the matrix product",
                         ours, with_include(ours, fix)));
         const std::string transposed = fmt::format("transpose({}", ours);
         if (tokens[at + 1].is("(", "{")) {
@@ -113,14 +142,20 @@ class Adviser {
         if (!is_call_of(2)) return false;
         const std::vector<Span> operands = tokens.entries(at + 1);
         const int close = tokens[at + 1].partner;
-        say(fmt::format("write 'a {} b'", symbol));
+        const auto is_vector = [&](Span operand) {
+            return operand.end == operand.begin + 1 &&
+                   llvm::Regex("^(float|vec)[2-4]$").match(declared_type(tokens, operand.begin));
+        };
+        if (symbol == "*" && std::ranges::all_of(operands, is_vector)) return write_name("dot");
+        say(fmt::format("write 'a {} b'{}", symbol,
+                        symbol == "*" ? ", or for two vectors 'dot(a, b)'" : ""));
         FixWriter fix = text.fix();
         if (tokens[at - 1].is("=", "(", ",", "return") && tokens[close + 1].is(";", ")", ","))
             fix.remove({at, at + 2}).replace(close, "");
         else
             fix.replace(at, "");
         fix.make_operand(operands[0]).make_operand(operands[1]);
-        fix.replace(operands[0].end, fmt::format(" {}", symbol));
+        fix.replace_comma(operands[0].end, fmt::format(" {} ", symbol));
         fix.offer(fmt::format("Write '{}'", symbol));
         return true;
     }
@@ -131,18 +166,26 @@ class Adviser {
         const Span target = tokens.entries(at + 1).front();
         const int close = tokens[at + 1].partner;
         const bool has_address = tokens[target.begin].is("&");
+        const Span element{target.begin + has_address, target.end};
         const bool names_element = has_address || tokens[target.end - 1].is("]");
         const bool can_fix = names_element && is_call_of(ours[0] == "atomic_cmpxchg" ? 3 : 2);
         FixWriter fix = text.fix();
         if (ours.size() > 1 && is_call_of(2) && starts_statement(tokens, at) &&
             tokens[close + 1].is(";")) {
-            say(fmt::format("write '@reduce a[i] {} value;'", ours[1]));
-            fix.replace({at, target.begin + has_address}, "@reduce ").replace(close, "");
-            fix.replace(target.end, fmt::format(" {}", ours[1]));
+            const bool is_operator = ours[1].ends_with('=');
+            const auto middle = [&](std::string_view written) {
+                return is_operator ? fmt::format(" {} ", ours[1])
+                                   : fmt::format(" = {}({}, ", ours[1], written);
+            };
+            const char* ending = is_operator ? "" : ")";
+            say(fmt::format("write '@reduce a[i]{}value{};'", middle("a[i]"), ending));
+            fix.replace({at, element.begin}, "@reduce ").replace(close, ending);
+            fix.replace_comma(target.end, middle(text_of(tokens, element)));
             if (can_fix) fix.offer("Write '@reduce'");
             return true;
         }
         say(fmt::format("for integers, '{}(&a[i], ...)' gives the old value", ours[0]));
+        if (!llvm::Regex("^u?(int|long)$").match(declared_type(tokens, element.begin))) return true;
         if (!has_address) fix.insert_before(target.begin, "&");
         if (can_fix)
             fix.replace(at, std::string(ours[0])).offer(fmt::format("Write '{}'", ours[0]));
@@ -193,6 +236,13 @@ class Adviser {
         if (!tokens[whole.end].is("for", "while", "do", "if", "switch")) return false;
         say("the compiler chooses how to run loops and branches, so leave it out");
         text.fix().remove(whole).offer(fmt::format("Remove '{}'", text_of(tokens, whole)));
+        return true;
+    }
+
+    bool drop_semantic() {
+        if (!tokens[at - 1].is(":")) return false;
+        say("leave it out, since arguments go by their order");
+        text.fix().remove({at - 1, at + 1}).offer(fmt::format("Remove '{}'", tokens[at].text));
         return true;
     }
 
@@ -270,18 +320,13 @@ bool report_foreign_name(const UsersText& text, int index) {
     return habit != nullptr ? adviser.advise(*habit) : adviser.advise_by_spelling();
 }
 
-bool report_foreign_line(Location where, Diagnostics& diagnostics) {
+std::string foreign_directive(std::string_view line) {
     static const llvm::Regex foreign(
         "^[ \t]*(# *(version|extension)|# *include *[<\"](c?(math|std(io|lib|int|def|bool)|string|"
         "float|limits|assert)(\\.h)?|algorithm|(cuda|device_launch|helper_math|curand)[a-z_]*\\.h|"
         "metal_stdlib)[>\"])");
     llvm::SmallVector<llvm::StringRef> groups;
-    if (where.line == 0 ||
-        !foreign.match(diagnostics.files()[where.file].line(where.line), &groups))
-        return false;
-    diagnostics.report(where, Message::foreign_line, groups[1].str());
-    offer_to_remove_line(diagnostics, where);
-    return true;
+    return foreign.match(line, &groups) ? groups[1].str() : "";
 }
 
 } // namespace bacon::syntax

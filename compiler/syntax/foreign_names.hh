@@ -18,7 +18,7 @@ void report_missing(const MissingName& name, Diagnostics& diagnostics);
 [[nodiscard]] bool is_foreign_name(std::string_view name);
 /// Says what to write instead of the token, if it comes from another language.
 [[nodiscard]] bool report_foreign_name(const UsersText& text, int index);
-/// The same for the line of a directive that the preprocessor has refused.
-[[nodiscard]] bool report_foreign_line(Location where, Diagnostics& diagnostics);
+/// The start of the line, if that is a directive which other languages need and Bacon does not.
+[[nodiscard]] std::string foreign_directive(std::string_view line);
 
 } // namespace bacon::syntax

@@ -146,6 +146,10 @@ bool report_foreign_call(const UsersText& text, int callee) {
     if (tokens[callee - 1].is("."))
         return arguments == 0 && name.is_named("size", "rows", "cols", "deep", "batch") &&
                write(text_of(tokens, bare), bare, std::string(name.text));
+    if (name.is_named("sincos") && arguments == 3) {
+        text.report(name, Message::foreign_word, "sincos(x, s, c)", "write 's = sincos(x, &c)'");
+        return true;
+    }
     if (name.is_named("barrier") && arguments == 0)
         return write("barrier()", bare, "barrier(CLK_LOCAL_MEM_FENCE)");
     if (!name.is_named("atan") || arguments != 2 || text.library_files.contains("bacon/shader.bch"))
@@ -153,6 +157,30 @@ bool report_foreign_call(const UsersText& text, int callee) {
     text.report(name, Message::foreign_word, "atan(y, x)",
                 "write 'atan2', or include <bacon/shader.bch>");
     text.fix().replace(callee, "atan2").offer("Write 'atan2'");
+    return true;
+}
+
+bool report_foreign_spelling(const UsersText& text, int token) {
+    const Tokens& tokens = text.tokens;
+    if (tokens[token - 1].is(".") && llvm::Regex("^[stpq]{2,4}$").match(tokens[token].text)) {
+        std::string ours(tokens[token].text);
+        for (char& letter : ours) letter = "xyzw"[std::string_view("stpq").find(letter)];
+        text.report(tokens[token], Message::foreign_word, tokens[token].text,
+                    "write '" + ours + "'");
+        text.fix().replace(token, ours).offer("Write '" + ours + "'");
+        return true;
+    }
+    const int type = tokens[token].is("[") ? token - 1 : token;
+    const int list = tokens.after(type + 1);
+    if (!tokens[type - 1].is("=") || !ends_type(tokens, type, text.rewritten.vocabulary) ||
+        !tokens[type + 1].is("[") || !tokens[list].is("("))
+        return false;
+    text.report(tokens[type], Message::foreign_word, text_of(tokens, {type, list}) + "(...)",
+                "put the elements in braces");
+    text.fix()
+        .replace({type, list + 1}, "{")
+        .replace(tokens[list].partner, "}")
+        .offer("Write braces");
     return true;
 }
 
@@ -172,10 +200,7 @@ void offer_to_part_indices(const UsersText& text, int bracket) {
     const std::vector<Span> indices = text.tokens.entries(bracket);
     if (indices.size() < 2) return;
     FixWriter fix = text.fix();
-    for (std::size_t i = 1; i < indices.size(); ++i) {
-        const int comma = indices[i].begin - 1;
-        fix.insert_before(comma, "][").remove({comma, comma + 1});
-    }
+    for (std::size_t i = 1; i < indices.size(); ++i) fix.replace_comma(indices[i].begin - 1, "][");
     fix.offer("Give each index a bracket");
 }
 

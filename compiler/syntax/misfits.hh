@@ -23,8 +23,12 @@ struct Conversion {
 
 void report_array_not_flat(const UsersText& text, Location where, Span array, int callee);
 
-/// `a.size()`, `atan(y, x)` and `barrier()`, where `callee` has been given the wrong arguments.
+/// `a.size()`, `atan(y, x)`, `sincos(x, s, c)` and `barrier()`, where `callee` has been given the
+/// wrong arguments.
 [[nodiscard]] bool report_foreign_call(const UsersText& text, int callee);
+
+/// GLSL's `v.st` and `float[2](a, b)`.
+[[nodiscard]] bool report_foreign_spelling(const UsersText& text, int token);
 
 /// Where `a[i][j]` should be `a[i, j]`, and the other way round.
 void offer_to_join_indices(const UsersText& text, int bracket, int rank);

@@ -77,7 +77,7 @@ void configure(clang::CompilerInstance& clang, const Reading& reading, ClangMess
         clang.getPreprocessorOpts().addMacroDef(define);
 
     send_diagnostics(clang, messages);
-    clang.getDiagnostics().setFatalsAsError(reading.is_lenient);
+    clang.getDiagnostics().setFatalsAsError(true); // Such as a missing include.
     clang.createTarget();
     clang.createSourceManager(
         *clang.createFileManager(make_file_system(reading.unsaved, reading.tried)));
@@ -205,13 +205,17 @@ Outcome parse_with(clang::CompilerInstance& clang, ClangMessages& messages, cons
     std::optional<Sources> sources =
         reader.read(reading.path, reading.options, reading.conversions);
     messages.flush();
-    const auto has_given_up = [&] { return clang.getDiagnostics().hasFatalErrorOccurred(); };
-    if (!sources || has_given_up()) return {};
+    if (!sources) {
+        messages.report_needless_lines();
+        return {};
+    }
+    clang.getDiagnostics().setFatalsAsError(reading.is_lenient);
 
     watchdog.finish_reading();
     const Reporter report{diagnostics,
                           [&](int source) { return map.location_of(reader.place_of(source)); }};
     const std::optional<Rewritten> rewritten = rewrite(*sources, report);
+    messages.report_needless_lines();
     if (!rewritten || (diagnostics.is_all_muted() && !reading.is_lenient)) return {};
     for (const MissingName& name : reading.missing) report_missing(name, diagnostics);
     for (const int exit : rewritten->kernel_exits)
@@ -228,7 +232,8 @@ Outcome parse_with(clang::CompilerInstance& clang, ClangMessages& messages, cons
     forbid_guesses(clang.getSema(), sources->user, reader);
     check(clang, reading, diagnostics);
     messages.flush();
-    const bool is_in_doubt = has_given_up() || diagnostics.is_full() || messages.met_error_in_ours;
+    const bool is_in_doubt = clang.getDiagnostics().hasFatalErrorOccurred() ||
+                             diagnostics.is_full() || messages.met_error_in_ours;
     const Outcome outcome{messages.met_ambiguity && diagnostics.has_errors(), messages.missing};
     clang.getDiagnostics().setSuppressAllDiagnostics(true);
     if (reading.is_lenient || (!is_in_doubt && !outcome.met_ambiguity && outcome.missing.empty()))

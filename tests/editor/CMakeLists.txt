@@ -7,6 +7,8 @@ add_test(NAME editor/tools COMMAND sh -ec [[
 set_property(TEST editor/tools PROPERTY FIXTURES_SETUP editor_tools)
 
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+# It needs programs that are not installed for it, so docs/testing.md says how to run it.
+list(FILTER scripts EXCLUDE REGEX vscode_test)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   string(REGEX REPLACE "(.*)_test" "editor/\\1" name ${name})

@@ -32,6 +32,7 @@ def use_of(kind: str, word: str, ours: str) -> str:
     return {"infix": f"x = {word}(x, x + 1);", "call": f"{word}();",
             "axes": f"n = {word}(1);" if word.startswith("get_") else f"n = {word}.z;",
             "pixels": f"x = {word}.y;", "hint": f"[{word}] if (n > 0) n = 0;",
+            "semantic": f"[](float own : {word}) {{}};",
             "scope": f"x = {word}::sqrt(x);", "advice": f"{word}(x);"}[kind]
 
 
@@ -49,10 +50,7 @@ class Fixes(Editing):
                           if "#include" not in edit.new_text or edit not in edits]
             if not edits:
                 break
-            # Of two fixes on one line, one may remove it.
-            removed = [edit.range for edit in edits if edit.range.end.line > edit.range.start.line]
-            text = self.edited(text, [edit for edit in edits if edit.range in removed or not any(
-                span.start < edit.range.start < span.end for span in removed)])
+            text = self.edited(text, edits)
         self.assertEqual(await self.messages(), [], text)
         return text, met
 
@@ -107,7 +105,8 @@ class Fixes(Editing):
             batch = uses[first:first + MOST_ERRORS // 2]
             self.write(kernel("\n".join(batch)))
             actions = await self.actions()
-            self.assertEqual(len(actions), len(batch), batch)
+            self.assertEqual(sum("include <" in each.message for each in await self.messages()),
+                             len(batch), batch)
             edits = [action.edit.changes[self.uri("K.bc")][0] for action in actions]
             self.write(self.edited(self.texts["K.bc"], edits))
             self.assertFalse([each for each in await self.messages() if "undecl" in each.message])
@@ -118,11 +117,21 @@ class Fixes(Editing):
         self.assertEqual(cured, opening + "#include <bacon/shader.bch>\r\n"
                                           "float f(vec2 v) { /* 🥓 */ return fract(v.x); }\r\n")
 
-    async def test_only_the_fixes_of_the_lines_asked_for(self) -> None:
-        self.write(kernel("sinf(1.0f);\ncosf(1.0f);"))
-        [_, second] = await self.messages()
-        self.assertEqual([each.title for each in await self.actions(span=second.range)],
-                         ["Write 'cos'"])
+    async def test_only_the_fixes_that_are_asked_for(self) -> None:
+        self.write(kernel("sinf(1.0f); cosf(1.0f);\ntanf(1.0f);"))
+        second = (await self.messages())[1].range
+        self.assertEqual([each.title for each in await self.actions(span=second)], ["Write 'cos'"])
+        second.start.character = second.end.character = 0
+        self.assertEqual([each.title for each in await self.actions(span=second)],
+                         ["Write 'sin'", "Write 'cos'"])
+
+    async def test_no_fix_that_would_not_compile(self) -> None:
+        for statement in ("float old = atomicAdd(&a[0, 0], 1.0f);", "float exp = 2; expf(exp);",
+                          "float s, c; sincos(1.0f, s, c);"):
+            self.write(kernel(statement))
+            [error] = await self.messages()
+            self.assertIn("Bacon has no", error.message)
+            self.assertFalse(await self.actions())
 
 
 if __name__ == "__main__":

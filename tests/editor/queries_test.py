@@ -50,7 +50,7 @@ class Hover(Editing):
             "ray.origin.‸zx;": "float2 float3::zx",
             "‸$col;": "const int $col\n\nThis instance's index along the range's last axis.",
             "‸INT_MAX;": "const int INT_MAX = 0x7fffffff",
-            "‸outside;": "outside = 4",
+            "‸outside;": "Side outside = 4",
             "‸TWICE(1);": "#define TWICE(x) (2 * (x))",
             "TWICE(‸later(1));": "float later(int x)",
             "auto f = [&](int i) { return ‸i; };": "int i",

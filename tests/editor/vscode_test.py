@@ -7,6 +7,7 @@ would. It needs `code-server` and `chromium` on the PATH. The picture is the man
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -60,8 +61,8 @@ class Extension(unittest.TestCase):
         server = self.enterContext(subprocess.Popen(
             [*command, "--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry",
              "--disable-update-check", "--disable-workspace-trust"],
-            env=environment, stdout=subprocess.PIPE, text=True))
-        self.addCleanup(server.terminate)
+            env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True))
+        self.addCleanup(os.killpg, server.pid, signal.SIGKILL)
         assert server.stdout
         address = next(found[0] for line in server.stdout
                        if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
@@ -86,12 +87,12 @@ class Extension(unittest.TestCase):
 
         expect(errors).to_have_count(1)
         expect(text).to_contain_text("vectorise: lanes run along")
-        page.locator(".codicon-explorer-view-icon").click()
+        keys.press("Control+b")
         expect(page.locator(".part.sidebar")).to_be_hidden()
         click("frac")
-        expect(page.locator("[class*=gutter-lightbulb], .lightBulbWidget").first).to_be_visible()
+        page.wait_for_timeout(3000)  # VS Code drops the request if its own is still to come.
         keys.press("Control+.")
-        expect(page.locator(".action-widget")).to_contain_text("Write 'fract'")
+        expect(page.locator(".action-widget").first).to_contain_text("Write 'fract'")
         if PICTURE:
             page.locator(".part.editor").screenshot(path=PICTURE)
         keys.press("Enter")
@@ -106,7 +107,9 @@ class Extension(unittest.TestCase):
         keys.press("ArrowUp")
         keys.type("\nmesh.", delay=50)
         expect(page.locator(".suggest-widget")).to_contain_text("contains")
-        keys.type("occl\t(ray, ", delay=200)
+        keys.type("occl", delay=200)
+        keys.press("Tab")
+        keys.type("(ray, ", delay=200)
         expect(page.locator(".parameter-hints-widget .active")).to_have_text("float t_min = 0")
         keys.type("$CO", delay=200)
         expect(page.locator(".suggest-widget .focused")).to_contain_text("$COLS")
