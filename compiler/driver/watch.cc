@@ -25,7 +25,8 @@ class WatchedRun {
   public:
     explicit WatchedRun(const Request& request) : output(request.output) {
         std::array<int, 2> ends{};
-        if (pipe(ends.data()) != 0 || (process = fork()) < 0)
+        process = pipe(ends.data()) == 0 ? fork() : -1;
+        if (process < 0)
             throw std::system_error(errno, std::generic_category(), "cannot start a process");
         if (process == 0) run_and_exit(request, ends[1]);
         close(ends[1]);

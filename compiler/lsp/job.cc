@@ -36,7 +36,8 @@ constexpr char result_mark = '\x1E';
 
 Job::Job(const std::function<void(const Send&)>& work) {
     std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0 || (process = fork()) < 0)
+    process = pipe(ends.data()) == 0 ? fork() : -1;
+    if (process < 0)
         throw std::system_error(errno, std::generic_category(), "cannot start a process");
     if (process == 0) work_and_exit(work, ends[1]);
     close(ends[1]);

@@ -39,8 +39,10 @@ std::size_t Text::offset_of(const Json& position) const {
     std::int64_t units = number_field(position, "character");
     if (line >= line_starts.size()) return content.size();
     std::size_t offset = line_starts[line];
-    for (const std::size_t end = end_of_line(line); offset < end; ++offset)
-        if ((units -= units_of(encoding, content[offset])) < 0) break;
+    for (const std::size_t end = end_of_line(line); offset < end; ++offset) {
+        units -= units_of(encoding, content[offset]);
+        if (units < 0) break;
+    }
     return offset;
 }
 

@@ -185,6 +185,7 @@ bool report_foreign_spelling(const UsersText& text, int token) {
 }
 
 void offer_to_join_indices(const UsersText& text, int bracket, int rank) {
+    const int first = bracket;
     const Tokens& tokens = text.tokens;
     FixWriter fix = text.fix();
     for (int given = static_cast<int>(tokens.entries(bracket).size()); given != rank;
@@ -193,6 +194,7 @@ void offer_to_join_indices(const UsersText& text, int bracket, int rank) {
         if (given > rank || !tokens[bracket].is("[")) return;
         fix.replace({bracket - 1, bracket + 1}, ", ");
     }
+    text.report(tokens[first], Message::indices_apart);
     fix.offer("Put the indices in one bracket");
 }
 

@@ -76,7 +76,8 @@ class Fixes(Editing):
             for first in range(0, len(rows), MOST_ERRORS):
                 batch = rows[first:first + MOST_ERRORS]
                 text = kernel("\n".join(use_of(*row) for row in batch),
-                              parameters="Array<int> counts, float x, int n").replace("[2,", "[2, 2,")
+                              parameters="Array<int> counts, float x, int n")
+                text = text.replace("@range [", "@range [2, ")
                 self.write(text)
                 messages = [each.message for each in await self.messages()]
                 self.assertEqual([re.findall(r"^Bacon has no '(\w+)", each) for each in messages],

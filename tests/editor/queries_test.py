@@ -198,6 +198,13 @@ class Outline(Editing):
         self.assertEqual(self.text_in(text, found[4].range), LATER.strip())
         self.assertEqual(self.text_in(text, found[3].selection_range), "k")
 
+    async def test_a_derivative(self) -> None:
+        text = "kernel float loss(float x) { return x * x; }\n@gradient loss(x);\n"
+        self.assertEqual([each.name for each in await self.outline(text)],
+                         ["loss", "loss_Gradient", "loss_gradient"])
+        found = await self.completions(text + "kernel void k() { loss_gradient(1).‸ }")
+        self.assertEqual(set(found), {"result", "x"})
+
     async def test_it_is_flat_for_an_editor_that_cannot_nest(self) -> None:
         await self.start(editor="")
         found = await self.outline("struct S { int x; };")

@@ -25,7 +25,8 @@ class Messages(Editing):
     async def test_they_follow_the_edits(self) -> None:
         self.write(kernel("a[$row, $col] = gain;"))
         [error] = await self.messages()
-        self.assertEqual((error.message, error.severity), ("use of undeclared identifier 'gain'", 1))
+        self.assertEqual((error.message, error.severity),
+                         ("use of undeclared identifier 'gain'", 1))
         self.write(kernel("a[0, 0] += 1;"))
         [warning] = await self.messages()
         self.assertEqual(warning.severity, 2)
