@@ -85,7 +85,7 @@ class GradientWriter {
     }
 
     void add_kernel(bool has_weights) {
-        add({"__attribute__ ( ( annotate ( \"bacon:kernel\\040gradient\" ) , enable_if (",
+        add({"__attribute__ ( ( annotate ( \"bacon:kernel\\tgradient\" ) , enable_if (",
              has_weights ? "! __scalar <" : "__scalar <", result_type});
         add({"> , \"\" ) ) )", structure, kept(std::string(tokens[kernel.name].text) + "_gradient"),
              "("});

@@ -284,7 +284,8 @@ Mark mark_of(const clang::Decl& declaration) {
     for (const auto* attribute : declaration.specific_attrs<clang::AnnotateAttr>()) {
         llvm::StringRef text = attribute->getAnnotation();
         if (!text.consume_front("bacon:")) continue;
-        const auto [name, detail] = text.split(' ');
+        // The rewriting parts its tokens at spaces, so its marks have tabs.
+        const auto [name, detail] = text.split(text.contains('\t') ? '\t' : ' ');
         return {name, detail};
     }
     return {};

@@ -1,6 +1,7 @@
 #include "syntax/preprocess.hh"
 
 #include "syntax/expansion_cost.hh"
+#include "syntax/fixes.hh"
 #include "syntax/limits.hh"
 #include "syntax/prelude.hh"
 #include "syntax/watchdog.hh"
@@ -339,8 +340,14 @@ void Reader::join_directive(clang::Token& at) {
     clang::Token word;
     preprocessor.Lex(word);
     const std::string name = word.getIdentifierInfo()->getName().str();
-    if (name != "range" && name != "group" && name != "reduce" && name != "gradient")
-        return diagnostics.report(where, Message::unknown_directive, name);
+    constexpr std::array known{"range", "group", "reduce", "gradient"};
+    if (!llvm::is_contained(known, name)) {
+        diagnostics.report(where, Message::unknown_directive, name);
+        for (const std::string each : known)
+            if (llvm::StringRef(each).edit_distance(name) <= 2)
+                return offer_to_replace(diagnostics, where, "@" + name, "@" + each);
+        return;
+    }
     at.setKind(clang::tok::identifier);
     at.setIdentifierInfo(preprocessor.getIdentifierInfo("@" + name));
 }
