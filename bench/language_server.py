@@ -33,7 +33,7 @@ class Editor:
         self.to_server.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.to_server.flush()
 
-    def receive(self, is_wanted: Callable[[Any], bool]) -> Any:
+    def receive(self, is_wanted: Callable[[Any], object]) -> Any:
         while True:
             length = int(self.from_server.readline().split()[1])
             self.from_server.readline()

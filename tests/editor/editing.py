@@ -142,7 +142,7 @@ class Editing(unittest.IsolatedAsyncioTestCase):
     async def hover(self, text: str, name: str = "K.bc") -> str | None:
         found = await self.client.text_document_hover_async(
             types.HoverParams(*self.at_cursor(text, name)))
-        return found and found.contents.value.replace("```bacon\n", "").replace("\n```", "")
+        return re.sub("```bacon\n|\n```", "", str(found.contents.value)) if found else None
 
     async def definition(self, text: str, name: str = "K.bc") -> Any:
         return await self.client.text_document_definition_async(

@@ -95,7 +95,7 @@ class Fixes(Editing):
     async def test_every_name_of_the_library_says_its_file(self) -> None:
         """Clang's view of each file is held against the compiler's own list."""
         built_in = await self.completions(kernel("‸"))
-        names = {}
+        names: dict[str, Any] = {}
         for file in (SOURCE / "runtime/kernels/bacon").glob("*.bch"):
             names |= await self.completions(kernel("‸", f"#include <bacon/{file.name}>"))
         uses = [f"{name}();" for name in names
