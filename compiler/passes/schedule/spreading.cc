@@ -64,6 +64,8 @@ struct Survey {
         // Lanes that gather gain too little to stake on that.
         const bool gathers =
             count_ops(trip, [&](const Op& op) { return is_access(op) && !model.is_dense(op); }) > 0;
+        if (gathers && !has_computed_ends(trips->counting) && 3 * cost.vector() >= cost.scalar)
+            return inner;
         const bool is_row = (!is_nested || (!gathers && trips->totals.empty() && !trips->search)) &&
                             (gathers ? 3 : 2) * cost.vector() < cost.scalar &&
                             !analysis::trip_count(symbols, trips->counting) &&
