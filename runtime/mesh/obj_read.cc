@@ -21,9 +21,9 @@ bool is_before_first(int index, std::size_t so_far) {
 }
 
 /// One of the three indices of every face's corners, and of every triangle's.
-class Indices {
+class IndexReader {
   public:
-    explicit Indices(const char* role) : role(role) {}
+    explicit IndexReader(const char* role) : role(role) {}
 
     /// Takes an index as the file has it: 0 is none, and a negative one counts back.
     void add_corner(int index, std::size_t so_far) {
@@ -174,7 +174,8 @@ class ObjReader {
     std::vector<float3> vertices, normals;
     std::vector<float2> uvs;
     std::vector<Face> faces;
-    Indices vertex_indices{"vertex"}, normal_indices{"normal"}, uv_indices{"texture coordinate"};
+    IndexReader vertex_indices{"vertex"}, normal_indices{"normal"},
+        uv_indices{"texture coordinate"};
     std::vector<std::string> material_names;
     std::map<std::string, int> material_numbers;
     int material = -1;
