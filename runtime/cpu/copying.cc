@@ -9,7 +9,7 @@ namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
 struct Copying final : Job {
-    static constexpr std::size_t piece = 256 << 10;
+    static constexpr std::size_t piece = 64 << 10;
 
     Copying(char* to, const char* from, std::size_t bytes) : to(to), from(from), bytes(bytes) {}
 

@@ -213,9 +213,21 @@ void collapse_views(Symbols& symbols, Function& host) {
         return (op.code == Opcode::declare || op.has(Call::array_adopt)) &&
                arrays.contains(op.memory);
     });
-    walk(host.body, [&](Op& op) {
-        if (arrays.contains(op.memory)) op.memory = arrays.at(op.memory);
-    });
+    // The passes take an access to be safe only if it has its array's own extents.
+    std::map<std::pair<MemoryId, std::int64_t>, Value> extents;
+    for (Op& root : host.body.ops) {
+        if (root.code == Opcode::extent)
+            extents.try_emplace({root.memory, root.number}, root.result());
+        walk(root, [&](Op& op) {
+            for (int i = 0; op.code == Opcode::declare && i < std::ssize(op.operands); ++i)
+                extents[{op.memory, i}] = op.operands[i];
+            if (!arrays.contains(op.memory)) return;
+            op.memory = arrays.at(op.memory);
+            for (int i = 0; op.rank == symbols.memory(op.memory).rank && i < op.rank; ++i)
+                if (extents.contains({op.memory, i}))
+                    op.operands[1 + op.rank + i] = extents.at({op.memory, i});
+        });
+    }
 }
 
 void check_writes(const Symbols& symbols, Scope scope) {

@@ -12,7 +12,7 @@ namespace {
 /// Where a whole range adds to the same few elements, each instance takes this many of its points
 /// or rows. The cores can then share the work, and no running total gets long.
 constexpr int points_in_a_share = 1024;
-constexpr int rows_in_a_share = 8;
+constexpr int rows_in_a_share = 4;
 
 bool is_shared_out(const Scatter& scatter) {
     const auto pivots =
@@ -41,14 +41,21 @@ class GatherEmitter {
         target.offset = b.integer(0);
         for (Value& extent : target.extents) extent = on_host(extent);
         for (const Scatter* scatter : gather.scatters) plans.push_back(plan_for(*scatter));
-        const Values extents = find_box();
-        for_each_point(b, extents, [&](const Values& point) {
-            auto coordinate = point.begin();
-            if (shares_out) share = *coordinate++;
-            for (std::size_t i = 0; i < target.indices.size(); ++i)
-                if (model.indices[i].pivot >= 0)
-                    target.indices[i] = b.add(*coordinate++, target.indices[i]);
-            collect();
+        Values extents = find_box();
+        // A filter is short, so lanes are to run along the picture. They keep off an axis that is
+        // divided.
+        Value taps;
+        if (extents.size() > 1 && slides()) {
+            taps = b.maximum(extents.back(), b.integer(0));
+            extents.pop_back();
+            extents.back() = b.multiply(extents.back(), taps);
+        }
+        for_each_point(b, extents, [&](Values point) {
+            if (const Value both = point.back(); taps) {
+                point.back() = b.divide(both, taps);
+                point.push_back(b.apply(Opcode::remainder, {both, taps}));
+            }
+            collect_at(point);
         });
     }
 
@@ -146,7 +153,23 @@ class GatherEmitter {
         return model.rank == 1 ? points_in_a_share : model.rank == 2 ? rows_in_a_share : 1;
     }
 
-    void collect() {
+    /// Whether the last index is a counter that some load adds to `$col`.
+    [[nodiscard]] bool slides() const {
+        const int pivot = model.indices.back().pivot;
+        const auto adds_them = [&](const Op& op) {
+            if (op.code != Opcode::load || op.rank == 0) return false;
+            const analysis::Linear& index = accesses.strides.form(op.operands[op.rank]);
+            return index.axes[0] != 0 && index.terms.contains(model.variables[pivot].value);
+        };
+        return pivot >= model.rank && count_ops(*model.variables[pivot].loop, adds_them) > 0;
+    }
+
+    void collect_at(const Values& point) {
+        auto coordinate = point.begin();
+        if (shares_out) share = *coordinate++;
+        for (std::size_t i = 0; i < target.indices.size(); ++i)
+            if (model.indices[i].pivot >= 0)
+                target.indices[i] = b.add(*coordinate++, target.indices[i]);
         for (const Scatter* scatter : gather.scatters) {
             for (const Op* sum : scatter->sums) {
                 for (std::size_t i = 0; i < sum->offsets.size(); ++i) {
@@ -284,7 +307,7 @@ class GatherEmitter {
 
     void add_terms(const Slice& slice, const Values& point) {
         const auto fetch = [&](Value value) {
-            return b.load(place_of_saved(b, saved.at(value), sizes, point), b.type(value));
+            return b.load(saved.place(b, value, point), b.type(value));
         };
         slice.emit(b, point, fetch, [&](const Op& sum, const Values& terms) {
             for (std::size_t i = 0; i < terms.size(); ++i)
@@ -308,14 +331,11 @@ class GatherEmitter {
 
 } // namespace
 
-Address place_of_saved(Builder& builder, MemoryId array, const Values& sizes, Values point) {
-    point.resize(sizes.size());
-    return {array,
-            {},
-            builder.integer(0),
-            point,
-            {sizes.rbegin(), sizes.rend()},
-            builder.symbols.memory(array).element_bytes};
+Address SavedValues::place(Builder& builder, Value value, Values point) const {
+    const MemoryId array = arrays.at(value);
+    point.resize(extents.size());
+    return {array, {},      builder.integer(0),
+            point, extents, builder.symbols.memory(array).element_bytes};
 }
 
 bool Gather::go_together(const Scatter& a, const Scatter& b) {

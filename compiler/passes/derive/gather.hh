@@ -5,10 +5,13 @@
 namespace bacon::passes::derive {
 
 /// Where a launch leaves the values that its gathers need: an element for each instance.
-using SavedValues = std::map<Value, MemoryId>;
+struct SavedValues {
+    std::map<Value, MemoryId> arrays;
+    Values extents;
 
-[[nodiscard]] Address place_of_saved(Builder& builder, MemoryId array, const Values& sizes,
-                                     Values point);
+    /// `point` begins with the instance's position.
+    [[nodiscard]] Address place(Builder& builder, Value value, Values point) const;
+};
 
 /// A launch in which each instance collects all that some scatters add to one element.
 struct Gather {
@@ -18,7 +21,7 @@ struct Gather {
 
     /// Whether the two can share a launch.
     [[nodiscard]] static bool go_together(const Scatter& a, const Scatter& b);
-    /// Emits the host's code. `sizes` is the scattering launch's range, unfolded and not negative.
+    /// Emits the host's code. `sizes` is the scattering launch's range, unfolded.
     void emit(Builder& builder, const Accesses& accesses, const Values& sizes,
               const SavedValues& saved) const;
 };

@@ -218,7 +218,9 @@ void Reverser::take_back_arithmetic(const Op& op) {
         contribute(op.operands[choice->second], select(choice->takes_first, none, seed));
         return;
     }
-    for (std::size_t i = 0; i < op.operands.size(); ++i) {
+    const bool squares = (op.code == Opcode::multiply || op.code == Opcode::multiply_add) &&
+                         op.operands[0] == op.operands[1];
+    for (std::size_t i = squares ? 1 : 0; i < op.operands.size(); ++i) {
         const Value operand = op.operands[i];
         if (!activity.of(operand) || !passes_derivative(op, i)) continue;
         if (op.code == Opcode::convert) {
@@ -229,7 +231,7 @@ void Reverser::take_back_arithmetic(const Op& op) {
             add_into(*this, start_of(cells.at(operand), op.number * type(seed).scalar_bytes()),
                      seed);
         } else {
-            contribute(operand, chain(*this, again, i, seed,
+            contribute(operand, chain(*this, again, i, squares && i == 1 ? add(seed, seed) : seed,
                                       plain_products.contains(&op) ? ZeroSeed::is_a_factor
                                                                    : ZeroSeed::gives_zero));
         }

@@ -112,7 +112,7 @@ class SumRewriter : public Rewriter {
             keep(std::move(op));
         }
         for (const Value result : results) {
-            if (!saved.contains(result)) continue;
+            if (!saved.arrays.contains(result)) continue;
             Values point;
             for (int which = static_cast<int>(sizes.size()) - 1; which >= 0; --which)
                 point.push_back(axis(std::min(which, 2)));
@@ -120,19 +120,19 @@ class SumRewriter : public Rewriter {
                 point = {divide(point[1], folding->deep),
                          apply(Opcode::remainder, {point[1], folding->deep}), point[2], point[3]};
             }
-            store(place_of_saved(*this, saved.at(result), sizes, point), result);
+            store(saved.place(*this, result, point), result);
         }
     }
 
     void visit_launch(const Op& launch) {
         const SumPlanner planner(symbols, launch, definitions, reversal);
         sizes = range_of(launch);
-        for (Value& size : sizes) size = maximum(size, integer(0));
         if (const auto& folding = planner.accesses.folding) {
             sizes.push_back(divide(sizes.back(), folding->deep));
-            sizes[2] = maximum(folding->deep, integer(0));
+            sizes[2] = folding->deep;
         }
-        saved.clear();
+        saved = {.extents = {sizes.rbegin(), sizes.rend()}};
+        for (Value& extent : saved.extents) extent = maximum(extent, integer(0));
         for (const Gather& gather : planner.gathers)
             for (const Slice& slice : gather.slices)
                 for (const Value value : slice.saved) make_room_for(value);
@@ -148,13 +148,13 @@ class SumRewriter : public Rewriter {
     }
 
     void make_room_for(Value value) {
-        if (saved.contains(value)) return;
-        saved[value] = symbols.add({.name = "terms",
-                                    .space = Space::global,
-                                    .element_bytes = bytes_for(type(value)),
-                                    .rank = static_cast<int>(sizes.size()),
-                                    .where = where});
-        declare(saved.at(value), {sizes.rbegin(), sizes.rend()});
+        if (saved.arrays.contains(value)) return;
+        saved.arrays[value] = symbols.add({.name = "terms",
+                                           .space = Space::global,
+                                           .element_bytes = bytes_for(type(value)),
+                                           .rank = static_cast<int>(sizes.size()),
+                                           .where = where});
+        declare(saved.arrays.at(value), saved.extents);
     }
 
     Region before;

@@ -137,7 +137,15 @@ class Edges {
         }
     }
 
-    void add_size(int axis, Value size) { sizes[axis].push_back(strides.form(size)); }
+    /// A size that is the lesser of two is near both.
+    void add_size(int axis, Value size) {
+        const Linear& form = sizes[axis].emplace_back(strides.form(size));
+        const Op* lesser = form.terms.size() == 1 && form.terms.begin()->second == 1
+                               ? strides.definitions.of(form.terms.begin()->first, Opcode::minimum)
+                               : nullptr;
+        for (const Value side : lesser != nullptr ? lesser->operands : Values{})
+            sizes[axis].push_back(strides.form(side));
+    }
 
     void add_indices(const Address& address) {
         for (std::size_t i = 0; i < address.indices.size(); ++i) {
