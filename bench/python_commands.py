@@ -23,6 +23,8 @@ COMMANDS = {
                          "halide", ["halide==21.0.0", "numpy"], takes_programs=True),
     "python": Command("python/from_python.py", ["bacon_python"], "python_peers",
                       ["numba", "taichi", "warp-lang"], takes_programs=False),
+    "derivatives": Command("derivatives/gradients.py", ["bacon_python"], "python_peers",
+                           ["jax", "taichi", "warp-lang"], takes_programs=False),
 }
 
 

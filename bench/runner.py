@@ -45,7 +45,8 @@ def is_in_python(options: argparse.Namespace) -> bool:
 
 def parse_options() -> argparse.Namespace:
     names = ", ".join([row.name for row in CPU_ROWS] + [*OVERHEADS, "pipelines [NAME...]",
-                                                        "python [NAME...]"])
+                                                        "python [NAME...]",
+                                                        "derivatives [NAME...]"])
     parser = argparse.ArgumentParser("bench/run", description=__doc__, epilog=(
         f"Rows: {names}. ISPC and OpenBLAS are fetched with micromamba, unless BACON_PEERS names "
         "a prefix that has them."))

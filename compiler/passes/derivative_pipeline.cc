@@ -45,9 +45,9 @@ void settle_order(Region& region) {
 
 class Differentiator {
   public:
-    Differentiator(Symbols& symbols, Function& host, const Runner& runner)
-        : symbols(symbols), host(host),
-          runner(runner), first_new{static_cast<int>(symbols.memories.size())} {}
+    Differentiator(Kernel& kernel, Context& context)
+        : symbols(kernel.symbols), host(kernel.host), context(context),
+          runner(kernel, symbols, context), first_new{static_cast<int>(symbols.memories.size())} {}
 
     void run() {
         fold_identities(symbols, host);
@@ -60,7 +60,8 @@ class Differentiator {
         } while (contains(host.body, Opcode::slope));
         if (!has_reversed) return;
         trim();
-        runner.run("gathers", gather_sums, host, std::cref(reversal));
+        if (context.allows(Optimisation::gathers))
+            runner.run("gathers", gather_sums, host, std::cref(reversal), std::ref(context.notes));
         clean();
         trim();
         drop_clones(symbols, host, first_new);
@@ -139,7 +140,8 @@ class Differentiator {
 
     Symbols& symbols;
     Function& host;
-    const Runner& runner;
+    Context& context;
+    Runner runner;
     MemoryId first_new;
     Reversal reversal;
     bool has_reversed = false;
@@ -149,11 +151,10 @@ class Differentiator {
 
 bool has_derivatives(const Function& host) { return contains(host.body, Opcode::vary); }
 
-void differentiate(Symbols& symbols, Function& host, const Runner& runner,
-                   Diagnostics& diagnostics) try {
-    Differentiator(symbols, host, runner).run();
+void differentiate(Kernel& kernel, Context& context) try {
+    Differentiator(kernel, context).run();
 } catch (const Refusal& refusal) {
-    diagnostics.report(refusal.where, Message::not_differentiable, refusal.reason);
+    context.diagnostics.report(refusal.where, Message::not_differentiable, refusal.reason);
     throw Stop{};
 }
 

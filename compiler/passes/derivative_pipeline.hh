@@ -9,7 +9,6 @@ namespace bacon::passes {
 
 /// Replaces each `vary` and its `slope` with code that computes the derivative, or reports why it
 /// cannot. Requires: views, `privatise`, and that every access names its memory.
-void differentiate(ir::Symbols& symbols, ir::Function& host, const Runner& runner,
-                   Diagnostics& diagnostics);
+void differentiate(ir::Kernel& kernel, Context& context);
 
 } // namespace bacon::passes

@@ -90,7 +90,7 @@ void take_derivatives(Kernel& kernel, Context& context) {
     simplify(kernel, context);
     name_memories(kernel, ByAddress::none, context);
     runner.run("privatise", privatise, kernel.host);
-    differentiate(kernel.symbols, kernel.host, runner, context.diagnostics);
+    differentiate(kernel, context);
 }
 
 void relate_steps(Kernel& kernel, Context& context) {

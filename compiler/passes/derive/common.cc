@@ -54,7 +54,22 @@ Reducer reducer_of(const Op& reduce) {
     const std::string& name = reduce.get<Operator>().name;
     if (name == "min" || name == "fmin") return Reducer::least;
     if (name == "max" || name == "fmax") return Reducer::greatest;
-    return name == "+" ? Reducer::sum : Reducer::other;
+    // A function of the user's may just add each scalar.
+    const Region& combiner = reduce.regions.front();
+    const Definitions definitions(combiner);
+    const std::size_t count = reduce.offsets.size();
+    const Values& combined = combiner.ops.back().operands;
+    for (std::size_t i = 0; i < count; ++i) {
+        const Op* sum =
+            combined.size() == count ? definitions.of(combined[i], Opcode::add) : nullptr;
+        if (sum == nullptr ||
+            !std::ranges::is_permutation(
+                sum->operands, Values{combiner.parameters[i], combiner.parameters[count + i]}))
+            return Reducer::other;
+    }
+    return std::ranges::all_of(combiner.ops.begin(), combiner.ops.end() - 1, is_pure)
+               ? Reducer::sum
+               : Reducer::other;
 }
 
 std::map<MemoryId, Values> declarations_in(Scope scope) {

@@ -1,6 +1,7 @@
 // The stages of `differentiate`, in their order. Any may throw a `Refusal`.
 #pragma once
 
+#include "messages/notes.hh"
 #include "passes/derive/activity.hh"
 
 namespace bacon::passes::derive {
@@ -41,7 +42,7 @@ void remove_dead_code(Symbols& symbols, Function& host, MemoryId first_new,
 
 /// Turns the sums that the reversed launches scatter into plain additions, or into launches that
 /// gather them.
-void gather_sums(Symbols& symbols, Function& host, const Reversal& reversal);
+void gather_sums(Symbols& symbols, Function& host, const Reversal& reversal, Notes& notes);
 
 /// Drops the loads of adjoints that are still zero, and the stores that nothing will read.
 void trim_adjoints(Symbols& symbols, Function& host, const Reversal& reversal);

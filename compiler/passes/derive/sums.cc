@@ -97,14 +97,16 @@ class SumPlanner {
 
 class SumRewriter : public Rewriter {
   public:
-    SumRewriter(Symbols& symbols, const Function& host, const Reversal& reversal)
-        : Rewriter(symbols), before(host.body), definitions(before), reversal(reversal) {}
+    SumRewriter(Symbols& symbols, const Function& host, const Reversal& reversal, Notes& notes)
+        : Rewriter(symbols), before(host.body), definitions(before), reversal(reversal),
+          notes(notes) {}
 
   private:
     void visit(Op op) override {
         if (op.has(Origin::derived) && contains(op, Opcode::reduce)) return visit_launch(op);
         if (plan == nullptr) return keep(std::move(op));
         const Values results = op.results;
+        if (op.code == Opcode::reduce) explain(op);
         if (op.code == Opcode::reduce && plan->plain.contains(op.label)) {
             for (std::size_t i = 0; i < op.offsets.size(); ++i)
                 add_into(*this, displaced(*this, address_of(op), op.offsets[i]), data_of(op)[i]);
@@ -122,6 +124,16 @@ class SumRewriter : public Rewriter {
             }
             store(saved.place(*this, result, point), result);
         }
+    }
+
+    void explain(const Op& sum) {
+        const std::string& name = symbols.memory(sum.memory).name;
+        const auto varies = [&](Value index) { return !plan->accesses.is_invariant(index); };
+        if (plan->gathered.contains(sum.label))
+            notes.add(sum.where, Note::derivative_gathered, name);
+        else if (reversal.adjoints.contains(sum.memory) && !plan->plain.contains(sum.label) &&
+                 std::ranges::any_of(address_of(sum).indices, varies))
+            notes.add(sum.where, Note::derivative_scattered, name);
     }
 
     void visit_launch(const Op& launch) {
@@ -160,6 +172,7 @@ class SumRewriter : public Rewriter {
     Region before;
     Definitions definitions;
     const Reversal& reversal;
+    Notes& notes;
     const SumPlanner* plan = nullptr; ///< Inside its launch.
     Values sizes;
     SavedValues saved;
@@ -167,8 +180,8 @@ class SumRewriter : public Rewriter {
 
 } // namespace
 
-void gather_sums(Symbols& symbols, Function& host, const Reversal& reversal) {
-    SumRewriter(symbols, host, reversal).run(host.body);
+void gather_sums(Symbols& symbols, Function& host, const Reversal& reversal, Notes& notes) {
+    SumRewriter(symbols, host, reversal, notes).run(host.body);
 }
 
 } // namespace bacon::passes::derive

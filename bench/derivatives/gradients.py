@@ -93,10 +93,10 @@ def contest(row: Row, peers: list[str], rounds: int) -> list[float]:
 def megabytes_for(steps: int) -> float:
     """What the wave's gradient adds to the peak of a process of its own."""
     script = f"""if True:
-        import resource, bacon, compare
-        gradient = bacon.load(compare.SOURCE).wave_gradient
-        gradient(*compare.membrane(8, 1))
-        arguments = compare.membrane(512, {steps})
+        import resource, bacon, gradients
+        gradient = bacon.load(gradients.SOURCE).wave_gradient
+        gradient(*gradients.membrane(8, 1))
+        arguments = gradients.membrane(512, {steps})
         before = int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
         gradient(*arguments)
         peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
