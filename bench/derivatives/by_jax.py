@@ -1,4 +1,4 @@
-"""Each function gives a way to compute the result and the gradient, and a way to fetch the latter."""
+"""Each function gives a way to compute result and gradient, and one to fetch the gradient."""
 # mypy: ignore-errors
 
 import jax
@@ -24,7 +24,8 @@ def convolution(weights, picture, filter):
     # XLA's own convolution is slower than these shifted sums where there is one channel.
     def shifted_sums(picture, filter):
         rows, cols = weights.shape
-        return sum(filter[y, x] * picture[y:y + rows, x:x + cols] for y, x in np.ndindex(filter.shape))
+        return sum(filter[y, x] * picture[y:y + rows, x:x + cols]
+                   for y, x in np.ndindex(filter.shape))
 
     return prepared(shifted_sums, weights, (picture, filter))
 

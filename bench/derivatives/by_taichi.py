@@ -119,7 +119,8 @@ def wave(start, stiffness, steps):
     def step(t: int):
         for y, x in ti.ndrange(rows, cols):
             if 0 < y < rows - 1 and 0 < x < cols - 1:
-                bend = u[t, y - 1, x] + u[t, y + 1, x] + u[t, y, x - 1] + u[t, y, x + 1] - 4 * u[t, y, x]
+                bend = (u[t, y - 1, x] + u[t, y + 1, x] + u[t, y, x - 1] + u[t, y, x + 1]
+                        - 4 * u[t, y, x])
                 u[t + 1, y, x] = 2 * u[t, y, x] - u[t - 1, y, x] + stiffness[y, x] * bend
             else:
                 u[t + 1, y, x] = u[t, y, x]

@@ -1,4 +1,4 @@
-"""As in by_jax.py. Warp replays no loop of run-time length, so what follows one has its own kernel."""
+"""As in by_jax.py. Warp replays no loop, so what follows one has a kernel of its own."""
 # mypy: ignore-errors
 
 import numpy as np
@@ -62,7 +62,8 @@ def convolve(picture: Floats2D, filter: Floats2D, out: Floats2D):
 
 def convolution(weights, picture, filter):
     picture, filter, out = varying(picture), varying(filter), zeros(*weights.shape)
-    return prepared([(convolve, out.shape, [picture, filter, out])], out, weights, [picture, filter])
+    launch = (convolve, out.shape, [picture, filter, out])
+    return prepared([launch], out, weights, [picture, filter])
 
 
 @wp.kernel(enable_backward=False)

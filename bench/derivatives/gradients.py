@@ -112,8 +112,8 @@ def main() -> None:
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     options = parser.parse_args()
     if not options.names or "memory" in options.names:
-        print(table([["Steps of a wave, 512 x 512", "Memory, MB"],
-                     *([f"{steps:,}", f"{megabytes_for(steps):.0f}"] for steps in (20, 200, 2000))]))
+        peaks = [[f"{steps:,}", f"{megabytes_for(steps):.0f}"] for steps in (20, 200, 2000)]
+        print(table([["Steps of a wave, 512 x 512", "Memory, MB"], *peaks]))
 
     lines = [["Kernel", "Result, ms", "With the gradient, ms", "Ratio",
               *(f"{peer}, ms" for peer in options.peers), "Speed"]]
@@ -124,8 +124,8 @@ def main() -> None:
         with redirect_stdout(sys.stderr):  # The peers announce themselves.
             alone, ours, *theirs = contest(row, options.peers, options.rounds)
         speeds += [min(theirs) / ours] if theirs else []
-        lines.append([row.title, f"{alone * 1e3:.1f}", f"{ours * 1e3:.1f}", f"**{ours / alone:.1f}**",
-                      *(f"{seconds * 1e3:.0f}" for seconds in theirs),
+        lines.append([row.title, f"{alone * 1e3:.1f}", f"{ours * 1e3:.1f}",
+                      f"**{ours / alone:.1f}**", *(f"{seconds * 1e3:.0f}" for seconds in theirs),
                       f"**{speeds[-1]:.1f}x**" if theirs else ""])
     if len(lines) > 1:
         print(table(lines))

@@ -1,19 +1,25 @@
 """Compares a kernel's gradient with finite differences of the kernel itself."""
+
 import copy
+from typing import Any
 
 import numpy as np
 
 
-def numbers_in(value):
+def numbers_in(value: Any) -> list[Any]:
     """The floats of a value, as arrays that share its memory, in a fixed order."""
     if isinstance(value, np.ndarray) and value.dtype.names:
         return [part for name in value.dtype.names for part in numbers_in(value[name])]
     if isinstance(value, np.ndarray):
         return [value] if value.dtype.kind == "f" else []
-    return [part for field in value.values() for part in numbers_in(field)] if isinstance(value, dict) else []
+    return (
+        [part for field in value.values() for part in numbers_in(field)]
+        if isinstance(value, dict)
+        else []
+    )
 
 
-def plain(value):
+def plain(value: Any) -> Any:
     """A copy, with dicts for structs and arrays for floats."""
     if isinstance(value, np.ndarray):
         return value.copy()
@@ -26,7 +32,7 @@ def plain(value):
     return value
 
 
-def as_argument(value):
+def as_argument(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: as_argument(field) for name, field in value.items()}
     if isinstance(value, np.ndarray):
@@ -34,11 +40,13 @@ def as_argument(value):
     return value
 
 
-def inner(a, b):
-    return sum(np.sum(x.astype(np.float64) * y) for x, y in zip(numbers_in(a), numbers_in(b), strict=True))
+def inner(a: Any, b: Any) -> Any:
+    return sum(
+        np.sum(x.astype(np.float64) * y) for x, y in zip(numbers_in(a), numbers_in(b), strict=True)
+    )
 
 
-def random_like(value, random):
+def random_like(value: Any, random: np.random.Generator) -> Any:
     made = copy.deepcopy(value)
     for part in numbers_in(made):
         part[...] = random.uniform(-1, 1, part.shape)
@@ -49,10 +57,17 @@ class Disagreement(AssertionError):
     pass
 
 
-def check(kernels, name, step=1e-6, tolerance=1e-6, seed=0, **given):
+def check(
+    kernels: Any,
+    name: str,
+    step: float = 1e-6,
+    tolerance: float = 1e-6,
+    seed: int = 0,
+    **given: Any,
+) -> Any:
     """Checks each derivative along a random direction, and gives the gradient.
 
-    A corner may lie within a step of the point, so the derivative need only match one step of three.
+    A corner may lie within a step of the point, so only one of three steps need agree.
     """
     random = np.random.default_rng(seed)
     arguments = plain(given)
@@ -63,7 +78,10 @@ def check(kernels, name, step=1e-6, tolerance=1e-6, seed=0, **given):
     passed = as_argument(arguments if is_scalar else {"d_result": weights, **arguments})
     before = plain(passed)
     gradient = plain(getattr(kernels, name + "_gradient")(**passed))
-    if not all(np.array_equal(a, b, equal_nan=True) for a, b in zip(numbers_in(before), numbers_in(plain(passed)))):
+    if not all(
+        np.array_equal(a, b, equal_nan=True)
+        for a, b in zip(numbers_in(before), numbers_in(plain(passed)))
+    ):
         raise Disagreement(f"{name}_gradient changed an argument")
     for own, theirs in zip(numbers_in(gradient["result"]), numbers_in(result), strict=True):
         if not np.allclose(own, theirs, rtol=tolerance, atol=tolerance, equal_nan=True):
@@ -72,15 +90,16 @@ def check(kernels, name, step=1e-6, tolerance=1e-6, seed=0, **given):
     for parameter in sorted(gradient.keys() - {"result"}):
         direction = random_like(arguments[parameter], random)
 
-        def height(distance):
+        def height(distance: float) -> Any:
             moved = copy.deepcopy(arguments[parameter])
             for part, way in zip(numbers_in(moved), numbers_in(direction)):
                 part += distance * way
             return inner(weights, plain(kernel(**as_argument({**arguments, parameter: moved}))))
 
         claimed = inner(gradient[parameter], direction)
-        measured = ((height(h) - height(-h)) / (2 * h) for h in (step, step / 7, step * 5))
-        found = []
-        if not any(found.append(slope) or abs(claimed - slope) <= tolerance * max(1, abs(slope)) for slope in measured):
-            raise Disagreement(f"{name} by {parameter}: the gradient gives {claimed}, and differences {found}")
+        found = [(height(h) - height(-h)) / (2 * h) for h in (step, step / 7, step * 5)]
+        if not any(abs(claimed - slope) <= tolerance * max(1, abs(slope)) for slope in found):
+            raise Disagreement(
+                f"{name} by {parameter}: the gradient gives {claimed}, and differences {found}"
+            )
     return gradient

@@ -1,4 +1,5 @@
 """Checks the gradients of generated kernels against finite differences, in double."""
+
 import argparse
 import os
 import re
@@ -6,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from bacon import Error, Kernels
@@ -18,36 +20,52 @@ SIZE = 6
 MOST_REFUSED = 0.05
 
 
-def compiled(seeds, flags):
+def compiled(seeds: list[int], flags: list[str]) -> tuple[Kernels | None, dict[int, str]]:
     """Gives the kernels, or else the first error of each that has one."""
     texts = {seed: generator.kernel(seed) for seed in seeds}
-    owners = [None] * generator.PREFACE.count("\n") + [seed for seed in seeds for _ in texts[seed].splitlines()]
+    owners = [seed for seed in seeds for _ in texts[seed].splitlines()]
+    first_line = generator.PREFACE.count("\n") + 1
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "Fuzz.bc").write_text(generator.PREFACE + "".join(texts.values()))
-        done = subprocess.run([PROGRAM, "--print-plugin", "--cpu=host", "--verify", *flags, "Fuzz.bc"], cwd=folder,
-                              env=os.environ | {"BACON_CACHE_DIR": os.devnull}, capture_output=True)
+        done = subprocess.run(
+            [PROGRAM, "--print-plugin", "--cpu=host", "--verify", *flags, "Fuzz.bc"],
+            cwd=folder,
+            env=os.environ | {"BACON_CACHE_DIR": os.devnull},
+            capture_output=True,
+        )
     if done.returncode == 0:
         return Kernels(done.stdout), {}
     messages = done.stderr.decode()
     errors = re.findall(r"^Fuzz.bc:(\d+):\d+: error: (.*)", messages, re.MULTILINE)
-    found = {owners[int(line) - 1]: text for line, text in reversed(errors)}
-    return None, found if found or len(seeds) > 1 else {seeds[0]: f"status {done.returncode}: {messages}"}
+    found = {owners[max(int(line) - first_line, 0)]: text for line, text in reversed(errors)}
+    return None, found if found or len(seeds) > 1 else {
+        seeds[0]: f"status {done.returncode}: {messages}"
+    }
 
 
-def disagreement(kernels, seed):
+def disagreement(kernels: Any, seed: int) -> str | None:
     random = np.random.default_rng(seed)
     try:
         # The loops pass no checkpoint, one, and two levels of them.
         for trips in (2, 19, 35):
-            differences.check(kernels, f"k{seed}", tolerance=2e-6, seed=trips, a=random.uniform(-1, 1, SIZE),
-                              b=random.uniform(-1, 1, SIZE), m=random.uniform(-1, 1, (SIZE, SIZE)),
-                              picks=random.integers(0, SIZE, SIZE, np.int32), s=random.uniform(-1, 1), n=trips)
+            differences.check(
+                kernels,
+                f"k{seed}",
+                tolerance=2e-6,
+                seed=trips,
+                a=random.uniform(-1, 1, SIZE),
+                b=random.uniform(-1, 1, SIZE),
+                m=random.uniform(-1, 1, (SIZE, SIZE)),
+                picks=random.integers(0, SIZE, SIZE, np.int32),
+                s=random.uniform(-1, 1),
+                n=trips,
+            )
     except (differences.Disagreement, Error) as error:
         return f"with n = {trips}: {error}"
     return None
 
 
-def outcomes(seeds, flags):
+def outcomes(seeds: list[int], flags: list[str]) -> dict[int, str | None]:
     """For each seed: what went wrong, or None."""
     if not seeds:
         return {}
@@ -55,11 +73,11 @@ def outcomes(seeds, flags):
     if kernels:
         return {seed: disagreement(kernels, seed) for seed in seeds}
     if errors:
-        return errors | outcomes([seed for seed in seeds if seed not in errors], flags)
-    return outcomes(seeds[:len(seeds) // 2], flags) | outcomes(seeds[len(seeds) // 2:], flags)
+        return {**errors, **outcomes([seed for seed in seeds if seed not in errors], flags)}
+    return outcomes(seeds[::2], flags) | outcomes(seeds[1::2], flags)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the first kernel")
     parser.add_argument("--count", type=int, default=100)
@@ -72,13 +90,15 @@ def main():
         return print(generator.PREFACE + "".join(map(generator.kernel, seeds)), end="")
     refused = wrong = 0
     for first in range(0, len(seeds), options.batch):
-        for seed, problem in outcomes(seeds[first:first + options.batch], options.flags.split()).items():
+        batch = seeds[first:first + options.batch]
+        for seed, problem in outcomes(batch, options.flags.split()).items():
             if problem is None:
                 continue
             print(f"seed {seed}: {problem}", flush=True)
             refused += problem.startswith("cannot differentiate")
             wrong += not problem.startswith("cannot differentiate")
-    print(f"{len(seeds)} kernels: {len(seeds) - refused - wrong} agree, {refused} are refused, {wrong} fail")
+    right = len(seeds) - refused - wrong
+    print(f"{len(seeds)} kernels: {right} agree, {refused} are refused, {wrong} fail")
     sys.exit(wrong > 0 or refused >= MOST_REFUSED * len(seeds))
 
 

@@ -2,57 +2,109 @@
 
 Every kernel takes PARAMETERS. Its numbers stay small, it has no races, and it makes no bad access.
 """
-import random
-from dataclasses import dataclass, field
 
-PARAMETERS = "Array<double> a, Array<double> b, Array2D<double> m, Array<int> picks, double s, int n"
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+Choice = TypeVar("Choice")
+
+PARAMETERS = (
+    "Array<double> a, Array<double> b, Array2D<double> m, Array<int> picks, double s, int n"
+)
 PREFACE = """\
 struct Pair { double first; int tag; double second; };
 double soft(double x) { return x / (1 + fabs(x)); }
-double early(double x, double y) { if (x > 0.3) return x * y; if (y < -0.2) return sin(x); return x - y; }
+double early(double x, double y) {
+    if (x > 0.3) return x * y;
+    if (y < -0.2) return sin(x);
+    return x - y;
+}
 void nudge(double& x, double by) { x = soft(x * by + 0.5); }
 """
 
-UNARY = ["sin({})", "cos({})", "soft({})", "fabs({})", "(-{})", "sqrt(1 + fabs({}))", "exp(soft({}))",
-         "log(2 + soft({}))", "atan({})", "tanh({})", "clamp({}, -0.41, 0.63)", "smoothstep(-1.1, 1.3, {})"]
-BINARY = ["({} + {})", "({} - {})", "({} * {})", "({} * {})", "({} / (2 + soft({})))", "min({}, {} + 0.013)",
-          "fmax({}, {} - 0.017)", "early({}, {})", "length(double3({}, 0.3, {}))", "mix({}, 0.7, {})"]
+UNARY = [
+    "sin({})",
+    "cos({})",
+    "soft({})",
+    "fabs({})",
+    "(-{})",
+    "sqrt(1 + fabs({}))",
+    "exp(soft({}))",
+    "log(2 + soft({}))",
+    "atan({})",
+    "tanh({})",
+    "clamp({}, -0.41, 0.63)",
+    "smoothstep(-1.1, 1.3, {})",
+]
+BINARY = [
+    "({} + {})",
+    "({} - {})",
+    "({} * {})",
+    "({} * {})",
+    "({} / (2 + soft({})))",
+    "min({}, {} + 0.013)",
+    "fmax({}, {} - 0.017)",
+    "early({}, {})",
+    "length(double3({}, 0.3, {}))",
+    "mix({}, 0.7, {})",
+]
 
 
 @dataclass
 class Place:
     """What code may use where it stands."""
-    reals: list = field(default_factory=list)       # To read.
-    variables: list = field(default_factory=list)   # To read and to assign.
-    indices: list = field(default_factory=list)     # Each is inside `a`, which has the size of all vectors.
-    vectors: list = field(default_factory=list)     # Arrays to read anywhere.
-    rows: list = field(default_factory=list)        # Elements to read and to assign, with {} for an index.
-    leaves: list = field(default_factory=list)      # Statements that jump.
+
+    reals: list[str] = field(default_factory=list)  # To read.
+    variables: list[str] = field(default_factory=list)  # To read and to assign.
+    indices: list[str] = field(
+        default_factory=list
+    )  # Each is inside `a`, which has the size of all vectors.
+    vectors: list[str] = field(default_factory=list)  # Arrays to read anywhere.
+    rows: list[str] = field(
+        default_factory=list
+    )  # Elements to read and to assign, with {} for an index.
+    leaves: list[str] = field(default_factory=list)  # Statements that jump.
     depth: int = 0
 
-    def inner(self, **changes):
-        copied = {name: list(value) if isinstance(value, list) else value for name, value in vars(self).items()}
+    def inner(self, **changes: Any) -> "Place":
+        copied: dict[str, Any] = {
+            name: list(value) if isinstance(value, list) else value
+            for name, value in vars(self).items()
+        }
         return Place(**{**copied, "depth": self.depth + 1, **changes})
 
 
 class Writer:
-    def __init__(self, seed):
+    def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.count = 0
 
-    def pick(self, *choices):
+    def pick(self, *choices: Choice) -> Choice:
         return self.random.choice(choices)
 
-    def name(self, prefix):
+    def name(self, prefix: str) -> str:
         self.count += 1
         return f"{prefix}{self.count}"
 
-    def index(self, place):
+    def index(self, place: Place) -> str:
         own = self.random.choice(place.indices[-2:] or ["0", "2"])
-        return self.pick(own, own, own, own, "1", f"picks[{own}]", f"({own} + 1) % a.size", f"max({own} - 1, 0)",
-                         f"min({own} + 2, a.size - 1)", f"a.size - 1 - {own}", f"{own} / 2")
+        return self.pick(
+            own,
+            own,
+            own,
+            own,
+            "1",
+            f"picks[{own}]",
+            f"({own} + 1) % a.size",
+            f"max({own} - 1, 0)",
+            f"min({own} + 2, a.size - 1)",
+            f"a.size - 1 - {own}",
+            f"{own} / 2",
+        )
 
-    def atom(self, place):
+    def atom(self, place: Place) -> str:
         kind = self.random.random()
         if kind < 0.4:
             return self.random.choice(place.reals + 2 * place.variables)
@@ -64,7 +116,7 @@ class Writer:
             return f"m[{self.index(place)}, {self.index(place)}]"
         return f"{self.random.uniform(0.1, 1):.3f}"
 
-    def value(self, place, depth=2):
+    def value(self, place: Place, depth: int = 2) -> str:
         kind = self.random.random()
         if depth == 0 or kind < 0.2:
             return self.atom(place)
@@ -79,30 +131,44 @@ class Writer:
             return f"({self.test(place)} ? {first} : {second})"
         return self.random.choice(BINARY).format(first, second)
 
-    def test(self, place):
+    def test(self, place: Place) -> str:
         if place.indices and self.random.random() < 0.4:
             return f"{place.indices[-1]} % {self.pick(2, 3)} == 1"
         return f"{self.atom(place)} {self.pick('<', '>')} {self.random.uniform(-0.4, 0.4):.4f}"
 
-    def assignment(self, place, target):
+    def assignment(self, place: Place, target: str) -> str:
         value = self.value(place)
-        return self.pick(f"{target} = soft({value});", f"{target} += soft({value});", f"{target} += {self.atom(place)} / 8;",
-                         f"{target} *= cos({value});", f"{target} = max({target}, soft({value}) + 0.011);",
-                         f"nudge({target}, {value});")
+        return self.pick(
+            f"{target} = soft({value});",
+            f"{target} += soft({value});",
+            f"{target} += {self.atom(place)} / 8;",
+            f"{target} *= cos({value});",
+            f"{target} = max({target}, soft({value}) + 0.011);",
+            f"nudge({target}, {value});",
+        )
 
-    def loop(self, place, body):
+    def loop(self, place: Place, body: Callable[[Place], str]) -> str:
         """One whose length may depend on data, and passes 16 now and then."""
         counter = self.name("i")
         is_index = self.random.random() < 0.7
-        limits = ["a.size", "a.size", "3", f"picks[{self.index(place)}]", self.index(place)] if is_index else ["n"]
+        limits = (
+            ["a.size", "a.size", "3", f"picks[{self.index(place)}]", self.index(place)]
+            if is_index
+            else ["n"]
+        )
         limit = self.random.choice(limits)
-        inner = place.inner(leaves=["break;", "continue;"], indices=place.indices + [counter if is_index else f"({counter} % 4)"])
-        header = self.pick(*3 * [f"for (int {counter} = 0; {counter} < {limit}; ++{counter})"],
-                           f"for (int {counter} = {limit} - 1; {counter} >= 0; --{counter})",
-                           f"for (int {counter} = 1; {counter} < {limit}; {counter} *= 2)")
+        inner = place.inner(
+            leaves=["break;", "continue;"],
+            indices=place.indices + [counter if is_index else f"({counter} % 4)"],
+        )
+        header = self.pick(
+            *3 * [f"for (int {counter} = 0; {counter} < {limit}; ++{counter})"],
+            f"for (int {counter} = {limit} - 1; {counter} >= 0; --{counter})",
+            f"for (int {counter} = 1; {counter} < {limit}; {counter} *= 2)",
+        )
         return f"{header} {{\n{body(inner)}\n}}"
 
-    def statement(self, place):
+    def statement(self, place: Place) -> str:
         kind = self.random.random()
         if kind < 0.15 or not place.variables:
             name, value = self.name("v"), self.value(place)
@@ -129,15 +195,19 @@ class Writer:
             return self.assignment(place, self.random.choice(place.rows).format(self.index(place)))
         return self.assignment(place, self.random.choice(place.variables))
 
-    def statements(self, place):
+    def statements(self, place: Place) -> str:
         return "\n".join(self.statement(place) for _ in range(self.pick(1, 2, 2, 3)))
 
-    def step(self, host):
+    def step(self, host: Place) -> str:
         """Writes one array, or a variable of SETUP, and reads the others."""
         target = self.random.choice(host.vectors)
         scalar = self.random.choice(host.variables)
-        place = Place(reals=host.reals + [name for name in host.variables if name != scalar], indices=host.indices[-1:] + ["$x"],
-                      vectors=[name for name in host.vectors if name != target], depth=1)
+        place = Place(
+            reals=host.reals + [name for name in host.variables if name != scalar],
+            indices=host.indices[-1:] + ["$x"],
+            vectors=[name for name in host.vectors if name != target],
+            depth=1,
+        )
         kind = self.pick(*4 * ["own"], "row", "sum", "sum", "extreme", "scatter", "shared", "grid")
         if kind == "own":
             place.variables.append(f"{target}[$x]")
@@ -153,27 +223,34 @@ class Writer:
             body, value = "", self.value(place.inner(indices=["($x / 2)"], variables=[], rows=[]))
         extreme = self.pick("min", "max", "fmax")
         spot = self.pick(scalar, f"{target}[{self.index(place)}]")
-        last = {"own": self.assignment(place, f"{target}[$x]"),
-                "row": f"{target}[$x] = soft({value});",
-                "sum": f"@reduce {scalar} += soft({value}) / 4;",
-                "grid": f"@reduce {spot} += soft({value}) / 16;",
-                "extreme": f"@reduce {spot} = {extreme}({spot}, soft({value}));",
-                "scatter": f"@reduce {target}[{self.index(place)}] -= soft({value}) / 2;",
-                "shared": f"{target}[$x / 2] = soft({value});"}[kind]
+        last = {
+            "own": self.assignment(place, f"{target}[$x]"),
+            "row": f"{target}[$x] = soft({value});",
+            "sum": f"@reduce {scalar} += soft({value}) / 4;",
+            "grid": f"@reduce {spot} += soft({value}) / 16;",
+            "extreme": f"@reduce {spot} = {extreme}({spot}, soft({value}));",
+            "scatter": f"@reduce {target}[{self.index(place)}] -= soft({value}) / 2;",
+            "shared": f"{target}[$x / 2] = soft({value});",
+        }[kind]
         sizes = "a.size, a.size" if kind == "grid" else self.pick("a.size", "a.size", "a.size - 2")
         return f"@range [{sizes}] {{\n{body}\n{last}\n}}"
 
-    def handover(self, host):
+    def handover(self, host: Place) -> str:
         first, second = self.random.sample(host.vectors, 2)
         fresh = self.name("f")
         place = Place(reals=host.reals + host.variables, indices=["$x"], vectors=host.vectors)
-        return self.pick(f"swap({first}, {second});", f"swap({first}, {second});", f"{first} = {second}.clone();",
-                         f"{{ Array<double> {fresh}[a.size];\n@range [a.size] {{ {fresh}[$x] = soft({self.value(place)}); }}\n"
-                         f"{first} = {fresh}; }}")
+        return self.pick(
+            f"swap({first}, {second});",
+            f"swap({first}, {second});",
+            f"{first} = {second}.clone();",
+            f"{{ Array<double> {fresh}[a.size];\n"
+            f"@range [a.size] {{ {fresh}[$x] = soft({self.value(place)}); }}\n"
+            f"{first} = {fresh}; }}",
+        )
 
-    def setup(self, host, steps):
+    def setup(self, host: Place, steps: int) -> str:
         """Host code with so many steps."""
-        lines = []
+        lines: list[str] = []
         while steps > 0 or not lines:
             kind = self.random.random()
             taken = self.random.randint(min(1, steps), steps)
@@ -184,7 +261,9 @@ class Writer:
                 lines.append(f"if ({self.test(host)}) {{\n{self.setup(host.inner(), taken)}\n}}")
                 steps -= taken
             elif kind < 0.5 or steps == 0:
-                host.rows += [name + "[{}]" for name in host.vectors if name + "[{}]" not in host.rows]
+                host.rows += [
+                    name + "[{}]" for name in host.vectors if name + "[{}]" not in host.rows
+                ]
                 lines.append(self.statement(host))
             elif kind < 0.62:
                 lines.append(self.handover(host))
@@ -194,15 +273,18 @@ class Writer:
         return "\n".join(lines)
 
 
-def kernel(seed):
+def kernel(seed: int) -> str:
     """The text of the kernel `k<seed>`."""
     writer = Writer(seed)
     host = Place(reals=["s"], variables=["total"], vectors=["a", "b", "c"])
     body = writer.setup(host, writer.pick(0, 1, 1, 1, 1, 2))
     body += "\n" + writer.statements(host) if "@range" not in body else ""
     listed = writer.pick("a, b, m, s", "a, b, m, s", "a, s", "b, m", "a, m")
-    return (f"kernel Array<double> k{seed}({PARAMETERS})\n{{\n"
-            f"Array<double> c[a.size];\nArray2D<double> rows[a.size, a.size];\ndouble total = s / 2;\n{body}\n"
-            f"Array<double> all[a.size];\n"
-            f"for (int i = 0; i < a.size; ++i) all[i] = total + a[i] + 2 * b[i] - c[i] + rows[i, 1];\n"
-            f"return all;\n}}\n@gradient k{seed}({listed});\n")
+    return (
+        f"kernel Array<double> k{seed}({PARAMETERS})\n{{\n"
+        "Array<double> c[a.size];\nArray2D<double> rows[a.size, a.size];\n"
+        f"double total = s / 2;\n{body}\n"
+        f"Array<double> all[a.size];\n"
+        f"for (int i = 0; i < a.size; ++i) all[i] = total + a[i] + 2 * b[i] - c[i] + rows[i, 1];\n"
+        f"return all;\n}}\n@gradient k{seed}({listed});\n"
+    )

@@ -1,23 +1,47 @@
 """Every floating built-in, in both modes, against differences."""
+
+from typing import Any
+
 import bacon
 import numpy as np
 import pytest
 
 # Each is tried where x is 0.3, 0.8 and -0.45, and y is 1.7.
-OF_ONE = """acos asin atan atanh asinh cbrt ceil cos cosh cospi erf erfc exp exp10 exp2 expm1 fabs floor
-    lgamma log1p logb rint round sin sinh sinpi tan tanh tanpi tgamma trunc acospi asinpi atanpi degrees
-    radians sign abs fract length normalize native_recip""".split()
+OF_ONE = """acos asin atan atanh asinh cbrt ceil cos cosh cospi erf erfc exp exp10 exp2 expm1 fabs
+    floor lgamma log1p logb rint round sin sinh sinpi tan tanh tanpi tgamma trunc acospi asinpi
+    atanpi degrees radians sign abs fract length normalize native_recip""".split()
 OF_POSITIVE = "acosh log log10 log2 sqrt rsqrt lgamma tgamma".split()
-OF_TWO = """atan2 copysign fdim fmax fmin fmod hypot remainder atan2pi maxmag minmag step min max distance
-    dot""".split()
-CALLS = [*(f"{name}(x)" for name in OF_ONE), *(f"{name}(y + x)" for name in OF_POSITIVE),
-         *(f"{name}({pair})" for name in OF_TWO for pair in ("x, y", "y, x")),
-         "pow(y, x)", "pow(x, 3)", "pow(x, 0)", "powr(y, x)", "pown(x, -3)", "rootn(x, 3)", "ldexp(x, 3)",
-         "nextafter(x, y)", "fma(x, y, x)", "mad(x, y, y)", "mix(x, y, x)", "clamp(x, 0.0, y / 3)",
-         "smoothstep(x, y, 1.0)", "lgamma(x - 7)", "lgamma(30 * y)", "modf(y, &whole) + whole",
-         "sincos(x, &whole) * whole", "frexp(y, &count)", "remquo(y, x, &count)", "lgamma_r(x, &count)",
-         "select(x, y, x > 0)", "dot(cross(double3(x, y, 1), double3(y, 2, x)), double3(1, 2, 3))",
-         "normalize(double3(x, y, 1)).y", "(double8(x, y, x, y, 1, 2, 3, 4) * y).s2"]
+OF_TWO = """atan2 copysign fdim fmax fmin fmod hypot remainder atan2pi maxmag minmag step min max
+    distance dot""".split()
+CALLS = [
+    *(f"{name}(x)" for name in OF_ONE),
+    *(f"{name}(y + x)" for name in OF_POSITIVE),
+    *(f"{name}({pair})" for name in OF_TWO for pair in ("x, y", "y, x")),
+    "pow(y, x)",
+    "pow(x, 3)",
+    "pow(x, 0)",
+    "powr(y, x)",
+    "pown(x, -3)",
+    "rootn(x, 3)",
+    "ldexp(x, 3)",
+    "nextafter(x, y)",
+    "fma(x, y, x)",
+    "mad(x, y, y)",
+    "mix(x, y, x)",
+    "clamp(x, 0.0, y / 3)",
+    "smoothstep(x, y, 1.0)",
+    "lgamma(x - 7)",
+    "lgamma(30 * y)",
+    "modf(y, &whole) + whole",
+    "sincos(x, &whole) * whole",
+    "frexp(y, &count)",
+    "remquo(y, x, &count)",
+    "lgamma_r(x, &count)",
+    "select(x, y, x > 0)",
+    "dot(cross(double3(x, y, 1), double3(y, 2, x)), double3(1, 2, 3))",
+    "normalize(double3(x, y, 1)).y",
+    "(double8(x, y, x, y, 1, 2, 3, 4) * y).s2",
+]
 CASES = "\n".join(f"case {number}: return {call};" for number, call in enumerate(CALLS))
 SOURCE = f"""
 double called(int which, double x, double y) {{
@@ -34,15 +58,19 @@ kernel double2 forward(int which, double2 at) {{
 
 
 @pytest.fixture(scope="module")
-def kernels():
+def kernels() -> Any:
     return bacon.compile(SOURCE)
 
 
 @pytest.mark.parametrize("call", CALLS)
-def test_agrees_with_differences(kernels, call):
+def test_agrees_with_differences(kernels: Any, call: str) -> None:
     which = CALLS.index(call)
     for at in np.array([(0.3, 1.7), (0.8, 1.7), (-0.45, 1.7)]):
-        measured = [(kernels.backward(which, at + step) - kernels.backward(which, at - step)) / 2e-6
-                    for step in 1e-6 * np.eye(2)]
+        measured = [
+            (kernels.backward(which, at + step) - kernels.backward(which, at - step)) / 2e-6
+            for step in 1e-6 * np.eye(2)
+        ]
         assert kernels.forward(which, at) == pytest.approx(measured, rel=1e-7, abs=1e-7)
-        assert kernels.backward_gradient(which, at).at == pytest.approx(measured, rel=1e-7, abs=1e-7)
+        assert kernels.backward_gradient(which, at).at == pytest.approx(
+            measured, rel=1e-7, abs=1e-7
+        )

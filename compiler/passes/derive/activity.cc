@@ -139,8 +139,8 @@ void Activity::check(const Op& op) const {
                "take the bits of stop_gradient(x)");
     if (op.code == Opcode::from_half && of(op.result()))
         refuse("this half holds a number that varies; keep that in a float");
-    if (op.has(Call::call_clone_part) && varies[node(op.result())] && matters[node(op.result())])
-        refuse("a kernel is given parts of one array, to read and to write; give it a clone");
+    if (op.has(Call::call_clone_part) && varies[node(op.result())])
+        refuse("a part of an array is copied");
     if (op.code == Opcode::declare && of(op.memory) && symbols.memory(op.memory).has_many_ranks)
         refuse("'" + symbols.memory(op.memory).name +
                "' may be a slice of arrays whose ranks differ");
@@ -161,7 +161,7 @@ void Activity::check(const Op& op) const {
                "numbers up in a later step");
     if (op.code == Opcode::reduce && reducer_of(op) == Reducer::other)
         refuse("@reduce has a derivative with +, min and max, and not with " +
-               op.get<Operator>().name);
+               op.get<Operator>().name + "; call 'reduce' from <bacon/algorithm.bch>");
 }
 
 bool Activity::of(Value value) const {

@@ -251,7 +251,8 @@ void check_writes(const Symbols& symbols, Scope scope) {
             if (!is_alive) continue;
             throw Refusal{write->where, "'" + memory.name + "' may be the same array as '" +
                                             symbols.memory(alias).name +
-                                            "', which is used after this write; make one a clone"};
+                                            "', which is used after this write; reach the array by "
+                                            "one name, and choose or swap that"};
         }
     }
 }

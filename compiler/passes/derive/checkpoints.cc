@@ -41,6 +41,7 @@ Reverser::Checkpoints Reverser::open_checkpoints(const Op& loop, const std::set<
         const MemoryId tape = symbols.add({.name = "checkpoints",
                                            .element_bytes = bytes * checkpoints.slots,
                                            .rank = static_cast<int>(extents.size()),
+                                           .stays_in_memory = checkpoints.slots > radix,
                                            .where = where});
         append({.code = Opcode::declare,
                 .operands = extents,

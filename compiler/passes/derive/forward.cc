@@ -90,12 +90,13 @@ class TangentPusher : public Rewriter {
             return emit(std::move(same), type(op.result()));
         }
         // A product that is not finite spoils the result too, unless a later choice drops both.
+        // Any other op may level off, as a sigmoid's division does once its `exp` has overflowed.
         const bool multiplies = op.code == Opcode::multiply || op.code == Opcode::multiply_add;
         Value sum;
         for (std::size_t i = 0; i < op.operands.size(); ++i) {
             if (!varies(op.operands[i]) || !passes_derivative(op, i)) continue;
             const Value term = chain(*this, op, i, tangent(op.operands[i], input),
-                                     multiplies ? ZeroSeed::is_a_factor : ZeroSeed::gives_zero);
+                                     multiplies ? Zero::of_neither : Zero::of_either);
             sum = sum ? fusing_sum(*this, sum, term) : term;
         }
         return sum;

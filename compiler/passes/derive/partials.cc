@@ -172,7 +172,7 @@ std::optional<Choice> choice_of(Builder& builder, const Op& op) {
     return std::nullopt;
 }
 
-Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed, ZeroSeed zero_seed) {
+Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed, Zero dominant) {
     const Term weight{&builder, seed};
     if (op.code == Opcode::add || op.code == Opcode::follow || operand == 2) return seed;
     if (op.code == Opcode::subtract) return operand == 0 ? seed : (-weight).value;
@@ -189,10 +189,11 @@ Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed, Zer
     }
     if (seed == weight.constant(1).value) return slope->value;
     const Term product = weight * *slope;
-    if (zero_seed == ZeroSeed::is_a_factor || is_finite_constant(builder.symbols, slope->value))
+    if (dominant == Zero::of_neither || is_finite_constant(builder.symbols, slope->value))
         return product.value;
+    const Term guarded = dominant == Zero::of_either ? product.unless_zero(slope->value) : product;
     // A second derivative must not take the test for the function's own.
-    return builder.apply(Opcode::follow, {product.unless_zero(seed).value, product.value});
+    return builder.apply(Opcode::follow, {guarded.unless_zero(seed).value, product.value});
 }
 
 Value fusing_sum(Builder& builder, Value a, Value b) {

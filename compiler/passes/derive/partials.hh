@@ -15,13 +15,13 @@ struct Choice {
 };
 [[nodiscard]] std::optional<Choice> choice_of(Builder& builder, const Op& op);
 
-/// What a seed of zero makes of a partial derivative that is infinite or NaN.
-enum class ZeroSeed { gives_zero, is_a_factor };
+/// Which factor's zero makes a product zero, even if the other is infinite or NaN.
+enum class Zero { of_neither, of_seed, of_either };
 
 /// `seed` times the partial derivative of an op by one of its operands, for an op that is no choice
 /// and whose operands have its type. Throws a `Refusal` if there is no rule.
 [[nodiscard]] Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed,
-                          ZeroSeed zero_seed);
+                          Zero dominant);
 
 /// A sum that `contract` may fuse with a product that `chain` has made.
 [[nodiscard]] Value fusing_sum(Builder& builder, Value a, Value b);

@@ -231,9 +231,9 @@ void Reverser::take_back_arithmetic(const Op& op) {
             add_into(*this, start_of(cells.at(operand), op.number * type(seed).scalar_bytes()),
                      seed);
         } else {
-            contribute(operand, chain(*this, again, i, squares && i == 1 ? add(seed, seed) : seed,
-                                      plain_products.contains(&op) ? ZeroSeed::is_a_factor
-                                                                   : ZeroSeed::gives_zero));
+            contribute(operand,
+                       chain(*this, again, i, squares && i == 1 ? add(seed, seed) : seed,
+                             plain_products.contains(&op) ? Zero::of_neither : Zero::of_seed));
         }
     }
 }

@@ -16,6 +16,10 @@ constexpr std::int64_t most_ops = 2000;
 constexpr int largest_unrolled_body = 900;
 constexpr int largest_growing_kernel = 20000;
 
+bool gains_from_known_places(const Memory& memory) {
+    return memory.space == Space::variable && (memory.is_packet || !memory.stays_in_memory);
+}
+
 class Unroller : public Rewriter {
   public:
     Unroller(Symbols& symbols, int room) : Rewriter(symbols), room(room) {}
@@ -108,7 +112,7 @@ class Unroller : public Rewriter {
         const Definitions definitions(body);
         Values places;
         walk(body, [&](const Op& op) {
-            if (is_access(op) && op.memory && symbols.memory(op.memory).space == Space::variable) {
+            if (is_access(op) && op.memory && gains_from_known_places(symbols.memory(op.memory))) {
                 places.insert(places.end(), op.operands.begin(), op.operands.begin() + 1 + op.rank);
             }
             if (is_access(op) && op.rank > 1 &&

@@ -71,6 +71,7 @@ class Separator : public Rewriter {
 
   private:
     void visit(Op op) override {
+        derivatives += op.code == Opcode::vary ? 1 : op.code == Opcode::slope ? -1 : 0;
         if (op.has(Call::array_pass)) return passed.push_back(std::move(op));
         for (const Op& array : passed) separate(array);
         passed.clear();
@@ -85,9 +86,10 @@ class Separator : public Rewriter {
             if (&other == &array || !written.contains(other.memory)) continue;
             const Value same_memory = equal(id, other.operands.front());
             const Value is_same = both(same_memory, overlaps(array, other));
-            // Slices may lie apart, but a launch cannot read any part of what it reduces into.
+            // Slices may lie apart, but a launch cannot read any part of what it reduces into,
+            // and a derivative cannot follow one array under two names.
             const bool is_in_the_way =
-                !is_slice(array) || parameters.reduced.contains(other.memory);
+                !is_slice(array) || derivatives > 0 || parameters.reduced.contains(other.memory);
             if (!written.contains(array.memory))
                 needs_copy = either(needs_copy, is_in_the_way ? same_memory : is_same);
             else if (&other < &array)
@@ -126,6 +128,10 @@ class Separator : public Rewriter {
             return adopt(array.memory, extents, call(Call::call_clone, {original}, Scalar::i64));
         const int rank = symbols.memory(array.memory).rank =
             parameters.rank_behind(symbols, array.memory);
+        if (derivatives > 0) {
+            return adopt(array.memory, {extents.begin() + 4 - rank, extents.begin() + 4},
+                         call(Call::call_clone, {original}, Scalar::i64));
+        }
         const Value first = extents[4];
         Values part{original, first, first, extents[5], integer(rank)};
         extents.resize(4);
@@ -145,6 +151,7 @@ class Separator : public Rewriter {
     const WrittenParameters& parameters;
     const std::set<MemoryId>& written;
     std::vector<Op> passed; ///< Those of one call.
+    int derivatives = 0;    ///< That are being taken of it.
 };
 
 } // namespace
