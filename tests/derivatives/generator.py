@@ -73,7 +73,7 @@ class Place:
             name: list(value) if isinstance(value, list) else value
             for name, value in vars(self).items()
         }
-        return Place(**{**copied, "depth": self.depth + 1, **changes})
+        return Place(**(copied | {"depth": self.depth + 1} | changes))
 
 
 class Writer:

@@ -50,7 +50,8 @@ def test_hits_follow_the_ray_and_the_shape(kernels: Any) -> None:
 
 def test_meshes_trees_and_textures(kernels: Any) -> None:
     mesh = bacon.Mesh(
-        [[-1, -0.7, -3], [0.9, -1, -4], [1, 1, -3], [-1, 1, -2.5]], faces=[[0, 1, 2], [0, 2, 3]]
+        np.array([[-1, -0.7, -3], [0.9, -1, -4], [1, 1, -3], [-1, 1, -2.5]]),
+        faces=[[0, 1, 2], [0, 2, 3]],
     )
     texture = bacon.Texture(random.uniform(0, 1, (3, 3, 4)).astype(np.float32))
     check(kernels, "trees", **IN_FLOAT, **VIEW, mesh=mesh, balls=bacon.Bvh(BALLS), texture=texture)
