@@ -214,6 +214,10 @@ std::optional<Program> compile(Kernel kernel, Context& context) try {
     if (context.options.oracle) {
         program.kernel = make_oracle(std::move(unoptimised), context);
         program.launches.clear();
+        // The passes have added memories that the oracle lacks.
+        std::erase_if(program.written, [&](MemoryId id) {
+            return id.index >= std::ssize(program.kernel.symbols.memories);
+        });
     }
     return program;
 } catch (const Stop&) {

@@ -98,7 +98,9 @@ def check(
 
         claimed = inner(gradient[parameter], direction)
         found = [(height(h) - height(-h)) / (2 * h) for h in (step, step / 7, step * 5)]
-        if not any(abs(claimed - slope) <= tolerance * max(1, abs(slope)) for slope in found):
+        # The differences of a huge result are lost in its rounding.
+        noise = 1e-15 * abs(inner(weights, result)) / step
+        if not any(abs(claimed - one) <= noise + tolerance * max(1, abs(one)) for one in found):
             raise Disagreement(
                 f"{name} by {parameter}: the gradient gives {claimed}, and differences {found}"
             )
