@@ -73,7 +73,8 @@ class Place:
             name: list(value) if isinstance(value, list) else value
             for name, value in vars(self).items()
         }
-        return Place(**(copied | {"depth": self.depth + 1} | changes))
+        copied.update({"depth": self.depth + 1}, **changes)
+        return Place(**copied)
 
 
 class Writer:

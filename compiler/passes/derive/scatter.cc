@@ -108,8 +108,9 @@ class ScatterFinder {
                      std::abs(factors[variable]) > std::abs(factors[index.pivot])))
                     index.pivot = variable;
             }
-            if (index.pivot < 0 || (skipped *= std::abs(factors[index.pivot])) > most_skipped)
-                return false;
+            if (index.pivot < 0) return false;
+            skipped *= std::abs(factors[index.pivot]);
+            if (skipped > most_skipped) return false;
         }
         return std::ranges::count(scatter.indices, -1, &Index::pivot) < std::ssize(scatter.indices);
     }
