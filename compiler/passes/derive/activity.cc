@@ -32,6 +32,8 @@ Activity::Activity(const Symbols& symbols, Scope scope)
     const Op& slope = scope.back();
     std::vector<Node> inputs;
     std::vector<Node> outputs;
+    inputs.reserve(vary.number);
+    outputs.reserve(slope.number);
     for (int i = 0; i < vary.number; ++i) inputs.push_back(node(vary.results[i]));
     for (int i = 0; i < slope.number; ++i) outputs.push_back(node(slope.operands[i]));
     varies = reached_from(inputs, successors);

@@ -145,6 +145,7 @@ void append_reduce(Builder& builder, const Address& address, const Values& data,
 
 void append_sum(Builder& builder, const Address& address, const Values& scalars) {
     std::vector<int> offsets;
+    offsets.reserve(scalars.size());
     for (int i = 0; i < std::ssize(scalars); ++i)
         offsets.push_back(i * builder.type(scalars[i]).scalar_bytes());
     append_reduce(builder, address, scalars, offsets, "+", [&](Values sums, const Values& terms) {
