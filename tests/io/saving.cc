@@ -36,7 +36,7 @@ TEST_F(Saving, KeepsLinksAndPermissions) {
 TEST_F(Saving, SaysWhatCannotBeDone) {
     const Array3D<int> cube(1, 1, 1);
     EXPECT_EQ(error_of([&] { save(cube, "t.csv"); }),
-              "t.csv: a file for Array3D<int> must end in .npy .txt .json");
+              "t.csv: a file for Array3D<int> must end in .npy .npz .txt .json");
     EXPECT_EQ(error_of([&] { save(cube, "nowhere/t.npy"); }),
               "nowhere/t.npy: cannot write: No such file or directory");
     EXPECT_EQ(error_of([] { (void)load<Array<int>>("t.npy"); }),

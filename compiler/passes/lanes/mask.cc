@@ -66,10 +66,6 @@ class Masker : public Rewriter {
             update_uses(op);
             return append(std::move(op));
         }
-        if (op.code == Opcode::across) {
-            Value& lanes = op.operands.front();
-            lanes = select(active.only(), lanes, identity(op.get<Combiner>(), type(lanes)));
-        }
         if (op.code == Opcode::fault) return exit(function.label);
         if (op.code == Opcode::exit && targets.contains(op.label)) return park(op);
         if (is_construct(op) && dependence.divergence(op.label) != 0)

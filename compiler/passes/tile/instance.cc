@@ -44,9 +44,6 @@ void Instance::find_accumulators(const Region& region, bool is_in_loop) {
         const Value slot = address_of(op).indices.front();
         const auto sources = analysis::sources_of(symbols, definitions, {slot});
         const bool is_own = (sources.axes & only(plan.schedule.inner_axis)) != 0;
-        if (sources.opaque.empty() && !is_in_loop && layout.lanes > 1 &&
-            (sources.axes & layout.axes()) == 0)
-            common.insert(op.label);
         if (!sources.opaque.empty() || (is_own && !is_in_loop)) continue;
         const Reduction& reduction = reduction_of(plan.reductions, op);
         const Partial partial = is_in_loop ? accurate(reduction) : for_one_run(reduction, op);
@@ -185,13 +182,10 @@ void Instance::reduce(const Op& op) {
     const Reduction& reduction = reduction_of(plan.reductions, op);
     const auto found = accumulators.find(op.label);
     if (found == accumulators.end()) {
-        const Values state = accurate(reduction).of(*this, data_of(op));
-        const auto all = common.contains(op.label) ? accurate(reduction).across_lanes(*this, state)
-                                                   : std::nullopt;
         const bool may_collide =
-            !all && (layout.axes() & ~reduction.owned) != 0 && !apart.contains(op.label);
-        return merge_into_copy(reduction, address_of(op).indices.front(), all.value_or(state),
-                               may_collide);
+            (layout.axes() & ~reduction.owned) != 0 && !apart.contains(op.label);
+        return merge_into_copy(reduction, address_of(op).indices.front(),
+                               accurate(reduction).of(*this, data_of(op)), may_collide);
     }
     const Partial& partial = found->second.partial;
     partial.merge_into(*this, start_of(found->second.variable), partial.of(*this, data_of(op)));

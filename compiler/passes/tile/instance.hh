@@ -65,8 +65,7 @@ class Instance : public ir::Rewriter {
     Place place;
     ir::Label label;
     std::map<ir::Label, Accumulator> accumulators; ///< By the label of the `reduce`.
-    std::set<ir::Label> apart;  ///< Each `reduce` whose lanes never share a slot.
-    std::set<ir::Label> common; ///< And those whose lanes always do.
+    std::set<ir::Label> apart; ///< Each `reduce` whose lanes never share a slot.
 };
 
 } // namespace bacon::passes
