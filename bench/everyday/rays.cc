@@ -7,10 +7,13 @@ using DrawColouredBalls = void(int row, int rows, int cols, int count, const Bac
                                const Bacon::float3* colours, int, int, int samples,
                                Bacon::float3* picture);
 using March = void(int row, int rows, int cols, int, int, float* depth);
+using DrawFog = void(int row, int rows, int cols, int side, const float* volume, int, int,
+                     float* picture);
 extern "C" DrawBalls shaded_balls_peer_8, shaded_balls_peer_16, short_paths_peer_8,
-    short_paths_peer_16;
+    short_paths_peer_16, shadows_peer_8, shadows_peer_16;
 extern "C" DrawColouredBalls long_paths_peer_8, long_paths_peer_16;
 extern "C" March march_peer_8, march_peer_16;
+extern "C" DrawFog fog_peer_8, fog_peer_16;
 
 namespace everyday::rays {
 namespace {
@@ -34,6 +37,17 @@ auto coloured_scene(int rows, int cols, int count) {
         .to(Array<float3>(rows * cols));
 }
 
+auto floating_cubes(int rows, int cols, int count) {
+    Array<float4> cubes = randomised(Array<float4>(count), 0, 1);
+    for (float4& cube : cubes) cube = {cube.x, 0.2F + cube.y, cube.z, 0.02F + 0.05F * cube.w};
+    return Inputs(cubes, rows, cols).to(Floats(rows * cols));
+}
+
+auto cube_of_fog(int rows, int cols, int side) {
+    return Inputs(randomised(Array3D<float>(side, side, side), 0, 0.12), rows, cols)
+        .to(Floats(rows * cols));
+}
+
 const Family
     family("rays", Part::tuning,
            {
@@ -51,6 +65,12 @@ const Family
                    "march", "marching a distance field", {300, 401},
                    [](int rows, int cols) { return Inputs(rows, cols).to(Floats(rows * cols)); },
                    ispc(march_peer_8, march_peer_16), &Rays::march)
+                   .within(rare_outliers),
+               row("shadows", "soft shadows of cubes", {200, 250, 24}, floating_cubes,
+                   ispc(shadows_peer_8, shadows_peer_16), &Rays::shadows)
+                   .within(rare_outliers),
+               row("fog", "volume rendering", {160, 160, 96}, cube_of_fog,
+                   ispc(fog_peer_8, fog_peer_16), &Rays::fog)
                    .within(rare_outliers),
            });
 
