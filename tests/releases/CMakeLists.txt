@@ -21,5 +21,8 @@ foreach(release IN LISTS releases)
   add_test(NAME releases/${release}/files_load
            COMMAND stored_${release} check "${CMAKE_CURRENT_SOURCE_DIR}/${release}/files")
   bacon_test_environment(releases/${release}/files_load)
+  add_test(NAME releases/${release}/host_compiles
+           COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -Wall -Wextra -Werror -fsyntax-only
+                   -I "${PROJECT_BINARY_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/${release}/host.cc")
   release_test(long/files_are_its_own ${release} files_test.py)
 endforeach()

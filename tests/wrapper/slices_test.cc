@@ -17,10 +17,15 @@ using Bacon::half;
 using Ints = std::vector<int>;
 
 // `a.slice(0) = b` must not compile, since it would copy nothing.
-static_assert(!std::is_assignable_v<Array<int>, Array<int>> &&
-              !std::is_assignable_v<Array2D<int>, Array2D<int>> &&
-              !std::is_assignable_v<Array3D<int>, Array3D<int>> &&
-              !std::is_assignable_v<Bacon::Image2D<int>, Array2D<int>>);
+template <class Part, class Plain>
+constexpr bool only_a_named_one_is_assigned =
+    !std::is_assignable_v<Part, Plain> && !std::is_assignable_v<Part, Part> &&
+    std::is_assignable_v<Part&, Plain> && std::is_assignable_v<Part&, Part>;
+static_assert(only_a_named_one_is_assigned<decltype(Array2D<int>().flat()), Array<int>> &&
+              only_a_named_one_is_assigned<decltype(Array2D<int>().slice(0)), Array<int>> &&
+              only_a_named_one_is_assigned<decltype(Array3D<int>().slice(0)), Array2D<int>> &&
+              only_a_named_one_is_assigned<decltype(Array4D<int>().slice(0)), Array3D<int>> &&
+              only_a_named_one_is_assigned<decltype(Bacon::Image3D<int>().slice(0)), Array2D<int>>);
 
 Ints elements_of(const Array<int>& array) { return {array.begin(), array.end()}; }
 
@@ -38,6 +43,18 @@ TEST(Slices, ShareTheirArraysElementsAndOutliveIt) {
     EXPECT_EQ(elements_of(row), (Ints{0, 9}));
     EXPECT_EQ(elements_of(copy), (Ints{7, 8}));
     EXPECT_EQ(Array3D<int>(2, 0, 3).slice(1).cols(), 3);
+}
+
+TEST(Slices, ThatHaveNamesAreHandlesLikeAnyArray) {
+    const Array3D<int> whole(2, 1, 2, {1, 2, 3, 4});
+    auto plane = whole.slice(0);
+    plane = whole.slice(1);
+    const Array2D deduced = whole.slice(1);
+    EXPECT_TRUE(plane == deduced);
+    plane = Array2D<int>(3, 3);
+    EXPECT_EQ(plane.rows(), 3);
+    EXPECT_EQ(elements_of(whole), (Ints{1, 2, 3, 4}));
+    EXPECT_EQ(Bacon::detail::type_of<decltype(plane)>().name, "Array2D<int>"); // For `save`.
 }
 
 TEST(Slices, AreArgumentsWhereverTheirArrayWasLast) {

@@ -19,6 +19,24 @@ class Buffer;
 
 namespace Bacon {
 inline namespace BACON_ABI {
+namespace detail {
+
+/// An array that shares another's elements. Unlike others, a temporary one cannot be assigned to,
+/// since `a.slice(0) = b` would copy nothing.
+template <class Base>
+struct Slice : Base {
+    Slice() = default;
+    explicit Slice(const Base& array) : Base(array) {}
+    Slice(const Slice&) = default;
+    Slice& operator=(const Slice&) & = default;
+    template <class Other, class = std::enable_if_t<std::is_convertible_v<Other, Base>>>
+    Slice& operator=(const Other& array) & {
+        Base::operator=(array);
+        return *this;
+    }
+};
+
+} // namespace detail
 
 template <class T>
 class Array : public detail::ArrayBase {
@@ -31,9 +49,6 @@ class Array : public detail::ArrayBase {
     explicit Array(detail::Extent size) : Array() { allocate({size.value}); }
     Array(detail::Extent size, const std::vector<T>& values) : Array(size) { assign(values); }
     explicit Array(const std::vector<T>& values) : Array(values.size(), values) {}
-    Array(const Array&) = default;
-    /// Not to a temporary, or `a.slice(0) = b` would compile and copy nothing.
-    Array& operator=(const Array&) & = default;
 
     /// Borrows `memory`, which must outlive every use of the array and of its copies.
     [[nodiscard]] static Array view(T* memory, detail::Extent size) {
@@ -41,8 +56,8 @@ class Array : public detail::ArrayBase {
     }
     [[nodiscard]] Array clone() const { return cloned(*this); }
     /// All of the elements in a row. It shares them, as a slice does.
-    [[nodiscard]] Array flat() const {
-        Array all;
+    [[nodiscard]] detail::Slice<Array> flat() const {
+        detail::Slice<Array> all;
         all.become_flat(*this);
         return all;
     }
@@ -100,10 +115,10 @@ class Array : public detail::ArrayBase {
         return array;
     }
 
-    template <class Slice>
-    [[nodiscard]] Slice sliced(std::int64_t index) const {
-        Slice slice;
-        slice.become_slice(*this, detail::rank_of<Slice> + 1, index);
+    template <class Lower>
+    [[nodiscard]] detail::Slice<Lower> sliced(std::int64_t index) const {
+        detail::Slice<Lower> slice;
+        slice.become_slice(*this, detail::rank_of<Lower> + 1, index);
         return slice;
     }
 
@@ -164,8 +179,6 @@ template <class T>
 class Array2D : public Array<T> {
   public:
     Array2D() = default;
-    Array2D(const Array2D&) = default;
-    Array2D& operator=(const Array2D&) & = default;
     Array2D(detail::Extent rows, detail::Extent cols) { this->allocate({rows.value, cols.value}); }
     Array2D(detail::Extent rows, detail::Extent cols, const std::vector<T>& values)
         : Array2D(rows, cols) {
@@ -177,7 +190,7 @@ class Array2D : public Array<T> {
     }
     [[nodiscard]] Array2D clone() const { return this->cloned(*this); }
     /// One row, which shares this array's elements.
-    [[nodiscard]] Array<T> slice(std::int64_t row) const {
+    [[nodiscard]] detail::Slice<Array<T>> slice(std::int64_t row) const {
         return this->template sliced<Array<T>>(row);
     }
 
@@ -207,8 +220,6 @@ template <class T>
 class Array3D : public Array<T> {
   public:
     Array3D() = default;
-    Array3D(const Array3D&) = default;
-    Array3D& operator=(const Array3D&) & = default;
     Array3D(detail::Extent deep, detail::Extent rows, detail::Extent cols) {
         this->allocate({deep.value, rows.value, cols.value});
     }
@@ -223,7 +234,7 @@ class Array3D : public Array<T> {
         return Array<T>::template borrowing<Array3D>(memory, {deep.value, rows.value, cols.value});
     }
     [[nodiscard]] Array3D clone() const { return this->cloned(*this); }
-    [[nodiscard]] Array2D<T> slice(std::int64_t dep) const {
+    [[nodiscard]] detail::Slice<Array2D<T>> slice(std::int64_t dep) const {
         return this->template sliced<Array2D<T>>(dep);
     }
 

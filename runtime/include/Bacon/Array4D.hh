@@ -12,8 +12,6 @@ template <class T>
 class Array4D : public Array<T> {
   public:
     Array4D() = default;
-    Array4D(const Array4D&) = default;
-    Array4D& operator=(const Array4D&) & = default;
     Array4D(Extent batch, Extent deep, Extent rows, Extent cols) {
         this->allocate({batch.value, deep.value, rows.value, cols.value});
     }
@@ -29,7 +27,7 @@ class Array4D : public Array<T> {
     }
 
     [[nodiscard]] Array4D clone() const { return this->cloned(*this); }
-    [[nodiscard]] Array3D<T> slice(std::int64_t index) const {
+    [[nodiscard]] Slice<Array3D<T>> slice(std::int64_t index) const {
         return this->template sliced<Array3D<T>>(index);
     }
 

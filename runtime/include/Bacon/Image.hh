@@ -17,8 +17,6 @@ class Image2D : public Array2D<T> {
   public:
     using Array2D<T>::Array2D;
     Image2D() = default;
-    Image2D(const Image2D&) = default;
-    Image2D& operator=(const Image2D&) & = default;
     Image2D(const Array2D<T>& array) : Array2D<T>(array) {}
 
     [[nodiscard]] static Image2D view(T* memory, detail::Extent rows, detail::Extent cols) {
@@ -36,8 +34,6 @@ class Image3D : public Array3D<T> {
   public:
     using Array3D<T>::Array3D;
     Image3D() = default;
-    Image3D(const Image3D&) = default;
-    Image3D& operator=(const Image3D&) & = default;
     Image3D(const Array3D<T>& array) : Array3D<T>(array) {}
 
     [[nodiscard]] static Image3D view(T* memory, detail::Extent deep, detail::Extent rows,
@@ -45,7 +41,9 @@ class Image3D : public Array3D<T> {
         return Array3D<T>::view(memory, deep, rows, cols);
     }
     [[nodiscard]] Image3D clone() const { return Array3D<T>::clone(); }
-    [[nodiscard]] Image2D<T> slice(std::int64_t dep) const { return Array3D<T>::slice(dep); }
+    [[nodiscard]] detail::Slice<Image2D<T>> slice(std::int64_t dep) const {
+        return detail::Slice<Image2D<T>>(Array3D<T>::slice(dep));
+    }
 
     // Defined by <Bacon/OpenCL.hh>.
     [[nodiscard]] cl::ImageFormat image_format() const;

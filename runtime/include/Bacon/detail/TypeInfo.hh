@@ -242,6 +242,8 @@ template <class T>
 struct Description<Image2D<T>> : ArrayDescription<Image2D<T>> {};
 template <class T>
 struct Description<Image3D<T>> : ArrayDescription<Image3D<T>> {};
+template <class Base>
+struct Description<Slice<Base>> : ArrayDescription<Base> {};
 
 } // namespace detail
 } // namespace BACON_ABI

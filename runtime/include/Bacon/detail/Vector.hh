@@ -63,6 +63,9 @@ using Undeduced = typename Components<T>::Scalar;
 // spelt out for every index, and inlined however long that makes it.
 #define BACON_INLINE [[gnu::always_inline]] inline
 
+// Here a host's own call with a vector, as of its `component`, does not find them.
+namespace each {
+
 template <int N>
 using Places = std::make_integer_sequence<int, N>;
 
@@ -77,46 +80,51 @@ BACON_INLINE T component(const Vector<T, N>& vector) {
     return vector[index];
 }
 
+template <class T, int N, int... index>
+BACON_INLINE Vector<T, N> negate(const Vector<T, N>& a, std::integer_sequence<int, index...>) {
+    return {static_cast<T>(-a[index])...};
+}
+
+template <class T, int N, int... index>
+BACON_INLINE bool is_equal(const Vector<T, N>& a, const Vector<T, N>& b,
+                           std::integer_sequence<int, index...>) {
+    return ((a[index] == b[index]) && ...);
+}
+
+} // namespace each
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define BACON_OPERATOR(op, assign, each)                                                           \
-    template <class T, class A, class B, int... index>                                             \
-    BACON_INLINE Vector<T, sizeof...(index)> each(const A& a, const B& b,                          \
+#define BACON_OPERATOR(op, assign, name)                                                           \
+    namespace each {                                                                               \
+    template <class T, class Left, class Right, int... index>                                      \
+    BACON_INLINE Vector<T, sizeof...(index)> name(const Left& a, const Right& b,                   \
                                                   std::integer_sequence<int, index...>) {          \
-        return {static_cast<T>(component<index>(a) op component<index>(b))...};                    \
+        return {static_cast<T>(each::component<index>(a) op each::component<index>(b))...};        \
+    }                                                                                              \
     }                                                                                              \
     template <class T, int N>                                                                      \
     BACON_INLINE Vector<T, N> operator op(const Vector<T, N>& a, const Vector<T, N>& b) {          \
-        return each<T>(a, b, Places<N>());                                                         \
+        return each::name<T>(a, b, each::Places<N>());                                             \
     }                                                                                              \
     template <class T, int N>                                                                      \
     BACON_INLINE Vector<T, N> operator op(const Vector<T, N>& a, Undeduced<T> b) {                 \
-        return each<T>(a, b, Places<N>());                                                         \
+        return each::name<T>(a, b, each::Places<N>());                                             \
     }                                                                                              \
     template <class T, int N>                                                                      \
     BACON_INLINE Vector<T, N> operator op(Undeduced<T> a, const Vector<T, N>& b) {                 \
-        return each<T>(a, b, Places<N>());                                                         \
+        return each::name<T>(a, b, each::Places<N>());                                             \
     }                                                                                              \
     template <class T, int N, class Operand = Vector<T, N>>                                        \
     BACON_INLINE Vector<T, N>& operator assign(Vector<T, N>& a, const Operand& b) {                \
         return a = a op b;                                                                         \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-BACON_OPERATOR(+, +=, add_each)
-BACON_OPERATOR(-, -=, subtract_each)
-BACON_OPERATOR(*, *=, multiply_each)
-BACON_OPERATOR(/, /=, divide_each)
-BACON_OPERATOR(%, %=, remainder_of_each)
+BACON_OPERATOR(+, +=, add)
+BACON_OPERATOR(-, -=, subtract)
+BACON_OPERATOR(*, *=, multiply)
+BACON_OPERATOR(/, /=, divide)
+BACON_OPERATOR(%, %=, remainder)
 #undef BACON_OPERATOR
-
-template <class T, int N, int... index>
-BACON_INLINE Vector<T, N> negate_each(const Vector<T, N>& a, std::integer_sequence<int, index...>) {
-    return {static_cast<T>(-a[index])...};
-}
-
-template <class V, int... index>
-BACON_INLINE bool each_is_equal(const V& a, const V& b, std::integer_sequence<int, index...>) {
-    return ((a[index] == b[index]) && ...);
-}
 
 template <class T, int N>
 BACON_INLINE Vector<T, N> operator+(const Vector<T, N>& a) {
@@ -125,12 +133,12 @@ BACON_INLINE Vector<T, N> operator+(const Vector<T, N>& a) {
 
 template <class T, int N>
 BACON_INLINE Vector<T, N> operator-(const Vector<T, N>& a) {
-    return negate_each(a, Places<N>());
+    return each::negate(a, each::Places<N>());
 }
 
 template <class T, int N>
 BACON_INLINE bool operator==(const Vector<T, N>& a, const Vector<T, N>& b) {
-    return each_is_equal(a, b, Places<N>());
+    return each::is_equal(a, b, each::Places<N>());
 }
 
 template <class T, int N>
