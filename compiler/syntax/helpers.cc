@@ -11,6 +11,13 @@ bool mentions_struct(const Tokens& tokens, Span span, const Vocabulary& vocabula
                        [&](const Token& token) { return vocabulary.structs.contains(token.text); });
 }
 
+/// Programs from before we had these names may have functions of them. Ours take any type, and
+/// would win or spoil some of their calls.
+bool has_later_name(const Tokens& tokens, const Function& function) {
+    return !function.is_kernel &&
+           tokens[function.name].is_named("swap", "gradient", "stop_gradient", "half", "Array4D");
+}
+
 /// A deduced result needs the body, and a template's defaults may not be given twice.
 bool can_have_prototype(const Tokens& tokens, const Function& function) {
     return function.has_body &&
@@ -111,7 +118,8 @@ Words hiding_functions(const Tokens& tokens, const Outline& outline, const Vocab
     Words hiding;
     for (const Function& function : outline.functions) {
         const Span parameters{function.name + 1, tokens.after(function.name + 1)};
-        if (!function.is_kernel && !mentions_struct(tokens, parameters, vocabulary))
+        if (has_later_name(tokens, function) ||
+            (!function.is_kernel && !mentions_struct(tokens, parameters, vocabulary)))
             hiding.insert(tokens[function.name].text);
     }
     return hiding;
@@ -143,6 +151,15 @@ void overload_ours(const Tokens& tokens, const Outline& outline, const Vocabular
             edits.insert_before(function.name, "__attribute__ ( ( enable_if ( true , \"\" ) ) )");
         }
     }
+}
+
+void hide_later_names(Tokens& tokens, const Outline& outline) {
+    Words names;
+    for (const Function& function : outline.functions)
+        if (function.scope >= 0 && has_later_name(tokens, function))
+            names.insert(tokens[function.name].text);
+    for (Token& token : tokens.list)
+        if (token.is_name() && names.contains(token.text)) token.become_name_apart();
 }
 
 bool is_call(const Tokens& tokens, int index) {

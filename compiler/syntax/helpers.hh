@@ -18,6 +18,10 @@ namespace bacon::syntax {
 void overload_ours(const Tokens& tokens, const Outline& outline, const Vocabulary& vocabulary,
                    Edits& edits);
 
+/// Lets a function in a namespace hide `swap` or `half` in all of the file, since a call from
+/// outside may find it through an argument.
+void hide_later_names(Tokens& tokens, const Outline& outline);
+
 /// Whether the token names a function, and not a method, that is called there.
 [[nodiscard]] bool is_call(const Tokens& tokens, int index);
 

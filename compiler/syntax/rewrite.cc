@@ -55,6 +55,7 @@ class Rewriter {
         respell(
             {tokens, vocabulary, declared, functions_with_own_numbers(tokens, outline, vocabulary)},
             edits, report);
+        hide_later_names(tokens, outline);
         redirect_global_scope(tokens, vocabulary, edits);
         wrap_passed_functions(tokens, outline, vocabulary, edits);
         overload_ours(tokens, outline, vocabulary, edits);
