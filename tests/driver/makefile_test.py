@@ -65,6 +65,12 @@ class Makefile(Workspace):
         self.shell("make -C gen clean")
         self.assertEqual(self.build_and_run(), "6\n10\n")
 
+    def test_a_newer_bacon_generates_again(self) -> None:
+        self.write("Old.bc", kernel())
+        self.shell("bacon Old.bc; touch -d 2001-01-01 Old.bc; touch -d 2001-01-02 gen/*")
+        self.assertIn("bin/bacon", self.shell(QUICK_MAKE))
+        self.assertNotIn("bin/bacon", self.shell(QUICK_MAKE))
+
     def test_the_manuals_makefile(self) -> None:
         manual = (SOURCE / "docs/building.md").read_text()
         self.write("Makefile", manual.split("```make\n")[1].split("```")[0])

@@ -85,12 +85,13 @@ std::string regeneration_rule(const Recipe& recipe) {
     for (const std::string& word : recipe.command) command += " " + recipe_word(word);
 
     // One target, because under -j a rule with several would run bacon once for each. The sources
-    // have a rule too, so that it is bacon that reports one that has been deleted.
+    // have a rule too, so that it is bacon that reports one that has been deleted. What an
+    // older bacon wrote may not suit a newer one's headers.
     return fmt::format(R"(#{notice}
 ifeq ($(wildcard {main}),)
 $(warning {main} is gone, so {name}.cc is used as it is)
 else
-{name}.cc: {sources}
+{name}.cc: {sources} $(wildcard {program})
 {tab}{command}
 {name}.hh {name}.cl: {name}.cc ;
 {sources}:
@@ -98,6 +99,7 @@ endif
 )",
                        fmt::arg("notice", generated_notice), fmt::arg("name", recipe.class_name),
                        fmt::arg("main", sources.front()),
+                       fmt::arg("program", file_pattern(recipe.command.front())),
                        fmt::arg("sources", fmt::format("{}", fmt::join(sources, " "))),
                        fmt::arg("command", command), fmt::arg("tab", '\t'));
 }
