@@ -88,7 +88,10 @@ class SourceFiles(Checking):
     def test_what_no_other_limit_catches(self) -> None:
         aliases = "".join(f"using T{n + 1} = Pair<T{n}, T{n}>; " for n in range(40))
         start = f"template <class, class> struct Pair {{}}; using T0 = int; {aliases}\n"
-        self.refuses(start + kernel("a[0] = T40();"), "K.bc:3:", "3 seconds")
+        # Visiting the type's parts takes only time. Spelling it for a message takes memory too, and
+        # which runs out first depends on the machine.
+        self.refuses(start + kernel("a[0] = unknown(T40());"), "K.bc:3:", "3 seconds")
+        self.refuses(start + kernel("a[0] = T40();"), "K.bc:3:", "here is over the limit of")
         self.refuses(kernel("int sparse[] = {[2000000000] = 1};"), "bacon:", "out of memory")
 
     def test_pragma_once(self) -> None:
