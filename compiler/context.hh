@@ -13,7 +13,8 @@ class Diagnostics;
 struct Context {
     const Options& options;
     Diagnostics& diagnostics;
-    std::ostream& trace; ///< For `--print-after`.
+    std::ostream& trace;       ///< For `--print-after`.
+    bool is_explained = false; ///< Whether anyone reads `notes`, some of which take time to find.
     Notes notes;
 
     [[nodiscard]] bool allows(Optimisation optimisation) const {

@@ -34,8 +34,8 @@ void check_pass_name(const std::string& name) {
 }
 
 void check_cpu(const std::string& name) {
-    // The name of one processor is for tests, which may run its code in an emulator.
-    if (name == "all" || name == "host" || name == "none" ||
+    // The name of one processor is for tests, which may run its code in an emulator. So is "other".
+    if (name == "all" || name == "host" || name == "none" || name == "other" ||
         std::ranges::count(emit::processors, name, &emit::Processor::name) > 0)
         return;
     throw std::runtime_error("--cpu is all, host or none, not '" + name + "'");

@@ -28,12 +28,12 @@ void run_passes(Compilation& compilation, const Request& request) {
     ir::Module& module = compilation.module;
     for (ir::Kernel& kernel : module.kernels) {
         if (!is_needed(kernel, module, request)) continue;
-        Context context{request.options, compilation.diagnostics, std::cerr};
+        Context context{request.options, compilation.diagnostics, std::cerr, request.explain};
         std::optional<ir::Program> program = passes::compile(kernel, context);
         if (!program) continue;
         mark_written_parameters(kernel.signature, *program);
         compilation.programs.push_back(std::move(*program));
-        compilation.explanation += context.notes.render(module.files);
+        if (request.explain) compilation.explanation += context.notes.render(module.files);
     }
 }
 
@@ -52,7 +52,7 @@ std::optional<Compilation> compile(const std::string& source, const Request& req
     }
     fmt::print(stderr, "{}", compilation.diagnostics.render());
     if (compilation.diagnostics.has_errors()) return std::nullopt;
-    if (request.explain) fmt::print("{}", compilation.explanation);
+    fmt::print("{}", compilation.explanation);
     return compilation;
 }
 

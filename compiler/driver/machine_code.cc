@@ -1,6 +1,7 @@
 #include "driver/machine_code.hh"
 
 #include "driver/installation.hh"
+#include "driver/shared_library.hh"
 #include "emit/wrapper/plugin.hh"
 #include "machine/directives.hh"
 #include "machine/link.hh"
@@ -32,11 +33,11 @@ bool is_wanted(const emit::Processor& processor, const std::string& cpu) {
     return cpu == processor.name;
 }
 
-/// The one whose architecture a plugin's host code has.
-const emit::Processor& hosting_processor(const std::string& cpu) {
+/// The one whose architecture a plugin's host code has, if there is any.
+const emit::Processor* hosting_processor(const std::string& cpu) {
     for (const emit::Processor& processor : emit::processors)
-        if (is_wanted(processor, cpu == "host" || cpu == "none" ? "all" : cpu)) return processor;
-    throw std::runtime_error("without a C++ host, kernels run only on x86-64 and AArch64");
+        if (is_wanted(processor, cpu == "host" || cpu == "none" ? "all" : cpu)) return &processor;
+    return nullptr;
 }
 
 /// An edit often leaves most of a plugin's launches as they were.
@@ -92,9 +93,17 @@ make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& mo
     return code;
 }
 
+bool needs_host_compiler(const Request& request) { return !hosting_processor(request.cpu); }
+
 std::string make_plugin(const std::vector<ir::Program>& programs, const ir::Module& module,
                         const Request& request) {
     const std::vector<std::vector<emit::MachineCode>> code = sources_of(programs, module, request);
+    const auto source = [&] {
+        return emit::plugin_source(module, programs, code, request.options);
+    };
+    if (needs_host_compiler(request))
+        return Bacon::detail::LinkedCode{.library = compile_library(source())}.to_bytes();
+
     std::vector<machine::KernelObject> kernels;
     for (const std::vector<emit::MachineCode>& of_kernel : code) {
         for (const emit::MachineCode& one : of_kernel) kernels.push_back({&one.source});
@@ -104,9 +113,8 @@ std::string make_plugin(const std::vector<ir::Program>& programs, const ir::Modu
                              [](const auto& kernel) { return kernel.source->text.size(); });
     std::string host;
     std::vector<std::function<void()>> jobs{[&] {
-        const std::string source = emit::plugin_source(module, programs, code, request.options);
         host = machine::compile_object(
-            machine::host_unit(source, hosting_processor(request.cpu), runtime_headers()));
+            machine::host_unit(source(), *hosting_processor(request.cpu), runtime_headers()));
     }};
     for (machine::KernelObject& kernel : kernels) {
         // Beside a class, the objects with line tables are in the cache already.

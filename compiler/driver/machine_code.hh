@@ -10,6 +10,9 @@ namespace bacon::driver {
 make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& module,
                   const Request& request);
 
+/// Whether a plugin is for an architecture whose code Bacon can neither make nor link.
+[[nodiscard]] bool needs_host_compiler(const Request& request);
+
 /// That code and the host's, as the bytes that a `Bacon::detail::Plugin` loads.
 [[nodiscard]] std::string make_plugin(const std::vector<ir::Program>& programs,
                                       const ir::Module& module, const Request& request);

@@ -4,6 +4,7 @@
 #include "driver/files.hh"
 #include "driver/installation.hh"
 #include "driver/machine_code.hh"
+#include "driver/shared_library.hh"
 #include "machine/object.hh"
 #include "support/digest.hh"
 #include "support/disk_cache.hh"
@@ -52,7 +53,9 @@ CacheEntry entry_for(Request request) {
     RecordWriter words;
     for (const std::string& word : words_to_repeat(request, source)) words.add_text(word);
     words.add_number(request.action == Request::Action::run);
+    words.add_number(request.explain);
     words.add_text(request.named_kernel());
+    if (needs_host_compiler(request)) words.add_text(library_command());
     words.add_number(Bacon::detail::processor_lanes());
     return {"plugins", {own_identity(), words.bytes, text_of(source).value_or("")}};
 }
@@ -76,7 +79,7 @@ std::string record_of(const Compilation& compilation, const std::string& plugin)
 }
 
 /// Nothing if a file has changed, or if a new one would now be included in its place.
-std::optional<Plugin> replay(std::string_view record, const Request& request) {
+std::optional<Plugin> replay(std::string_view record) {
     RecordReader records(record);
     Plugin plugin;
     for (std::uint64_t left = records.number(); left > 0; --left) {
@@ -91,8 +94,7 @@ std::optional<Plugin> replay(std::string_view record, const Request& request) {
         if (exists != (records.number() != 0)) return std::nullopt;
     }
     fmt::print(stderr, "{}", records.text());
-    const std::string explanation = records.text();
-    if (request.explain) fmt::print("{}", explanation);
+    fmt::print("{}", records.text());
     plugin.bytes = records.text();
     return plugin;
 }
@@ -103,7 +105,7 @@ std::optional<Plugin> plugin_for(const Request& request) {
     const CacheEntry entry = entry_for(request);
     const bool needs_passes = request.options.verify || !request.options.print_after.empty();
     if (const auto record = needs_passes ? std::nullopt : entry.load()) {
-        if (auto plugin = replay(*record, request)) return plugin;
+        if (auto plugin = replay(*record)) return plugin;
     }
     const auto compilation = compile(request.sources.front(), request);
     if (!compilation) return std::nullopt;

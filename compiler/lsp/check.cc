@@ -168,7 +168,7 @@ void check(const Workspace& workspace, const std::string& path, const Job::Send&
     constexpr int lower_priority = 5;
     std::ignore = nice(lower_priority);
     for (ir::Kernel& kernel : module->kernels) {
-        Context context{workspace.options, diagnostics, std::cerr};
+        Context context{workspace.options, diagnostics, std::cerr, /*is_explained=*/true};
         if (passes::compile(std::move(kernel), context))
             llvm::append_range(remarks, context.notes.in_order());
         send_report();

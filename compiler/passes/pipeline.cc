@@ -104,7 +104,7 @@ void relate_steps(Kernel& kernel, Context& context) {
     }
     if (context.allows(Optimisation::fusion) && !context.options.oracle) {
         runner.run("fusion", fuse_steps, kernel.host, std::ref(context));
-        explain_intermediates(kernel.symbols, kernel.host, context);
+        if (context.is_explained) explain_intermediates(kernel.symbols, kernel.host, context);
     }
 }
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
+#include <cstdio>
 #include <cstring>
 #include <system_error>
 
@@ -31,8 +32,8 @@ void require_own(const std::string& architecture) {
         cannot_load("they are for " + architecture + ", and this is " + system.machine);
 }
 
-const void* address_of(const std::string& symbol) {
-    const void* address = dlsym(RTLD_DEFAULT, symbol.c_str());
+const void* address_of(void* library, const std::string& symbol) {
+    const void* address = dlsym(library, symbol.c_str());
     if (!address) cannot_load("nothing defines " + symbol);
     return address;
 }
@@ -44,31 +45,50 @@ void add_address(char* place, const void* address) {
     std::memcpy(place, &pointer, sizeof pointer);
 }
 
-} // namespace
+[[noreturn]] void system_cannot_load() { cannot_load(std::generic_category().message(errno)); }
 
-LoadedCode::LoadedCode(const LinkedCode& linked)
-    : pages(nullptr, {linked.start_of_variables() + linked.variables.size()}),
-      root_offset(linked.root), frames_offset(linked.frames) {
+std::shared_ptr<const void> map_code(const LinkedCode& linked) {
     require_own(linked.architecture);
-    void* mapped = mmap(nullptr, pages.get_deleter().bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED) cannot_load(std::generic_category().message(errno));
+    const std::size_t bytes = linked.start_of_variables() + linked.variables.size();
+    void* mapped = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) system_cannot_load();
+    const std::shared_ptr<void> pages(mapped, [bytes](void* start) { munmap(start, bytes); });
     char* start = static_cast<char*>(mapped);
-    pages.reset(start);
 
     linked.code.copy(start, linked.code.size());
     linked.variables.copy(start + linked.start_of_variables(), linked.variables.size());
     for (const auto& [place, symbol] : linked.pointers)
-        add_address(start + place, symbol.empty() ? start : address_of(symbol));
+        add_address(start + place, symbol.empty() ? start : address_of(RTLD_DEFAULT, symbol));
 
     if (mprotect(start, linked.start_of_variables(), PROT_READ | PROT_EXEC) != 0)
-        cannot_load(std::generic_category().message(errno));
+        system_cannot_load();
     __builtin___clear_cache(start, start + linked.code.size());
-    register_frames(start + frames_offset);
+    char* frames = start + linked.frames;
+    register_frames(frames);
+    return {start + linked.root, [pages, frames](const void*) { deregister_frames(frames); }};
 }
 
-LoadedCode::~LoadedCode() { deregister_frames(pages.get() + frames_offset); }
+std::shared_ptr<const void> open_library(const std::string& bytes) {
+    std::FILE* file = fdopen(memfd_create("bacon-plugin", MFD_CLOEXEC), "w");
+    if (!file) system_cannot_load();
+    const std::string path = "/proc/self/fd/" + std::to_string(fileno(file));
+    // The loader knows a library by its path, so one that it will not unload keeps its file.
+    const std::shared_ptr<std::FILE> opened(file, [path](std::FILE* own) {
+        if (!dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) std::fclose(own);
+    });
+    if (std::fwrite(bytes.data(), bytes.size(), 1, file) != 1 || std::fflush(file) != 0)
+        system_cannot_load();
 
-void LoadedCode::Unmap::operator()(char* start) const { munmap(start, bytes); }
+    void* handle = dlopen(path.c_str(), RTLD_NOW);
+    if (!handle) cannot_load(dlerror());
+    const std::shared_ptr<void> library(handle, [opened](void* own) { dlclose(own); });
+    return {library, address_of(handle, "bacon_kernels")};
+}
+
+} // namespace
+
+std::shared_ptr<const void> load_code(const LinkedCode& linked) {
+    return linked.library.empty() ? map_code(linked) : open_library(linked.library);
+}
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -6,25 +6,7 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-/// Code that is ready to run, for as long as this lives.
-class LoadedCode {
-  public:
-    explicit LoadedCode(const LinkedCode& linked);
-    ~LoadedCode();
-    LoadedCode(const LoadedCode&) = delete;
-    LoadedCode& operator=(const LoadedCode&) = delete;
-
-    [[nodiscard]] const void* root() const { return pages.get() + root_offset; }
-
-  private:
-    struct Unmap {
-        std::size_t bytes;
-        void operator()(char* start) const;
-    };
-
-    std::unique_ptr<char, Unmap> pages;
-    std::uint64_t root_offset;
-    std::uint64_t frames_offset;
-};
+/// Gives the code's root. The code is ready to run for as long as that pointer lives.
+[[nodiscard]] std::shared_ptr<const void> load_code(const LinkedCode& linked);
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -104,8 +104,8 @@ class Plugin::Method {
 
 class Plugin::State {
   public:
-    explicit State(std::string_view bytes) : code(LinkedCode::from_bytes(bytes)) {
-        const auto* first = static_cast<const KernelRow*>(code.root());
+    explicit State(std::string_view bytes) : root(load_code(LinkedCode::from_bytes(bytes))) {
+        const auto* first = static_cast<const KernelRow*>(root.get());
         for (const KernelRow& row : rows_of(first, &KernelRow::arguments)) {
             const auto added = methods.try_emplace(row.arguments->name, row, types, methods).first;
             if (row.is_public) kernels.push_back(added->second.entry());
@@ -115,7 +115,7 @@ class Plugin::State {
     KernelTable kernels;
 
   private:
-    LoadedCode code;
+    std::shared_ptr<const void> root;
     LoadedTypes types;
     std::map<std::string, Method> methods;
 };

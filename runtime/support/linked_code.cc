@@ -16,6 +16,7 @@ std::string seal_of(std::string_view contents) {
 
 std::string LinkedCode::to_bytes() const {
     RecordWriter records;
+    records.add_text(library);
     records.add_text(architecture);
     records.add_text(code);
     records.add_text(variables);
@@ -32,8 +33,13 @@ LinkedCode LinkedCode::from_bytes(std::string_view bytes) {
     if (bytes.size() < digest_length || !bytes.starts_with(seal_of(bytes.substr(digest_length))))
         throw Error("the compiled kernels are damaged, or another version of bacon made them");
     RecordReader records(bytes.substr(digest_length));
-    LinkedCode linked{records.text(),   records.text(),   records.text(),
-                      records.number(), records.number(), {}};
+    LinkedCode linked{records.text(),
+                      records.text(),
+                      records.text(),
+                      records.text(),
+                      records.number(),
+                      records.number(),
+                      {}};
     while (records.has_more()) linked.pointers.push_back({records.number(), records.text()});
     return linked;
 }

@@ -1,5 +1,5 @@
 // A plugin as `bacon` writes it: code that has been linked for address 0, and what must change in
-// it at any other.
+// it at any other. For an architecture that it cannot link, it is a shared library.
 #pragma once
 
 #include <Bacon/detail/Version.hh>
@@ -21,6 +21,7 @@ struct LinkedCode {
         std::string symbol;
     };
 
+    std::string library;      ///< If there is one, all the rest is empty.
     std::string architecture; ///< As `uname -m` has it.
     std::string code;         ///< With the constants.
     std::string variables;    ///< They start on the next page.

@@ -98,6 +98,17 @@ class Run(Workspace):
         command = "bacon=$(command -v bacon); PATH= TMPDIR=absent $bacon run One.bc a=data.txt"
         self.assertEqual(self.shell(command), "3\n100 50 25 \n")
 
+    def test_on_other_architectures_the_systems_compiler_and_opencl_serve(self) -> None:
+        self.environment.update(TMPDIR=str(self.folder), BACON_CACHE_DIR="cache")
+        run = "bacon run --cpu=other One.bc a="
+        self.assertEqual(self.shell(f"{run}data.txt"), "3\n100 50 25 \n")
+        self.assertEqual(list(self.folder.glob("bacon-*")), [])
+        self.write("zero.txt", "2\n1 0\n")
+        self.refused(f"{run}zero.txt", "One.bc:8: in apply: division by zero")
+        self.refused(f"CXX=false {run}data.txt", "'false' did not compile SETUP")
+        self.refused(f"CXXFLAGS=--no-such-flag {run}data.txt", "--no-such-flag")
+        self.refused(f"OCL_ICD_VENDORS=/dev/null {run}data.txt", "no OpenCL driver")
+
     def test_setup_gives_the_bits_that_a_host_gets(self) -> None:
         table = (SOURCE / "grammar/builtins.def").read_text()
         functions = re.findall(r"^BUILTIN\((\w+), (\d), floating, device", table, re.MULTILINE)
@@ -144,6 +155,20 @@ class Run(Workspace):
     def test_only_the_chosen_kernel_is_compiled(self) -> None:
         explanation = self.shell("bacon run --explain my-kernels.bc adjust data=data.txt by=0,0,0")
         self.assertEqual(re.findall(r"kernel: (?!bacon_)(\w+)", explanation), ["adjust"])
+
+    def test_a_cached_kernel_is_still_explained(self) -> None:
+        self.write("Sums.bc", """
+            kernel int twice(Array<int> a) {
+                Array<int> kept[a.size];
+                int total = 0;
+                @range [a.size] { kept[$x] = a[$x]; @reduce total += a[$x]; }
+                @range [a.size] { @reduce total += kept[$x]; }
+                return total;
+            }""")
+        self.environment["BACON_CACHE_DIR"] = "cache"
+        for _ in range(2):
+            self.assertEqual(self.shell("bacon run Sums.bc a=data.txt"), "14\n")
+            self.assertIn("'kept' is stored", self.shell("bacon run --explain Sums.bc a=data.txt"))
 
     def test_the_cache_saves_compiling_and_is_never_trusted(self) -> None:
         self.environment["BACON_CACHE_DIR"] = "cache"

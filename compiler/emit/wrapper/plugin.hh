@@ -5,7 +5,7 @@
 
 namespace bacon::emit {
 
-/// The symbol of the `Bacon::detail::plugin::KernelRow`s.
+/// The symbol of the `Bacon::detail::plugin::KernelRow`s. runtime/plugin/ knows it too.
 inline constexpr const char* plugin_root = "bacon_kernels";
 
 /// C++ that needs no standard library, and is to be linked with the objects of `code`. A kernel
