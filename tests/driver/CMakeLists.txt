@@ -10,6 +10,7 @@ bacon_python_test(driver/installed install_test.py Installed)
 bacon_python_test(driver/from_source install_test.py FromSource)
 set_tests_properties(driver/from_source PROPERTIES LABELS long)
 
+bacon_python_test(manual manual_test.py)
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
