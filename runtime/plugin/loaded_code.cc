@@ -68,7 +68,15 @@ std::shared_ptr<const void> map_code(const LinkedCode& linked) {
     return {start + linked.root, [pages, frames](const void*) { deregister_frames(frames); }};
 }
 
+/// Python loads the runtime so that no other library sees its symbols. A program's are seen anyway.
+void show_own_symbols() {
+    Dl_info own{};
+    dladdr(reinterpret_cast<void*>(show_own_symbols), &own);
+    dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
 std::shared_ptr<const void> open_library(const std::string& bytes) {
+    show_own_symbols();
     std::FILE* file = fdopen(memfd_create("bacon-plugin", MFD_CLOEXEC), "w");
     if (!file) system_cannot_load();
     const std::string path = "/proc/self/fd/" + std::to_string(fileno(file));

@@ -1,5 +1,6 @@
 """`bacon.load` and `bacon.compile`, their errors, and their cache."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -58,3 +59,13 @@ def test_the_cache_follows_every_include(tmp_path: Path, monkeypatch: pytest.Mon
         Path(header).write_text(f"#define ANSWER {value}\n")
         assert bacon.load("Answer.bc", include="far").answer() == value
         assert bacon.compile(ANSWER, include=[Path("far")]).answer() == value
+
+
+def test_libraries_of_other_architectures_load_and_stay_apart(tmp_path: Path) -> None:
+    def library(number: int) -> bacon.Kernels:
+        (tmp_path / "K.bc").write_text(f"kernel int k() {{ return {number}; }}")
+        return bacon.Kernels(subprocess.check_output(
+            [bacon._compiler.PROGRAM, "--print-plugin", "--cpu=other", tmp_path / "K.bc"]))
+
+    assert library(1).k() == 1
+    assert library(2).k() == 2
