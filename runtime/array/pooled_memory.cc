@@ -45,10 +45,22 @@ char* map_huge_pages(std::size_t bytes) {
     return pages + lead;
 }
 
+/// Arrays that all began on a page would have their equal indices compete for one set of each
+/// cache, and a load from one would wait for a store to another. So each begins further into its
+/// page.
+std::size_t next_lead() {
+    constexpr std::size_t step = 3 * alignment;
+    constexpr std::size_t period = 4096;
+    static std::atomic<std::size_t> count{0};
+    return count.fetch_add(1, std::memory_order_relaxed) * step % period;
+}
+
 Allocation allocate(std::size_t capacity) {
     if (capacity >= smallest_mapping) {
-        char* pages = capacity >= huge_page ? map_huge_pages(capacity) : map_pages(capacity);
-        return {{pages, {capacity, 0, true}}, nullptr, 0};
+        const std::size_t lead = next_lead();
+        const std::size_t bytes = padded(lead + capacity, page_bytes());
+        char* pages = capacity >= huge_page ? map_huge_pages(bytes) : map_pages(bytes);
+        return {{pages ? pages + lead : nullptr, {capacity, lead, true}}, nullptr, 0};
     }
     // `aligned_alloc` takes several times as long.
     auto* memory = static_cast<char*>(std::malloc(capacity + alignment));
@@ -68,7 +80,7 @@ Allocation allocate_guarded(std::size_t bytes) {
     mprotect(pages, page, PROT_NONE);
     mprotect(pages + page + room, page, PROT_NONE);
     const std::size_t lead = page + room - bytes;
-    return {{pages + lead, {room + 2 * page, lead, true}}, nullptr, 0};
+    return {{pages + lead, {bytes + page, lead, true}}, nullptr, 0};
 }
 
 bool guards_pages() {
@@ -140,7 +152,7 @@ std::atomic<bool> has_made_buffers{false};
 
 void HostMemoryReleaser::operator()(char* memory) const {
     if (is_mapped)
-        munmap(memory - lead, capacity);
+        munmap(memory - lead, lead + capacity);
     else
         std::free(memory - lead);
 }

@@ -176,6 +176,20 @@ TEST(Pool, ReusesALargeResultAndIsBounded) {
     EXPECT_EQ(pooled_bytes(), 0U);
 }
 
+TEST(Pool, BeginsLargeArraysAtDifferentPlacesInTheirPages) {
+    using namespace detail;
+    drain_pool();
+    std::vector<PooledMemory> arrays;
+    std::set<std::uintptr_t> places;
+    for (int i = 0; i < 8; ++i) {
+        char* start = arrays.emplace_back(1 << 20).host();
+        start[(1 << 20) - 1] = 1;
+        places.insert(reinterpret_cast<std::uintptr_t>(start) % 4096);
+    }
+    EXPECT_EQ(places.size(), 8U);
+    for (const std::uintptr_t place : places) EXPECT_EQ(place % sizeof(double16), 0U);
+}
+
 TEST(Vector, HasOpenCLsLayout) {
     static_assert(sizeof(float3) == 16 && sizeof(uchar3) == 4);
     static_assert(alignof(float3) == 16);
