@@ -24,7 +24,7 @@ Schedule Chooser::run() && {
     } else {
         limit_blocks();
     }
-    schedule.shuffles_blocks = !schedule.row_axis && contains(launch.general.body, Opcode::loop);
+    schedule.shuffles_blocks = !schedule.row_axis && contains(body, Opcode::loop);
     explain_costs(symbols, launch, schedule, estimate(), context.notes);
     return schedule;
 }

@@ -145,7 +145,8 @@ int Chooser::rows_that_share_loads() const {
         return std::get<0>(place) != std::get<0>(*places.begin()) || std::get<2>(place).size() > 2;
     };
     const int most_for_each = std::ranges::any_of(places, is_elsewhere) ? 3 : 4;
-    if (shared == 0 || most_for_each * shared < std::ssize(places)) return 1;
+    const auto more_outputs = std::max<std::int64_t>(std::ssize(written) - 1, 0);
+    if (shared == 0 || most_for_each * shared < std::ssize(places) + 2 * more_outputs) return 1;
     const int waiting = std::ranges::max(by_row | std::views::values);
     return 1 + std::clamp((spare_registers(8) - 2) / waiting, 1, 3);
 }

@@ -68,7 +68,7 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
                   .shifts_last_tile = schedule.edge != Schedule::Edge::general,
                   .packs = schedule.packs(variant),
                   .needs_one_rank = launch.needs_one_rank,
-                  .cost_is_guess = has_loop_of_unknown_length(symbols, launch.general),
+                  .cost_is_guess = has_loop_of_unknown_length(symbols, launch.fast_or_general()),
                   .masks_small_box = schedule.masked_tiles[variant].has_value(),
                   .lane_axis = schedule.lane_axis};
     for (int axis = 0; axis < 3; ++axis) {
