@@ -1,4 +1,7 @@
-"""Times five gradients against their results alone, and against JAX, Taichi and Warp."""
+"""Times five gradients against their results alone, and against JAX, Taichi and Warp.
+
+Then times other ways to write three of them, against their results alone.
+"""
 
 import argparse
 import importlib
@@ -42,7 +45,7 @@ class Row(NamedTuple):
     title: str
     kernel: str
     arguments: Callable[[], list[Any]]
-    varying: list[str]  # The first parameters.
+    varying: list[str] = []  # The first parameters, whose derivatives the peers must agree on.
 
 
 ROWS = [
@@ -56,6 +59,34 @@ ROWS = [
     Row("200 steps of a wave, 256 x 256", "wave", lambda: membrane(256, 200),
         ["start", "stiffness"]),
 ]
+COUSINS = [
+    Row("7 x 7 filter on an `Image2D` of 1024 x 1024", "blur",
+        lambda: [floats(1024, 1024), floats(7, 7)]),
+    Row("3 x 3 filter of fixed size, 1024 x 1024", "three",
+        lambda: [floats(1024, 1024), floats(3, 3)]),
+    Row("63 taps along a million samples", "fir", lambda: [floats(1000000), floats(63)]),
+    Row("5 x 5 x 5 filter of 100 x 100 x 100", "volume",
+        lambda: [floats(100, 100, 100), floats(5, 5, 5)]),
+    Row("3 x 3 layer from 16 channels to 32, 128 x 128", "layer",
+        lambda: [floats(16, 130, 130), floats(32, 16, 3, 3)]),
+    Row("3,000 bodies, by places and masses", "pairs",
+        lambda: [vectors(3000), floats(3000, low=0), 0.01]),
+    Row("4,096 bodies in a table, each pair once", "triangle",
+        lambda: [floats(4096, 3), floats(4096, low=0)]),
+    Row("3,000 atoms, an instance for each pair", "jones",
+        lambda: [floats(3000), floats(3000), 0.2]),
+    Row("diffusion on an `Image2D`, by its rate, 256 x 256", "diffusion",
+        lambda: [floats(256, 256), floats(256, 256), 0.2, 200]),
+    Row("a string of 100,000 points, updated in place", "string",
+        lambda: [floats(100000), floats(100000, low=0.5), 0.5, 200]),
+    Row("a wave with a called kernel for each step, 384 x 384", "ripple",
+        lambda: [floats(384, 384), 0.5, 200]),
+    Row("a wave that wraps around, 256 x 256", "torus",
+        lambda: [floats(256, 256), floats(256, 256, low=0.3, high=0.6), 200]),
+    Row("a wave in 48 x 48 x 48", "room",
+        lambda: [floats(48, 48, 48), floats(48, 48, 48, low=0.1, high=0.3), 200]),
+    Row("the wave of the first table, 1024 x 1024", "wave", lambda: membrane(1024, 200)),
+]
 
 
 def seconds_of(side: Callable[[], object], repeat: int) -> float:
@@ -63,9 +94,8 @@ def seconds_of(side: Callable[[], object], repeat: int) -> float:
     return min(timeit.repeat(side, number=1, repeat=repeat))
 
 
-def contest(row: Row, peers: list[str], rounds: int) -> list[float]:
+def contest(kernels: Any, row: Row, peers: list[str], rounds: int) -> list[float]:
     """The best seconds of the result alone, of the gradient with it, and of each peer's."""
-    kernels = bacon.load(SOURCE)
     alone, together = getattr(kernels, row.kernel), getattr(kernels, row.kernel + "_gradient")
     arguments = row.arguments()
     shape = np.shape(alone(*arguments))
@@ -105,9 +135,21 @@ def megabytes_for(steps: int) -> float:
     return int(printed) / 1e6
 
 
+def time_cousins(rounds: int) -> None:
+    files = [bacon.load(SOURCE.with_name("Cousins.bc")), bacon.load(SOURCE)]
+    lines = [["Kernel", "Result, ms", "With the gradient, ms", "Ratio"]]
+    for row in COUSINS:
+        kernels = next(file for file in files if hasattr(file, row.kernel))
+        alone, ours = contest(kernels, row, [], rounds)
+        lines.append([row.title, f"{alone * 1e3:.2f}", f"{ours * 1e3:.1f}",
+                      f"**{ours / alone:.1f}**"])
+    print(table(lines))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", choices=[[], "memory", *(row.kernel for row in ROWS)])
+    parser.add_argument("names", nargs="*",
+                        choices=[[], "memory", "cousins", *(row.kernel for row in ROWS)])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     options = parser.parse_args()
@@ -122,7 +164,7 @@ def main() -> None:
         if options.names and row.kernel not in options.names:
             continue
         with redirect_stdout(sys.stderr):  # The peers announce themselves.
-            alone, ours, *theirs = contest(row, options.peers, options.rounds)
+            alone, ours, *theirs = contest(bacon.load(SOURCE), row, options.peers, options.rounds)
         speeds += [min(theirs) / ours] if theirs else []
         lines.append([row.title, f"{alone * 1e3:.1f}", f"{ours * 1e3:.1f}",
                       f"**{ours / alone:.1f}**", *(f"{seconds * 1e3:.0f}" for seconds in theirs),
@@ -131,6 +173,8 @@ def main() -> None:
         print(table(lines))
     if speeds:
         print(f"The geometric mean is {statistics.geometric_mean(speeds):.2f}x.")
+    if not options.names or "cousins" in options.names:
+        time_cousins(options.rounds)
 
 
 if __name__ == "__main__":

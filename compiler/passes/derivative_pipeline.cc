@@ -64,6 +64,7 @@ class Differentiator {
             runner.run("gathers", gather_sums, host, std::cref(reversal), std::ref(context.notes));
         clean();
         trim();
+        merge_guards(symbols, host);
         drop_clones(symbols, host, first_new);
         settle_order(host.body);
         note_aliases(symbols, host, first_new);

@@ -105,6 +105,12 @@ Variants build_variants(const Kernel& kernel, const Plan& plan, Context& context
     return made;
 }
 
+/// As in the gradient of a filter, which also has no checks.
+bool has_loops_in_lanes(const Launch& launch) {
+    return count_ops(launch.general.body, [](const Op& op) { return op.has(LoopMode::spread); }) >
+           0;
+}
+
 /// Takes one launch from its simplified body to its variants.
 class LaunchCompiler {
   public:
@@ -176,7 +182,7 @@ class LaunchCompiler {
         if (context.allows(Optimisation::thread) &&
             runner.run("thread", thread_branches, launch.general))
             tidy(runner, launch.general);
-        if (!context.allows(Optimisation::prove)) return;
+        if (!context.allows(Optimisation::prove) || has_loops_in_lanes(launch)) return;
         const Notes notes = context.notes;
         const std::size_t host_ops = host.before.size();
         make_fast_body();
@@ -278,6 +284,7 @@ void compile_with_alternatives(Program& program, Outlined outlined, Context& con
     const bool is_written = outlined.launch.number < 0;
     const Label block = enclose(symbols, outlined.launch, static_cast<int>(program.launches.size()),
                                 program.kernel.host);
+    if (has_loops_in_lanes(outlined.launch)) outlined.launch.shape = Launch::Shape::few_instances;
     const Outlined original = outlined;
     LaunchCompiler compiler(program, outlined, context);
     program.launches.push_back(compiler.run());

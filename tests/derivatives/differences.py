@@ -57,6 +57,10 @@ class Disagreement(AssertionError):
     pass
 
 
+class Swamped(Disagreement):
+    """The numbers are too large, or change too quickly, for differences to tell."""
+
+
 def check(
     kernels: Any,
     name: str,
@@ -100,8 +104,11 @@ def check(
         found = [(height(h) - height(-h)) / (2 * h) for h in (step, step / 7, step * 5)]
         # The differences of a huge result are lost in its rounding.
         noise = 1e-15 * abs(inner(weights, result)) / step
-        if not any(abs(claimed - one) <= noise + tolerance * max(1, abs(one)) for one in found):
-            raise Disagreement(
-                f"{name} by {parameter}: the gradient gives {claimed}, and differences {found}"
-            )
+        allowed = tolerance * max(1, abs(claimed))
+        if noise <= 100 * allowed and any(abs(claimed - one) <= noise + allowed for one in found):
+            continue
+        is_swamped = noise > 100 * allowed or (abs(claimed) > 1e4 and np.ptp(found) > allowed)
+        raise (Swamped if is_swamped else Disagreement)(
+            f"{name} by {parameter}: the gradient gives {claimed}, and differences {found}"
+        )
     return gradient

@@ -18,6 +18,7 @@ import generator
 
 SIZE = 6
 MOST_REFUSED = 0.05
+DAMPINGS = [8.0, 128.0, 2048.0, 32768.0]
 
 
 def compiled(seeds: list[int], flags: list[str]) -> tuple[Kernels | None, dict[int, str]]:
@@ -43,11 +44,11 @@ def compiled(seeds: list[int], flags: list[str]) -> tuple[Kernels | None, dict[i
     }
 
 
-def disagreement(kernels: Any, seed: int) -> str | None:
-    random = np.random.default_rng(seed)
-    try:
-        # The loops pass no checkpoint, one, and two levels of them.
-        for trips in (2, 19, 35):
+def check(kernels: Any, seed: int, trips: int) -> None:
+    """Where a kernel's numbers swamp the differences, tries again with more damping."""
+    random = np.random.default_rng([seed, trips])
+    for damping in DAMPINGS:
+        try:
             differences.check(
                 kernels,
                 f"k{seed}",
@@ -59,9 +60,22 @@ def disagreement(kernels: Any, seed: int) -> str | None:
                 picks=random.integers(0, SIZE, SIZE, np.int32),
                 s=random.uniform(-1, 1),
                 n=trips,
+                damping=damping,
             )
-    except (differences.Disagreement, Error) as error:
-        return f"with n = {trips}: {error}"
+            return
+        except differences.Swamped:
+            if damping == DAMPINGS[-1]:
+                raise
+            print(f"seed {seed}: with n = {trips}, a damping of {damping} is too little")
+
+
+def disagreement(kernels: Any, seed: int) -> str | None:
+    # The loops pass no checkpoint, one, and two levels of them.
+    for trips in (2, 19, 35):
+        try:
+            check(kernels, seed, trips)
+        except (differences.Disagreement, Error) as error:
+            return f"with n = {trips}: {error}"
     return None
 
 

@@ -1,6 +1,7 @@
 """Writes random kernels in double, each with a `@gradient`.
 
-Every kernel takes PARAMETERS. Its numbers stay small, it has no races, and it makes no bad access.
+Every kernel takes PARAMETERS. It has no races and makes no bad access, and its numbers stay small
+if `damping` is large enough.
 """
 
 import random
@@ -11,7 +12,8 @@ from typing import Any, TypeVar
 Choice = TypeVar("Choice")
 
 PARAMETERS = (
-    "Array<double> a, Array<double> b, Array2D<double> m, Array<int> picks, double s, int n"
+    "Array<double> a, Array<double> b, Array2D<double> m, Array<int> picks, double s, int n, "
+    "double damping"
 )
 PREFACE = """\
 struct Pair { double first; int tag; double second; };
@@ -142,7 +144,7 @@ class Writer:
         return self.pick(
             f"{target} = soft({value});",
             f"{target} += soft({value});",
-            f"{target} += {self.atom(place)} / 8;",
+            f"{target} += {self.atom(place)} / damping;",
             f"{target} *= cos({value});",
             f"{target} = max({target}, soft({value}) + 0.011);",
             f"nudge({target}, {value});",
@@ -236,6 +238,39 @@ class Writer:
         sizes = "a.size, a.size" if kind == "grid" else self.pick("a.size", "a.size", "a.size - 2")
         return f"@range [{sizes}] {{\n{body}\n{last}\n}}"
 
+    def slide(self, axis: str, tap: str) -> tuple[str, str]:
+        """An index that moves with both, and a statement that keeps it inside the arrays."""
+        at = self.pick(f"{axis} + {tap} - 2", f"{axis} - {tap} + 1", f"2 * {axis} + {tap} - 3")
+        return self.pick(
+            (f"clamp({at}, 0, a.size - 1)", ""),
+            (f"({at} + 2 * a.size) % a.size", ""),
+            (f"({axis} + {tap} + a.size - 1) % a.size", ""),
+            (at, f"if ({at} < 0 || {at} >= a.size) continue;"),
+            (f"max({at}, 0)", f"if ({at} > a.size - 1) continue;"),
+        )
+
+    def window(self, host: Place) -> str:
+        """A step that slides a filter along one axis or two."""
+        scalar = self.random.choice(host.variables)
+        axes = self.pick(["$x"], ["$y", "$x"])
+        taps = [self.name("t") for _ in axes]
+        indices, tests = zip(*map(self.slide, axes, taps))
+        loops = "".join(
+            f"for (int {tap} = {self.pick(0, 0, 1)}; "
+            f"{tap} < {self.pick(2, 3, 5, 'a.size', 'a.size - 1', 'picks[0]')}; ++{tap})\n"
+            for tap in taps
+        )
+        vector = self.random.choice(host.vectors)
+        weight = self.pick(f"{vector}[{taps[-1]}]", f"m[{taps[0]}, {taps[-1]}]")
+        seen = self.pick(f"m[{indices[0]}, {indices[-1]}]", f"a[{indices[-1]}]")
+        term = self.pick("{} * {}", "{} * {}", "{} * soft({})", "sin({} - {})")
+        sizes = ", ".join(self.pick("a.size", "a.size - 2") for _ in axes)
+        return (
+            f"@range [{sizes}] {{\ndouble sum = 0;\n{loops}{{\n{' '.join(tests)}\n"
+            f"sum += {term.format(weight, seen)};\n}}\n"
+            f"@reduce {scalar} += {self.pick('soft(sum)', 'sum / 4')} / 16;\n}}"
+        )
+
     def handover(self, host: Place) -> str:
         first, second = self.random.sample(host.vectors, 2)
         fresh = self.name("f")
@@ -269,7 +304,7 @@ class Writer:
             elif kind < 0.62:
                 lines.append(self.handover(host))
             else:
-                lines.append(self.step(host))
+                lines.append(self.window(host) if kind > 0.95 else self.step(host))
                 steps -= 1
         return "\n".join(lines)
 

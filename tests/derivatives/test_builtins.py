@@ -74,3 +74,51 @@ def test_agrees_with_differences(kernels: Any, call: str) -> None:
         assert kernels.backward_gradient(which, at).at == pytest.approx(
             measured, rel=1e-7, abs=1e-7
         )
+
+
+# Each is at x = 0, where some slope is infinite. In these, a slope of zero meets it.
+LIMITS = ["cos(sqrt(x))", "sqrt(x) * sqrt(x)", "exp(log(x))", "atan(y / x)", "1 / (1 / x + y)",
+          "cos(exp(sqrt(x)) - 1)", "pow(cbrt(x), 3)", "cos(roots(x, y))"]
+# And in these the result does not use it, or an exponential has overflowed.
+SLOPES = {
+    "select(x, 1 / sqrt(x), x > 0)": 1,
+    "x + max(cos(sqrt(x)), y)": 1,
+    "x + stop_gradient(y - 2) * sqrt(x)": 1,
+    "1 / (1 + exp((x + 2000) / (x + y)))": 0,
+    "1 / (1 + exp((x + 2000) / (x + y)) / (x + 1))": 0,
+    "exp(-INFINITY / (x + y))": 0,
+    "sqrt(x)": np.inf,
+}
+LOST_IN_FORWARD_MODE = ["x + stop_gradient(y - 2) * sqrt(x)", "sqrt(x)"]  # It gives NaN.
+AT_POLES = [*LIMITS, *SLOPES]
+POLE_CASES = "\n".join(f"case {number}: return {call};" for number, call in enumerate(AT_POLES))
+
+
+@pytest.fixture(scope="module")
+def poles() -> Any:
+    roots = """double roots(double x, double n) {
+        double sum = 0;
+        for (int i = 0; i < n; ++i) sum += sqrt(x * (i + 1));
+        return sum;
+    }
+    kernel double root(double at) { return gradient([](double x) { return sqrt(x); }, at); }"""
+    return bacon.compile(roots + SOURCE.replace(CASES, POLE_CASES))
+
+
+@pytest.mark.parametrize("call", LIMITS)
+def test_zero_times_an_infinite_slope_is_not_taken_for_zero(poles: Any, call: str) -> None:
+    which = AT_POLES.index(call)
+    assert np.isnan(poles.backward_gradient(which, (0, 2)).at[0])
+    assert np.isnan(poles.forward(which, (0, 2))[0])
+
+
+@pytest.mark.parametrize("call", SLOPES)
+def test_an_infinite_slope_that_does_not_count(poles: Any, call: str) -> None:
+    which = AT_POLES.index(call)
+    assert poles.backward_gradient(which, (0, 2)).at[0] == SLOPES[call]
+    if call not in LOST_IN_FORWARD_MODE:
+        assert poles.forward(which, (0, 2))[0] == SLOPES[call]
+
+
+def test_a_pole_that_nothing_follows_is_infinite(poles: Any) -> None:
+    assert poles.root(0) == np.inf

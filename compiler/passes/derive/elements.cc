@@ -53,7 +53,8 @@ class ElementCacher : public Rewriter {
                    .opaque.empty();
     }
 
-    [[nodiscard]] Cache open(const Accesses& accesses, const Accesses::List& all) {
+    [[nodiscard]] Cache open(const Op& launch, const Accesses& accesses,
+                             const Accesses::List& all) {
         Cache cache{address_of(*all.front())};
         cache.element.offset = integer(0);
         cache.exists = boolean(true);
@@ -61,9 +62,12 @@ class ElementCacher : public Rewriter {
         for (std::size_t i = 0; i < cache.element.indices.size(); ++i) {
             Value& index = cache.element.indices[i];
             Value& extent = cache.element.extents[i];
+            const Op* axis = accesses.definitions.of(index, Opcode::axis);
+            const bool is_inside = axis != nullptr && launch.operands[axis->number] == extent;
             for (Value* part : {&index, &extent})
                 *part = analysis::recompute(*this, accesses.definitions, *part, known);
-            cache.exists = both(cache.exists, apply(Opcode::in_range, {index, extent}));
+            if (!is_inside)
+                cache.exists = both(cache.exists, apply(Opcode::in_range, {index, extent}));
         }
         for (const Op* access : all) {
             const Type moved = accessed_type(symbols, *access);
@@ -92,7 +96,7 @@ class ElementCacher : public Rewriter {
         const Accesses accesses(symbols, launch);
         Region prologue = region([&] {
             for (const auto& [memory, all] : accesses.by_memory)
-                if (suits(accesses, all)) caches.emplace(memory, open(accesses, all));
+                if (suits(accesses, all)) caches.emplace(memory, open(launch, accesses, all));
         });
         if (caches.empty()) return append(std::move(launch));
         Op body{.code = Opcode::block,

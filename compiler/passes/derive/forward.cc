@@ -2,6 +2,8 @@
 #include "passes/derive/partials.hh"
 #include "passes/derive/stages.hh"
 
+#include <cmath>
+
 namespace bacon::passes::derive {
 namespace {
 
@@ -14,6 +16,12 @@ class TangentPusher : public Rewriter {
             if (is_access(op) && activity.of(op.memory) && !declared.contains(op.memory))
                 outer.emplace(op.memory, op.where);
         });
+        for (const Op& root : scope.ops) {
+            walk(root, [&](const Op& op) {
+                if (may_level_off(op) && activity.of(op.result()))
+                    last_to_level_off = &op == &root ? op.result() : Value{};
+            });
+        }
     }
 
   private:
@@ -89,17 +97,38 @@ class TangentPusher : public Rewriter {
                 if (type(operand).is_float()) operand = tangent(operand, input);
             return emit(std::move(same), type(op.result()));
         }
-        // A product that is not finite spoils the result too, unless a later choice drops both.
-        // Any other op may level off, as a sigmoid's division does once its `exp` has overflowed.
-        const bool multiplies = op.code == Opcode::multiply || op.code == Opcode::multiply_add;
         Value sum;
         for (std::size_t i = 0; i < op.operands.size(); ++i) {
             if (!varies(op.operands[i]) || !passes_derivative(op, i)) continue;
-            const Value term = chain(*this, op, i, tangent(op.operands[i], input),
-                                     multiplies ? Zero::of_neither : Zero::of_either);
+            const Value term = term_of(op, i, tangent(op.operands[i], input));
             sum = sum ? fusing_sum(*this, sum, term) : term;
         }
         return sum;
+    }
+
+    /// A product that is not finite spoils the result too, unless a later choice drops both. Any
+    /// other op may level off, as a sigmoid's division does once its `exp` has overflowed. The
+    /// infinity of a pole must not be lost in that way, and so goes on as NaN.
+    [[nodiscard]] Value term_of(const Op& op, std::size_t operand, Value seed) {
+        const auto [product, slope] = chain(*this, op, operand, seed);
+        Value term = product;
+        if (slope && may_level_off(op)) {
+            const Value is_nan = apply(Opcode::not_equal, {seed, seed});
+            const Value holds =
+                both(is_nonzero(*this, seed), either(is_nonzero(*this, slope), is_nan));
+            term = guarded(*this, holds, product);
+        }
+        if (!has_pole(op, operand) || op.result() == last_to_level_off) return term;
+        const Type kind = type(term);
+        Value is_steep = equal(builtin(Builtin::fabs, {product}, kind), real(INFINITY, kind));
+        is_steep = both(is_steep, less(builtin(Builtin::fabs, {seed}, kind), real(INFINITY, kind)));
+        if (const Value at_pole = is_at_pole(*this, op, operand))
+            is_steep = both(is_steep, at_pole);
+        return apply(Opcode::follow, {select(is_steep, real(NAN, kind), term), term});
+    }
+
+    [[nodiscard]] static bool may_level_off(const Op& op) {
+        return op.code == Opcode::divide || op.code == Opcode::builtin;
     }
 
     void visit_access(const Op& op) {
@@ -148,6 +177,7 @@ class TangentPusher : public Rewriter {
     std::map<MemoryId, Values> declared;
     std::map<MemoryId, Location> outer; ///< Active memories that are declared before the scope.
     std::size_t inputs;
+    Value last_to_level_off; ///< If that op is in no construct. Nothing after it can hide a pole.
     std::map<std::pair<Value, std::size_t>, Value> tangents;
     std::map<std::pair<MemoryId, std::size_t>, MemoryId> shadows;
     std::map<Label, std::vector<std::size_t>> at_exit, at_repeat;

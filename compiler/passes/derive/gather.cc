@@ -15,12 +15,8 @@ constexpr int points_in_a_share = 1024;
 constexpr int rows_in_a_share = 4;
 
 bool is_shared_out(const Scatter& scatter) {
-    const auto pivots =
-        std::ranges::count_if(scatter.indices, [](const Index& index) { return index.pivot >= 0; });
-    const auto has_axis = [&](const Index& index) {
-        return index.pivot >= 0 && index.pivot < scatter.rank;
-    };
-    return pivots < 3 && std::ranges::none_of(scatter.indices, has_axis);
+    const auto has_axis = [&](const Index& index) { return index.pivot < scatter.rank; };
+    return scatter.indices.size() < 3 && std::ranges::none_of(scatter.indices, has_axis);
 }
 
 /// Both ends are in it.
@@ -30,33 +26,17 @@ struct Interval {
 
 class GatherEmitter {
   public:
-    GatherEmitter(Builder& builder, const Gather& gather, const Accesses& accesses,
-                  const Values& sizes, const SavedValues& saved)
-        : b(builder), gather(gather), accesses(accesses), sizes(sizes), saved(saved),
-          model(*gather.scatters.front()), target(address_of(*model.sums.front())),
-          shares_out(is_shared_out(model)) {}
+    GatherEmitter(Builder& builder, const Gather& gather, Source& source)
+        : b(builder), gather(gather), source(source), sizes(source.sizes),
+          model(*gather.scatters.front()), shares_out(is_shared_out(model)) {}
 
     void emit() {
-        b.where = model.sums.front()->where;
-        target.offset = b.integer(0);
-        for (Value& extent : target.extents) extent = on_host(extent);
-        for (const Scatter* scatter : gather.scatters) plans.push_back(plan_for(*scatter));
-        Values extents = find_box();
-        // A filter is short, so lanes are to run along the picture. They keep off an axis that is
-        // divided.
-        Value taps;
-        if (extents.size() > 1 && slides()) {
-            taps = b.maximum(extents.back(), b.integer(0));
-            extents.pop_back();
-            extents.back() = b.multiply(extents.back(), taps);
+        b.where = model.sums.front().op->where;
+        for (const Scatter* scatter : gather.scatters) {
+            plans.push_back(plan_for(*scatter));
+            for (const Sum& sum : scatter->sums) enrol(sum);
         }
-        for_each_point(b, extents, [&](Values point) {
-            if (const Value both = point.back(); taps) {
-                point.back() = b.divide(both, taps);
-                point.push_back(b.apply(Opcode::remainder, {both, taps}));
-            }
-            collect_at(point);
-        });
+        for_each_point(b, find_box(), [&](const Values& point) { collect_at(point); });
     }
 
   private:
@@ -64,27 +44,26 @@ class GatherEmitter {
     struct Plan {
         const Scatter* scatter;
         std::vector<Interval> ranges;  ///< Of the variables.
+        std::vector<Interval> bounds;  ///< The rests of their bounds.
         std::vector<Interval> reaches; ///< Of the indices' sums.
         Values rests, ceilings, periods;
     };
 
-    [[nodiscard]] Value on_host(Value value) {
-        return value ? analysis::recompute(b, accesses.definitions, value, computed) : value;
-    }
+    /// One of the elements that an instance adds to.
+    struct Target {
+        const Sum* first;
+        Address address;
+        std::map<std::int64_t, std::pair<MemoryId, Type>> totals; ///< Variables, by offset.
+    };
 
-    [[nodiscard]] Value rest_of(const Affine& sum) {
-        Value rest = b.integer(sum.rest.constant);
-        for (const auto& [term, factor] : sum.rest.terms)
-            rest =
-                b.add(b.multiply(b.convert(on_host(term), Scalar::i32), b.integer(factor)), rest);
-        return rest;
-    }
-
-    [[nodiscard]] Value at(const Affine& sum, Value rest, const Values& point, int left_out = -1) {
-        for (int i = 0; i < std::ssize(point); ++i)
-            if (sum.factors[i] != 0 && i != left_out)
-                rest = b.add(b.multiply(point[i], b.integer(sum.factors[i])), rest);
-        return rest;
+    void enrol(const Sum& sum) {
+        const auto same = std::ranges::find_if(targets, [&](const Target& target) {
+            return target.first->op->memory == sum.op->memory && target.first->fixed == sum.fixed;
+        });
+        const std::size_t which = target_numbers[sum.op] = same - targets.begin();
+        if (which == targets.size()) targets.push_back({&sum, source.target_of(sum)});
+        for (std::size_t i = 0; i < sum.op->offsets.size(); ++i)
+            targets[which].totals[offset_of(*sum.op, i)].second = b.type(data_of(*sum.op)[i]);
     }
 
     [[nodiscard]] Interval reach_of(const Affine& sum, const std::vector<Interval>& ranges) {
@@ -93,8 +72,8 @@ class GatherEmitter {
             corners[0].push_back(sum.factors[i] < 0 ? ranges[i].high : ranges[i].low);
             corners[1].push_back(sum.factors[i] < 0 ? ranges[i].low : ranges[i].high);
         }
-        const Value rest = rest_of(sum);
-        return {at(sum, rest, corners[0]), at(sum, rest, corners[1])};
+        const Value rest = source.on_host(sum.rest);
+        return {source.at(sum, rest, corners[0]), source.at(sum, rest, corners[1])};
     }
 
     [[nodiscard]] Plan plan_for(const Scatter& scatter) {
@@ -102,6 +81,7 @@ class GatherEmitter {
         for (std::size_t i = 0; i < scatter.variables.size(); ++i) {
             const Variable& variable = scatter.variables[i];
             const auto& [first, last] = scatter.bounds[i];
+            plan.bounds.push_back({source.on_host(first.rest), source.on_host(last.rest)});
             plan.ranges.push_back(
                 variable.loop == nullptr
                     ? Interval{b.integer(0), b.subtract(sizes[variable.axis], b.integer(1))}
@@ -109,38 +89,46 @@ class GatherEmitter {
         }
         for (const Index& index : scatter.indices) {
             plan.reaches.push_back(reach_of(index.sum, plan.ranges));
-            plan.rests.push_back(rest_of(index.sum));
-            plan.ceilings.push_back(on_host(index.ceiling));
-            const Value period = on_host(index.period);
-            plan.periods.push_back(period ? b.maximum(period, b.apply(Opcode::negate, {period}))
-                                          : period);
+            plan.rests.push_back(source.on_host(index.sum.rest));
+            plan.ceilings.push_back(source.on_host(index.ceiling));
+            plan.periods.push_back(source.on_host(index.period));
         }
         return plan;
     }
 
-    /// Gives the range of the gather, and leaves its first element in `target`.
+    /// The greatest that any target has, along each index that is not fixed.
+    [[nodiscard]] Values largest_extents() {
+        Values largest(model.indices.size());
+        for (const Target& target : targets) {
+            auto most = largest.begin();
+            for (std::size_t i = 0; i < target.address.extents.size(); ++i) {
+                if (target.first->fixed[i]) continue;
+                const Value extent = target.address.extents[i];
+                *most = *most && *most != extent ? b.maximum(*most, extent) : extent;
+                ++most;
+            }
+        }
+        return largest;
+    }
+
+    /// Gives the range of the gather, and leaves its first point in `element`.
     [[nodiscard]] Values find_box() {
+        limits = largest_extents();
         Values extents;
-        Value exists = b.boolean(true);
-        for (std::size_t i = 0; i < target.indices.size(); ++i) {
-            Value& low = target.indices[i] = {};
+        for (std::size_t i = 0; i < limits.size(); ++i) {
+            Value low;
             Value end;
             for (const Plan& plan : plans) {
                 const bool has_edges = plan.scatter->indices[i].has_edges();
                 const Value own_low = has_edges ? b.integer(0) : plan.reaches[i].low;
                 const Value own_end =
-                    has_edges ? target.extents[i] : b.add(plan.reaches[i].high, b.integer(1));
+                    has_edges ? limits[i] : b.add(plan.reaches[i].high, b.integer(1));
                 low = low ? b.minimum(low, own_low) : own_low;
                 end = end ? b.maximum(end, own_end) : own_end;
             }
-            if (model.indices[i].pivot < 0) {
-                exists = b.both(exists, b.apply(Opcode::in_range, {low, target.extents[i]}));
-                continue;
-            }
-            low = b.maximum(low, b.integer(0));
-            extents.push_back(b.subtract(b.minimum(end, target.extents[i]), low));
+            element.push_back(b.maximum(low, b.integer(0)));
+            extents.push_back(b.subtract(b.minimum(end, limits[i]), element.back()));
         }
-        extents.front() = b.select(exists, extents.front(), b.integer(0));
         if (shares_out) {
             const Value last = b.subtract(sizes.back(), b.integer(1));
             extents.insert(extents.begin(),
@@ -153,42 +141,36 @@ class GatherEmitter {
         return model.rank == 1 ? points_in_a_share : model.rank == 2 ? rows_in_a_share : 1;
     }
 
-    /// Whether the last index is a counter that some load adds to `$col`.
-    [[nodiscard]] bool slides() const {
-        const int pivot = model.indices.back().pivot;
-        const auto adds_them = [&](const Op& op) {
-            if (op.code != Opcode::load || op.rank == 0) return false;
-            const analysis::Linear& index = accesses.strides.form(op.operands[op.rank]);
-            return index.axes[0] != 0 && index.terms.contains(model.variables[pivot].value);
-        };
-        return pivot >= model.rank && count_ops(*model.variables[pivot].loop, adds_them) > 0;
-    }
-
     void collect_at(const Values& point) {
         auto coordinate = point.begin();
         if (shares_out) share = *coordinate++;
-        for (std::size_t i = 0; i < target.indices.size(); ++i)
-            if (model.indices[i].pivot >= 0)
-                target.indices[i] = b.add(*coordinate++, target.indices[i]);
-        for (const Scatter* scatter : gather.scatters) {
-            for (const Op* sum : scatter->sums) {
-                for (std::size_t i = 0; i < sum->offsets.size(); ++i) {
-                    const Type type = b.type(data_of(*sum)[i]);
-                    if (!totals.contains(offset_of(*sum, i)))
-                        totals[offset_of(*sum, i)] = {new_cell(b, type), type};
-                }
-            }
-        }
+        for (Value& index : element) index = b.add(*coordinate++, index);
+        for (Target& target : targets)
+            for (auto& [offset, total] : target.totals) total.first = new_cell(b, total.second);
         for (std::size_t which = 0; which < plans.size(); ++which)
             visit_edges(plans[which], gather.slices[which]);
-        b.where = model.sums.front()->where;
-        for (const auto& [offset, total] : totals) {
-            const Value sum = b.load(b.start_of(total.first), total.second);
-            if (shares_out)
-                append_sum(b, displaced(b, target, offset), {sum});
-            else
-                add_into(b, displaced(b, target, offset), sum);
+        b.where = model.sums.front().op->where;
+        for (const Target& target : targets) hand_in(target);
+    }
+
+    void hand_in(const Target& target) {
+        const Address place = completed(target.address, element);
+        Value exists = b.boolean(true);
+        auto limit = limits.begin();
+        for (std::size_t i = 0; i < place.indices.size(); ++i) {
+            if (target.first->fixed[i] || place.extents[i] != *limit++)
+                exists =
+                    b.both(exists, b.apply(Opcode::in_range, {place.indices[i], place.extents[i]}));
         }
+        b.when(exists, [&] {
+            for (const auto& [offset, total] : target.totals) {
+                const Value sum = b.load(b.start_of(total.first), total.second);
+                if (shares_out)
+                    append_sum(b, displaced(b, place, offset), {sum});
+                else
+                    add_into(b, displaced(b, place, offset), sum);
+            }
+        });
     }
 
     [[nodiscard]] std::int64_t offset_of(const Op& sum, std::size_t which) const {
@@ -197,20 +179,25 @@ class GatherEmitter {
 
     /// Inside the array, an index is its sum. At an edge, it stands for all the sums beyond.
     void visit_edges(const Plan& plan, const Slice& slice) {
-        Values sums = target.indices;
+        Values sums = element;
         if (std::ranges::none_of(plan.scatter->indices, &Index::has_edges))
             return visit_points(plan, slice, sums);
         Value is_inside = b.boolean(true);
         for (std::size_t i = 0; i < sums.size(); ++i) {
             const Value period = plan.periods[i];
-            if (plan.scatter->indices[i].has_floor)
-                is_inside = b.both(is_inside, b.less(b.integer(0), sums[i]));
-            if (plan.ceilings[i]) is_inside = b.both(is_inside, b.less(sums[i], plan.ceilings[i]));
+            const auto [low, high] = plan.reaches[i];
+            if (plan.scatter->indices[i].has_floor) {
+                is_inside = b.both(
+                    is_inside, b.either(b.less(b.integer(0), sums[i]), b.less(b.integer(-1), low)));
+            }
+            if (const Value ceiling = plan.ceilings[i]) {
+                is_inside = b.both(
+                    is_inside, b.either(b.less(sums[i], ceiling), b.invert(b.less(ceiling, high))));
+            }
             if (!period) continue;
-            is_inside = b.both(
-                is_inside, b.less(sums[i], b.minimum(b.add(plan.reaches[i].low, period), period)));
-            is_inside =
-                b.both(is_inside, b.less(b.subtract(plan.reaches[i].high, period), sums[i]));
+            for (const Value limit : {period, b.add(low, period)})
+                is_inside = b.both(is_inside, b.less(sums[i], limit));
+            is_inside = b.both(is_inside, b.less(b.subtract(high, period), sums[i]));
         }
         const std::function<void(std::size_t)> visit_from = [&](std::size_t i) {
             if (i == sums.size()) return visit_points(plan, slice, sums);
@@ -227,10 +214,11 @@ class GatherEmitter {
 
     /// Visits at least those sums within reach that come to the target's index `i`, and no others.
     void for_each_sum(const Plan& plan, std::size_t i, const std::function<void(Value)>& visit) {
-        const Value index = target.indices[i];
+        const Value index = element[i];
         const auto [low, high] = plan.reaches[i];
         const Value one = b.integer(1);
-        if (const Value period = plan.periods[i]) {
+        if (const Value divisor = plan.periods[i]) {
+            const Value period = b.maximum(divisor, b.apply(Opcode::negate, {divisor}));
             const Value first = b.subtract(b.divide(b.subtract(low, index), period), one);
             const Value end = b.add(b.divide(b.subtract(high, index), period), one);
             return b.count(first, b.select(b.less(index, period), end, first), one,
@@ -279,9 +267,9 @@ class GatherEmitter {
         };
         for (std::size_t i = 0; i < sums.size(); ++i) {
             const Index& index = scatter.indices[i];
-            if (index.pivot < 0) continue;
             const std::int64_t factor = index.sum.factors[index.pivot];
-            Value multiple = b.subtract(sums[i], at(index.sum, plan.rests[i], point, index.pivot));
+            Value multiple =
+                b.subtract(sums[i], source.at(index.sum, plan.rests[i], point, index.pivot));
             if (factor < 0) multiple = b.apply(Opcode::negate, {multiple});
             const Value step = b.integer(std::abs(factor));
             point[index.pivot] = b.divide(multiple, step);
@@ -295,38 +283,33 @@ class GatherEmitter {
         }
         for (std::size_t i = scatter.rank; i < point.size(); ++i) {
             const auto& [first, last] = scatter.bounds[i];
-            const auto is_fixed = [](const Affine& bound) {
-                return std::ranges::count(bound.factors, 0) == std::ssize(bound.factors);
-            };
-            if (!is_fixed(first) || !is_fixed(last))
-                require_between(at(first, rest_of(first), point), point[i],
-                                at(last, rest_of(last), point));
+            if (!scatter.has_fixed_bounds(i))
+                require_between(source.at(first, plan.bounds[i].low, point), point[i],
+                                source.at(last, plan.bounds[i].high, point));
         }
         return exists;
     }
 
     void add_terms(const Slice& slice, const Values& point) {
-        const auto fetch = [&](Value value) {
-            return b.load(saved.place(b, value, point), b.type(value));
-        };
-        slice.emit(b, point, fetch, [&](const Op& sum, const Values& terms) {
+        const auto take = [&](const Op& sum, const Values& terms) {
+            const Target& target = targets[target_numbers.at(&sum)];
             for (std::size_t i = 0; i < terms.size(); ++i)
-                add_into(b, b.start_of(totals.at(offset_of(sum, i)).first), terms[i]);
-        });
+                add_into(b, b.start_of(target.totals.at(offset_of(sum, i)).first), terms[i]);
+        };
+        slice.emit(b, point, {[&](Value value) { return source.fetch(value, point); }, take});
     }
 
     Builder& b;
     const Gather& gather;
-    const Accesses& accesses;
+    Source& source;
     const Values& sizes;
-    const SavedValues& saved;
     const Scatter& model;
-    Address target;
     bool shares_out;
     Value share;
-    Substitution computed;
+    Values element, limits; ///< Along the indices that are not fixed.
     std::vector<Plan> plans;
-    std::map<std::int64_t, std::pair<MemoryId, Type>> totals; ///< Variables, by offset.
+    std::vector<Target> targets;
+    std::map<const Op*, std::size_t> target_numbers;
 };
 
 } // namespace
@@ -338,21 +321,61 @@ Address SavedValues::place(Builder& builder, Value value, Values point) const {
             point, extents, builder.symbols.memory(array).element_bytes};
 }
 
-bool Gather::go_together(const Scatter& a, const Scatter& b) {
-    const auto agree = [](const Index& here, const Index& there) {
-        return here.pivot < 0 ? there.pivot < 0 && here.sum.rest == there.sum.rest
-                              : there.pivot >= 0;
-    };
-    const Op& first = *a.sums.front();
-    const Op& second = *b.sums.front();
-    return first.memory == second.memory &&
-           address_of(first).extents == address_of(second).extents &&
-           is_shared_out(a) == is_shared_out(b) && std::ranges::equal(a.indices, b.indices, agree);
+Value Source::on_host(Value invariant) {
+    return invariant ? analysis::recompute(b, accesses.definitions, invariant, computed) : Value{};
 }
 
-void Gather::emit(Builder& builder, const Accesses& accesses, const Values& sizes,
-                  const SavedValues& saved) const {
-    GatherEmitter(builder, *this, accesses, sizes, saved).emit();
+Value Source::on_host(const analysis::Linear& invariant) {
+    Value sum = b.integer(invariant.constant);
+    for (const auto& [term, factor] : invariant.terms)
+        sum = b.add(b.multiply(b.convert(on_host(term), Scalar::i32), b.integer(factor)), sum);
+    return sum;
+}
+
+Address Source::target_of(const Sum& sum) {
+    Address target = address_of(*sum.op);
+    target.offset = b.integer(0);
+    for (std::size_t i = 0; i < sum.fixed.size(); ++i) {
+        target.extents[i] = on_host(target.extents[i]);
+        target.indices[i] = sum.fixed[i] ? on_host(*sum.fixed[i]) : Value{};
+    }
+    return target;
+}
+
+Value Source::at(const Affine& sum, Value rest, const Values& point, int left_out) {
+    for (int i = 0; i < std::ssize(point); ++i)
+        if (sum.factors[i] != 0 && i != left_out)
+            rest = b.add(b.multiply(point[i], b.integer(sum.factors[i])), rest);
+    return rest;
+}
+
+Value Source::fetch(Value value, const Values& point) {
+    return b.load(saved.place(b, value, point), b.type(value));
+}
+
+Address completed(Address target, const Values& indices) {
+    auto next = indices.begin();
+    for (Value& index : target.indices)
+        if (!index) index = *next++;
+    return target;
+}
+
+bool Gather::has_room_for(const Scatter& scatter) const {
+    const Scatter& model = *scatters.front();
+    bool shares_a_target = false;
+    for (const Scatter* own : scatters) {
+        for (const Sum& here : own->sums) {
+            for (const Sum& there : scatter.sums) {
+                if (!here.lines_up_with(there)) return false;
+                shares_a_target |= here.op->memory == there.op->memory && here.fixed == there.fixed;
+            }
+        }
+    }
+    return shares_a_target && is_shared_out(model) == is_shared_out(scatter);
+}
+
+void Gather::emit(Builder& builder, Source& source) const {
+    GatherEmitter(builder, *this, source).emit();
 }
 
 } // namespace bacon::passes::derive

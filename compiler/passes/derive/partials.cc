@@ -172,14 +172,14 @@ std::optional<Choice> choice_of(Builder& builder, const Op& op) {
     return std::nullopt;
 }
 
-Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed, Zero dominant) {
+Chained chain(Builder& builder, const Op& op, std::size_t operand, Value seed) {
     const Term weight{&builder, seed};
-    if (op.code == Opcode::add || op.code == Opcode::follow || operand == 2) return seed;
-    if (op.code == Opcode::subtract) return operand == 0 ? seed : (-weight).value;
-    if (op.code == Opcode::negate) return (-weight).value;
+    if (op.code == Opcode::add || op.code == Opcode::follow || operand == 2) return {seed};
+    if (op.code == Opcode::subtract) return {operand == 0 ? seed : (-weight).value};
+    if (op.code == Opcode::negate) return {(-weight).value};
     if (op.has(Builtin::fabs)) {
-        return builder.select(builder.less(op.operands[0], weight.constant(0).value),
-                              (-weight).value, seed);
+        return {builder.select(builder.less(op.operands[0], weight.constant(0).value),
+                               (-weight).value, seed)};
     }
     const std::optional<Term> slope = slope_of(builder, op, operand);
     if (!slope) {
@@ -187,13 +187,40 @@ Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed, Zer
             op.code == Opcode::builtin ? name_of(op.get<Builtin>()) : name_of(op.code);
         throw Refusal{op.where, "there is no rule for '" + std::string(name) + "'"};
     }
-    if (seed == weight.constant(1).value) return slope->value;
-    const Term product = weight * *slope;
-    if (dominant == Zero::of_neither || is_finite_constant(builder.symbols, slope->value))
-        return product.value;
-    const Term guarded = dominant == Zero::of_either ? product.unless_zero(slope->value) : product;
+    if (seed == weight.constant(1).value) return {slope->value};
+    return {(weight * *slope).value,
+            is_finite_constant(builder.symbols, slope->value) ? Value{} : slope->value};
+}
+
+Value guarded(Builder& builder, Value holds, Value product) {
+    const Value none = builder.zero(builder.type(product));
     // A second derivative must not take the test for the function's own.
-    return builder.apply(Opcode::follow, {guarded.unless_zero(seed).value, product.value});
+    return builder.apply(Opcode::follow, {builder.select(holds, product, none), product});
+}
+
+Value is_nonzero(Builder& builder, Value number) {
+    return builder.apply(Opcode::not_equal, {number, builder.zero(builder.type(number))});
+}
+
+bool has_pole(const Op& op, std::size_t operand) {
+    using enum Builtin;
+    static const std::set steep{acos,  acosh, asin, atanh, cbrt,  log, log10,
+                                log1p, log2,  pow,  pown,  rootn, sqrt};
+    if (op.code == Opcode::divide) return operand == 1;
+    return op.code == Opcode::builtin && operand == 0 && steep.contains(op.get<Builtin>());
+}
+
+Value is_at_pole(Builder& builder, const Op& op, std::size_t operand) {
+    const bool may_overflow = op.code == Opcode::divide
+                                  ? !is_finite_constant(builder.symbols, op.operands[0])
+                                  : op.has(Builtin::pow) || op.has(Builtin::pown);
+    return may_overflow ? builder.invert(is_nonzero(builder, op.operands[operand])) : Value{};
+}
+
+bool is_exponential(const Op& op) {
+    using enum Builtin;
+    static const std::set growing{cosh, exp, exp10, exp2, expm1, ldexp, pow, pown, sinh, tgamma};
+    return op.code == Opcode::builtin && growing.contains(op.get<Builtin>());
 }
 
 Value fusing_sum(Builder& builder, Value a, Value b) {

@@ -15,13 +15,28 @@ struct Choice {
 };
 [[nodiscard]] std::optional<Choice> choice_of(Builder& builder, const Op& op);
 
-/// Which factor's zero makes a product zero, even if the other is infinite or NaN.
-enum class Zero { of_neither, of_seed, of_either };
-
+struct Chained {
+    Value product;
+    Value
+        slope; ///< Nothing if it is a finite constant, or the seed is one. No guard is needed then.
+};
 /// `seed` times the partial derivative of an op by one of its operands, for an op that is no choice
 /// and whose operands have its type. Throws a `Refusal` if there is no rule.
-[[nodiscard]] Value chain(Builder& builder, const Op& op, std::size_t operand, Value seed,
-                          Zero dominant);
+[[nodiscard]] Chained chain(Builder& builder, const Op& op, std::size_t operand, Value seed);
+
+/// The product where `holds`, and elsewhere zero, even if it is NaN.
+[[nodiscard]] Value guarded(Builder& builder, Value holds, Value product);
+[[nodiscard]] Value is_nonzero(Builder& builder, Value number);
+
+/// Whether the slope by this operand has a *pole*: it is infinite where the operand is not, as a
+/// root's is at zero. Zero times that has a limit, which may be any number.
+[[nodiscard]] bool has_pole(const Op& op, std::size_t operand);
+/// Whether it is at that pole. Gives nothing if the slope is finite everywhere else, so that it
+/// need not be asked.
+[[nodiscard]] Value is_at_pole(Builder& builder, const Op& op, std::size_t operand);
+
+/// Whether the result overflows for operands of everyday size.
+[[nodiscard]] bool is_exponential(const Op& op);
 
 /// A sum that `contract` may fuse with a product that `chain` has made.
 [[nodiscard]] Value fusing_sum(Builder& builder, Value a, Value b);

@@ -21,6 +21,39 @@ Reverser::Reverser(Symbols& symbols, Scope scope, Reversal& reversal)
                 scalars[op.memory].insert(type(moved).scalar);
         });
     }
+    find_values_behind_poles();
+}
+
+void Reverser::find_values_behind_poles() {
+    std::multimap<Value, Value> users;
+    Values poles;
+    Values exponentials;
+    for (const Op& root : scope) {
+        for_each_merge(root, [&](Value from, Value to) { users.emplace(from, to); });
+        walk(root, [&](const Op& op) {
+            if (is_exponential(op)) exponentials.push_back(op.result());
+            for (std::size_t i = 0; is_pure(op) && i < op.operands.size(); ++i) {
+                users.emplace(op.operands[i], op.result());
+                if (has_pole(op, i) && activity.of(op.operands[i])) poles.push_back(op.result());
+            }
+        });
+    }
+    const auto reached_from = [&](Values pending, const std::function<bool(Value)>& counts) {
+        std::set<Value> reached;
+        while (!pending.empty()) {
+            const Value value = pending.back();
+            pending.pop_back();
+            if (!counts(value) || !reached.insert(value).second) continue;
+            for (auto [user, end] = users.equal_range(value); user != end; ++user)
+                pending.push_back(user->second);
+        }
+        return reached;
+    };
+    behind_poles = reached_from(poles, [&](Value value) {
+        return activity.of(value) && type(value).is_float() && !type(value).is_vector();
+    });
+    behind_exponentials =
+        reached_from(exponentials, [&](Value value) { return type(value).is_float(); });
 }
 
 /// The products of loaded numbers that every trip adds to what it carries. No choice stands between
@@ -173,7 +206,7 @@ void Reverser::plant(const Op& terminator) {
     const auto& seeds = terminator.code == Opcode::exit ? at_exit : at_repeat;
     const auto found = seeds.find(terminator.label);
     for (std::size_t i = 0; found != seeds.end() && i < found->second.size(); ++i)
-        if (found->second[i]) contribute(terminator.operands[i], found->second[i]);
+        if (found->second[i].value) contribute(terminator.operands[i], found->second[i]);
 }
 
 void Reverser::take_back(const Step& step) {
@@ -192,7 +225,9 @@ void Reverser::take_back_construct(const Step& step) {
     for (const MemoryId memory : used_memories(symbols, op))
         if (activity.of(memory) && !own.contains(memory)) shadow(memory);
     versions = step.before;
-    at_exit[op.label] = adjoints(op.results);
+    Adjoints& seeds = at_exit[op.label] = {};
+    for (const Value result : op.results)
+        seeds.push_back(activity.of(result) ? full_adjoint(result) : Adjoint{});
     if (op.code == Opcode::loop) return take_back_loop(step);
     rewind(step.marks);
     if (op.code == Opcode::launch) return take_back_launch(op);
@@ -211,11 +246,15 @@ void Reverser::take_back_construct(const Step& step) {
 
 void Reverser::take_back_arithmetic(const Op& op) {
     const Op again = now(op);
-    const Value seed = adjoint(op.result());
-    const Value none = zero(type(seed));
+    const Adjoint full = full_adjoint(op.result());
+    const Value seed = full.value;
     if (const auto choice = choice_of(*this, again)) {
-        contribute(op.operands[choice->first], select(choice->takes_first, seed, none));
-        contribute(op.operands[choice->second], select(choice->takes_first, none, seed));
+        const auto only_if = [&](Value is_taken) {
+            return Adjoint{select(is_taken, seed, zero(type(seed))),
+                           full.is_used ? both(full.is_used, is_taken) : Value{}};
+        };
+        contribute(op.operands[choice->first], only_if(choice->takes_first));
+        contribute(op.operands[choice->second], only_if(invert(choice->takes_first)));
         return;
     }
     const bool squares = (op.code == Opcode::multiply || op.code == Opcode::multiply_add) &&
@@ -224,7 +263,7 @@ void Reverser::take_back_arithmetic(const Op& op) {
         const Value operand = op.operands[i];
         if (!activity.of(operand) || !passes_derivative(op, i)) continue;
         if (op.code == Opcode::convert) {
-            contribute(operand, convert(seed, type(operand).scalar));
+            contribute(operand, {convert(seed, type(operand).scalar), full.is_used});
         } else if (op.code == Opcode::compose) {
             contribute(operand, extract(seed, static_cast<int>(i)));
         } else if (op.code == Opcode::extract && op.operands.size() == 1) {
@@ -232,10 +271,33 @@ void Reverser::take_back_arithmetic(const Op& op) {
                      seed);
         } else {
             contribute(operand,
-                       chain(*this, again, i, squares && i == 1 ? add(seed, seed) : seed,
-                             plain_products.contains(&op) ? Zero::of_neither : Zero::of_seed));
+                       chained(op, i, {squares && i == 1 ? add(seed, seed) : seed, full.is_used}));
         }
     }
+}
+
+Reverser::Adjoint Reverser::chained(const Op& op, std::size_t operand, Adjoint seed) {
+    const Op again = now(op);
+    const auto [product, slope] = chain(*this, again, operand, seed.value);
+    const bool multiplies = op.code == Opcode::multiply || op.code == Opcode::multiply_add;
+    const Value factor = (multiplies && operand < 2) || (op.code == Opcode::divide && operand == 1)
+                             ? op.operands[1 - operand]
+                             : Value{};
+    Adjoint term{product, seed.is_used};
+    // A factor of zero switches the other one off, unless a pole has had a hand in it.
+    if (seed.is_used && factor && !behind_poles.contains(factor))
+        term.is_used = both(seed.is_used, is_nonzero(*this, now(factor)));
+    if (!slope || plain_products.contains(&op)) return term;
+
+    Value holds = is_nonzero(*this, seed.value);
+    if (seed.is_used && behind_poles.contains(factor) && !behind_exponentials.contains(factor)) {
+        holds = seed.is_used;
+    } else if (seed.is_used && has_pole(op, operand)) {
+        const Value at_pole = is_at_pole(*this, again, operand);
+        holds = at_pole ? either(holds, both(seed.is_used, at_pole)) : seed.is_used;
+    }
+    term.value = guarded(*this, holds, product);
+    return term;
 }
 
 void Reverser::take_back_access(const Op& op) {
@@ -295,25 +357,30 @@ void Reverser::add_array(MemoryId memory, Value share) {
 }
 
 void Reverser::add_cells(const Values& some) {
-    for (const Value value : some)
+    for (const Value value : some) {
         if (activity.of(value)) cells[value] = new_cell(*this, type(value));
+        if (behind_poles.contains(value)) uses[value] = new_cell(*this, Scalar::boolean);
+    }
 }
 
 Value Reverser::adjoint(Value value) {
     return activity.of(value) ? load(start_of(cells.at(value)), type(value)) : zero(type(value));
 }
 
-/// With nothing for those that are not active.
-Values Reverser::adjoints(const Values& some) {
-    Values found;
-    for (const Value value : some) found.push_back(activity.of(value) ? adjoint(value) : Value{});
-    return found;
+Reverser::Adjoint Reverser::full_adjoint(Value value) {
+    return {adjoint(value), behind_poles.contains(value)
+                                ? load(start_of(uses.at(value)), Scalar::boolean)
+                                : Value{}};
 }
 
-void Reverser::contribute(Value value, Value term) {
+void Reverser::contribute(Value value, Adjoint term) {
     if (!activity.of(value)) return;
-    if (activity.is_share(value)) return store(start_of(cells.at(value)), term);
-    add_into(*this, start_of(cells.at(value)), term);
+    if (activity.is_share(value)) return store(start_of(cells.at(value)), term.value);
+    add_into(*this, start_of(cells.at(value)), term.value);
+    if (!behind_poles.contains(value)) return;
+    const Address is_used = start_of(uses.at(value));
+    store(is_used, either(load(is_used, Scalar::boolean),
+                          term.is_used ? term.is_used : is_nonzero(*this, term.value)));
 }
 
 /// Declares it if need be. That only happens in the region that declares the memory itself.

@@ -126,18 +126,17 @@ void Reverser::take_back_launch(const Op& launch) {
         const int bytes = static_cast<int>(some.size()) * bytes_for(scalar);
         declare(sums[scalar] = symbols.add({.name = "derivatives", .element_bytes = bytes}));
     }
-    std::map<Value, MemoryId> on_host;
+    const auto on_host = std::pair(cells, uses);
     enter(planned, [&] {
-        for (const auto& [scalar, some] : given) {
-            for (const Value value : some) on_host[value] = cells.at(value);
-            add_cells(some);
-        }
+        for (const auto& [scalar, some] : given) add_cells(some);
         sweep(launch.regions.front());
         where = launch.where;
-        for (const auto& [scalar, some] : given)
-            append_sum(*this, start_of(sums.at(scalar)), adjoints(some));
+        for (auto [scalar, terms] : given) {
+            for (Value& term : terms) term = adjoint(term);
+            append_sum(*this, start_of(sums.at(scalar)), terms);
+        }
     });
-    for (const auto& [value, cell] : on_host) cells[value] = cell;
+    std::tie(cells, uses) = on_host;
     for (const auto& [scalar, some] : given) {
         for (int i = 0; i < std::ssize(some); ++i)
             contribute(some[i], load(start_of(sums.at(scalar), std::int64_t{i} * bytes_for(scalar)),

@@ -44,12 +44,15 @@ void Reverser::take_back_loop(const Step& step) {
 
 void Reverser::take_back_in_order(const Op& loop, const Totals& totals) {
     const Region& body = loop.regions.front();
-    Values seeds(body.parameters.size());
+    Adjoints seeds(body.parameters.size());
     for (const auto& [position, results] : totals) {
-        seeds[position] = zero(type(body.parameters[position]));
-        for (const Value result : results)
-            seeds[position] = loose_sum(*this, seeds[position], adjoint(result));
-        contribute(loop.operands[position], seeds[position]);
+        Adjoint& seed = seeds[position] = {zero(type(body.parameters[position]))};
+        for (const Value result : results) {
+            const auto [term, is_used] = full_adjoint(result);
+            seed.value = loose_sum(*this, seed.value, term);
+            if (is_used) seed.is_used = seed.is_used ? either(seed.is_used, is_used) : is_used;
+        }
+        contribute(loop.operands[position], seed);
     }
     at_repeat[loop.label] = seeds;
 
@@ -121,8 +124,8 @@ void Reverser::take_back_last_first(const Op& loop, const Checkpoints& checkpoin
             const Versions before = versions;
             const Owned owned = restore(loop, checkpoints, trip, Use::last);
             add_cells(parameters);
-            Values& seeds = at_repeat[loop.label] = Values(parameters.size());
-            for (const auto& [position, cell] : carried) seeds[position] = adjoint_of(position);
+            Adjoints& seeds = at_repeat[loop.label] = Adjoints(parameters.size());
+            for (const auto& [position, cell] : carried) seeds[position] = {adjoint_of(position)};
             sweep(ops, owned);
             for (const auto& [position, cell] : carried)
                 store(start_of(cell), adjoint(parameters[position]));

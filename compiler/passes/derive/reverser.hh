@@ -24,6 +24,16 @@ class Reverser : public Builder {
     using Versions = std::map<MemoryId, MemoryId>;
     using Owned = std::set<MemoryId>; ///< Memories whose current versions may be changed in place.
 
+    /// An adjoint of zero mostly means that the result does not use the value, and then cancels
+    /// even an infinite slope. But at a pole, as in `cos(sqrt(0))`, a zero that comes from a slope
+    /// must not. So a value that is computed from an op with a pole also has a `bool` for being
+    /// used.
+    struct Adjoint {
+        Value value;
+        Value is_used; ///< Nothing if it is used just where `value` is not zero.
+    };
+    using Adjoints = std::vector<Adjoint>;
+
     /// An instance's record of what it has overwritten, for one array and one type of scalar.
     struct Journal {
         MemoryId array;
@@ -94,12 +104,15 @@ class Reverser : public Builder {
     void plant_weights(const Op& slope);
     void add_cells(const Values& some);
     [[nodiscard]] Value adjoint(Value value);
-    [[nodiscard]] Values adjoints(const Values& some);
-    void contribute(Value value, Value term);
+    [[nodiscard]] Adjoint full_adjoint(Value value);
+    [[nodiscard]] Adjoint chained(const Op& op, std::size_t operand, Adjoint seed);
+    void contribute(Value value, Value term) { contribute(value, Adjoint{term}); }
+    void contribute(Value value, Adjoint term);
     MemoryId shadow(MemoryId memory);
     [[nodiscard]] Address in_shadow(const Op& access);
     void add_array(MemoryId memory, Value share);
     void find_plain_products(const Op& loop);
+    void find_values_behind_poles();
 
     // reverse_loops.cc
     [[nodiscard]] Ops usual_trip(const Op& loop) const;
@@ -140,15 +153,17 @@ class Reverser : public Builder {
     std::map<MemoryId, Values> declared;
     std::map<MemoryId, std::set<Scalar>> scalars; ///< With which each variable is accessed.
     std::set<const Op*> plain_products;
+    std::set<Value> behind_poles, behind_exponentials;
 
     // All of these go by the scope's own values, memories and labels.
     Substitution values;
     Versions versions;
-    std::map<Label, Label> labels;              ///< Of the constructs that are being run.
-    Label escape;                               ///< Where an exit from all of those goes.
-    std::unordered_map<Value, MemoryId> cells;  ///< Variables that hold adjoints.
-    Versions shadows;                           ///< Memories that do. One that is missing is zero.
-    std::map<Label, Values> at_exit, at_repeat; ///< The adjoints of what those take.
+    std::map<Label, Label> labels;             ///< Of the constructs that are being run.
+    Label escape;                              ///< Where an exit from all of those goes.
+    std::unordered_map<Value, MemoryId> cells; ///< Variables that hold adjoints.
+    std::unordered_map<Value, MemoryId> uses;  ///< And those that hold their `is_used`.
+    Versions shadows; ///< Memories of adjoints. One that is missing is zero.
+    std::map<Label, Adjoints> at_exit, at_repeat; ///< The adjoints of what those take.
 
     std::set<MemoryId> finished; ///< Arrays that hold already what the ops would store.
     bool is_first_run = false;   ///< If so, checks and prints are the user's own.

@@ -12,7 +12,7 @@ class ScatterFinder {
         : symbols(symbols), accesses(accesses) {}
 
     [[nodiscard]] std::optional<Scatter> find(const Op& launch, const Op& sum) {
-        scatter.sums = {&sum};
+        scatter.sums = {{&sum}};
         for (int axis = launch.rank - 1; axis >= 0; --axis) scatter.variables.push_back({axis});
         if (accesses.folding) {
             scatter.variables.front().value = accesses.folding->dep;
@@ -38,7 +38,10 @@ class ScatterFinder {
         for (std::size_t i = 0; i < address.indices.size(); ++i) {
             const auto index = index_of(address.indices[i]);
             if (!index || !accesses.is_invariant(address.extents[i])) return std::nullopt;
-            scatter.indices.push_back(*index);
+            const bool is_fixed = index->sum.is_fixed() && !index->has_edges();
+            scatter.sums.front().fixed.push_back(is_fixed ? std::optional(index->sum.rest)
+                                                          : std::nullopt);
+            if (!is_fixed) scatter.indices.push_back(*index);
         }
         return symbols.constant(address.offset) && choose_pivots() ? std::optional(scatter)
                                                                    : std::nullopt;
@@ -46,21 +49,7 @@ class ScatterFinder {
 
   private:
     [[nodiscard]] std::optional<Affine> affine(Value value) const {
-        Affine sum{.rest = accesses.strides.form(value)};
-        for (const Variable& variable : scatter.variables) {
-            if (variable.loop == nullptr && (variable.axis < 2 || !accesses.folding)) {
-                sum.factors.push_back(std::exchange(sum.rest.axes[variable.axis], 0));
-            } else {
-                const auto term = sum.rest.terms.extract(variable.value);
-                sum.factors.push_back(term ? term.mapped() : 0);
-            }
-        }
-        const auto is_invariant = [&](const auto& term) {
-            return accesses.is_invariant(term.first);
-        };
-        return !sum.rest.has_axes() && std::ranges::all_of(sum.rest.terms, is_invariant)
-                   ? std::optional(sum)
-                   : std::nullopt;
+        return scatter.affine(accesses, accesses.strides.form(value));
     }
 
     /// If the value is `code` of another and a limit, makes it that other, and gives the limit.
@@ -97,8 +86,6 @@ class ScatterFinder {
         std::int64_t skipped = 1;
         for (Index& index : scatter.indices) {
             const std::vector<std::int64_t>& factors = index.sum.factors;
-            if (std::ranges::count(factors, 0) == std::ssize(factors) && !index.has_edges())
-                continue;
             for (int variable = 0; variable < std::ssize(factors); ++variable) {
                 const auto uses = [&](const Index& other) {
                     return other.sum.factors[variable] != 0;
@@ -112,7 +99,7 @@ class ScatterFinder {
             skipped *= std::abs(factors[index.pivot]);
             if (skipped > most_skipped) return false;
         }
-        return std::ranges::count(scatter.indices, -1, &Index::pivot) < std::ssize(scatter.indices);
+        return !scatter.indices.empty();
     }
 
     const Symbols& symbols;
@@ -121,6 +108,31 @@ class ScatterFinder {
 };
 
 } // namespace
+
+bool Sum::lines_up_with(const Sum& other) const {
+    const auto agree = [](const auto& here, const auto& there) {
+        return here.has_value() == there.has_value();
+    };
+    return op->memory != other.op->memory ||
+           (address_of(*op).extents == address_of(*other.op).extents &&
+            std::ranges::equal(fixed, other.fixed, agree));
+}
+
+std::optional<Affine> Scatter::affine(const Accesses& accesses, analysis::Linear form) const {
+    Affine sum{.rest = std::move(form)};
+    for (const Variable& variable : variables) {
+        if (variable.loop == nullptr && (variable.axis < 2 || !accesses.folding)) {
+            sum.factors.push_back(std::exchange(sum.rest.axes[variable.axis], 0));
+        } else {
+            const auto term = sum.rest.terms.extract(variable.value);
+            sum.factors.push_back(term ? term.mapped() : 0);
+        }
+    }
+    const auto is_invariant = [&](const auto& term) { return accesses.is_invariant(term.first); };
+    return !sum.rest.has_axes() && std::ranges::all_of(sum.rest.terms, is_invariant)
+               ? std::optional(sum)
+               : std::nullopt;
+}
 
 std::optional<Scatter> scatter_of(const Symbols& symbols, const Op& launch,
                                   const Accesses& accesses, const Op& sum) {

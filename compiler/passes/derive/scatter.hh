@@ -17,6 +17,10 @@ struct Variable {
 struct Affine {
     std::vector<std::int64_t> factors;
     analysis::Linear rest;
+
+    [[nodiscard]] bool is_fixed() const {
+        return std::ranges::count(factors, 0) == std::ssize(factors);
+    }
     friend bool operator==(const Affine&, const Affine&) = default;
 };
 
@@ -25,23 +29,41 @@ struct Index {
     Affine sum;
     bool has_floor = false; ///< Of zero.
     Value ceiling, period;
-    int pivot = -1; ///< The variable that the others and the index determine, if it has any.
+    int pivot = -1; ///< The variable that the others and the index determine.
 
     [[nodiscard]] bool has_edges() const { return has_floor || ceiling || period; }
     friend bool operator==(const Index&, const Index&) = default;
 };
 
-/// Some `reduce` ops in the same loops, whose addresses differ only in their offsets.
+/// A `reduce` that adds.
+struct Sum {
+    const Op* op;
+    /// For each dimension of its array: the index, if that is the same throughout the launch.
+    std::vector<std::optional<analysis::Linear>> fixed;
+
+    /// Whether no element of an array is the two sums' at different values of their other indices.
+    [[nodiscard]] bool lines_up_with(const Sum& other) const;
+};
+
+/// Some sums in the same loops, whose indices move alike.
 struct Scatter {
-    std::vector<const Op*> sums;
+    std::vector<Sum> sums;
     std::vector<Variable> variables;               ///< Outermost first.
     int rank = 0;                                  ///< How many of those are the launch's.
     std::vector<std::pair<Affine, Affine>> bounds; ///< Of each counter: the first and the last.
-    std::vector<Index> indices;
+    std::vector<Index> indices;                    ///< Those that are not fixed.
 
     [[nodiscard]] bool is_pivot(int variable) const {
         return std::ranges::count(indices, variable, &Index::pivot) > 0;
     }
+    /// Whether a gather has to loop, since many points add to one element.
+    [[nodiscard]] bool has_free_variables() const { return variables.size() > indices.size(); }
+    /// Whether the ends of a counter are the same throughout the launch.
+    [[nodiscard]] bool has_fixed_bounds(std::size_t variable) const {
+        return bounds[variable].first.is_fixed() && bounds[variable].second.is_fixed();
+    }
+    [[nodiscard]] std::optional<Affine> affine(const Accesses& accesses,
+                                               analysis::Linear form) const;
 };
 
 /// Nothing unless the points that add to an element can be found from its indices.
@@ -60,10 +82,18 @@ class Slice {
     bool is_possible = true;
     std::set<Value> saved; ///< What the launch has to store for it, once for each instance.
 
-    /// Emits it for the variables' values. `fetch` gives a saved value, and `take` takes a sum's
-    /// terms.
-    void emit(Builder& builder, const Values& point, const std::function<Value(Value)>& fetch,
-              const std::function<void(const Op& sum, const Values& terms)>& take) const;
+    /// What `emit` leaves to its caller.
+    struct Hooks {
+        std::function<Value(Value)> fetch; ///< Gives a saved value.
+        std::function<void(const Op& sum, const Values& terms)> take;
+        /// If there is one, it may give the result of some arithmetic, from its operands.
+        std::function<Value(const Op&, const Values& operands)> settle;
+    };
+    /// Emits it for the variables' values.
+    void emit(Builder& builder, const Values& point, const Hooks& hooks) const;
+
+    /// In the order of the text.
+    [[nodiscard]] std::vector<const Op*> ops() const;
 
   private:
     class Emitter;
@@ -71,6 +101,7 @@ class Slice {
     void need(Value value);
     void keep(const Op& op);
     [[nodiscard]] bool can_repeat(const Op& load) const;
+    [[nodiscard]] int allowance() const;
     [[nodiscard]] int cost_of(Value value, int allowance) const;
 
     const Symbols& symbols;

@@ -7,16 +7,24 @@ namespace {
 /// What an instance may compute again, in additions, for a term outside its loops and inside them.
 constexpr int allowance_for_neighbours = 12;
 constexpr int allowance_for_trips = 1;
+/// And for one that only it needs, where saving would take an array with more axes than the target.
+constexpr int allowance_for_pairs = 400;
 
 } // namespace
 
 Slice::Slice(const Symbols& symbols, const Op& launch, const Accesses& accesses,
              const Scatter& scatter, Time time)
     : symbols(symbols), launch(launch), accesses(accesses), scatter(scatter), time(time) {
-    for (const Op* sum : scatter.sums) {
-        keep(*sum);
-        for (const Value term : data_of(*sum)) need(term);
+    for (const Sum& sum : scatter.sums) {
+        keep(*sum.op);
+        for (const Value term : data_of(*sum.op)) need(term);
     }
+}
+
+std::vector<const Op*> Slice::ops() const {
+    std::vector<const Op*> all(kept.begin(), kept.end());
+    std::ranges::sort(all, {}, [&](const Op* op) { return accesses.position(*op); });
+    return all;
 }
 
 /// Keeps an op, and whatever decides whether it is reached.
@@ -30,9 +38,10 @@ void Slice::keep(const Op& op) {
     if (op.code == Opcode::branch) need(op.operands[0]);
     if (!is_construct(op)) return;
     walk(op, [&](const Op& inner) {
-        if (exits_to(inner, op.label) &&
-            accesses.position(inner) < accesses.position(*scatter.sums.back()))
-            keep(inner);
+        const auto follows = [&](const Sum& sum) {
+            return accesses.position(inner) < accesses.position(*sum.op);
+        };
+        if (exits_to(inner, op.label) && std::ranges::any_of(scatter.sums, follows)) keep(inner);
     });
 }
 
@@ -44,11 +53,9 @@ void Slice::need(Value value) {
         is_possible = false;
         return;
     }
-    const bool is_in_loop = scatter.variables.back().loop != nullptr;
-    const int allowance = is_in_loop ? allowance_for_trips : allowance_for_neighbours;
     const bool is_repeatable = is_pure(*op) || (op->code == Opcode::load && can_repeat(*op));
-    const bool is_dear =
-        !is_repeatable || (symbols.type(value).is_float() && cost_of(value, allowance) > allowance);
+    const bool is_dear = !is_repeatable || (symbols.type(value).is_float() &&
+                                            cost_of(value, allowance()) > allowance());
     if (is_dear && accesses.loops_around(*op).empty()) {
         is_possible &= time == Time::after;
         saved.insert(value);
@@ -73,6 +80,11 @@ bool Slice::can_repeat(const Op& load) const {
     return std::ranges::none_of(all->second, [](const Op* access) { return is_write(*access); });
 }
 
+int Slice::allowance() const {
+    if (scatter.variables.back().loop != nullptr) return allowance_for_trips;
+    return scatter.has_free_variables() ? allowance_for_pairs : allowance_for_neighbours;
+}
+
 /// Or anything above `allowance`.
 int Slice::cost_of(Value value, int allowance) const {
     std::set<Value> seen;
@@ -94,8 +106,7 @@ class Slice::Emitter {
     const Slice& slice;
     Builder& builder;
     const Values& point;
-    const std::function<Value(Value)>& fetch;
-    const std::function<void(const Op&, const Values&)>& take;
+    const Hooks& hooks;
     Label end;
     Substitution values;
     std::map<Label, std::pair<const Op*, Label>> constructs;
@@ -109,7 +120,7 @@ class Slice::Emitter {
             else if (kind_of(op.code) == OpKind::terminator)
                 builder.exit(end);
             for (const Value result : op.results)
-                if (slice.saved.contains(result)) values[result] = fetch(result);
+                if (slice.saved.contains(result)) values[result] = hooks.fetch(result);
         }
     }
 
@@ -120,7 +131,7 @@ class Slice::Emitter {
     }
 
     void emit_kept(const Op& op) {
-        if (op.code == Opcode::reduce) return take(op, now(data_of(op)));
+        if (op.code == Opcode::reduce) return hooks.take(op, now(data_of(op)));
         if (op.code == Opcode::exit) return emit_exit(op);
         if (op.code == Opcode::axis) {
             const int rank = slice.scatter.rank;
@@ -132,6 +143,10 @@ class Slice::Emitter {
             return;
         }
         if (op.code == Opcode::loop) return emit(op.regions.front().ops);
+        if (const Value settled = hooks.settle ? hooks.settle(op, now(op.operands)) : Value{}) {
+            values[op.result()] = settled;
+            return;
+        }
         Op copy = shell_of(op);
         copy.operands = now(op.operands);
         if (!op.regions.empty())
@@ -158,10 +173,9 @@ class Slice::Emitter {
     }
 };
 
-void Slice::emit(Builder& builder, const Values& point, const std::function<Value(Value)>& fetch,
-                 const std::function<void(const Op&, const Values&)>& take) const {
+void Slice::emit(Builder& builder, const Values& point, const Hooks& hooks) const {
     builder.block([&](Label end) {
-        Emitter emitter{*this, builder, point, fetch, take, end};
+        Emitter emitter{*this, builder, point, hooks, end};
         for (std::size_t i = 0; i < point.size(); ++i)
             emitter.values[scatter.variables[i].value] = point[i];
         emitter.emit(launch.regions.front().ops);

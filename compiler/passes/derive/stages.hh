@@ -44,6 +44,10 @@ void remove_dead_code(Symbols& symbols, Function& host, MemoryId first_new,
 /// gather them.
 void gather_sums(Symbols& symbols, Function& host, const Reversal& reversal, Notes& notes);
 
+/// Drops the guards against `0 * inf` that a later one makes good, and merges the last with its
+/// sum. Requires: no `follow` is left.
+void merge_guards(Symbols& symbols, Function& host);
+
 /// Drops the loads of adjoints that are still zero, and the stores that nothing will read.
 void trim_adjoints(Symbols& symbols, Function& host, const Reversal& reversal);
 

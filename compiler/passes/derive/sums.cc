@@ -55,38 +55,56 @@ class SumPlanner {
     void enrol(const Op& sum) {
         const std::optional<Scatter> own = scatter_of(symbols, launch, accesses, sum);
         if (!own) return;
-        for (Scatter& other : scatters) {
-            if (Gather::go_together(other, *own) && other.variables == own->variables &&
-                other.indices == own->indices)
-                return other.sums.push_back(&sum);
-        }
+        for (Scatter& other : scatters)
+            if (can_join(*own, other)) return other.sums.push_back(own->sums.front());
         scatters.push_back(*own);
     }
 
-    void enrol(const Scatter& scatter) {
-        for (Gather& gather : gathers)
-            if (Gather::go_together(*gather.scatters.front(), scatter))
-                return gather.scatters.push_back(&scatter);
-        gathers.push_back({{&scatter}});
+    /// Sums to other elements share a gather only where it loops, since they then share its work.
+    [[nodiscard]] bool can_join(const Scatter& single, const Scatter& other) const {
+        const Sum& sum = single.sums.front();
+        const auto lines_up = [&](const Sum& own) { return own.lines_up_with(sum); };
+        const auto is_same_element = [&](const Sum& own) {
+            return own.op->memory == sum.op->memory && own.fixed == sum.fixed;
+        };
+        if (other.variables != single.variables || other.indices != single.indices ||
+            !std::ranges::all_of(other.sums, lines_up))
+            return false;
+        return std::ranges::any_of(other.sums, is_same_element) ||
+               (single.has_free_variables() && can_run(single, Slice::Time::after) &&
+                can_run(other, Slice::Time::after));
     }
 
     /// Before the launch, a gather can read the adjoints that the launch clears. But its own sums
     /// must not be among those.
-    void schedule(Gather& gather) {
-        const MemoryId target = gather.scatters.front()->sums.front()->memory;
-        const auto suits = [&](Slice::Time time) {
-            return [&, time](const Scatter* scatter) {
-                return Slice(symbols, launch, accesses, *scatter, time).is_possible;
-            };
+    [[nodiscard]] bool can_run(const Scatter& scatter, Slice::Time time) const {
+        const auto is_only_summed = [&](const Sum& sum) {
+            const MemoryId target = sum.op->memory;
+            return accesses.all(target, Opcode::reduce) == accesses.by_memory.at(target);
         };
-        if (accesses.all(target, Opcode::reduce) != accesses.by_memory.at(target) ||
-            !std::ranges::all_of(gather.scatters, suits(Slice::Time::before))) {
+        return (time == Slice::Time::after || std::ranges::all_of(scatter.sums, is_only_summed)) &&
+               Slice(symbols, launch, accesses, scatter, time).is_possible;
+    }
+
+    void enrol(const Scatter& scatter) {
+        const bool runs_alone = is_correlation(accesses, scatter);
+        for (Gather& gather : gathers)
+            if (!runs_alone && !gather.is_correlation && gather.has_room_for(scatter))
+                return gather.scatters.push_back(&scatter);
+        gathers.push_back({.scatters = {&scatter}, .is_correlation = runs_alone});
+    }
+
+    void schedule(Gather& gather) {
+        const auto suits = [&](Slice::Time time) {
+            return [&, time](const Scatter* scatter) { return can_run(*scatter, time); };
+        };
+        if (!std::ranges::all_of(gather.scatters, suits(Slice::Time::before))) {
             gather.time = Slice::Time::after;
             std::erase_if(gather.scatters, std::not_fn(suits(Slice::Time::after)));
         }
         for (const Scatter* scatter : gather.scatters) {
             gather.slices.emplace_back(symbols, launch, accesses, *scatter, gather.time);
-            for (const Op* sum : scatter->sums) gathered.insert(sum->label);
+            for (const Sum& sum : scatter->sums) gathered.insert(sum.op->label);
         }
     }
 
@@ -149,8 +167,15 @@ class SumRewriter : public Rewriter {
             for (const Slice& slice : gather.slices)
                 for (const Value value : slice.saved) make_room_for(value);
         const auto emit_gathers = [&](Slice::Time time) {
-            for (const Gather& gather : planner.gathers)
-                if (gather.time == time) gather.emit(*this, planner.accesses, sizes, saved);
+            Source source(*this, planner.accesses, sizes, saved);
+            for (const Gather& gather : planner.gathers) {
+                if (gather.time != time) continue;
+                if (gather.is_correlation)
+                    emit_correlation(*this, source, *gather.scatters.front(),
+                                     gather.slices.front());
+                else
+                    gather.emit(*this, source);
+            }
         };
         emit_gathers(Slice::Time::before);
         plan = &planner;

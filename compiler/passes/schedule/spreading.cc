@@ -77,8 +77,8 @@ struct Survey {
         const double overhead = entering +
                                 (is_nested ? 1.5 : 1) * folding * static_cast<double>(folds) +
                                 left_over * cost.scalar;
-        const double saving =
-            length * (cost.scalar + guards - cost.vector()) - overhead / (is_row ? longer_rows : 1);
+        const double saving = length * (cost.scalar + guards - cost.vector()) -
+                              overhead / (is_row || loop.has(LoopMode::spread) ? longer_rows : 1);
         if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
         const bool is_wide = size_of(trip) <= longest_jammed_trip && folds > 0;
         return {{{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step(),
