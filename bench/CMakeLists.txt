@@ -98,7 +98,8 @@ bacon_workload(overheads KERNELS neighbours/Neighbours.bc products/Products.bc
                                  reductions/Reductions.bc streams/Streams.bc)
 bacon_workload(setup_loops KERNELS setup_loops/SetupLoops.bc)
 if(TARGET bacon_mpi)
-  bacon_workload(cluster KERNELS path_tracer/PathTracer.bc products/Products.bc LIBRARIES bacon_mpi)
+  bacon_workload(cluster KERNELS cluster/Heat.bc path_tracer/PathTracer.bc products/Products.bc
+                 LIBRARIES traffic)
 endif()
 
 add_executable(bench_loading loading/main.cc)

@@ -76,7 +76,25 @@ class Recogniser {
     std::unordered_map<Value, const Op*> top_level;
 };
 
+void find_sparse(const Symbols& symbols, const Region& region, int depth,
+                 std::set<const Op*>& found) {
+    for (const Op& op : region.ops) {
+        if (is_access(op) && depth < op.rank && symbols.memory(op.memory).space == Space::global)
+            found.insert(&op);
+        if (op.code == Opcode::piece) continue;
+        const bool counts = op.code == Opcode::loop && !contains(op, Opcode::launch);
+        for (const Region& inner : op.regions)
+            find_sparse(symbols, inner, depth + (counts ? 1 : 0), found);
+    }
+}
+
 } // namespace
+
+std::set<const Op*> sparse_accesses(const Symbols& symbols, const Region& host) {
+    std::set<const Op*> found;
+    find_sparse(symbols, host, 0, found);
+    return found;
+}
 
 bool is_escaped(const Op& construct) {
     std::set<Label> inside;

@@ -43,6 +43,11 @@ struct CountedLoop {
 /// Whether the op is a loop that is not sure to end.
 [[nodiscard]] bool may_be_endless(const ir::Symbols& symbols, const ir::Op& op);
 
+/// The accesses of host code that lie in too few loops to go over all of their arrays. Loops of
+/// launches do not count.
+[[nodiscard]] std::set<const ir::Op*> sparse_accesses(const ir::Symbols& symbols,
+                                                      const ir::Region& host);
+
 /// Whether some exit inside the construct leads out of it.
 [[nodiscard]] bool is_escaped(const ir::Op& construct);
 

@@ -37,13 +37,16 @@ class HostPrinter : public Printer {
             if (op.code == Opcode::piece && !op.operands.empty())
                 walk(op, [&](const Op& inner) { pinned.insert(&inner); });
         });
+        if (program.kernel.has_steps) sparse = analysis::sparse_accesses(symbols, function.body);
     }
 
     std::string print() {
         line("namespace host = ::Bacon::detail::host;");
         line("::Bacon::detail::Call call({}, {}::info);", caller.object, tables);
         if (!program.launches.empty()) line("::Bacon::detail::Grid grid(call);");
-        if (count_ops(function.body, [](const Op& op) { return op.has(Call::reach_open); }) > 0)
+        if (count_ops(function.body, [](const Op& op) {
+                return op.has(Call::reach_open) || op.has(Call::reach_is_shared);
+            }) > 0)
             line("::Bacon::detail::Reach& reach = call.reach();");
         if (is_oracle) line("host::Oracle oracle(call, {}::info);", tables);
         for (const bool written : {true, false}) {
@@ -198,6 +201,9 @@ class HostPrinter : public Printer {
             element = format("({} * {} + {})", element, Printer::use(address.extents[i]),
                              Printer::use(address.indices[i]));
         }
+        if (sparse.contains(&access))
+            return format("{0}.{1}_at({2} * {3}, {3}) + {4}", name(access.memory), use, element,
+                          address.element_bytes, Printer::use(address.offset));
         return format("{} + {} * {}", code, element, address.element_bytes);
     }
 
@@ -288,6 +294,7 @@ class HostPrinter : public Printer {
     bool is_oracle;
     std::set<MemoryId> returned;
     std::set<const Op*> pinned; ///< The ops that use `pinned_addresses`.
+    std::set<const Op*> sparse; ///< Those that ask for one element, and not for its array.
 };
 
 } // namespace

@@ -38,6 +38,7 @@ struct Tiling {
     bool cost_is_guess = false;
     bool masks_small_box = false;
     int lane_axis = 0;
+    bool keeps_its_cut = false;
 };
 
 /// A launch's code for one kind of device.

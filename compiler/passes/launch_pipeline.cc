@@ -5,6 +5,7 @@
 #include "passes/functions/passes.hh"
 #include "passes/prove/passes.hh"
 #include "passes/runner.hh"
+#include "passes/steps/footprints.hh"
 #include "passes/steps/reach.hh"
 #include "passes/tile/passes.hh"
 #include "side_by_side.hh"
@@ -121,6 +122,9 @@ class LaunchCompiler {
     CompiledLaunch run() {
         stop_if_refused(context, [&] { separate_from_host(); });
         if (context.options.oracle) return {};
+        Region footprints;
+        if (launch.is_one_of_many && !launch.needs_one_rank)
+            footprints = find_footprints(program, symbols, launch, reductions, context.notes);
         prepare_bodies();
         schedule = choose(symbols, launch, reductions, context);
         mark_loops(launch, schedule);
@@ -131,10 +135,11 @@ class LaunchCompiler {
             done("barriers");
         }
         Grid grid = cut_range(symbols, launch, schedule, host);
-        std::map<Value, Role> roles;
-        if (may_fuse() && describe_reach(symbols, launch, host, roles))
-            add_roles(symbols, grid, host, roles);
         combine_reductions(symbols, reductions, host);
+        std::ranges::move(footprints.ops, std::back_inserter(host.before));
+        std::map<Value, Role> roles;
+        if (may_fuse()) describe_reach(symbols, launch, host, roles);
+        if (launch.is_one_of_many) add_roles(symbols, grid, host, roles);
 
         const Plan plan{launch, reductions, schedule, grid};
         auto [variants, long_variants] = build_variants(program.kernel, plan, context);
@@ -160,6 +165,8 @@ class LaunchCompiler {
         launch.needs_one_rank = has_global_atomics(symbols, launch, context);
         reductions = lower_reductions(symbols, launch, host, context);
         done("reductions");
+        launch.keeps_its_cut =
+            context.options.exact && std::ranges::any_of(reductions, &Reduction::depends_on_order);
         capture(symbols, launch, host);
         done("capture");
         specialised = specialise(symbols, launch, host, context);

@@ -19,6 +19,7 @@ class DeviceBuffer {
     virtual void zero() = 0;
     /// `host` is the start of the host's side, whatever the offset.
     virtual void upload(const char* host, std::size_t bytes) = 0;
+    virtual void upload_now(const char* host, std::size_t offset, std::size_t bytes) = 0;
     virtual void download(char* host, std::size_t offset, std::size_t bytes, Wait wait) = 0;
 };
 

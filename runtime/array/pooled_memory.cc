@@ -26,14 +26,16 @@ std::size_t padded(std::size_t bytes, std::size_t unit) { return (bytes + unit -
 
 std::size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
-char* map_pages(std::size_t bytes) {
-    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+char* map_pages(std::size_t bytes, Occupancy occupancy = Occupancy::full) {
+    const int flags =
+        MAP_PRIVATE | MAP_ANONYMOUS | (occupancy == Occupancy::sparse ? MAP_NORESERVE : 0);
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
     return pages == MAP_FAILED ? nullptr : static_cast<char*>(pages);
 }
 
 /// Maps too much and trims it, since only an aligned range gets huge pages.
-char* map_huge_pages(std::size_t bytes) {
-    char* pages = map_pages(bytes + huge_page);
+char* map_huge_pages(std::size_t bytes, Occupancy occupancy) {
+    char* pages = map_pages(bytes + huge_page, occupancy);
     if (!pages) return nullptr;
     const auto address = reinterpret_cast<std::uintptr_t>(pages);
     const std::size_t lead = padded(address, huge_page) - address;
@@ -55,11 +57,11 @@ std::size_t next_lead() {
     return count.fetch_add(1, std::memory_order_relaxed) * step % period;
 }
 
-Allocation allocate(std::size_t capacity) {
+Allocation allocate(std::size_t capacity, Occupancy occupancy) {
     if (capacity >= smallest_mapping) {
         const std::size_t lead = next_lead();
         const std::size_t bytes = padded(lead + capacity, page_bytes());
-        char* pages = capacity >= huge_page ? map_huge_pages(bytes) : map_pages(bytes);
+        char* pages = capacity >= huge_page ? map_huge_pages(bytes, occupancy) : map_pages(bytes);
         return {{pages ? pages + lead : nullptr, {capacity, lead, true}}, nullptr, 0};
     }
     // `aligned_alloc` takes several times as long.
@@ -157,7 +159,7 @@ void HostMemoryReleaser::operator()(char* memory) const {
         std::free(memory - lead);
 }
 
-PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
+PooledMemory::PooledMemory(std::size_t bytes, Occupancy occupancy) : bytes(bytes) {
     if (bytes > PTRDIFF_MAX) return;
     if (guards_pages()) {
         allocation = allocate_guarded(bytes);
@@ -166,8 +168,8 @@ PooledMemory::PooledMemory(std::size_t bytes) : bytes(bytes) {
     const std::size_t capacity = padded(bytes, bytes < smallest_mapping ? alignment : page_bytes());
     if (capacity >= smallest_mapping || has_made_buffers) allocation = pool->take(bytes, capacity);
     if (allocation.host) return;
-    allocation = allocate(capacity);
-    if (!allocation.host && drain_pool()) allocation = allocate(capacity);
+    allocation = allocate(capacity, occupancy);
+    if (!allocation.host && drain_pool()) allocation = allocate(capacity, occupancy);
     fresh = capacity >= smallest_mapping;
 }
 

@@ -21,12 +21,15 @@ struct Allocation {
     [[nodiscard]] std::size_t capacity() const { return host.get_deleter().capacity; }
 };
 
+/// Whether all of some memory will be touched. If not, it may be larger than the machine's.
+enum class Occupancy { full, sparse };
+
 /// An allocation on loan from the pool. No queued command may still use it when it is destroyed.
 class PooledMemory {
   public:
     PooledMemory() = default;
     /// Is false if the memory cannot be had.
-    explicit PooledMemory(std::size_t bytes);
+    explicit PooledMemory(std::size_t bytes, Occupancy occupancy = Occupancy::full);
     ~PooledMemory();
     PooledMemory(PooledMemory&&) = default;
     PooledMemory& operator=(PooledMemory&& other) noexcept;

@@ -4,9 +4,10 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
-std::shared_ptr<Storage> Storage::allocate(std::size_t bytes, Contents contents) {
+std::shared_ptr<Storage> Storage::allocate(std::size_t bytes, Contents contents,
+                                           Occupancy occupancy) {
     auto storage = std::make_shared<Storage>();
-    storage->pooled = PooledMemory(bytes);
+    storage->pooled = PooledMemory(bytes, occupancy);
     if (!storage->pooled) return nullptr;
     storage->bytes = bytes;
     storage->host = storage->pooled.host();
@@ -80,6 +81,18 @@ DeviceBuffer& Storage::to_device(const DeviceMemory& device, Access access) {
     current = access == Access::read ? current | on_device : on_device;
     device_side = &target;
     return target;
+}
+
+const char* Storage::part_to_read(std::size_t offset, std::size_t count) {
+    if (current != on_device) return to_host(Access::read);
+    device_side->download(host, offset, count, Wait::yes);
+    return host;
+}
+
+char* Storage::part_to_write() { return is_on_device() ? host : to_host(Access::write); }
+
+void Storage::note_written(std::size_t offset, std::size_t count) {
+    if (is_on_device()) device_side->upload_now(host, offset, count);
 }
 
 void Storage::queue_download() {

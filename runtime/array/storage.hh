@@ -19,7 +19,8 @@ namespace Bacon::inline BACON_ABI::detail {
 class Storage : public HostSide {
   public:
     /// Null if the memory cannot be had. `bytes` is not zero.
-    [[nodiscard]] static std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents);
+    [[nodiscard]] static std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents,
+                                                           Occupancy occupancy = Occupancy::full);
     [[nodiscard]] static std::shared_ptr<Storage> borrow(void* memory, std::size_t bytes);
     /// A copy that reads `original` until it is first written. `original` must never change.
     [[nodiscard]] static std::shared_ptr<Storage> lazy_copy(std::shared_ptr<Storage> original);
@@ -34,6 +35,7 @@ class Storage : public HostSide {
     [[nodiscard]] bool is_borrowed() const { return borrowed; }
     [[nodiscard]] bool is_only_on_device() const { return current == on_device; }
     [[nodiscard]] bool is_known_zero() const { return current == neither; }
+    [[nodiscard]] bool began_zeroed() const { return pooled.began_zeroed(); }
     [[nodiscard]] bool overlaps(const Storage& other) const;
 
     /// Waits for the contents. Any access but `read` makes the other side stale.
@@ -42,6 +44,12 @@ class Storage : public HostSide {
     void zero_with(const std::function<void(char*)>& zero);
     /// Does not wait: the host's memory must stay as it is until the queue has caught up.
     DeviceBuffer& to_device(const DeviceMemory& device, Access access);
+
+    // For a few bytes of an array that is to stay on its device. Both give the host's first byte.
+    // Requires: no launch is under way.
+    [[nodiscard]] const char* part_to_read(std::size_t offset, std::size_t count);
+    [[nodiscard]] char* part_to_write();
+    void note_written(std::size_t offset, std::size_t count);
 
     /// `to_host` in two halves, so that many can share the wait between them.
     void queue_download();
@@ -52,6 +60,7 @@ class Storage : public HostSide {
 
   private:
     [[nodiscard]] bool reads_original() const { return original && !pooled; }
+    [[nodiscard]] bool is_on_device() const { return (current & on_device) != 0 && device_side; }
     void zero_host();
     DeviceBuffer& buffer(const DeviceMemory& device);
 

@@ -1,7 +1,6 @@
 #include <Bacon/detail/Call.hh>
 
 #include "cluster/cluster_launcher.hh"
-#include "cpu/device.hh"
 #include "device/errors.hh"
 #include "launch/buffers.hh"
 #include "steps/backlog.hh"
@@ -34,6 +33,12 @@ void print_timing(const char* name, double build_seconds, double run_seconds) {
 void Buffer::share_part_with(ArrayBase& array, std::int64_t first, Indices extents) {
     share_with(array);
     Handles::narrow(array, first, extents);
+}
+
+char* Buffer::with_part(std::int64_t /*offset*/, std::int64_t /*bytes*/, Access access) {
+    if (access != Access::read) readable = writable = write();
+    if (!readable) readable = read();
+    return const_cast<char*>(readable);
 }
 
 struct Call::State {
@@ -71,6 +76,11 @@ struct Call::State {
         return static_cast<ArrayBuffer&>(buffer_of(share));
     }
 
+    /// Every rank has to give the same answer.
+    [[nodiscard]] bool is_known_zero(const ArrayBuffer& array) const {
+        return array.is_known_zero() && (!cluster || array.is_untouched());
+    }
+
     void throw_any_fault() const {
         if (const FaultRecord* fault = context.fault())
             throw fault_error(context.info, *fault, launcher.current().rank);
@@ -81,7 +91,10 @@ struct Call::State {
     Buffers buffers;
     Launcher launcher;
     Reach reach;
+    std::optional<Footprints> footprints;
     Backlog backlog;
+    std::vector<ArrayBuffer*> filled_by_rows;
+    int row_limit = 0;
     bool is_in_step = false;
     std::optional<ClusterLauncher> cluster;
     std::optional<Timer> timer;
@@ -90,7 +103,9 @@ struct Call::State {
 Call::Call(const Kernel& owner, const KernelInfo& info) : state(std::make_unique<State>(info)) {
     if (Kernel::show_timing) state->timer.emplace();
     Ranks* ranks = owner.bacon_cluster.ranks.get();
-    if (ranks && ranks->size > 1) state->cluster.emplace(*ranks, info, state->launcher);
+    if (!ranks || ranks->size == 1) return;
+    state->backlog.runner = &state->cluster.emplace(*ranks, state->context, state->launcher);
+    state->reach.has_ranks = true;
 }
 
 Call::~Call() = default;
@@ -111,8 +126,6 @@ Buffer& Call::bind(const char* name, const ArrayBase& array, int rank, Access ac
 
 Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
                        std::initializer_list<std::int64_t> extents, Contents contents) {
-    // Ranks learn what the others wrote by its difference from contents that they all had.
-    if (state->cluster) contents = Contents::zero;
     return state->step([&]() -> Buffer& {
         return state->add_array(name, site, Extents(extents, element_bytes), contents);
     });
@@ -121,8 +134,9 @@ Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
 void Call::will_overwrite(Buffer& array, std::initializer_list<std::int64_t> box) {
     auto& own = static_cast<ArrayBuffer&>(array);
     // A GPU clears all of an array sooner than it could be sent the border.
-    if (!state->cluster && own.is_known_zero() && device().is_cpu) return own.will_overwrite(box);
-    if (state->cluster || !own.can_start_afresh(box) || &state->context.device() != &cpu_device())
+    if (state->is_known_zero(own) && device().is_cpu) return own.will_overwrite(box);
+    if (!own.can_start_afresh(box) ||
+        !state->step([&] { return state->backlog.runner->is_on_processor(); }))
         return;
     // The launches that are held back keep what it has held, under another name.
     ArrayBuffer& old = state->buffers.add_array(own.name, own.site, own.extents, Contents::any);
@@ -143,10 +157,13 @@ void Call::check_extents(const char* name, Site site, std::initializer_list<std:
 std::int64_t Call::clone(std::int64_t share) {
     return state->step([&] {
         ArrayBuffer& original = state->to_copy(share);
-        const bool is_zero = original.is_known_zero();
+        const bool is_zero = state->is_known_zero(original);
         ArrayBuffer& copy = state->add_array(original.name, original.site, original.extents,
                                              is_zero ? Contents::zero : Contents::any);
-        if (!is_zero) copy.copy_from(original);
+        if (!is_zero && state->cluster)
+            state->cluster->slabs.copy(original, copy);
+        else if (!is_zero)
+            copy.copy_from(original);
         --original.handles;
         return share_of(copy);
     });
@@ -165,8 +182,7 @@ std::int64_t Call::clone_part(std::int64_t share, std::int64_t from, std::int64_
         if (count > 0 && (from < 0 || (from + count) * original.element_bytes() > original.bytes()))
             throw kernel_error(state->context.info,
                                "a slice lies outside " + std::string(original.name));
-        ArrayBuffer& copy = state->add_array(original.name, original.site, extents,
-                                             state->cluster ? Contents::zero : Contents::any);
+        ArrayBuffer& copy = state->add_array(original.name, original.site, extents, Contents::any);
         if (count > 0) copy.copy_from(original, from, to, count);
         --original.handles;
         return share_of(copy);
@@ -180,11 +196,17 @@ Buffer& Call::list(const char* name, Site site, std::size_t element_bytes) {
 void Call::use(const KernelInfo& launch) {
     state->is_in_step = true;
     state->launcher.use(launch);
-    state->reach.clear(!state->cluster && (!state->backlog.is_empty() ||
-                                           (launch.roles && state->buffers.has_untouched_array())));
+    state->footprints.reset();
+    state->reach.clear(!state->backlog.is_empty() ||
+                       (launch.roles && state->buffers.has_untouched_array()));
 }
 
 Reach& Call::reach() { return state->reach; }
+
+void Call::keep_footprints(bool is_uneven) {
+    state->footprints = {state->reach, is_uneven};
+    state->reach.clear(state->reach.open());
+}
 
 void Call::end_step() {
     state->step([&] {
@@ -210,7 +232,7 @@ DeviceTraits Call::device() {
 
 bool Call::is_worth_a_launch(std::int64_t instances) {
     constexpr std::int64_t instances_for_each_unit = 2048;
-    // Ranks merge whole arrays after each launch.
+    // Ranks hold whole batches.
     if (instances < instances_for_each_unit || state->cluster) return false;
     return instances >= instances_for_each_unit *
                             state->step([&] { return state->context.device().compute_units; });
@@ -225,11 +247,36 @@ void Call::reserve(std::int64_t private_bytes, std::int64_t local_bytes) {
 void Call::launch(const Shape& shape, std::initializer_list<Argument> arguments, const Grid* grid) {
     if (std::ranges::count(shape.global, 0) != 0) return;
     state->step([&] {
+        Launcher& launcher = state->launcher;
+        if (state->backlog.take(launcher, shape, arguments, grid, state->reach, state->footprints))
+            return;
         if (state->cluster)
-            state->cluster->launch(shape, arguments);
-        else if (!state->backlog.take(state->launcher, shape, arguments, grid, state->reach))
-            state->launcher.launch(shape, arguments);
+            state->cluster->launch(shape, arguments, grid, state->footprints);
+        else
+            launcher.launch(shape, arguments);
     });
+}
+
+void Call::writes_rows(Buffer& array, std::initializer_list<int> /*nothing*/) {
+    if (state->cluster) state->filled_by_rows.push_back(static_cast<ArrayBuffer*>(&array));
+}
+
+int Call::first_row(int first, int limit) {
+    if (state->cluster) {
+        std::tie(first, limit) = state->step(
+            [&] { return state->cluster->slabs.share_rows(state->filled_by_rows, first, limit); });
+    }
+    state->row_limit = limit;
+    return first;
+}
+
+int Call::row_limit() const { return state->row_limit; }
+
+void Call::end_rows() {
+    if (state->filled_by_rows.empty()) return;
+    for (ArrayBuffer* array : std::exchange(state->filled_by_rows, {}))
+        array->readable = array->writable = nullptr;
+    state->step([&] { state->cluster->agreement.meet("rows"); });
 }
 
 void Call::finish() {
@@ -239,7 +286,7 @@ void Call::finish() {
         state->throw_any_fault();
         for (ListBuffer& list : state->buffers.lists)
             if (list.handles > 0) list.elements();
-        if (state->cluster) state->cluster->agreement.conclude();
+        if (state->cluster) state->cluster->finish();
     });
     if (state->timer) {
         const double building = state->launcher.build_seconds();

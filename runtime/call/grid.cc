@@ -96,6 +96,7 @@ void Grid::open(int cols, int rows, int deps) {
     tiling =
         &variants[device.lanes == 1 ? 0
                                     : std::countr_zero(static_cast<unsigned>(device.lanes)) - 1];
+    if (tiling->keeps_its_cut) device.compute_units /= device.ranks;
 }
 
 void Grid::group(int cols, int rows, int deps) {

@@ -51,6 +51,14 @@ std::vector<std::int64_t> Agreement::gather(std::int64_t mine) const {
 }
 
 void Agreement::hold_meeting(const Error* mine) {
+    const auto mark = static_cast<std::int64_t>(std::hash<std::string>()(digests));
+    const auto [lowest, inverted_highest, are_all_well] = least<3>({mark, ~mark, mine == nullptr});
+    if (are_all_well == 0 || lowest != ~inverted_highest) find_failure(mine);
+    names.clear();
+    digests.clear();
+}
+
+void Agreement::find_failure(const Error* mine) {
     const std::string expected = broadcast(digests, 0);
     std::optional<Error> failure;
     if (mine) {
@@ -62,15 +70,14 @@ void Agreement::hold_meeting(const Error* mine) {
                                          names[std::min(note, names.size() - 1)] +
                                          "; every rank must pass equal arguments");
     }
-    names.clear();
-    digests.clear();
 
     const std::vector<std::int64_t> failed = gather(failure.has_value());
     const int first = static_cast<int>(std::ranges::find(failed, 1) - failed.begin());
-    is_over = first < ranks.size;
-    if (!is_over) return;
+    is_over = true;
     const std::string what = broadcast(failure ? failure->what() : "", first);
-    throw located(what, broadcast(failure ? failure->where() : "", first));
+    const std::string where = broadcast(failure ? failure->where() : "", first);
+    if (before_throwing) before_throwing();
+    throw located(what, where);
 }
 
 std::string Agreement::broadcast(std::string text, int root) const {

@@ -5,6 +5,7 @@
 #include <Bacon/detail/Call.hh>
 #include <Bacon/detail/Ranks.hh>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,11 +33,21 @@ class Agreement {
 
     /// Each rank's number. Like any exchange, it must follow a meeting.
     [[nodiscard]] std::vector<std::int64_t> gather(std::int64_t mine) const;
+    /// The least of each number, likewise.
+    template <std::size_t count>
+    [[nodiscard]] std::array<std::int64_t, count>
+    least(std::array<std::int64_t, count> mine) const {
+        ranks.keep_least(mine.data(), count);
+        return mine;
+    }
 
     Ranks& ranks;
+    /// Every rank calls it once a meeting has found a failure. It may exchange data.
+    std::function<void()> before_throwing;
 
   private:
     void hold_meeting(const Error* mine);
+    [[noreturn]] void find_failure(const Error* mine);
     [[nodiscard]] std::string broadcast(std::string text, int root) const;
 
     std::lock_guard<std::mutex> lock;

@@ -148,6 +148,12 @@ bool merge_changes(const Agreement& agreement, std::span<char> array, const char
     return total(agreement.gather(!is_sound)) == 0;
 }
 
+bool is_short_enough_to_merge(const Ranks& ranks, std::size_t bytes) {
+    // A message is under twice as long as what it is about.
+    const std::size_t step = round_bytes(ranks, 1);
+    return 2 * std::min(bytes, step) * ranks.size <= most_copies * step;
+}
+
 void merge_records(const Agreement& agreement, char* records, std::vector<std::int64_t> counts,
                    std::size_t record_bytes) noexcept {
     Ranks& ranks = agreement.ranks;

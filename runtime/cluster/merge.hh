@@ -14,6 +14,9 @@ namespace Bacon::inline BACON_ABI::detail {
 [[nodiscard]] bool merge_changes(const Agreement& agreement, std::span<char> array,
                                  const char* before, std::size_t element_bytes) noexcept;
 
+/// Whether it gives up on an array of this size only for such a conflict.
+[[nodiscard]] bool is_short_enough_to_merge(const Ranks& ranks, std::size_t bytes);
+
 /// `records` starts with this rank's; the others' are put after them. `counts` has each rank's
 /// number of bytes.
 void merge_records(const Agreement& agreement, char* records, std::vector<std::int64_t> counts,

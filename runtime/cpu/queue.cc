@@ -27,8 +27,11 @@ class WorkItems final : public Job {
     WorkItems(MachineEntry* enter, const Launch& launch, const Recipe& recipe)
         : enter(enter), share(launch.share) {
         common.constants = recipe.constants.data();
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < 3; ++axis) {
             common.size[axis] = share ? share->groups[axis] : launch.global[axis];
+            counts[axis] = share ? share->counts[axis] : launch.global[axis];
+            corner[axis] = share ? share->first[axis] : 0;
+        }
         scratch_bytes = enter(&common);
     }
 
@@ -41,17 +44,18 @@ class WorkItems final : public Job {
         for (std::uint64_t turn = first; turn < end; ++turn) {
             const std::uint64_t number =
                 share ? turn * share->ranks + (share->rank + turn) % share->ranks : turn;
-            const std::uint64_t row = number / item.size[0];
-            item.id[0] = number % item.size[0];
-            item.id[1] = row % item.size[1];
-            item.id[2] = row / item.size[1];
+            const std::uint64_t row = number / counts[0];
+            item.id[0] = corner[0] + number % counts[0];
+            item.id[1] = corner[1] + row % counts[1];
+            item.id[2] = corner[2] + row / counts[1];
             enter(&item);
         }
     }
 
   private:
     MachineEntry* enter;
-    std::optional<RankShare> share;
+    const std::optional<RankShare>& share;
+    std::array<std::uint64_t, 3> corner{}, counts{};
 };
 
 int threads_for(double seconds, std::uint64_t most) {

@@ -12,13 +12,12 @@ constexpr std::size_t piece_bytes = 128 << 10;
 
 class Zeroing final : public Job {
   public:
-    Zeroing(char* start, const BoxOfBytes& box) : start(start), box(box) {}
-
-    [[nodiscard]] std::size_t bytes() const { return box.sizes[0] * box.sizes[1] * box.sizes[2]; }
+    Zeroing(char* start, const BoxOfBytes& box, std::size_t first_byte, std::size_t end_byte)
+        : start(start), box(box), first_byte(first_byte), end_byte(end_byte) {}
 
     void run(std::uint64_t first, std::uint64_t end, int /*seat*/) const noexcept override {
-        std::size_t done = first * piece_bytes;
-        const std::size_t limit = std::min<std::size_t>(end * piece_bytes, bytes());
+        std::size_t done = first_byte + first * piece_bytes;
+        const std::size_t limit = std::min<std::size_t>(first_byte + end * piece_bytes, end_byte);
         const auto zero_until = [&](std::size_t until) {
             until = std::min(until, limit);
             if (until > done) std::memset(start + done, 0, until - done);
@@ -39,16 +38,19 @@ class Zeroing final : public Job {
 
     char* start;
     const BoxOfBytes& box;
+    std::size_t first_byte, end_byte;
 };
 
 } // namespace
 
+void zero_around(char* start, const BoxOfBytes& box, std::size_t first, std::size_t end) {
+    if (box.begin == decltype(box.begin){} && box.end == box.sizes) return;
+    share_all(Zeroing(start, box, first, end), (end - first + piece_bytes - 1) / piece_bytes);
+}
+
 void zero_around(Storage& storage, const BoxOfBytes& box) {
-    if (box.begin == decltype(box.begin){} && box.end == box.sizes)
-        return storage.zero_with([](char*) {});
     storage.zero_with([&](char* start) {
-        const Zeroing job(start, box);
-        share_all(job, (job.bytes() + piece_bytes - 1) / piece_bytes);
+        zero_around(start, box, 0, box.sizes[0] * box.sizes[1] * box.sizes[2]);
     });
 }
 

@@ -16,5 +16,7 @@ struct BoxOfBytes {
 
 /// If the storage is still known to be zero, makes it so outside the box, and leaves the rest.
 void zero_around(Storage& storage, const BoxOfBytes& box);
+/// Clears those of an array's bytes from `first` up to `end` that lie outside the box.
+void zero_around(char* start, const BoxOfBytes& box, std::size_t first, std::size_t end);
 
 } // namespace Bacon::inline BACON_ABI::detail

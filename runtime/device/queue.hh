@@ -12,11 +12,13 @@ namespace Bacon::inline BACON_ABI::detail {
 /// What stands for some memory among a launch's arguments. Only its device knows what it points to.
 using BufferHandle = void*;
 
-/// Which of a launch's groups one rank of a cluster runs. Its n-th is the whole launch's
+/// Which of a box of a launch's groups one rank of a cluster runs. Its n-th is the box's
 /// `n * ranks + (rank + n) % ranks`, counted along axis 0 first, and must see itself as that one.
 /// Who goes first rotates, so that no rank keeps to the same columns.
 struct RankShare {
     std::uint64_t groups[3]; ///< Of the whole launch.
+    std::uint64_t first[3];  ///< Where the box begins.
+    std::uint64_t counts[3];
     std::uint64_t rank;
     std::uint64_t ranks;
 };

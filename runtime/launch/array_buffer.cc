@@ -1,7 +1,6 @@
 #include "launch/array_buffer.hh"
 
 #include "cpu/copying.hh"
-#include "cpu/zeroing.hh"
 #include "device/errors.hh"
 #include "device/limits.hh"
 
@@ -37,18 +36,27 @@ ArrayBuffer::ArrayBuffer(CallContext& context, const char* name, Site site, cons
     if (const char* flaw = extents.flaw()) throw error(flaw);
     const auto [planes, rows, cols] = extents.padded_shape();
     if (contents == Contents::any) to_be_written.end = {planes, rows, cols};
-    if (bytes() < smallest_array_made_late || bytes() > physical_memory_bytes())
+    if (!is_large() || (bytes() > physical_memory_bytes() && !context.keeper))
         static_cast<void>(made());
 }
 
-ArrayBuffer::~ArrayBuffer() {
+ArrayBuffer::~ArrayBuffer() { discard(); }
+
+bool ArrayBuffer::is_large() const { return bytes() >= smallest_array_made_late; }
+
+/// The pool would take a sparse array for as large as all the ranks' parts together.
+void ArrayBuffer::discard() {
     shared = nullptr;
-    if (is_own && storage.use_count() == 1 && bytes() < smallest_array_made_late)
+    if (is_own && storage.use_count() == 1 && (!is_large() || is_sparse))
         context.keep_spare(std::move(storage));
+    storage = nullptr;
+    ledger = nullptr;
 }
 
 const std::shared_ptr<Storage>& ArrayBuffer::made() {
     if (storage) return storage;
+    // Ranks learn what the others wrote by its difference from contents that they all had.
+    if (context.keeper) to_be_written = {};
     const auto [planes, rows, cols] = extents.padded_shape();
     const Box& box = to_be_written;
     const bool is_all_written = !box.is_empty() && box.length(0) == planes &&
@@ -57,6 +65,20 @@ const std::shared_ptr<Storage>& ArrayBuffer::made() {
     if (bytes() != 0) shared = storage;
     if (!is_all_written && !box.is_empty()) zero_around(box);
     return storage;
+}
+
+bool ArrayBuffer::make_sparse() {
+    if (storage) return false;
+    shared = storage = allocate(Contents::any, Occupancy::sparse);
+    is_sparse = true;
+    static_cast<void>(storage->to_host(Access::write));
+    return !storage->began_zeroed();
+}
+
+void ArrayBuffer::clear(std::size_t first, std::size_t end, bool only_around) {
+    detail::zero_around(storage->part_to_write(), bytes_in(only_around ? to_be_written : Box{}),
+                        first, end);
+    storage->note_written(first, end - first);
 }
 
 void ArrayBuffer::catch_up(Access access) {
@@ -68,6 +90,7 @@ void ArrayBuffer::catch_up(Access access) {
 
 void ArrayBuffer::share_with(ArrayBase& array) {
     catch_up(Access::read);
+    if (ledger) context.attributed([&] { context.keeper->bring(*this, 0, bytes()); });
     static_cast<void>(made());
     is_handed_out = true;
     Handles::attach(array, shared, extents, first_byte);
@@ -105,9 +128,9 @@ void ArrayBuffer::separate_from(ArrayBuffer& other) {
     }
 }
 
-void ArrayBuffer::require_fit(const Device& device) const {
-    if (bytes() > device.max_buffer_bytes)
-        require_within(context.info, device, name + extents.text() + " needs", bytes(), "bytes",
+void ArrayBuffer::require_fit(const DeviceProperties& device, std::size_t bytes_held) const {
+    if (bytes_held > device.max_buffer_bytes)
+        require_within(context.info, device, name + extents.text() + " needs", bytes_held, "bytes",
                        device.max_buffer_bytes, site);
 }
 
@@ -141,9 +164,11 @@ void ArrayBuffer::trade_contents(ArrayBuffer& other) {
     std::swap(to_be_written, other.to_be_written);
     std::swap(waiting_users, other.waiting_users);
     std::swap(is_awaited, other.is_awaited);
+    std::swap(is_sparse, other.is_sparse);
+    std::swap(ledger, other.ledger);
 }
 
-void ArrayBuffer::zero_around(const Box& box) {
+BoxOfBytes ArrayBuffer::bytes_in(const Box& box) const {
     BoxOfBytes bytes{};
     for (int axis = 0; axis < 3; ++axis) {
         const std::size_t unit = axis == 2 ? element_bytes() : 1;
@@ -151,6 +176,11 @@ void ArrayBuffer::zero_around(const Box& box) {
         bytes.begin[axis] = box.begin[axis] * unit;
         bytes.end[axis] = box.end[axis] * unit;
     }
+    return bytes;
+}
+
+void ArrayBuffer::zero_around(const Box& box) {
+    const BoxOfBytes bytes = bytes_in(box);
     // Many short pieces take longer than one long one.
     constexpr std::size_t shortest_row = 256;
     const bool is_whole = bytes.begin == decltype(bytes.begin){} && bytes.end == bytes.sizes;
@@ -170,13 +200,23 @@ std::shared_ptr<Storage> ArrayBuffer::snapshot() {
 char* ArrayBuffer::on_host(Access access) {
     return context.attributed([&] {
         catch_up(access);
+        if (ledger) context.keeper->bring(*this, 0, bytes());
         return context.wait_for(made(), access);
     });
 }
 
-std::shared_ptr<Storage> ArrayBuffer::allocate(Contents contents) const {
-    auto fresh =
-        context.allocate(std::max({bytes(), extents.element_bytes(), std::size_t{1}}), contents);
+char* ArrayBuffer::with_part(std::int64_t offset, std::int64_t count, Access access) {
+    return context.attributed([&] {
+        catch_up(access);
+        if (!context.keeper || context.keeper->bring(*this, offset, count))
+            return Buffer::with_part(offset, count, access);
+        return context.wait_for(storage, access);
+    });
+}
+
+std::shared_ptr<Storage> ArrayBuffer::allocate(Contents contents, Occupancy occupancy) const {
+    auto fresh = context.allocate(std::max({bytes(), extents.element_bytes(), std::size_t{1}}),
+                                  contents, occupancy);
     if (!fresh) throw error(extents.need() + ": out of memory");
     return fresh;
 }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "array/extents.hh"
+#include "cpu/zeroing.hh"
 #include "launch/call_context.hh"
 
 #include <Bacon/detail/Grid.hh>
 
 namespace Bacon::inline BACON_ABI::detail {
+
+class Ledger;
 
 class ArrayBuffer final : public Buffer {
   public:
@@ -21,11 +24,12 @@ class ArrayBuffer final : public Buffer {
     [[nodiscard]] int extent(int dimension) const override { return extents[dimension]; }
     [[nodiscard]] const char* read() override { return on_host(Access::read); }
     [[nodiscard]] char* write() override { return on_host(Access::read_write); }
+    [[nodiscard]] char* with_part(std::int64_t offset, std::int64_t count, Access access) override;
     void share_with(ArrayBase& array) override;
 
     /// Applies the rules for two arguments that may be the same memory.
     void separate_from(ArrayBuffer& other);
-    void require_fit(const Device& device) const;
+    void require_fit(const DeviceProperties& device, std::size_t bytes_held) const;
     [[nodiscard]] BufferHandle on_device(Access access) {
         return context.queue().use(made(), access);
     }
@@ -66,7 +70,21 @@ class ArrayBuffer final : public Buffer {
     /// Requires: the same extents.
     void trade_contents(ArrayBuffer& other);
     /// Gives up its memory, which nothing will read again.
-    void discard() { storage = shared = nullptr; }
+    void discard();
+    /// Runs those launches, if any has to.
+    void catch_up(Access access);
+
+    // On a cluster, a rank touches only the parts of an array that it needs, and the others take no
+    // memory. These gather nothing.
+
+    [[nodiscard]] bool is_large() const;
+    [[nodiscard]] bool is_seen_by_caller() const { return !is_own || is_handed_out; }
+    /// Gives it memory if it has none.
+    [[nodiscard]] const std::shared_ptr<Storage>& made();
+    /// The same, but clears none of it. Says whether that leaves any to be cleared.
+    [[nodiscard]] bool make_sparse();
+    /// Makes these bytes zero, or only those of them that are not `overwritten`.
+    void clear(std::size_t first, std::size_t end, bool only_around);
 
     const char* const name;
     const Site site{};
@@ -74,18 +92,21 @@ class ArrayBuffer final : public Buffer {
     int waiting_users = 0;   ///< Launches that have been held back.
     bool is_awaited = false; ///< Whether one of those writes it.
 
+    std::shared_ptr<Ledger> ledger; ///< Null while every rank has all of it.
+
   private:
-    [[nodiscard]] const std::shared_ptr<Storage>& made();
-    void catch_up(Access access);
+    [[nodiscard]] BoxOfBytes bytes_in(const Box& box) const;
     void zero_around(const Box& box);
     [[nodiscard]] char* on_host(Access access);
-    [[nodiscard]] std::shared_ptr<Storage> allocate(Contents contents) const;
+    [[nodiscard]] std::shared_ptr<Storage> allocate(Contents contents,
+                                                    Occupancy occupancy = Occupancy::full) const;
     [[nodiscard]] Error error(const std::string& text) const;
 
     CallContext& context;
     bool is_written = true;
     bool is_own = false; ///< Made by the call.
     bool is_handed_out = false;
+    bool is_sparse = false;
     Box to_be_written;
     std::shared_ptr<Storage> shared; ///< What handles get; null if there are no elements.
     std::size_t first_byte = 0;      ///< Of a slice: where it begins in that.

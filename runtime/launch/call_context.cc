@@ -44,13 +44,14 @@ char* CallContext::wait_for(const std::shared_ptr<Storage>& storage, Access acce
     return storage->to_host(access);
 }
 
-std::shared_ptr<Storage> CallContext::allocate(std::size_t bytes, Contents contents) {
+std::shared_ptr<Storage> CallContext::allocate(std::size_t bytes, Contents contents,
+                                               Occupancy occupancy) {
     for (std::shared_ptr<Storage>& spare : spares) {
         if (!spare || spare->size() != bytes) continue;
         spare->renew(contents);
         return std::exchange(spare, nullptr);
     }
-    return Storage::allocate(bytes, contents);
+    return Storage::allocate(bytes, contents, occupancy);
 }
 
 void CallContext::keep_spare(std::shared_ptr<Storage> storage) {

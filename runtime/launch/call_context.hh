@@ -7,6 +7,19 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
+class ArrayBuffer;
+
+/// On a cluster, knows which rank holds each part of an array.
+class Keeper {
+  public:
+    /// Gives every rank these bytes, and says whether they now have all the others too. Every rank
+    /// asks for the same.
+    virtual bool bring(ArrayBuffer& array, std::size_t first, std::size_t count) = 0;
+
+  protected:
+    ~Keeper() = default;
+};
+
 class CallContext {
   public:
     explicit CallContext(const KernelInfo& info) : info(info) {}
@@ -31,10 +44,12 @@ class CallContext {
     [[nodiscard]] const FaultRecord* fault() const;
 
     /// As `Storage::allocate`, but a loop of steps gets the same few again and again.
-    [[nodiscard]] std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents);
+    [[nodiscard]] std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents,
+                                                    Occupancy occupancy);
     void keep_spare(std::shared_ptr<Storage> storage);
 
     std::function<void()> run_backlog; ///< Runs the launches that have been held back.
+    Keeper* keeper = nullptr;
 
     /// Runs `action`, putting the kernel's name to any failure of the driver.
     template <class Action>

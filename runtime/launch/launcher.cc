@@ -87,19 +87,19 @@ void Launcher::finish() {
     });
 }
 
-void Launcher::prepare(Shape& shape, std::span<const Argument> arguments) {
+void Launcher::prepare(Shape& shape, std::span<const Argument> arguments, int sharers) {
     (void)traits();
     const Device& device = context.device();
     if (shape.fixed_group) require_group(*version, device, shape, private_bytes);
     for (const Argument& argument : arguments)
         if (ListBuffer* list = list_in(argument)) list->settle();
-    require_room(arguments);
+    require_room(arguments, sharers);
     if (!program) count_time(building, [&] { program = device.program(*version, recipe); });
     if (!shape.fixed_group && volume(shape.local) > 1)
         shape.local = shrink_group(device, shape.local, program->max_group_size(), private_bytes);
 }
 
-void Launcher::require_room(std::span<const Argument> arguments) const {
+void Launcher::require_room(std::span<const Argument> arguments, int sharers) const {
     const Device& device = context.device();
     std::uint64_t array_bytes = 0;
     std::uint64_t argument_bytes =
@@ -109,8 +109,8 @@ void Launcher::require_room(std::span<const Argument> arguments) const {
         argument_bytes += argument.buffer ? sizeof(BufferHandle) : argument.scalar.bytes;
         if (list_in(argument)) argument_bytes += sizeof(std::int32_t) + sizeof(BufferHandle);
         if (const ArrayBuffer* array = array_in(argument)) {
-            array->require_fit(device);
-            array_bytes += array->bytes();
+            array->require_fit(device, array->bytes() / sharers);
+            array_bytes += array->bytes() / sharers;
         }
     }
     require_within(info, device, "the arrays need", array_bytes, "bytes", device.global_bytes);

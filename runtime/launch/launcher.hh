@@ -26,13 +26,14 @@ class Launcher {
     // A cluster takes a launch apart with these.
     void set_lanes(int lanes);
     void take_shares() { recipe.takes_share = true; }
-    /// Checks the launch, builds its program, and fits its group to both.
-    void prepare(Shape& shape, std::span<const Argument> arguments);
+    /// Checks the launch, builds its program, and fits its group to both. Each array is held
+    /// by so many `sharers` between them.
+    void prepare(Shape& shape, std::span<const Argument> arguments, int sharers = 1);
+    void require_room(std::span<const Argument> arguments, int sharers = 1) const;
     /// Makes its own checkpoint if it needs one and is given none.
     void run(const Launch& launch, std::span<const Argument> arguments, const Checkpoint* before);
 
   private:
-    void require_room(std::span<const Argument> arguments) const;
     void enqueue(const Launch& launch, std::span<const Argument> arguments);
     void run_until_lists_fit(const Launch& launch, std::span<const Argument> arguments,
                              const Checkpoint& before);

@@ -30,6 +30,11 @@ void OpenClBuffer::upload(const char* host, std::size_t bytes) {
     }));
 }
 
+void OpenClBuffer::upload_now(const char* host, std::size_t offset, std::size_t bytes) {
+    check(clEnqueueWriteBuffer(queue, handle(), CL_TRUE, offset, bytes, host + offset, 0, nullptr,
+                               nullptr));
+}
+
 void OpenClBuffer::download(char* host, std::size_t offset, std::size_t bytes, Wait wait) {
     require_not_forked(); // A child may read an array without making any call.
     check(clEnqueueReadBuffer(queue, handle(), wait == Wait::yes, offset, bytes, host + offset, 0,

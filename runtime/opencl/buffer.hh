@@ -12,6 +12,7 @@ class OpenClBuffer final : public DeviceBuffer {
 
     void zero() override;
     void upload(const char* host, std::size_t bytes) override;
+    void upload_now(const char* host, std::size_t offset, std::size_t bytes) override;
     void download(char* host, std::size_t offset, std::size_t bytes, Wait wait) override;
 
     [[nodiscard]] cl_mem handle() const { return buffer.get(); }

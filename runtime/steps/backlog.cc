@@ -1,5 +1,6 @@
 #include "steps/backlog.hh"
 
+#include "cpu/crew.hh"
 #include "cpu/device.hh"
 #include "steps/strips.hh"
 
@@ -40,7 +41,7 @@ void for_each_array(const Stage& stage, const auto& visit) {
 }
 
 /// Each stage that has waited joins the chain that has all of its readers, if that pays.
-std::list<Chain> form_chains(const std::vector<Stage>& stages, bool last_has_waited) {
+std::list<Chain> form_chains(const std::vector<Stage>& stages, bool last_has_waited, int strips) {
     std::list<Chain> chains; // In the order of their last stages.
     for (const Stage& stage : std::views::reverse(stages)) {
         bool is_seen = &stage == &stages.back() && !last_has_waited;
@@ -54,23 +55,34 @@ std::list<Chain> form_chains(const std::vector<Stage>& stages, bool last_has_wai
         });
         if (!is_seen && (readers.empty() || (readers.size() == 1 && readers.front()->add(stage))))
             continue;
-        chains.emplace_front(stage);
+        chains.emplace_front(stage, strips);
     }
     return chains;
 }
 
-void run_whole(CallContext& context, const Stage& stage) {
-    Launcher launcher(context);
-    launcher.use(*stage.info);
-    for (const std::int64_t constant : stage.recipe.constants) launcher.specialise(constant);
+} // namespace
+
+bool StageRunner::is_on_processor() { return &context.device() == &cpu_device(); }
+
+int StageRunner::strips() { return strips_for(thread_count()); }
+
+bool StageRunner::run_chain(const Chain& chain) { return run_in_strips(context, chain); }
+
+void StageRunner::run_stage(Launcher& launcher, const Stage& stage) {
     launcher.launch(stage.shape, stage.arguments);
 }
 
-} // namespace
+void Backlog::run_whole(const Stage& stage) {
+    Launcher launcher(context);
+    launcher.use(*stage.info);
+    for (const std::int64_t constant : stage.recipe.constants) launcher.specialise(constant);
+    runner->run_stage(launcher, stage);
+}
 
 bool Backlog::take(Launcher& launcher, const Shape& shape, std::span<const Argument> arguments,
-                   const Grid* grid, const Reach& reach) {
-    if (!reach.open() || &context.device() != &cpu_device()) return false;
+                   const Grid* grid, const Reach& reach,
+                   const std::optional<Footprints>& footprints) {
+    if (!reach.open() || !runner->is_on_processor()) return false;
     const bool has_parts = grid && can_run_in_parts(launcher.current(), arguments, *grid);
     const bool waits = has_parts && can_wait(arguments, *grid, reach);
     if (!waits && std::ranges::none_of(arguments, depends_on_backlog)) return false;
@@ -81,8 +93,10 @@ bool Backlog::take(Launcher& launcher, const Shape& shape, std::span<const Argum
                                              shape,
                                              std::vector(arguments.begin(), arguments.end()),
                                              {},
-                                             reach});
-    if (has_parts) stage.grid.emplace(*grid);
+                                             has_parts,
+                                             reach,
+                                             footprints});
+    if (grid) stage.grid.emplace(*grid);
     stage.reach.keep_only_reads();
     for_each_array(stage, [&](ArrayBuffer& array, Access access) {
         ++array.waiting_users;
@@ -94,17 +108,17 @@ bool Backlog::take(Launcher& launcher, const Shape& shape, std::span<const Argum
 }
 
 void Backlog::rename(const Buffer& array, Buffer& as) {
-    const auto update = [&](Buffer*& name) { name = name == &array ? &as : name; };
     for (Stage& stage : stages) {
-        for (Argument& argument : stage.arguments) update(argument.buffer);
-        for (Reach::Read& read : stage.reach.all_reads) update(read.array);
-        for (Reach::Fill& fill : stage.reach.all_fills) update(fill.array);
+        for (Argument& argument : stage.arguments)
+            if (argument.buffer == &array) argument.buffer = &as;
+        stage.reach.rename(array, as);
+        if (stage.footprints) stage.footprints->accesses.rename(array, as);
     }
 }
 
 void Backlog::run() {
     const std::vector<Stage> due = std::exchange(stages, {});
-    std::list<Chain> chains = form_chains(due, last_has_waited);
+    std::list<Chain> chains = form_chains(due, last_has_waited, runner->strips());
     // From here on, the arrays are used as any others are.
     std::map<ArrayBuffer*, const Chain*> last_users;
     for (const Stage& stage : due) {
@@ -119,9 +133,8 @@ void Backlog::run() {
             if (chain.takes(*array)) last = &chain;
 
     for (Chain& chain : chains) {
-        if (!run_in_strips(context, chain)) {
-            for (const Chain::Link& link : std::views::reverse(chain.links))
-                run_whole(context, *link.stage);
+        if (!runner->run_chain(chain)) {
+            for (const Chain::Link& link : std::views::reverse(chain.links)) run_whole(*link.stage);
         }
         // The last may be only the first phase of a launch.
         for (const auto& [array, last] : last_users)

@@ -1,13 +1,10 @@
 #include "steps/chain.hh"
 
-#include "cpu/crew.hh"
 #include "steps/boxes.hh"
 
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-/// A shorter axis is taken for the channels of a picture.
-constexpr int shortest_axis_to_move_along = 32;
 constexpr double greatest_overlap = 0.25;
 
 int slowest_long_axis(const Box& range) {
@@ -41,12 +38,12 @@ Box extent_of(const Stage& stage) {
 
 } // namespace
 
-Chain::Chain(const Stage& last) : links{{&last, {}}} {
-    if (!last.grid) return;
+Chain::Chain(const Stage& last, int probed_strips)
+    : links{{&last, {}}}, probed_strips(probed_strips) {
+    if (!last.has_parts) return;
     Link& link = links.front();
     link.extent = last.grid->range();
     link.axis = slowest_long_axis(link.extent);
-    probed_strips = std::clamp(thread_count(), 4, 32);
     const std::array numbers{0, probed_strips / 2, probed_strips - 1};
     for (std::size_t i = 0; i < numbers.size(); ++i)
         link.probes[i] = strip(link.axis, numbers[i], probed_strips, link.extent);
@@ -54,12 +51,14 @@ Chain::Chain(const Stage& last) : links{{&last, {}}} {
 
 Box Chain::strip(int axis, std::int64_t number, std::int64_t count, const Box& within) const {
     const Grid& grid = *links.front().stage->grid;
-    const std::int64_t size = links.front().extent.length(axis);
+    const std::int64_t begin = within.begin[axis];
+    const std::int64_t end = within.end[axis];
     const std::int64_t tile = grid.chosen().tile[axis];
     const auto border = [&](std::int64_t i) {
-        return i == 0       ? 0
-               : i == count ? size
-                            : std::min(size, size * i / count / tile * tile + grid.anchor(axis));
+        const std::int64_t even = begin + (end - begin) * i / count;
+        return i == 0       ? begin
+               : i == count ? end
+                            : std::clamp(even / tile * tile + grid.anchor(axis), begin, end);
     };
     return slice(within, axis, border(number), border(number + 1));
 }
@@ -92,7 +91,7 @@ bool Chain::add(const Stage& earlier) {
     const auto is_overwritten = [&](const Argument& argument) {
         return argument.buffer && last.writes(argument.buffer);
     };
-    if (!last.grid || std::ranges::any_of(earlier.arguments, is_overwritten)) return false;
+    if (!last.has_parts || std::ranges::any_of(earlier.arguments, is_overwritten)) return false;
     const std::size_t old_passages = passages.size();
     const std::size_t old_inputs = inputs.size();
     Link& link = links.emplace_back(Link{&earlier, extent_of(earlier)});

@@ -5,9 +5,22 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
+/// A shorter axis is taken for the channels of a picture.
+inline constexpr int shortest_axis_to_move_along = 32;
+
+/// Part of a range along one axis, and the blocks that run it. Its ends need not be theirs.
+struct Span {
+    std::int64_t begin = 0, end = 0;
+    std::int64_t first_block = 0, end_block = 0;
+
+    [[nodiscard]] bool is_empty() const { return begin >= end; }
+    [[nodiscard]] std::int64_t blocks() const { return end_block - first_block; }
+};
+
 class Chain {
   public:
-    explicit Chain(const Stage& last);
+    /// It is to pay with its range cut into so many strips.
+    Chain(const Stage& last, int probed_strips);
 
     [[nodiscard]] bool takes(const Buffer& array) const;
     /// Requires: only this chain reads what the stage writes. Says whether it was worth adding.
@@ -43,14 +56,14 @@ class Chain {
     /// The instances of the passage's link whose elements are at these intervals of the reader's.
     [[nodiscard]] Box needed_for(const Input& input,
                                  const std::vector<Reach::Interval>& intervals) const;
-    /// One of `count` strips of the last stage's range, which begin at whole tiles.
+    /// One of `count` strips of a part of the last stage's range, which begin at whole tiles.
     [[nodiscard]] Box strip(int axis, std::int64_t number, std::int64_t count,
                             const Box& within) const;
 
     std::vector<Link> links; ///< The last stage comes first.
     std::vector<Passage> passages;
     std::vector<Input> inputs;
-    int probed_strips = 0;
+    int probed_strips;
     double repeated = 0; ///< The greatest share of any link that those strips would compute twice.
 
   private:

@@ -23,6 +23,12 @@ Interval as_int(Interval a) {
                        : everything;
 }
 
+/// A double holds such a number exactly, and so no `long` has wrapped on the way to it.
+Interval as_long(Interval a) {
+    constexpr double largest = 1ULL << 52;
+    return a.low >= -largest && a.high <= largest ? a : everything;
+}
+
 /// Wide enough for a few roundings to `float`, and for one to zero.
 Interval as_float(Interval a) {
     constexpr double largest = 1e30;
@@ -87,8 +93,25 @@ void Reach::fills(Buffer& array, std::initializer_list<int> indices) {
     }
 }
 
+void Reach::touches(Buffer& array, std::initializer_list<int> numbers) {
+    const int* next = numbers.begin();
+    Touch touch{&array, static_cast<Use>(next[0]), next[1], next[2], 0, {}};
+    for (next += 3; next != numbers.end(); ++next) touch.indices[touch.rank++] = *next;
+    all_touches.push_back(touch);
+}
+
+void Reach::rename(const Buffer& array, Buffer& as) {
+    const auto update = [&](auto& all) {
+        for (auto& each : all) each.array = each.array == &array ? &as : each.array;
+    };
+    update(all_reads);
+    update(all_fills);
+    update(all_touches);
+}
+
 void Reach::clear(bool wanted) {
     is_wanted = wanted;
+    all_touches.clear();
     nodes.clear();
     checks.clear();
     all_reads.clear();
@@ -115,6 +138,9 @@ void Reach::clear(bool wanted) {
         return of_ints(floor({a.low / (1 << node.number), a.high / (1 << node.number)}));
     case Kind::truncate: return as_int(a);
     case Kind::as_unsigned: return a.low < 0 ? Interval{0, HUGE_VAL} : a;
+    case Kind::mask: return b.low < 0 ? everything : Interval{0, b.high};
+    case Kind::add_longs: return as_long(sum(as_long(a), as_long(b)));
+    case Kind::multiply_longs: return as_long(at_corners(a, b, std::multiplies()));
     case Kind::add_floats: return as_float(sum(a, b));
     case Kind::multiply_floats: return as_float(at_corners(a, b, std::multiplies()));
     case Kind::divide_floats: return as_float(quotient(a, b));
@@ -122,9 +148,15 @@ void Reach::clear(bool wanted) {
     case Kind::minimum: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case Kind::maximum: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Kind::at_least: return {std::max(a.low, b.low + node.number), a.high};
+    case Kind::is_below:
+        return {a.high + node.number <= b.low ? 1.0 : 0.0,
+                a.low + node.number <= b.high ? 1.0 : 0.0};
+    case Kind::provided: return b.high >= 1 ? a : nothing;
     default: return {a.low, std::min(a.high, b.high - node.number)};
     }
 }
+
+Interval Reach::result_of(const Node& node, Interval a, Interval b) { return combined(node, a, b); }
 
 void Reach::evaluate(const Box& instances, std::vector<Interval>& intervals) const {
     intervals.resize(nodes.size());

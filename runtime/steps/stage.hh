@@ -9,13 +9,21 @@
 
 namespace Bacon::inline BACON_ABI::detail {
 
+/// Where a launch's accesses go, as a cluster is told.
+struct Footprints {
+    Reach accesses;
+    bool is_uneven = false; ///< Whether its instances may differ widely in cost.
+};
+
 struct Stage {
     const KernelInfo* info;
     Recipe recipe;
     Shape shape;
     std::vector<Argument> arguments;
-    std::optional<Grid> grid; ///< If any part of its range can run by itself.
+    std::optional<Grid> grid;
+    bool has_parts; ///< Whether any part of its range can run by itself.
     Reach reach;
+    std::optional<Footprints> footprints;
 
     [[nodiscard]] bool takes(const Buffer* array) const {
         return std::ranges::count(arguments, array, &Argument::buffer) > 0;

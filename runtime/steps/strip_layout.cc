@@ -26,8 +26,9 @@ constexpr int most_strips_per_thread = 8;
 
 } // namespace
 
-StripLayout::StripLayout(const Chain& chain)
-    : plans(chain.links.size()), chain(chain), last(chain.links.front()), grid(*last.stage->grid) {
+StripLayout::StripLayout(const Chain& chain, const Span& span)
+    : plans(chain.links.size()), chain(chain), last(chain.links.front()), grid(*last.stage->grid),
+      span(span) {
     choose_strips();
     fit_pieces();
     choose_panels();
@@ -43,14 +44,16 @@ bool StripLayout::pays() const {
 
 void StripLayout::choose_strips() {
     const int threads = thread_count();
+    const double share = static_cast<double>(span.end - span.begin) /
+                         static_cast<double>(last.extent.length(last.axis));
     const double affordable =
-        chain.probed_strips * affordable_overlap / std::max(chain.repeated, 1e-9);
+        share * chain.probed_strips * affordable_overlap / std::max(chain.repeated, 1e-9);
     strips = threads *
              static_cast<int>(std::clamp<double>(affordable / threads, 1, most_strips_per_thread));
     choose_steps(least_piece_bytes);
-    strips = std::min(strips, grid.has_targets()
-                                  ? grid.blocks(last.axis)
-                                  : (last.extent.length(last.axis) - 1) / plans.front().step + 1);
+    strips =
+        std::min(strips, grid.has_targets() ? span.blocks()
+                                            : (span.end - span.begin - 1) / plans.front().step + 1);
 }
 
 void StripLayout::fit_pieces() {
@@ -95,9 +98,9 @@ void StripLayout::run_strip(StripRunner& runner, std::int64_t strip, std::int64_
     runner.restart();
     if (grid.has_targets()) return run_blocks(runner, strip, most_pieces);
     const int axis = last.axis;
-    const Box box =
-        chain.strip(axis, strip, strips,
-                    panels > 1 ? chain.strip(across, panel, panels, last.extent) : last.extent);
+    const Box part = slice(last.extent, axis, span.begin, span.end);
+    const Box box = chain.strip(axis, strip, strips,
+                                panels > 1 ? chain.strip(across, panel, panels, part) : part);
     for (std::int64_t done = box.begin[axis]; done < box.end[axis] && most_pieces-- > 0;) {
         const std::int64_t end = std::min(
             std::max<std::int64_t>(done, grid.anchor(axis)) + plans.front().step, box.end[axis]);
@@ -111,7 +114,7 @@ void StripLayout::run_blocks(StripRunner& runner, std::int64_t strip,
     const int axis = last.axis;
     const std::array others{(axis + 1) % 3, (axis + 2) % 3};
     const auto border = [&](std::int64_t number) {
-        return static_cast<int>(grid.blocks(axis) * number / strips);
+        return static_cast<int>(span.first_block + span.blocks() * number / strips);
     };
     std::array<int, 3> index{};
     for (index[others[0]] = 0; index[others[0]] < grid.blocks(others[0]); ++index[others[0]])

@@ -8,7 +8,8 @@ namespace Bacon::inline BACON_ABI::detail {
 
 class StripLayout {
   public:
-    explicit StripLayout(const Chain& chain);
+    /// Of a part of the last stage's range, along the axis that it moves on.
+    StripLayout(const Chain& chain, const Span& span);
 
     /// Whether it is better than running each link whole.
     [[nodiscard]] bool pays() const;
@@ -35,6 +36,7 @@ class StripLayout {
     const Chain& chain;
     const Chain::Link& last;
     const Grid& grid;
+    Span span;
     std::int64_t strips = 1;
     std::int64_t panels = 1;
     int across = 0; ///< The axis that panels cut.

@@ -158,6 +158,7 @@ void StripRunner::enter(int link, const Box* part, const std::array<int, 3>& ind
     item.scratch = scratch;
     for (int axis = 0; axis < 3; ++axis) item.id[grid.chosen().dimension[axis]] = index[axis];
     plan.enter(&item);
+    if (link == 0 && after_each_piece) after_each_piece();
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -32,6 +32,8 @@ class StripRunner {
         return states[link].room;
     }
 
+    std::function<void()> after_each_piece; ///< Of the last link.
+
   private:
     struct State {
         Box held;

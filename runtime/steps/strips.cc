@@ -14,7 +14,7 @@ class Strips final : public Job {
   public:
     Strips(const Chain& chain, StripLayout& layout) : chain(chain), layout(layout) {}
 
-    void run_all(CallContext& context) {
+    void run_all(CallContext& context, const std::function<void()>& meanwhile) try {
         std::vector<LinkPlan>& plans = layout.plans;
         std::size_t scratch_bytes = 0;
         for (std::size_t link = 0; link < plans.size(); ++link)
@@ -28,11 +28,15 @@ class Strips final : public Job {
             char* own = memory.start() + seat * bytes_of_a_seat;
             runners.emplace_back(chain, plans, own, own + layout.bytes);
         }
+        runners.front().after_each_piece = meanwhile;
         if (threads == 1)
             run(0, layout.items(), 0);
         else
             share(*this, 0, layout.items(), threads);
         if (lacks_memory) throw std::bad_alloc();
+    } catch (const std::bad_alloc&) {
+        throw kernel_error(context.info,
+                           "the line buffers between its steps do not fit: out of memory");
     }
 
     void run(std::uint64_t first, std::uint64_t end, int seat) const noexcept override try {
@@ -70,15 +74,22 @@ class Strips final : public Job {
 
 } // namespace
 
-bool run_in_strips(CallContext& context, const Chain& chain) try {
+bool run_in_strips(CallContext& context, const Chain& chain) {
     if (chain.links.size() == 1) return false;
-    StripLayout layout(chain);
+    const Chain::Link& last = chain.links.front();
+    StripLayout layout(chain,
+                       {0, last.extent.length(last.axis), 0, last.stage->grid->blocks(last.axis)});
     if (!layout.pays()) return false;
-    Strips(chain, layout).run_all(context);
+    Strips(chain, layout).run_all(context, {});
     return true;
-} catch (const std::bad_alloc&) {
-    throw kernel_error(context.info,
-                       "the line buffers between its steps do not fit: out of memory");
+}
+
+bool strips_pay(const Chain& chain, const Span& span) { return StripLayout(chain, span).pays(); }
+
+void run_in_strips(CallContext& context, const Chain& chain, const Span& span,
+                   const std::function<void()>& meanwhile) {
+    StripLayout layout(chain, span);
+    Strips(chain, layout).run_all(context, meanwhile);
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

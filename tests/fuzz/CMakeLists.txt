@@ -1,5 +1,9 @@
-add_executable(compare compare.cc values.cc)
-target_link_libraries(compare PRIVATE bacon_plugin_host)
+add_library(fuzz_values OBJECT values.cc)
+target_link_libraries(fuzz_values PRIVATE bacon_plugin_host)
+target_compile_options(fuzz_values PRIVATE -O1)
+
+add_executable(compare compare.cc)
+target_link_libraries(compare PRIVATE bacon_plugin_host fuzz_values)
 target_compile_options(compare PRIVATE -O1)
 add_dependencies(compare bacon)
 

@@ -45,13 +45,13 @@ std::string tiling_table(const CompiledLaunch& launch) {
     for (const int lanes : variant_lanes) {
         const Tiling& tiling = launch.variant_for(lanes).tiling;
         rows += format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}, "
-                       "{}, {}, {}}},\n",
+                       "{}, {}, {}, {}}},\n",
                        name_of(tiling.work), fmt::join(tiling.tile, ", "),
                        fmt::join(tiling.group, ", "), fmt::join(tiling.dimensions, ", "),
                        fmt::join(tiling.largest_block, ", "), tiling.inner_axis, tiling.least_block,
                        tiling.instance_cost, tiling.shifts_last_tile, tiling.packs,
                        tiling.needs_one_rank, tiling.cost_is_guess, tiling.masks_small_box,
-                       tiling.lane_axis);
+                       tiling.lane_axis, tiling.keeps_its_cut);
     }
     return format("[[maybe_unused]] const Tiling tilings[] = {{\n{}}};\n", rows);
 }

@@ -53,6 +53,7 @@ struct Launch {
     bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.
 
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
+    bool keeps_its_cut = false;  ///< On a cluster: its floats are combined as in one process.
 
     [[nodiscard]] const ir::Function& fast_or_general() const { return fast ? *fast : general; }
     [[nodiscard]] const ir::Function& fast_in_any_case() const {

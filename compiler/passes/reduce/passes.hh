@@ -27,6 +27,12 @@ struct Reduction {
 
     /// Of a record in `copies`, which suits either form.
     [[nodiscard]] int bytes() const { return std::max(partial.bytes(), in_doubles.bytes()); }
+    /// Whether other blocks might round its result differently.
+    [[nodiscard]] bool depends_on_order() const {
+        return std::ranges::any_of(plain.types(), &ir::Type::is_float) &&
+               plain.single_operator() != ir::Opcode::minimum &&
+               plain.single_operator() != ir::Opcode::maximum;
+    }
 };
 using Reductions = std::vector<Reduction>;
 

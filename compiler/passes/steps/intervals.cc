@@ -1,6 +1,7 @@
 #include "passes/steps/intervals.hh"
 
 #include "analysis/slice.hh"
+#include "passes/steps/producer.hh"
 
 #include <bit>
 #include <cmath>
@@ -14,6 +15,15 @@ namespace {
 
 /// Each choice has its operands bounded again, so nested ones could take for ever.
 constexpr int most_effort = 20000;
+
+/// Whether it is the greater of a number and its negative.
+bool is_magnitude(const Definitions& definitions, const Op& op) {
+    const auto negates = [&](int which) {
+        const Op* negative = definitions.of(op.operands[which], Opcode::negate);
+        return negative != nullptr && negative->operands[0] == op.operands[1 - which];
+    };
+    return op.code == Opcode::maximum && (negates(0) || negates(1));
+}
 
 } // namespace
 
@@ -60,7 +70,9 @@ Node Intervals::extreme(bool is_minimum, const Node& a, const Node& b) {
 void Intervals::in_scope(const std::function<void()>& fill) {
     const std::size_t count = limits.size();
     auto outer = memo;
+    const Node outer_reached = reached;
     fill();
+    reached = outer_reached;
     limits.resize(count);
     memo = std::move(outer);
 }
@@ -95,8 +107,102 @@ void Intervals::assume(Value condition, bool truth) {
 }
 
 void Intervals::note_result(Value result, Value value) {
-    const Node given = of(value);
+    const Node given = provided(of(value), reached);
     results[result] = results.contains(result) ? either(results.at(result), given) : given;
+}
+
+/// Its guard will limit it on the other side.
+void Intervals::start_counter(const Op& loop) {
+    const auto counting = limited(host.symbols, loop);
+    if (!counting) return;
+    if (counting->step > 0)
+        assume_order(counting->counter, counting->first, counting->counter, 0);
+    else if (host.type(counting->counter).is_signed())
+        assume_order(counting->counter, counting->counter, counting->first, 0);
+}
+
+void Intervals::follow(const Region& region, const std::function<void(const Op&)>& visit) {
+    for (const Op& op : region.ops) {
+        visit(op);
+        if (op.code == Opcode::block || op.code == Opcode::branch)
+            constructs[op.label] = op.results;
+        for (std::size_t i = 0; op.code == Opcode::exit && i < constructs[op.label].size(); ++i) {
+            if (host.type(op.operands[i]) == Scalar::i32)
+                note_result(constructs[op.label][i], op.operands[i]);
+        }
+        if (op.code == Opcode::branch) {
+            follow_branch(op, visit);
+            continue;
+        }
+        for (const Region& inner : op.regions) {
+            in_scope([&] {
+                start_counter(op);
+                follow(inner, visit);
+            });
+        }
+    }
+}
+
+void Intervals::follow_branch(const Op& branch, const std::function<void(const Op&)>& visit) {
+    const Value condition = branch.operands.front();
+    const std::optional<int> faulting = faulting_side(branch);
+    const auto take = [&](int side) {
+        // A check establishes no more than the array's own bounds.
+        if (const Node taken = faulting ? Node{} : holds(condition, side == 0); taken.name)
+            reached = reached.name ? extreme(true, reached, taken) : taken;
+        assume(condition, side == 0);
+    };
+    for (int side = 0; side < 2; ++side) {
+        // Line buffers are only for launches that cannot fault.
+        if (side == faulting && conditions == Conditions::only_limit) continue;
+        in_scope([&] {
+            take(side);
+            follow(branch.regions[side], visit);
+        });
+    }
+    if (const auto leaving = analysis::leaving_side(branch); leaving && !faulting)
+        take(1 - *leaving);
+}
+
+/// It has no name if the condition may go either way for any instance.
+Node Intervals::holds(Value condition, bool truth) {
+    if (conditions == Conditions::only_limit) return {};
+    const Node found = of(condition);
+    return found.name == between(0, 1).name ? Node{} : truth ? found : opposite(found);
+}
+
+Node Intervals::provided(const Node& a, const Node& truth) {
+    return truth.name ? node(Call::reach_provided, {a.name, truth.name}, a) : a;
+}
+
+Node Intervals::is_below(const Node& a, const Node& b, int gap) {
+    return node(Call::reach_is_below, {a.name, b.name, host.integer(gap)}, {{}, true, true});
+}
+
+Node Intervals::truth(const Op& op) {
+    const Node unknown = between(0, 1);
+    const Type compared = op.operands.empty() ? Type(Scalar::f32) : host.type(op.operands.back());
+    // A double may not hold a `long`.
+    if (kind_of(op.code) != OpKind::arithmetic || compared.is_float() || compared.is_vector() ||
+        compared.scalar_bytes() > 4)
+        return unknown;
+    const Node a = of(op.operands.front());
+    const Node b = of(op.operands.back());
+    if (compared.is_bool() ? a.name == unknown.name && b.name == unknown.name
+                           : !a.is_local && !b.is_local)
+        return unknown;
+    const auto is_equal = [&] { return extreme(true, is_below(a, b, 0), is_below(b, a, 0)); };
+    switch (op.code) {
+    case Opcode::bit_not: return opposite(a);
+    case Opcode::bit_and: return extreme(true, a, b);
+    case Opcode::bit_or: return extreme(false, a, b);
+    case Opcode::less: return is_below(a, b, 1);
+    case Opcode::less_equal: return is_below(a, b, 0);
+    case Opcode::equal: return is_equal();
+    case Opcode::not_equal: return opposite(is_equal());
+    case Opcode::in_range: return extreme(true, is_below(number(0), a, 0), is_below(a, b, 1));
+    default: return unknown;
+    }
 }
 
 Node Intervals::of(Value value) {
@@ -129,14 +235,19 @@ Node Intervals::unlimited(Value value) {
         return node(Call::reach_between, {wide, wide}, {{}, true, true});
     }
     const Op* op = definitions.of(value);
-    if (op == nullptr || !is_pure(*op) || type.is_bool()) return whole_range(type);
+    if (op == nullptr || !is_pure(*op)) return whole_range(type);
+    if (type.is_bool())
+        return conditions == Conditions::are_decided ? truth(*op) : whole_range(type);
     if (op->code == Opcode::axis)
         return node(Call::reach_axis, {host.integer(op->number)}, {{}, true, true, true});
     if (kind_of(op->code) != OpKind::arithmetic) return whole_range(type);
     if (op->code == Opcode::select) return choice(*op);
     if (type.is_float()) return real(*op);
-    if (op->code == Opcode::minimum || op->code == Opcode::maximum)
-        return extreme(op->code == Opcode::minimum, of(op->operands[0]), of(op->operands[1]));
+    if (op->code == Opcode::minimum || op->code == Opcode::maximum) {
+        const Node found =
+            extreme(op->code == Opcode::minimum, of(op->operands[0]), of(op->operands[1]));
+        return is_magnitude(definitions, *op) ? extreme(false, found, number(0)) : found;
+    }
     if (type.scalar_bytes() < 4) return whole_range(type);
     const Node found = integer(*op);
     return type.is_signed() ? found
@@ -147,9 +258,10 @@ Node Intervals::unlimited(Value value) {
 Node Intervals::choice(const Op& select) {
     std::array<Node, 2> sides;
     for (int side = 0; side < 2; ++side) {
+        const Node taken = holds(select.operands[0], side == 0);
         in_scope([&] {
             assume(select.operands[0], side == 0);
-            sides[side] = of(select.operands[1 + side]);
+            sides[side] = provided(of(select.operands[1 + side]), taken);
         });
     }
     return either(sides[0], sides[1]);
@@ -167,11 +279,15 @@ Node Intervals::integer(const Op& op) {
         return node(Call::reach_halve, {a.name, host.integer(times)},
                     {{}, a.is_closed(), a.is_closed(), a.is_local});
     };
+    const bool is_long = host.type(op.result()).scalar_bytes() == 8;
     switch (op.code) {
-    case Opcode::add: return combined(Call::reach_add, operand(0), operand(1));
+    case Opcode::add:
+        return combined(is_long ? Call::reach_add_longs : Call::reach_add, operand(0), operand(1));
     case Opcode::subtract: return combined(Call::reach_add, operand(0), negated(operand(1)));
     case Opcode::negate: return negated(operand(0));
-    case Opcode::multiply: return combined(Call::reach_multiply, operand(0), operand(1));
+    case Opcode::multiply:
+        return combined(is_long ? Call::reach_multiply_longs : Call::reach_multiply, operand(0),
+                        operand(1));
     case Opcode::divide: return combined(Call::reach_divide, operand(0), operand(1));
     case Opcode::remainder: return combined(Call::reach_remainder, operand(0), operand(1));
     case Opcode::convert: return applied(Call::reach_truncate, operand(0));
@@ -182,6 +298,10 @@ Node Intervals::integer(const Op& op) {
         if (is_shift) return halved(*constant);
         break;
     case Opcode::bit_and:
+        for (int side = 0; side < 2 && conditions == Conditions::are_decided; ++side) {
+            if (constant.value_or(0) >= 0 && operand(side).is_local && !operand(1 - side).is_local)
+                return combined(Call::reach_mask, operand(side), operand(1 - side));
+        }
         if (constant >= 0 && constant <= INT32_MAX)
             return between(0, static_cast<double>(*constant));
         if (constant && constant > INT32_MIN && std::has_single_bit<std::uint64_t>(-*constant))
@@ -221,6 +341,17 @@ Node Intervals::real(const Op& op) {
     case Opcode::maximum: return either(operand(0), operand(1));
     default: return between(-HUGE_VAL, HUGE_VAL);
     }
+}
+
+void drop_unused(std::vector<Op>& code) {
+    std::set<Value> needed;
+    std::vector<Op> kept;
+    for (auto op = code.rbegin(); op != code.rend(); ++op) {
+        if (!op->results.empty() && !needed.contains(op->result())) continue;
+        needed.insert(op->operands.begin(), op->operands.end());
+        kept.push_back(std::move(*op));
+    }
+    code.assign(std::move_iterator(kept.rbegin()), std::move_iterator(kept.rend()));
 }
 
 } // namespace bacon::passes

@@ -9,8 +9,12 @@ namespace bacon::passes {
 
 class Intervals {
   public:
-    Intervals(ir::Builder& host, const ir::Definitions& definitions)
-        : host(host), definitions(definitions) {}
+    /// Whether a choice leaves out the side that no instance of a box takes. That finds where an
+    /// index wraps around, and takes more code.
+    enum class Conditions : std::uint8_t { only_limit, are_decided };
+
+    Intervals(ir::Builder& host, const ir::Definitions& definitions, Conditions conditions)
+        : host(host), definitions(definitions), conditions(conditions) {}
 
     /// The host's name for an interval, and what is known of it beforehand.
     struct Node {
@@ -26,6 +30,12 @@ class Intervals {
     [[nodiscard]] Node number(double value) { return between(value, value); }
     [[nodiscard]] Node either(const Node& a, const Node& b);
 
+    /// Goes through a body, and visits each op while what is known there is assumed.
+    void follow(const ir::Region& region, const std::function<void(const ir::Op&)>& visit);
+    /// Meanwhile: 1 if an instance gets here, and 0 if not. It has no name if any may.
+    [[nodiscard]] const Node& is_reached() const { return reached; }
+
+  private:
     /// Forgets what `fill` assumes once it returns.
     void in_scope(const std::function<void()>& fill);
     void assume(ir::Value condition, bool truth);
@@ -33,8 +43,9 @@ class Intervals {
     void assume_order(ir::Value limited, ir::Value small, ir::Value big, int gap);
     /// A construct's result may be this value, as it is here.
     void note_result(ir::Value result, ir::Value value);
+    void start_counter(const ir::Op& loop);
+    void follow_branch(const ir::Op& branch, const std::function<void(const ir::Op&)>& visit);
 
-  private:
     struct Limit {
         ir::Value value;
         ir::Value other;
@@ -51,17 +62,28 @@ class Intervals {
     [[nodiscard]] Node unlimited(ir::Value value);
     [[nodiscard]] Node choice(const ir::Op& select);
     [[nodiscard]] Node integer(const ir::Op& op);
+    [[nodiscard]] Node truth(const ir::Op& op);
+    [[nodiscard]] Node is_below(const Node& a, const Node& b, int gap);
+    [[nodiscard]] Node opposite(const Node& truth) { return is_below(truth, number(1), 1); }
+    [[nodiscard]] Node holds(ir::Value condition, bool truth);
+    [[nodiscard]] Node provided(const Node& a, const Node& truth);
     [[nodiscard]] Node real(const ir::Op& op);
 
     ir::Builder& host;
     const ir::Definitions& definitions;
-    ir::Substitution invariants; ///< As the host computes them.
-    ir::Substitution doubles;    ///< The same, converted.
+    Conditions conditions;
+    Node reached;
+    std::map<ir::Label, ir::Values> constructs; ///< The results of each.
+    ir::Substitution invariants;                ///< As the host computes them.
+    ir::Substitution doubles;                   ///< The same, converted.
     std::map<std::pair<ir::Call, ir::Values>, ir::Value> made;
     std::map<ir::Value, Node> results;
     std::map<ir::Value, Node> memo;
     std::vector<Limit> limits;
     int effort = 0;
 };
+
+/// Bounding one value may have described others that nothing then needed.
+void drop_unused(std::vector<ir::Op>& code);
 
 } // namespace bacon::passes

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "context.hh"
-#include "ir/ir.hh"
+#include "ir/program.hh"
 
 namespace bacon::passes {
 
@@ -35,6 +35,11 @@ void unfold_batches(ir::Symbols& symbols, ir::Function& host, Notes& notes);
 
 /// Releases each array at its last use, and has each launch end before SETUP goes on.
 void mark_lifetimes(ir::Symbols& symbols, ir::Function& host);
+
+/// Lets each rank of a cluster run a loop of SETUP only for its own rows, where the loop does
+/// nothing but write those. Says which other loops make ranks hold whole arrays.
+/// Requires: the launches have been compiled.
+void share_rows(ir::Symbols& symbols, ir::Function& host, const ir::Program& program, Notes& notes);
 
 /// For the oracle, in place of views: gives each array an id of its own at run time.
 void number_arrays_at_run_time(ir::Symbols& symbols, ir::Function& host);

@@ -1,6 +1,5 @@
 #include "passes/steps/reach.hh"
 
-#include "analysis/loops.hh"
 #include "analysis/slice.hh"
 #include "passes/steps/intervals.hh"
 
@@ -19,14 +18,14 @@ class ReachFinder {
   public:
     ReachFinder(Builder& host, const Region& body, Reach& found)
         : host(host), symbols(host.symbols), body(body), strides(symbols, body),
-          intervals(host, strides.definitions), found(found),
+          intervals(host, strides.definitions, Intervals::Conditions::only_limit), found(found),
           unseen(arrays_behind_pointers(symbols, body)) {
         unseen.merge(written_memories(symbols, body));
     }
 
     void run() {
         can_wait = other_effect(symbols, body) == nullptr;
-        follow(body, nullptr);
+        intervals.follow(body, [&](const Op& op) { visit(op); });
         for (const auto& [array, indices] : reads) {
             Values names;
             for (const Node& index : indices) names.push_back(index.name);
@@ -55,48 +54,11 @@ class ReachFinder {
   private:
     using Node = Intervals::Node;
 
-    void follow(const Region& region, const Op* owner) {
-        intervals.in_scope([&] {
-            if (owner != nullptr) start_counter(*owner);
-            for (const Op& op : region.ops) follow(op);
-        });
-    }
-
-    /// Its guard will limit it on the other side.
-    void start_counter(const Op& owner) {
-        const auto loop = limited(symbols, owner);
-        if (!loop) return;
-        if (loop->step > 0)
-            intervals.assume_order(loop->counter, loop->first, loop->counter, 0);
-        else if (symbols.type(loop->counter).is_signed())
-            intervals.assume_order(loop->counter, loop->counter, loop->first, 0);
-    }
-
-    void follow(const Op& op) {
+    void visit(const Op& op) {
         if (op.code == Opcode::load) note_read(op);
         if (is_fault(op)) found.has_provable_checks = false;
-        if (op.code == Opcode::block || op.code == Opcode::branch) results[op.label] = op.results;
-        for (std::size_t i = 0; op.code == Opcode::exit && i < results[op.label].size(); ++i) {
-            if (symbols.type(op.operands[i]) == Scalar::i32)
-                intervals.note_result(results[op.label][i], op.operands[i]);
-        }
-        if (op.code != Opcode::branch) {
-            for (const Region& inner : op.regions) follow(inner, &op);
-            return;
-        }
-        const Value condition = op.operands.front();
-        const std::optional<int> faulting = faulting_side(op);
-        if (faulting && can_wait) require(condition, *faulting == 1);
-        for (int side = 0; side < 2; ++side) {
-            if (side == faulting) continue;
-            intervals.in_scope([&] {
-                intervals.assume(condition, side == 0);
-                follow(op.regions[side], nullptr);
-            });
-        }
-        // What a check establishes is no more than the array's own bounds.
-        if (const auto leaving = analysis::leaving_side(op); leaving && !faulting)
-            intervals.assume(condition, *leaving == 1);
+        if (const auto faulting = faulting_side(op); faulting && can_wait)
+            require(op.operands.front(), *faulting == 1);
     }
 
     void note_read(const Op& load) {
@@ -157,23 +119,10 @@ class ReachFinder {
     Reach& found;
     std::set<MemoryId> unseen; ///< The arrays whose reads are not described.
     bool can_wait = false;
-    std::map<Label, Values> results;
     std::map<MemoryId, std::vector<Node>> reads;
     std::set<std::tuple<MemoryId, int, Value>> met;
     std::set<Values> checks;
 };
-
-/// Bounding one value may have described others that nothing then needed.
-void drop_unused(std::vector<Op>& code) {
-    std::set<Value> needed;
-    std::vector<Op> kept;
-    for (auto op = code.rbegin(); op != code.rend(); ++op) {
-        if (!op->results.empty() && !needed.contains(op->result())) continue;
-        needed.insert(op->operands.begin(), op->operands.end());
-        kept.push_back(std::move(*op));
-    }
-    code.assign(std::move_iterator(kept.rbegin()), std::move_iterator(kept.rend()));
-}
 
 } // namespace
 
@@ -185,9 +134,9 @@ Reach find_reach(Symbols& symbols, const Region& body) {
     return found;
 }
 
-bool describe_reach(Symbols& symbols, Launch& launch, Host& host, std::map<Value, Role>& roles) {
+void describe_reach(Symbols& symbols, Launch& launch, Host& host, std::map<Value, Role>& roles) {
     Reach reach = find_reach(symbols, launch.general.body);
-    if (reach.arrays.empty()) return false;
+    if (reach.arrays.empty()) return;
     Builder b(symbols);
     b.where = launch.where;
     std::map<MemoryId, Values> pitches;
@@ -215,7 +164,6 @@ bool describe_reach(Symbols& symbols, Launch& launch, Host& host, std::map<Value
     walk(launch.general.body, use_pitches);
     if (launch.fast) walk(launch.fast->body, use_pitches);
     for (Launch::Version& version : launch.versions) walk(version.body.body, use_pitches);
-    return true;
 }
 
 } // namespace bacon::passes

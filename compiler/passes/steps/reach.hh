@@ -19,9 +19,9 @@ struct Reach {
 [[nodiscard]] Reach find_reach(ir::Symbols& symbols, const ir::Region& body);
 
 /// Has the host describe the launch, and has its bodies take the pitches of those arrays as
-/// arguments of their own, which it adds to `roles`. Says whether there was anything to describe.
+/// arguments of their own, which it adds to `roles`.
 /// Requires: the schedule has been chosen.
-bool describe_reach(ir::Symbols& symbols, Launch& launch, Host& host,
+void describe_reach(ir::Symbols& symbols, Launch& launch, Host& host,
                     std::map<ir::Value, ir::Role>& roles);
 
 } // namespace bacon::passes

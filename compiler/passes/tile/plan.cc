@@ -70,7 +70,8 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
                   .needs_one_rank = launch.needs_one_rank,
                   .cost_is_guess = has_loop_of_unknown_length(symbols, launch.fast_or_general()),
                   .masks_small_box = schedule.masked_tiles[variant].has_value(),
-                  .lane_axis = schedule.lane_axis};
+                  .lane_axis = schedule.lane_axis,
+                  .keeps_its_cut = launch.keeps_its_cut};
     for (int axis = 0; axis < 3; ++axis) {
         tiling.tile[axis] *= tiling.group[axis];
         tiling.dimensions[axis] = schedule.dimension_of(axis, variant);

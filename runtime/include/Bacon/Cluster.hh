@@ -7,6 +7,8 @@
 
 #include <mpi.h>
 
+#include <vector>
+
 namespace Bacon {
 inline namespace BACON_ABI {
 namespace detail {
@@ -39,6 +41,26 @@ class MpiRanks final : public Ranks {
     void gather(char* all, const int* counts, const int* offsets) override {
         MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, all, counts, offsets, MPI_BYTE, own);
     }
+    void keep_least(std::int64_t* numbers, int count) override {
+        MPI_Allreduce(MPI_IN_PLACE, numbers, count, MPI_INT64_T, MPI_MIN, own);
+    }
+
+    void send(const char* bytes, int count, int to) override {
+        MPI_Isend(bytes, count, MPI_BYTE, to, 0, own, &requests.emplace_back());
+    }
+    void receive(char* bytes, int count, int from) override {
+        MPI_Irecv(bytes, count, MPI_BYTE, from, 0, own, &requests.emplace_back());
+    }
+    bool poll() override {
+        int have_ended = 0;
+        MPI_Testall(static_cast<int>(requests.size()), requests.data(), &have_ended,
+                    MPI_STATUSES_IGNORE);
+        return have_ended != 0;
+    }
+    void wait() override {
+        MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+        requests.clear();
+    }
 
   private:
     static bool has_ended() {
@@ -57,6 +79,7 @@ class MpiRanks final : public Ranks {
     }
 
     MPI_Comm own = MPI_COMM_NULL;
+    std::vector<MPI_Request> requests;
 };
 
 } // namespace detail

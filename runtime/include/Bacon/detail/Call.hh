@@ -116,6 +116,8 @@ class Buffer {
     /// The current contents, valid until the next launch. Both wait for earlier launches.
     [[nodiscard]] virtual const char* read() = 0;
     [[nodiscard]] virtual char* write() = 0;
+    /// The same, where only these bytes need be current. It may set `readable` and `writable`.
+    [[nodiscard]] virtual char* with_part(std::int64_t offset, std::int64_t bytes, Access access);
     /// Makes `array`, of the same rank and element size, a handle to these contents.
     virtual void share_with(ArrayBase& array) = 0;
     /// The same for a slice, which begins at element `first`.
@@ -186,6 +188,7 @@ struct DeviceTraits {
     int lanes;         ///< Of the variant that this call runs; 1 for simt.
     int compute_units; ///< On a cluster, of all the ranks together.
     bool is_cpu;
+    int ranks = 1;
 };
 
 /// One call of a kernel, from its arguments to its result. Every failure is a `Bacon::Error`.
@@ -232,6 +235,8 @@ class Call {
     void use(const KernelInfo& launch);
     /// Where the launch describes itself.
     [[nodiscard]] Reach& reach();
+    /// What it has said there so far are its footprints. Its instances may differ widely in cost.
+    void keep_footprints(bool is_uneven);
     /// Waits, and throws if an instance faulted.
     void end_step();
     /// Only waits, for a launch that is part of a step.
@@ -250,6 +255,13 @@ class Call {
                 const Grid* grid = nullptr);
     /// Waits, and throws if an instance faulted. Borrowed memory then holds its results.
     void finish();
+
+    // A loop of SETUP, each trip of which only fills its own row of some arrays, names those, and
+    // asks which of its trips to make. On a cluster those are a share.
+    void writes_rows(Buffer& array, std::initializer_list<int> /*nothing*/);
+    [[nodiscard]] int first_row(int first, int limit);
+    [[nodiscard]] int row_limit() const;
+    void end_rows();
 
     /// Throws a fault of host code. In the oracle, that may be at a `position` with `rank` axes.
     [[noreturn]] void fail(int site, std::initializer_list<std::int64_t> values,

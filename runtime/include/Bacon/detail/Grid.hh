@@ -27,6 +27,8 @@ struct Tiling {
     bool cost_is_guess;   ///< Whether an instance has loops of unknown length.
     bool masks_small_box; ///< Whether a fast box may be smaller than a tile.
     int lane_axis = 0;    ///< Along this one, it then need not be whole tiles either.
+    /// Whether a cluster must have the blocks of one process, for a `@reduce` to round as there.
+    bool keeps_its_cut = false;
 };
 
 /// Part of a range, by axis; or of an array, by dimension, with the slowest first and 1s before it.

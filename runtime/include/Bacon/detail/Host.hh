@@ -86,6 +86,15 @@ class Array {
         if (held->writable == nullptr) held->readable = held->writable = held->write();
         return held->writable;
     }
+    // The address of one element. A cluster need not gather the others.
+    const char* read_at(std::int64_t offset, std::int64_t bytes) {
+        const char* start = held->readable;
+        return (start != nullptr ? start : held->with_part(offset, bytes, Access::read)) + offset;
+    }
+    char* write_at(std::int64_t offset, std::int64_t bytes) {
+        char* start = held->writable;
+        return (start != nullptr ? start : held->with_part(offset, bytes, Access::write)) + offset;
+    }
     void share_with(ArrayBase& array) { held->share_with(array); }
     void share_part_with(ArrayBase& array, std::int64_t first, Indices extents) {
         held->share_part_with(array, first, extents);

@@ -13,6 +13,8 @@ class Reach {
   public:
     /// Whether a description would be of any use.
     [[nodiscard]] bool open() const { return is_wanted; }
+    /// Whether ranks share the launch, and so want its footprints first.
+    [[nodiscard]] bool is_shared() const { return has_ranks; }
 
     int axis(int number) { return make({Kind::axis, 0, 0, number}); }
     int between(double low, double high);
@@ -25,6 +27,9 @@ class Reach {
     int halve(int a, int times) { return make({Kind::halve, a, a, times}); }
     int truncate(int a) { return make({Kind::truncate, a, a}); }
     int as_unsigned(int a) { return make({Kind::as_unsigned, a, a}); }
+    int mask(int a, int b) { return make({Kind::mask, a, b}); }
+    int add_longs(int a, int b) { return make({Kind::add_longs, a, b}); }
+    int multiply_longs(int a, int b) { return make({Kind::multiply_longs, a, b}); }
 
     // Of floats, however they are rounded.
     int add_floats(int a, int b) { return make({Kind::add_floats, a, b}); }
@@ -38,6 +43,10 @@ class Reach {
     /// What is left of `a`, where it is known to be at least `b + gap`, or at most `b - gap`.
     int at_least(int a, int b, int gap) { return make({Kind::at_least, a, b, gap}); }
     int at_most(int a, int b, int gap) { return make({Kind::at_most, a, b, gap}); }
+    /// 1 where `a + gap <= b`, and 0 elsewhere.
+    int is_below(int a, int b, int gap) { return make({Kind::is_below, a, b, gap}); }
+    /// `a`, or nothing if `truth` is never 1.
+    int provided(int a, int truth) { return make({Kind::provided, a, truth}); }
 
     /// No instance faults if `small + gap <= big` for all of these.
     void check(int small, int big, int gap);
@@ -47,6 +56,9 @@ class Reach {
     /// a pair, which is an axis or else -1, plus the second. Its arguments have the array's
     /// pitches.
     void fills(Buffer& array, std::initializer_list<int> indices);
+    /// One access, as the members of `Touch` after `array`. A launch's footprints are all of those
+    /// to arrays that any launch may write.
+    void touches(Buffer& array, std::initializer_list<int> numbers);
 
     // The rest is for the runtime. Arrays have three dimensions there, as in a `Box`.
 
@@ -64,18 +76,15 @@ class Reach {
         Buffer* array;
         std::array<int, 3> axes, shifts;
     };
-
-    void clear(bool wanted);
-    /// Gives each interval, over a box of the range.
-    void evaluate(const Box& instances, std::vector<Interval>& intervals) const;
-    [[nodiscard]] bool cannot_fault(const Box& instances) const;
-    /// Makes `evaluate` quicker.
-    void keep_only_reads();
-
-    std::vector<Read> all_reads;
-    std::vector<Fill> all_fills;
-
-  private:
+    enum class Use : std::uint8_t { reads, writes, combines };
+    struct Touch {
+        Buffer* array;
+        Use use;   ///< It `combines` into the copies of a `@reduce` target.
+        int guard; ///< The truth that it is made, or -1.
+        int bytes; ///< If any, it moves so many, and its one index is their offset.
+        int rank;  ///< With no indices, it may be anywhere.
+        std::array<int, 4> indices;
+    };
     enum class Kind : std::uint8_t {
         axis,
         between,
@@ -86,6 +95,9 @@ class Reach {
         halve,
         truncate,
         as_unsigned,
+        mask,
+        add_longs,
+        multiply_longs,
         add_floats,
         multiply_floats,
         divide_floats,
@@ -94,7 +106,9 @@ class Reach {
         maximum,
         either,
         at_least,
-        at_most
+        at_most,
+        is_below,
+        provided
     };
     struct Node {
         Kind kind;
@@ -102,6 +116,26 @@ class Reach {
         int number = 0;
         Interval given{};
     };
+
+    /// Of a node that is neither an axis nor given.
+    [[nodiscard]] static Interval result_of(const Node& node, Interval a, Interval b);
+
+    void clear(bool wanted);
+    /// Puts `as` in place of `array`.
+    void rename(const Buffer& array, Buffer& as);
+    /// Gives each interval, over a box of the range.
+    void evaluate(const Box& instances, std::vector<Interval>& intervals) const;
+    [[nodiscard]] bool cannot_fault(const Box& instances) const;
+    /// Makes `evaluate` quicker.
+    void keep_only_reads();
+
+    std::vector<Read> all_reads;
+    std::vector<Fill> all_fills;
+    std::vector<Touch> all_touches;
+    std::vector<Node> nodes; ///< Each follows its operands.
+    bool has_ranks = false;
+
+  private:
     struct Check {
         int small, big, gap;
     };
@@ -110,7 +144,6 @@ class Reach {
     [[nodiscard]] static Interval combined(const Node& node, Interval a, Interval b);
 
     bool is_wanted = false;
-    std::vector<Node> nodes;
     std::vector<Check> checks;
 };
 

@@ -1,0 +1,61 @@
+"""Checks that generated kernels of several steps give one process's bits on 1, 2, 3 and 5 ranks."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from simulations import PRELUDE, Maker
+
+BUILD = Path(os.environ["BACON_BUILD_DIR"])
+MPIRUN = Path(__file__).resolve().parent / "mpirun.sh"
+PATIENCE_SECONDS = 1800
+
+
+def run_batch(seeds: range, folder: Path) -> list[str]:
+    """Gives what `compare_ranks` says of each call, and ends the program if any differs."""
+    simulations = [Maker(seed).make() for seed in seeds]
+    (folder / "Steps.bc").write_text(PRELUDE + "\n".join(each.source for each in simulations))
+    (folder / "calls").write_text("".join(f"{call}\n" for each in simulations for call in each.calls))
+    with open(folder / "Steps.plugin", "wb") as plugin:
+        compiled = subprocess.run([BUILD / "bin/bacon", "--exact", "--print-plugin", "Steps.bc"],
+                                  cwd=folder, stdout=plugin, stderr=subprocess.PIPE, text=True)
+    if compiled.returncode != 0:
+        sys.exit(compiled.stderr)
+    # With guard pages, memory that a rank has failed to clear or to fetch is not zero by chance.
+    compared = subprocess.run(
+        [MPIRUN, "5", BUILD / "tests/cluster/compare_ranks", "Steps.plugin", "calls"], cwd=folder,
+        env={"BACON_GUARD_PAGES": "1"} | os.environ, stdout=subprocess.PIPE, text=True,
+        timeout=PATIENCE_SECONDS)
+    if compared.returncode != 0:
+        sys.exit(f"{compared.stdout[-200:]}\nThe ranks disagree. To see a kernel, pass "
+                 "--seed with its number, --count 1 and --keep FOLDER.")
+    return compared.stdout.splitlines()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="the first kernel's number")
+    parser.add_argument("--count", type=int, default=500)
+    parser.add_argument("--batch", type=int, default=20, help="kernels in each file")
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the last file")
+    options = parser.parse_args()
+    end = options.seed + options.count
+    lines = []
+    with TemporaryDirectory() as scratch:
+        for first in range(options.seed, end, options.batch):
+            lines += run_batch(range(first, min(first + options.batch, end)), options.keep or Path(scratch))
+            print(f"Up to {lines[-1].split()[0]}, all agree.", flush=True)
+    outcomes = [line.split(": ", 1)[1] for line in lines]
+    faults = [outcome for outcome in outcomes if not outcome.isdigit()]
+    with_messages = sum(outcome.isdigit() and outcome != "0" for outcome in outcomes)
+    print(f"{options.count} kernels agree in {len(lines)} calls. Ranks sent each other parts of "
+          f"slabs in {with_messages}, and {len(faults)} faulted.")
+    if with_messages == 0 or any("trapped" not in fault for fault in faults):
+        sys.exit(f"The kernels do not test what they should: {faults}")
+
+
+if __name__ == "__main__":
+    main()
