@@ -1,4 +1,4 @@
-"""What Bacon costs besides its kernels' time: starting, memory, compiling and clusters."""
+"""What Bacon costs besides its kernels' time: starting, memory and compiling."""
 
 import os
 import re
@@ -127,21 +127,3 @@ def compiling(build: Path) -> Iterator[Figure]:
             runs = [watch([build / "bin/bacon", source, "-o", folder]) for _ in range(3)]
             yield Figure(f"time to compile {title}", min(run.seconds for run in runs), " s")
             yield Figure(f"memory to compile {title}", runs[0].peak_bytes / MEGABYTE, " MB")
-
-
-def cluster(build: Path) -> Iterator[Figure]:
-    def run(ranks: int, arguments: list[str]) -> list[float]:
-        """The seconds and the peak bytes of the worst rank, each rank having one core."""
-        mpirun = BENCH.parent / "tests/cluster/mpirun.sh"
-        lines = watch([mpirun, str(ranks), build / "bench/bench_cluster", *arguments],
-                      BACON_THREADS="1").output.splitlines()
-        return [max(map(float, column)) for column in zip(*map(str.split, lines))]
-
-    for title, arguments in (("the path tracer", ["path_tracer", "384"]),
-                             ("a 3000 x 3000 product", ["product", "3000"])):
-        turns = [(*run(1, arguments), *run(2, arguments)) for _ in range(3)]
-        alone, alone_bytes, shared, shared_bytes = (min(each) for each in zip(*turns))
-        yield Figure(f"speed of {title} on two ranks, over one ({alone:.2f} s)", alone / shared,
-                     "x")
-        yield Figure(f"memory of each rank for {title}, over one process's",
-                     shared_bytes / alone_bytes, "x")

@@ -13,12 +13,13 @@ import everyday_command
 import python_commands
 import report
 from bacon_run import bacon_run
+from clusters import cluster, network
 from code_size import code_size
 from contest import Result, measure
 from language_server import language_server
 from loading import files, mesh_sizes
 from maths import maths
-from overheads import Figure, calls, cluster, compiling, memory, opencl_start_up
+from overheads import Figure, calls, compiling, memory, opencl_start_up
 from rows import CPU_ROWS, GPU_ROWS, Row
 
 BENCH = Path(__file__).resolve().parent
@@ -33,6 +34,7 @@ OVERHEADS = {
     "language_server": (language_server, ["bacon"]),
     "code_size": (code_size, ["bacon"]),
     "cluster": (cluster, ["bench_cluster"]),
+    "network": (network, ["bench_cluster"]),
     "files": (files, ["bench_loading"]),
     "mesh_sizes": (mesh_sizes, ["bench_loading", "bench_mesh"]),
     "maths": (maths, ["bench_maths"]),

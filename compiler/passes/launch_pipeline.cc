@@ -122,9 +122,7 @@ class LaunchCompiler {
     CompiledLaunch run() {
         stop_if_refused(context, [&] { separate_from_host(); });
         if (context.options.oracle) return {};
-        Region footprints;
-        if (launch.is_one_of_many && !launch.needs_one_rank)
-            footprints = find_footprints(program, symbols, launch, reductions, context.notes);
+        Region footprints = footprints_for_ranks();
         prepare_bodies();
         schedule = choose(symbols, launch, reductions, context);
         mark_loops(launch, schedule);
@@ -155,6 +153,13 @@ class LaunchCompiler {
     [[nodiscard]] bool may_fuse() const {
         return launch.is_one_of_many && launch.group.empty() &&
                context.allows(Optimisation::fusion) && context.allows(Optimisation::line_buffers);
+    }
+
+    [[nodiscard]] Region footprints_for_ranks() {
+        if (!launch.is_one_of_many || launch.needs_one_rank) return {};
+        Targets targets;
+        for (const Reduction& reduction : reductions) targets[reduction.copies] = reduction.target;
+        return find_footprints(program, symbols, launch, targets, context.notes);
     }
 
     void separate_from_host() {

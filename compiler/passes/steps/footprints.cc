@@ -16,9 +16,9 @@ constexpr int longest_even_loop = 16;
 class FootprintFinder {
   public:
     FootprintFinder(const Program& program, Builder& host, const Launch& launch,
-                    const Reductions& reductions, Notes& notes)
-        : program(program), host(host), symbols(host.symbols), launch(launch),
-          reductions(reductions), notes(notes), strides(symbols, launch.general.body),
+                    const Targets& targets, Notes& notes)
+        : program(program), host(host), symbols(host.symbols), launch(launch), targets(targets),
+          notes(notes), strides(symbols, launch.general.body),
           intervals(host, strides.definitions, Intervals::Conditions::are_decided) {}
 
     void run() {
@@ -38,9 +38,8 @@ class FootprintFinder {
     enum class Use : std::uint8_t { reads, writes, combines };
 
     void visit(const Op& access) {
-        const auto reduction = std::ranges::find(reductions, access.memory, &Reduction::copies);
-        if (reduction != reductions.end()) {
-            const Memory& target = symbols.memory(reduction->target);
+        if (targets.contains(access.memory)) {
+            const Memory& target = symbols.memory(targets.at(access.memory));
             if (target.rank > 0) notes.add(access.where, Note::reduced_on_every_rank, target.name);
             return describe(access.memory, Use::combines, {}, 0, {});
         }
@@ -120,7 +119,7 @@ class FootprintFinder {
     Builder& host;
     Symbols& symbols;
     const Launch& launch;
-    const Reductions& reductions;
+    const Targets& targets;
     Notes& notes;
     analysis::Strides strides;
     Intervals intervals;
@@ -135,11 +134,11 @@ bool may_be_split(const Program& program, MemoryId memory) {
 }
 
 Region find_footprints(const Program& program, Symbols& symbols, const Launch& launch,
-                       const Reductions& reductions, Notes& notes) {
+                       const Targets& targets, Notes& notes) {
     Builder b(symbols);
     b.where = launch.where;
     std::vector<Op> code;
-    b.extend(code, [&] { FootprintFinder(program, b, launch, reductions, notes).run(); });
+    b.extend(code, [&] { FootprintFinder(program, b, launch, targets, notes).run(); });
     drop_unused(code);
     return b.region([&] {
         b.when(b.call(Call::reach_is_shared, Values{}, Scalar::boolean), [&] {

@@ -1,0 +1,107 @@
+"""Speed, memory and traffic on several ranks, each of which has one core."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from overheads import BENCH, MEGABYTE, Figure, watch
+
+SCRIPTS = BENCH.parent / "tests/cluster"
+TURNS = 3
+GIGABIT = 1e9 / 8
+
+
+@dataclass
+class Run:
+    """Of the worst rank."""
+    seconds: float
+    peak_bytes: float
+    sent_bytes: float
+
+
+@dataclass
+class Heat:
+    title: str
+    kernel: str
+    rows: int
+    cols: int
+    steps: int
+
+    def words(self, share: float = 1, steps: int = 0) -> list[str | int]:
+        return [self.kernel, round(self.rows * share), self.cols, steps or self.steps]
+
+
+PLATES = [Heat("an insulated 4096 x 4096 plate", "insulated", 4096, 4096, 128),
+          Heat("that plate with a fixed border", "fixed_border", 4096, 4096, 96)]
+BLOCK = Heat("a 512 x 256 x 256 block", "solid", 512, 256, 48)
+THIN_BLOCK = Heat("a 32 x 512 x 512 block", "solid", 32, 512, 32)
+
+
+def run(build: Path, ranks: int, words: list[str | int], rate: str = "") -> Run:
+    """With a rate, two ranks talk over TCP."""
+    start: list[str | Path] = (
+        [SCRIPTS / "two_hosts.sh"] if rate else [SCRIPTS / "mpirun.sh", str(ranks)])
+    lines = watch([*start, build / "bench/bench_cluster", *map(str, words)],
+                  BACON_THREADS="1", RATE=rate).output.splitlines()
+    return Run(*(max(map(float, column)) for column in zip(*map(str.split, lines))))
+
+
+def against_halves(build: Path, heat: Heat, rate: str = "") -> tuple[float, float]:
+    """The seconds of two runs of half the size side by side, and of two ranks. They take turns."""
+    turns = [(run(build, 2, [*heat.words(0.5), "apart"]).seconds,
+              run(build, 2, heat.words(), rate).seconds) for _ in range(TURNS)]
+    return min(apart for apart, _ in turns), min(together for _, together in turns)
+
+
+def cluster(build: Path) -> Iterator[Figure]:
+    calls: dict[str, list[str | int]] = {"the path tracer": ["path_tracer", 384],
+                                         "a 3000 x 3000 product": ["product", 3000]}
+    for title, words in calls.items():
+        turns = [(run(build, 1, words), run(build, 2, words)) for _ in range(TURNS)]
+        one, two = (min(runs, key=lambda each: each.seconds) for runs in zip(*turns))
+        yield Figure(f"speed of {title} on two ranks, over one ({one.seconds:.2f} s)",
+                     one.seconds / two.seconds, "x")
+        yield Figure(f"memory of each rank for {title}, over one process's",
+                     two.peak_bytes / one.peak_bytes, "x")
+
+    for heat in [*PLATES, BLOCK]:
+        apart, together = against_halves(build, heat)
+        yield Figure(f"speed of heat in {heat.title} on two ranks, over two separate halves "
+                     f"({apart:.2f} s)", apart / together, "x")
+
+    for heat in (Heat("an insulated 8192 x 8192 plate", "insulated", 8192, 8192, 130),
+                 Heat("that plate with a fixed border", "fixed_border", 8192, 8192, 4)):
+        alone, shared = (run(build, ranks, [*heat.words(), "once"]) for ranks in (1, 4))
+        yield Figure(f"memory of each of four ranks for {heat.title}, over one process's "
+                     f"({alone.peak_bytes / MEGABYTE:.0f} MB)",
+                     shared.peak_bytes / alone.peak_bytes, "x")
+    for heat in PLATES:
+        few, many = (run(build, 4, [*heat.words(0.25, steps), "once"]) for steps in (70, 134))
+        yield Figure(f"bytes that a rank sends in a step of {heat.kernel}, over two rows",
+                     (many.sent_bytes - few.sent_bytes) / 64 / (2 * heat.cols * 4), "x")
+
+    for ranks in (2, 64, 4096):
+        few, many = (run(build, 1, ["solid", 4 * max(ranks, 8), 16, steps, "among", ranks])
+                     for steps in (8, 1008))
+        yield Figure(f"what one of {ranks} ranks spends on a step with almost no work or messages",
+                     (many.seconds - few.seconds) * 1e3, " µs")
+
+
+def network(build: Path) -> Iterator[Figure]:
+    """Between two network namespaces, which only root can make."""
+    if os.geteuid() != 0:
+        return
+    few, many = (run(build, 2, ["solid", 32, 3, steps], "1gbit") for steps in (8, 1008))
+    latency = (many.seconds - few.seconds) / 1000 / 3  # Two meetings, and the halos.
+    yield Figure("latency of a message over 1 Gbit/s", latency * 1e6, " µs")
+    for heat in [*PLATES, BLOCK, THIN_BLOCK]:
+        apart, together = against_halves(build, heat, "1gbit")
+        yield Figure(f"speed of heat in {heat.title} over that link, over two separate halves "
+                     f"({apart:.2f} s)", apart / together, "x")
+        if heat.kernel == "solid":
+            # The model of docs/cluster.md. A plane at each end of the block is not computed.
+            halo = heat.cols ** 2 * 4 / GIGABIT
+            step, edge = apart / heat.steps, 1 / (heat.rows / 2 - 1)
+            model = max(step * (1 - edge), halo + latency) + step * edge + 2 * latency
+            yield Figure("the same by the model", step / model, "x")
