@@ -91,6 +91,7 @@ bacon_add_kernels(bench_tensors_without tensors/NoBatches.bc OPTIONS --disable=b
 target_sources(bench_headers PRIVATE bench_tensors_without_kernels/gen/NoBatches.hh)
 
 # These run on any x86-64 machine.
+bacon_workload(bandwidth KERNELS bandwidth/Bandwidth.bc)
 bacon_workload(clblast KERNELS products/Products.bc LIBRARIES clblast)
 bacon_workload(opencl KERNELS ../examples/blocked_product/BlockedProduct.bc products/Products.bc
                               streams/Streams.bc)

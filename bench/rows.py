@@ -114,5 +114,8 @@ GPU_ROWS = [
     Row("double_product", "double product, left transposed, n = 4096", "CLBlast",
         "clblast double 4096"),
     Row("plain_opencl", "float product, n = 4096", "plain OpenCL", "opencl product 4096"),
+    Row("bandwidth_sum", "sum of 16384 x 16384 floats", "the device's copy", "bandwidth sum 16384"),
+    Row("bandwidth_stencil", "ten steps of a 5-point stencil, 8192 x 8192", "the device's copy",
+        "bandwidth stencil 8192"),
     CPU_ROWS[-1],
 ]

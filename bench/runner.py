@@ -57,7 +57,8 @@ def parse_options() -> argparse.Namespace:
     add("--columns", nargs="*", choices=COLUMNS,
         help="extra columns (default: all, but none for named rows or a GPU)")
     add("--rounds", type=int, default=5, help="turns that each side takes (default: 5)")
-    add("--gpu", action="store_true", help="the products against CLBlast, on the default device")
+    add("--gpu", action="store_true",
+        help="on the default device: products against CLBlast, a sum and a stencil against a copy")
     add("--build", type=Path, default=BENCH.parent / "build", metavar="DIR")
     add("--only", choices=["build", "measure", "report"],
         help="one step alone; report shows the latest measurement of each row")

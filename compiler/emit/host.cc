@@ -38,6 +38,10 @@ class HostPrinter : public Printer {
                 walk(op, [&](const Op& inner) { pinned.insert(&inner); });
         });
         if (program.kernel.has_steps) sparse = analysis::sparse_accesses(symbols, function.body);
+        for (const CompiledLaunch& launch : program.launches) {
+            for (const CompiledLaunch& merge : launch.merge)
+                for (const Buffer& buffer : merge.buffers) merged.insert(buffer.memory);
+        }
     }
 
     std::string print() {
@@ -53,6 +57,10 @@ class HostPrinter : public Printer {
             for (MemoryId id{0}; id.index < std::ssize(symbols.memories); ++id.index) {
                 if (program.written.contains(id) == written) introduce(id);
             }
+        }
+        if (program.deferred) {
+            line("host::Deferred<{}> {}(call, {});", symbols.memory(program.deferred).element_bytes,
+                 name(program.deferred), program.deferred.index);
         }
         print_body();
         line("{}.finish();", is_oracle ? "oracle" : "call");
@@ -167,6 +175,14 @@ class HostPrinter : public Printer {
         if (op.has(Call::grid_use))
             return format("grid.use({0}::launch_{1}::info, {0}::launch_{1}::tilings)", tables,
                           arguments);
+        if (op.has(Call::call_merge)) {
+            return format(
+                "call.merge({}::launch_{}::merge::info, {{{}}}, {{0{}}})", tables,
+                bare(op.operands[0]), list({op.operands.begin() + 1, op.operands.end()}),
+                buffers_of(program.launches[*symbols.integer(op.operands[0])].merge.front()));
+        }
+        if (op.has(Call::deferred_take))
+            return format("{}.take({}, {})", name(program.deferred), name(op.memory), arguments);
         if (!op.memory) return format("{}({})", function, arguments);
         if (function.starts_with("array.") || function.starts_with("list."))
             return format("{}{}({})", name(op.memory), function.substr(function.find('.')),
@@ -186,25 +202,31 @@ class HostPrinter : public Printer {
     }
 
     [[nodiscard]] std::string start_of(MemoryId id, const char* use) const {
-        return is_array(id) ? format("{}.{}()", name(id), use) : name(id);
+        return is_array(id) || merged.contains(id) ? format("{}.{}()", name(id), use) : name(id);
     }
 
     [[nodiscard]] std::string pointer(const Op& access, const char* use) const {
         const Address address = address_of(access);
-        std::string code =
-            format("{} + {}",
-                   pinned.contains(&access) ? name(access.memory) : start_of(access.memory, use),
-                   Printer::use(address.offset));
-        if (address.indices.empty()) return code;
+        if (sparse.contains(&access) && !address.indices.empty())
+            return format("{0}.read_at({1} * {2}, {2}) + {3}", name(access.memory),
+                          element_of(address), address.element_bytes, Printer::use(address.offset));
+        return format("{} + {}",
+                      pinned.contains(&access) ? name(access.memory) : start_of(access.memory, use),
+                      offset_of(address));
+    }
+
+    [[nodiscard]] std::string element_of(const Address& address) const {
         std::string element = format("::std::int64_t{{{}}}", bare(address.indices[0]));
-        for (int i = 1; i < access.rank; ++i) {
-            element = format("({} * {} + {})", element, Printer::use(address.extents[i]),
-                             Printer::use(address.indices[i]));
-        }
-        if (sparse.contains(&access))
-            return format("{0}.{1}_at({2} * {3}, {3}) + {4}", name(access.memory), use, element,
-                          address.element_bytes, Printer::use(address.offset));
-        return format("{} + {} * {}", code, element, address.element_bytes);
+        for (std::size_t i = 1; i < address.indices.size(); ++i)
+            element =
+                format("({} * {} + {})", element, use(address.extents[i]), use(address.indices[i]));
+        return element;
+    }
+
+    [[nodiscard]] std::string offset_of(const Address& address) const {
+        if (address.indices.empty()) return use(address.offset);
+        return format("{} + {} * {}", use(address.offset), element_of(address),
+                      address.element_bytes);
     }
 
     [[nodiscard]] std::string described(const Op& op) const {
@@ -216,7 +238,10 @@ class HostPrinter : public Printer {
     void declare(const Op& op) {
         const Memory& memory = symbols.memory(op.memory);
         const std::string extents = op.operands.empty() ? "1" : list(op.operands);
-        if (!is_array(op.memory)) {
+        if (!is_array(op.memory) && merged.contains(op.memory)) {
+            line("host::Target<{}> {}(call, {});", memory.element_bytes, name(op.memory),
+                 op.memory.index);
+        } else if (!is_array(op.memory)) {
             line("[[maybe_unused]] char {}[{}] = {{}};", name(op.memory),
                  std::max(memory.element_bytes, 1));
         } else if (memory.is_view) {
@@ -227,8 +252,9 @@ class HostPrinter : public Printer {
         } else if (memory.space == Space::list) {
             line("[[maybe_unused]] host::Array {}(call.list({}, {}));", name(op.memory),
                  described(op), memory.element_bytes);
-        } else if (memory.space == Space::variable && !returned.contains(op.memory)) {
-            line("host::Variable {}({}::info, {}, {}, {{{}}});", name(op.memory), tables,
+        } else if (memory.space == Space::variable && !returned.contains(op.memory) &&
+                   !merged.contains(op.memory)) {
+            line("host::Variable {}(call, {}::info, {}, {}, {{{}}});", name(op.memory), tables,
                  described(op), memory.element_bytes, extents);
         } else {
             line("[[maybe_unused]] host::Array {}(call.allocate({}, {}, {{{}}}, "
@@ -254,15 +280,30 @@ class HostPrinter : public Printer {
         const CompiledLaunch& compiled = program.launches[op.number];
         const std::size_t fixed = compiled.specialised.size();
         for (std::size_t i = 0; i < fixed; ++i) line("call.specialise({});", bare(op.operands[i]));
-        std::string arguments = "is_packing";
-        for (const Buffer& buffer : compiled.buffers)
-            arguments += format(", {}.argument({})", name(buffer.memory), access_in_launch(buffer));
+        std::string arguments = "is_packing" + buffers_of(compiled);
         for (std::size_t i = fixed; i < op.operands.size(); ++i)
             arguments += ", " + bare(op.operands[i]);
         line("for (int is_packing = grid.launches() - 1; is_packing >= 0; --is_packing) {{");
         line("  call.launch(grid.shape(is_packing != 0), {{{}}}{});", arguments,
              compiled.roles.empty() ? "" : ", &grid");
         line("}}");
+    }
+
+    [[nodiscard]] std::string buffers_of(const CompiledLaunch& launch) const {
+        std::string arguments;
+        for (const Buffer& buffer : launch.buffers)
+            arguments += format(", {}.argument({})", name(buffer.memory), access_in_launch(buffer));
+        return arguments;
+    }
+
+    void store(const Op& op) {
+        const Value value = op.operands.back();
+        if (sparse.contains(&op) && op.rank > 0)
+            return line("{}.poke({}, {});", name(op.memory), offset_of(address_of(op)),
+                        bare(value));
+        const bool is_whole = !is_array(op.memory) &&
+                              symbols.memory(op.memory).element_bytes == type(value).scalar_bytes();
+        line("host::store({}, {});", pointer(op, is_whole ? "overwrite" : "write"), bare(value));
     }
 
     [[nodiscard]] static std::string access_in_launch(const Buffer& buffer) {
@@ -274,14 +315,14 @@ class HostPrinter : public Printer {
         if (op.has(Call::grid_use) && !caller.before_step.empty()) line("{}", caller.before_step);
         switch (op.code) {
         case Opcode::declare: return declare(op);
-        case Opcode::store:
-            return line("host::store({}, {});", pointer(op, "write"), bare(op.operands.back()));
+        case Opcode::store: return store(op);
         case Opcode::set_result: return set_result(op);
         case Opcode::launch: return launch(op);
         case Opcode::fault:
             return line("host::fail(call, {}{}{});", op.number, op.operands.empty() ? "" : ", ",
                         list(op.operands));
         case Opcode::print:
+            if (program.kernel.has_steps) line("call.check_steps();");
             return line("host::print({}{}{});", emit::quoted(op.get<Format>().text),
                         op.operands.empty() ? "" : ", ", list(op.operands));
         default: return line("{};", runtime_call(op));
@@ -293,6 +334,7 @@ class HostPrinter : public Printer {
     const Caller& caller;
     bool is_oracle;
     std::set<MemoryId> returned;
+    std::set<MemoryId> merged;  ///< What the launches that merge copies take.
     std::set<const Op*> pinned; ///< The ops that use `pinned_addresses`.
     std::set<const Op*> sparse; ///< Those that ask for one element, and not for its array.
 };

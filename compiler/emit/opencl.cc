@@ -78,6 +78,7 @@ class OpenClPrinter : public Printer {
                 line("local uchar {}[{}] ALIGNED;", name(op.memory), size_in_bytes(op));
             }
         });
+        if (follows_steps()) line("SKIP_AFTER_FAULT");
         if (!starts.empty()) line("const ulong starts[] = {{{}}};", fmt::join(starts, ", "));
         if (tiling.packs) line("const bool {} = phase != 0;", name(launch.is_packing));
         print_body();
@@ -93,9 +94,12 @@ class OpenClPrinter : public Printer {
         room = std::max(room, accessed.width * accessed.scalar_bytes());
     }
 
+    [[nodiscard]] bool follows_steps() const { return launch.is_step && !for_cpu; }
+
     [[nodiscard]] std::string parameters() const {
         std::string all =
-            "BACON_RANK_SHARE " + declarations(kernel_context(launch, variant), ",\n    ");
+            format("BACON_RANK_SHARE {}{}", follows_steps() ? "global const Fault* earlier, " : "",
+                   declarations(kernel_context(launch, variant), ",\n    "));
         for (const Value scalar : launch.arguments) {
             all += format(",\n    {} {}",
                           type(scalar).is_bool() ? "uchar" : type_name(type(scalar)), name(scalar));
@@ -424,6 +428,14 @@ class OpenClPrinter : public Printer {
         }
     }
 
+    /// The host may see it only after later steps, so the position also tells the range's rank.
+    void record_fault(const Op& op) {
+        std::vector<std::string> arguments;
+        for (const Value operand : op.operands) arguments.push_back(bare(operand));
+        for (int axis = launch.rank; axis < 3; ++axis) arguments[1 + axis] = "-1";
+        line("{}({});", macro_for(op), fmt::join(arguments, ", "));
+    }
+
     void record_print(const Op& op) {
         std::string words;
         for (const Value value : op.operands)
@@ -445,10 +457,12 @@ class OpenClPrinter : public Printer {
         case Opcode::store: return store(op);
         case Opcode::prefetch: return line("PREFETCH({});", pointer(op));
         case Opcode::function: return call_function(op);
-        case Opcode::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+        case Opcode::barrier:
+            if (op.number == 1) return line("BARRIER_UNLESS_CPU;");
+            return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         case Opcode::print: return record_print(op);
         case Opcode::declare: return declare(op);
-        default: return line("{}({});", macro_for(op), list(op.operands));
+        default: return record_fault(op);
         }
     }
 

@@ -61,7 +61,8 @@ Parameters function_context(const Variant& variant, const Op& function) {
         if (memory.space == Space::table || !memory.choices.empty()) return;
         add_memory(all, symbols, op.memory, written.contains(op.memory),
                    memory.space != Space::variable &&
-                       (uses_addresses || variant.tiling.work == Work::instance_in_group));
+                       (uses_addresses || memory.space == Space::local ||
+                        variant.tiling.work == Work::instance_in_group));
     });
     return all;
 }

@@ -271,11 +271,25 @@ HELPER int sign_bits16(int16 mask) {
         array[i] = 0;                                                                              \
     barrier(CLK_LOCAL_MEM_FENCE)
 
+// CPU drivers compile barriers wrongly. There, no two work-items combine their results.
+#ifdef BACON_CPU
+#define BARRIER_UNLESS_CPU
+#else
+#define BARRIER_UNLESS_CPU barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
 // The runtime's <Bacon/detail/Call.hh> describes the fault record and a list's arguments.
 typedef struct {
     int site, position[3];
     long values[10];
 } Fault;
+
+// Steps are queued before any is known to have faulted, so each hands a fault on to the next.
+#define SKIP_AFTER_FAULT                                                                           \
+    if (earlier->site != 0) {                                                                      \
+        if ((get_global_id(0) | get_global_id(1) | get_global_id(2)) == 0) *fault = *earlier;      \
+        return;                                                                                    \
+    }
 
 #define FAULT(number, x, y, z, a, b, c, d, e, f) report_fault(fault, number, x, y, z, a, b, c, d, e, f)
 #ifndef KEEPS_REGISTERS

@@ -235,6 +235,9 @@ Operand Lowering::primitive(const CallExpr& expression, syntax::Mark mark, Use u
         return part_of_array(call, type_of(expression));
     if (mark.name == "list_as_array")
         return list_as_array(self_of(*call.object, {}), type_of(expression));
+    if (mark.name == "is_wide")
+        return derivative_depth > 0 ? builder.boolean(false)
+                                    : builder.call(ir::Call::call_is_wide, {}, ir::Scalar::boolean);
     if (mark.name == "share")
         return launch ? builder.share(place(*call.arguments[0]).address.memory)
                       : builder.integer(-1);

@@ -17,10 +17,17 @@ constexpr int simt = 0, simd8 = 2;
 using Tile = std::array<int, 3>;
 
 /// What one work-item computes.
-enum class Work : std::uint8_t { instance, instance_in_group, block, tile_in_group, whole_group };
+enum class Work : std::uint8_t {
+    instance,
+    instance_in_group,
+    block,
+    tile_in_group,
+    whole_group,
+    strided
+};
 template <>
-inline constexpr std::array names<Work>{"instance", "instance_in_group", "block", "tile_in_group",
-                                        "whole_group"};
+inline constexpr std::array names<Work>{"instance",      "instance_in_group", "block",
+                                        "tile_in_group", "whole_group",       "strided"};
 
 /// What the runtime needs to cut a range for one variant: `Bacon::detail::Tiling`.
 struct Tiling {
@@ -39,6 +46,7 @@ struct Tiling {
     bool masks_small_box = false;
     int lane_axis = 0;
     bool keeps_its_cut = false;
+    unsigned totals = 0;
 };
 
 /// A launch's code for one kind of device.
@@ -93,6 +101,9 @@ struct CompiledLaunch {
     std::map<Value, Role> roles; ///< Empty unless the launch tells its reach.
     bool has_groups = false;
     bool has_narrow_lanes = false; ///< Whether machine code does better with twice the lanes.
+    bool is_step = false; ///< If so, a driver's variants do nothing after an earlier fault.
+    /// If it has any `@reduce`: the one launch, only in simt, that merges the targets' copies.
+    std::vector<CompiledLaunch> merge;
 
     [[nodiscard]] int lanes_on(int processor_lanes) const {
         return has_narrow_lanes ? std::min(2 * processor_lanes, variant_lanes.back())
@@ -112,6 +123,7 @@ struct Program {
     Kernel kernel;
     std::set<MemoryId> read, written;     ///< By the host or by any instance.
     std::vector<CompiledLaunch> launches; ///< Each is followed by its alternatives.
+    MemoryId deferred; ///< If set, what `deferred.take` copies to. No op declares it.
 };
 
 } // namespace bacon::ir

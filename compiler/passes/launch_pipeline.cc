@@ -4,6 +4,7 @@
 #include "passes/barriers/passes.hh"
 #include "passes/functions/passes.hh"
 #include "passes/prove/passes.hh"
+#include "passes/reduce/on_device.hh"
 #include "passes/runner.hh"
 #include "passes/steps/footprints.hh"
 #include "passes/steps/reach.hh"
@@ -44,6 +45,17 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
     if (layout.lanes > 1) runner.run("prefetch", prefetch, tile);
 }
 
+/// Leaves only what OpenCL C has.
+void lower(const Runner& runner, Variant& variant, int dividing_lanes) {
+    Function& item = variant.work_item;
+    runner.run("promote", promote, item);
+    runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
+    runner.run("addresses", flatten_addresses, item);
+    runner.run("guard", guard_arithmetic, item, dividing_lanes);
+    runner.run("fold", fold, item);
+    runner.run("hoist", hoist, item);
+}
+
 Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& context) {
     plan.sums_in_doubles = number != simt;
     Variant variant{.symbols = kernel.symbols,
@@ -60,14 +72,8 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
         tidy(runner, item);
         runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
     }
-    runner.run("promote", promote, item);
-    runner.run("maths", compute_maths_in_lanes, item, variant.lanes);
-    runner.run("addresses", flatten_addresses, item);
-    runner.run("guard", guard_arithmetic, item,
-               context.allows(Optimisation::builtins) && plan.launch.group.empty() ? variant.lanes
-                                                                                   : 1);
-    runner.run("fold", fold, item);
-    runner.run("hoist", hoist, item);
+    lower(runner, variant,
+          context.allows(Optimisation::builtins) && plan.launch.group.empty() ? variant.lanes : 1);
     return variant;
 }
 
@@ -133,7 +139,7 @@ class LaunchCompiler {
             done("barriers");
         }
         Grid grid = cut_range(symbols, launch, schedule, host);
-        combine_reductions(symbols, reductions, host);
+        std::vector<CompiledLaunch> merge = finish_reductions(grid);
         std::ranges::move(footprints.ops, std::back_inserter(host.before));
         std::map<Value, Role> roles;
         if (may_fuse()) describe_reach(symbols, launch, host, roles);
@@ -144,6 +150,7 @@ class LaunchCompiler {
         CompiledLaunch compiled =
             finish_launch(plan, std::move(variants), std::move(long_variants), specialised, host);
         compiled.roles = std::move(roles);
+        compiled.merge = std::move(merge);
         return compiled;
     }
 
@@ -160,6 +167,22 @@ class LaunchCompiler {
         Targets targets;
         for (const Reduction& reduction : reductions) targets[reduction.copies] = reduction.target;
         return find_footprints(program, symbols, launch, targets, context.notes);
+    }
+
+    /// Gives the launch that merges their copies on a device, if there are any.
+    [[nodiscard]] std::vector<CompiledLaunch> finish_reductions(Grid& grid) {
+        if (reductions.empty()) return {};
+        find_totals(symbols, launch, reductions);
+        Builder b(symbols);
+        b.extend(host.before, [&] { grid.strides = b.call(Call::grid_strides, {}, Scalar::i32); });
+        symbols.names[grid.strides] = "strides";
+        combine_reductions(symbols, reductions, host);
+        CompiledLaunch merge = merge_on_device(symbols, launch, reductions, host);
+        Variant& variant = merge.variants.front();
+        const Runner own(program.kernel, variant.symbols, context);
+        own.check("merge", variant.work_item);
+        lower(own, variant, 1);
+        return {std::move(merge)};
     }
 
     void separate_from_host() {

@@ -19,7 +19,7 @@ constexpr auto pass_names = std::to_array<std::string_view>(
      "isolate",       "refill",         "split_loops", "counters",   "spans",      "mask",
      "shorten",       "coalesce",       "jam",         "interleave", "widen",      "prefetch",
      "work_item",     "spread",         "maths",       "addresses",  "guard",      "functions",
-     "grid",          "rows",           "numbers",     "serialise"});
+     "merge",         "grid",           "rows",        "deferred",   "numbers",    "serialise"});
 
 /// One of `pass_names`. Any other text does not compile.
 struct PassName {

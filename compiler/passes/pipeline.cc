@@ -151,8 +151,10 @@ void compile_launches(Program& program, Context& context) {
     if (program.launches.empty() || context.options.oracle) return;
     runner.check("grid", kernel.host);
     runner.run("fold", fold, kernel.host);
-    if (kernel.has_steps)
-        runner.run("rows", share_rows, kernel.host, std::cref(program), std::ref(context.notes));
+    if (!kernel.has_steps) return;
+    runner.run("rows", share_rows, kernel.host, std::cref(program), std::ref(context.notes));
+    defer_loads(program, context.options.exact);
+    runner.check("deferred", kernel.host);
 }
 
 Kernel make_oracle(Kernel kernel, Context& context) {

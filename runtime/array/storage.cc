@@ -38,6 +38,12 @@ void Storage::renew(Contents contents) {
     current = contents == Contents::zero ? neither : on_both;
 }
 
+void Storage::renew_on_device(Contents contents) {
+    pooled.note_used();
+    current = on_device;
+    if (contents == Contents::zero) device_side->zero();
+}
+
 void Storage::finish_copy() {
     if (!original) return;
     const std::lock_guard lock(mutex);

@@ -28,12 +28,22 @@ class Storage : public HostSide {
     /// Makes it as good as new. Requires: it came from `allocate`, and nothing else has it.
     void renew(Contents contents);
 
+    /// The same while queued commands still use it, which the host's side must not race with.
+    void renew_on_device(Contents contents);
+
     /// Gives a lazy copy bytes of its own. Does nothing to any other storage.
     void finish_copy();
 
     [[nodiscard]] std::size_t size() const { return bytes; }
     [[nodiscard]] bool is_borrowed() const { return borrowed; }
     [[nodiscard]] bool is_only_on_device() const { return current == on_device; }
+    [[nodiscard]] bool is_on_host() const { return (current & on_host) != 0; }
+    [[nodiscard]] bool is_on_device() const { return (current & on_device) != 0 && device_side; }
+    /// Whether neither side has been given any contents yet.
+    [[nodiscard]] bool is_blank() const {
+        return current == neither || (current == on_both && !device_side && !original);
+    }
+    [[nodiscard]] bool can_be_renewed() const { return !borrowed && !original; }
     [[nodiscard]] bool is_known_zero() const { return current == neither; }
     [[nodiscard]] bool began_zeroed() const { return pooled.began_zeroed(); }
     [[nodiscard]] bool overlaps(const Storage& other) const;
@@ -60,7 +70,6 @@ class Storage : public HostSide {
 
   private:
     [[nodiscard]] bool reads_original() const { return original && !pooled; }
-    [[nodiscard]] bool is_on_device() const { return (current & on_device) != 0 && device_side; }
     void zero_host();
     DeviceBuffer& buffer(const DeviceMemory& device);
 

@@ -3,6 +3,8 @@
 #include "cluster/cluster_launcher.hh"
 #include "device/errors.hh"
 #include "launch/buffers.hh"
+#include "launch/cells.hh"
+#include "launch/merging.hh"
 #include "steps/backlog.hh"
 #include "support/float_mode.hh"
 
@@ -10,6 +12,7 @@
 #include <Bacon/Timer.hh>
 
 #include <algorithm>
+#include <cstring>
 #include <iostream>
 
 #include <sstream>
@@ -41,9 +44,14 @@ char* Buffer::with_part(std::int64_t /*offset*/, std::int64_t /*bytes*/, Access 
     return const_cast<char*>(readable);
 }
 
+void Buffer::poke(std::int64_t offset, const void* value, std::size_t bytes) {
+    char* start = with_part(offset, static_cast<std::int64_t>(bytes), Access::write);
+    std::memcpy(start + offset, value, bytes);
+}
+
 struct Call::State {
     explicit State(const KernelInfo& info)
-        : context(info), buffers(context), launcher(context), backlog(context) {
+        : context(info), cells(context), buffers(context), launcher(context), backlog(context) {
         context.run_backlog = [this] { backlog.run(); };
     }
 
@@ -81,13 +89,23 @@ struct Call::State {
         return array.is_known_zero() && (!cluster || array.is_untouched());
     }
 
+    void run_ahead() {
+        context.async()->end_step();
+        context.has_unchecked_steps = true;
+        // SETUP must ask again before it writes where the caller would see.
+        for (std::optional<ArrayBuffer>& array : buffers.arrays)
+            if (array->is_seen_by_caller()) array->writable = nullptr;
+    }
+
     void throw_any_fault() const {
         if (const FaultRecord* fault = context.fault())
-            throw fault_error(context.info, *fault, launcher.current().rank);
+            throw fault_error(context.info, *fault,
+                              launcher.current().is_step ? 3 : launcher.current().rank);
     }
 
     DefaultFloatMode float_mode; ///< For SETUP as much as for the launches.
     CallContext context;
+    Cells cells;
     Buffers buffers;
     Launcher launcher;
     Reach reach;
@@ -106,6 +124,7 @@ Call::Call(const Kernel& owner, const KernelInfo& info) : state(std::make_unique
     if (!ranks || ranks->size == 1) return;
     state->backlog.runner = &state->cluster.emplace(*ranks, state->context, state->launcher);
     state->reach.has_ranks = true;
+    state->context.keep_in_step();
 }
 
 Call::~Call() = default;
@@ -133,8 +152,8 @@ Buffer& Call::allocate(const char* name, Site site, std::size_t element_bytes,
 
 void Call::will_overwrite(Buffer& array, std::initializer_list<std::int64_t> box) {
     auto& own = static_cast<ArrayBuffer&>(array);
-    // A GPU clears all of an array sooner than it could be sent the border.
-    if (state->is_known_zero(own) && device().is_cpu) return own.will_overwrite(box);
+    if (state->is_known_zero(own) && (!state->cluster || device().is_cpu))
+        return own.will_overwrite(box);
     if (!own.can_start_afresh(box) ||
         !state->step([&] { return state->backlog.runner->is_on_processor(); }))
         return;
@@ -210,7 +229,7 @@ void Call::keep_footprints(bool is_uneven) {
 
 void Call::end_step() {
     state->step([&] {
-        state->context.wait();
+        state->context.async() ? state->run_ahead() : state->context.wait();
         state->throw_any_fault();
         if (state->cluster) state->cluster->agreement.meet("step");
     });
@@ -220,10 +239,12 @@ void Call::end_step() {
 }
 
 void Call::end_part() {
-    state->step([&] { state->context.wait(); });
+    if (!state->context.async()) state->step([&] { state->context.wait(); });
     state->buffers.end_unreachable();
     state->is_in_step = false;
 }
+
+void Call::check_steps() { state->context.check_steps(); }
 
 DeviceTraits Call::device() {
     return state->step(
@@ -236,6 +257,13 @@ bool Call::is_worth_a_launch(std::int64_t instances) {
     if (instances < instances_for_each_unit || state->cluster) return false;
     return instances >= instances_for_each_unit *
                             state->step([&] { return state->context.device().compute_units; });
+}
+
+bool Call::is_wide() {
+    const bool is_oracle = state->context.info.sources[0] == nullptr;
+    if (is_oracle || state->cluster) return false;
+    state->step([&] { static_cast<void>(state->context.device()); });
+    return state->context.finishes_on_device();
 }
 
 void Call::specialise(std::int64_t value) { state->launcher.specialise(value); }
@@ -279,13 +307,40 @@ void Call::end_rows() {
     state->step([&] { state->cluster->agreement.meet("rows"); });
 }
 
+void Call::merge(const KernelInfo& info, const Copies& copies,
+                 std::initializer_list<Argument> arguments) {
+    state->step([&] {
+        merge_copies(state->launcher, info, copies, arguments);
+        state->cells.want_all();
+    });
+}
+
+Buffer& Call::cell(int number, std::size_t bytes) {
+    return state->step([&]() -> Buffer& { return state->cells.at(number, bytes); });
+}
+
+bool Call::can_defer(Buffer& array) {
+    return state->context.finishes_on_device() &&
+           static_cast<ArrayBuffer&>(array).is_only_on_device();
+}
+
+void Call::copy(Buffer& from, std::int64_t offset, Buffer& to, std::int64_t place,
+                std::size_t bytes) {
+    const auto part = [](Buffer& array, std::int64_t first) {
+        return AsyncQueue::Part{static_cast<ArrayBuffer&>(array).for_device(),
+                                static_cast<std::size_t>(first)};
+    };
+    state->step(
+        [&] { state->context.async()->copy_part(part(from, offset), part(to, place), bytes); });
+}
+
 void Call::finish() {
     const CallContext& context = state->context;
     state->step([&] {
+        for (ListBuffer& list : state->buffers.lists)
+            if (list.handles > 0 && !context.fault()) list.elements();
         state->launcher.finish();
         state->throw_any_fault();
-        for (ListBuffer& list : state->buffers.lists)
-            if (list.handles > 0) list.elements();
         if (state->cluster) state->cluster->finish();
     });
     if (state->timer) {
@@ -296,6 +351,7 @@ void Call::finish() {
 
 void Call::fail(int site, std::initializer_list<std::int64_t> values, const std::int32_t* position,
                 int rank) {
+    check_steps();
     FaultRecord record{};
     record.site = site + 1;
     std::ranges::copy(values, record.values);

@@ -1,5 +1,6 @@
 #include "array/extents.hh"
 #include "device/errors.hh"
+#include "launch/merging.hh"
 #include "steps/boxes.hh"
 
 #include <Bacon/detail/Grid.hh>
@@ -11,18 +12,25 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
+constexpr double gpu_blocks = 1 << 16;
 /// Below this much work, handing a block to another core costs more than it saves.
 constexpr double least_block_work = 40000;
 constexpr double blocks_per_core = 256;
 /// The least for work that may be far more than it looks. A CPU shares them only if it is.
 constexpr double blocks_for_a_guess = 32;
-constexpr double gpu_blocks = 1 << 16;
+/// Of strided workers: enough to keep a GPU's memory busy.
+constexpr std::int64_t groups_per_unit = 16;
+/// One would be faster, but simt runs on a CPU mainly to be tested.
+constexpr int workers_on_a_cpu = 2;
 /// PoCL compiles a kernel again for a launch with more groups than this in one dimension.
 constexpr std::int64_t most_blocks_per_axis = 65000;
 /// A longer row loses little at its end, and may have to be shared among cores.
 constexpr int longest_joined_row = 2048;
 constexpr int thin_panel = 32;
 constexpr double copies_budget_bytes = 16 << 20;
+/// A device clears and merges so many in no longer than it takes to start.
+constexpr double cheap_slots = 4096;
+constexpr std::int64_t items_to_merge_a_list = 1 << 16;
 
 bool holds_a_tile(const Grid::Cuts& cuts, const Tiling& tiling) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -84,7 +92,7 @@ void Grid::use(const KernelInfo& launch, const Tiling* its_variants) {
     variants = its_variants;
     group_size = {1, 1, 1};
     targets.clear();
-    longest_packed_loop = 0;
+    stride_bits = longest_packed_loop = 0;
     uses_atomics = joins_rows = false;
 }
 
@@ -101,10 +109,13 @@ void Grid::open(int cols, int rows, int deps) {
 
 void Grid::group(int cols, int rows, int deps) {
     group_size = {cols, rows, deps};
-    check_group(*info, info->rank, {cuts[0].size, cuts[1].size, cuts[2].size}, group_size);
+    try {
+        check_group(*info, info->rank, {cuts[0].size, cuts[1].size, cuts[2].size}, group_size);
+    } catch (const Error&) {
+        call.check_steps();
+        throw;
+    }
 }
-
-bool Grid::is_empty() const { return cuts[0].size <= 0 || cuts[1].size <= 0 || cuts[2].size <= 0; }
 
 void Grid::shrink(const std::array<std::int64_t, 3>& factors, Wide least) {
     if (!has_fast_box()) return;
@@ -171,6 +182,7 @@ void Grid::cut(bool has_fast_body) {
     if (is_empty()) return;
     if (!has_fast_body) empty_fast_box(cuts);
     fit_box_to_tiles(cuts, *tiling);
+    if (tiling->work == Tiling::strided) return choose_strides();
     if (tiling->work == Tiling::block) return recall_or_choose_blocks();
     for (int axis = 0; axis < 3; ++axis) cuts[axis].block = tiling->tile[axis];
 }
@@ -236,6 +248,56 @@ bool Grid::resize_blocks(int axis, std::int64_t length) {
     return false;
 }
 
+/// The device zeroes and merges every copy.
+bool Grid::can_afford_workers() const {
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+        const bool is_total = i < 32 && (tiling->totals >> i & 1U) != 0;
+        const auto count = static_cast<double>(is_total ? totals() : copies(targets[i].owned_axes));
+        const double slots = count * static_cast<double>(targets[i].slots);
+        const double bytes = slots * static_cast<double>(targets[i].slot_bytes);
+        if (count > 1 && slots > cheap_slots &&
+            (bytes > 2 * copies_budget_bytes || slots * 16 > work()))
+            return false;
+    }
+    return true;
+}
+
+/// Neighbours along $col come first, since they read one line of memory together.
+void Grid::choose_strides() {
+    for (Cut& cut : cuts) cut.block = cut.size;
+    const int most_workers = device.is_cpu ? workers_on_a_cpu : combining_group;
+    for (int axis = 0; axis < 3; ++axis) {
+        while (stride(axis) < cuts[axis].size && copies(0) < most_workers) {
+            const int before = std::exchange(stride_bits, stride_bits + (1 << 8 * axis));
+            if (can_afford_workers()) continue;
+            stride_bits = before;
+            break;
+        }
+    }
+    const std::int64_t wanted =
+        std::min(groups_per_unit * device.compute_units, most_blocks_per_axis);
+    for (const int axis : {2, 1, 0}) {
+        Cut& cut = cuts[axis];
+        while (cut.block > stride(axis) && 2 * totals() <= wanted) {
+            const std::int64_t before =
+                std::exchange(cut.block, round_up((cut.block + 1) / 2, stride(axis)));
+            if (can_afford_workers()) continue;
+            cut.block = before;
+            break;
+        }
+    }
+}
+
+std::int64_t Grid::totals() const {
+    return is_empty() ? 1 : cuts[0].blocks() * cuts[1].blocks() * cuts[2].blocks();
+}
+
+std::int64_t Grid::copies_for_list(std::int64_t slots) const {
+    if (is_empty() || !device.merges || device.is_cpu) return 1;
+    return std::clamp<std::int64_t>(items_to_merge_a_list / std::max<std::int64_t>(slots, 1), 1,
+                                    combining_group);
+}
+
 /// A loop of steps plans each once. A call's first launch is not remembered, as it is mostly the
 /// last.
 void Grid::recall_or_choose_blocks() {
@@ -298,7 +360,7 @@ std::int64_t Grid::packed_width(int axis) const {
 std::int64_t Grid::copies(unsigned owned_axes) const {
     std::int64_t count = 1;
     for (int axis = 0; axis < 3 && !is_empty(); ++axis) {
-        if ((owned_axes >> axis & 1U) == 0) count *= cuts[axis].blocks();
+        if ((owned_axes >> axis & 1U) == 0) count *= cuts[axis].blocks() * stride(axis);
     }
     return count;
 }
@@ -333,14 +395,17 @@ Shape Grid::shape(bool is_packing) const {
         }
         return shape;
     }
+    if (tiling->work == Tiling::strided) {
+        // A CPU's driver is given no barriers, so there one work-item is all of a block's workers.
+        if (!device.is_cpu) shape.local[0] = copies(0) / totals();
+        for (int axis = 0; axis < 3; ++axis)
+            shape.global[axis] = cuts[axis].blocks() * shape.local[axis];
+        return shape;
+    }
     const bool is_block = tiling->work == Tiling::block;
     if (tiling->work == Tiling::instance) {
         shape.local = cuts[1].size == 1 ? std::array<std::size_t, 3>{256, 1, 1}
                                         : std::array<std::size_t, 3>{32, 8, 1};
-    }
-    if (is_block && device.lanes == 1 && !device.is_cpu) {
-        const auto longest = std::ranges::max_element(cuts, {}, &Cut::blocks) - cuts.begin();
-        shape.local[tiling->dimension[longest]] = 64;
     }
     for (int axis = 0; axis < 3; ++axis) {
         const int dimension = is_block ? tiling->dimension[axis] : axis;

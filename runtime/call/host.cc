@@ -42,10 +42,11 @@ void print(const char* format, ...) {
     va_end(arguments);
 }
 
-Variable::Variable(const KernelInfo& info, const char* name, Site site, std::size_t element_bytes,
-                   std::initializer_list<std::int64_t> extents) {
+Variable::Variable(Call& call, const KernelInfo& info, const char* name, Site site,
+                   std::size_t element_bytes, std::initializer_list<std::int64_t> extents) {
     const Extents asked(extents, element_bytes);
     const auto error = [&](const std::string& cause) {
+        call.check_steps();
         return kernel_error(info, name + asked.text() + " " + cause, site);
     };
     if (const char* flaw = asked.flaw()) throw error(flaw);

@@ -22,6 +22,7 @@ bool Division::is_possible(const Grid& grid) {
     case Tiling::instance:
     case Tiling::instance_in_group:
     case Tiling::block:
+    case Tiling::strided:
     case Tiling::tile_in_group:
     case Tiling::whole_group: return true;
     }
@@ -32,17 +33,19 @@ Division::Division(const Grid& grid, const Shape& shape, int axis,
                    std::span<const std::int64_t> wanted, bool may_cut_blocks)
     : axis(axis), grid(grid), shape(shape), dimension(axis), size(grid.range().length(axis)) {
     const Tiling& tiling = grid.chosen();
-    if (tiling.work == Tiling::block || tiling.work == Tiling::tile_in_group) {
-        dimension = tiling.dimension[axis];
+    const bool is_strided = tiling.work == Tiling::strided;
+    if (is_strided || tiling.work == Tiling::block || tiling.work == Tiling::tile_in_group) {
+        if (!is_strided) dimension = tiling.dimension[axis];
         anchor = grid.anchor(axis);
         length = grid.block(axis);
     }
     const auto local = static_cast<std::int64_t>(shape.local[dimension]);
     if (tiling.work == Tiling::tile_in_group)
         groups = tiling.group[axis] / local;
-    else
+    else if (!is_strided)
         length *= local * static_cast<std::int64_t>(shape.members[axis]);
-    blocks = static_cast<std::int64_t>(shape.global[dimension]) / local / groups;
+    blocks = is_strided ? grid.blocks(axis)
+                        : static_cast<std::int64_t>(shape.global[dimension]) / local / groups;
 
     // Panels are packed for the tiles as they were.
     cuts_blocks = may_cut_blocks && tiling.work == Tiling::block && local == 1 &&

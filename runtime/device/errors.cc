@@ -37,8 +37,10 @@ std::string instance(const FaultSite& fault, const FaultRecord& record, int rank
         rank = 4;
     }
     std::string text;
-    for (int axis = rank - 1; axis >= 0; --axis)
+    for (int axis = rank - 1; axis >= 0; --axis) {
+        if (position[axis] < 0) continue;
         text += (text.empty() ? " at " : ", ") + (axes[axis] + std::to_string(position[axis]));
+    }
     return text;
 }
 

@@ -30,13 +30,15 @@ struct Launch {
     Workload work = {};
 };
 
+class AsyncQueue;
+
 /// Commands run in order, at once or as late as the next wait.
 class Queue {
   public:
     /// Waits, so that nothing still uses the call's memory.
     virtual ~Queue() = default;
 
-    /// Brings an array to the device. If it is borrowed and written, the next wait brings it back.
+    /// Brings an array to the device. If it is borrowed and written, `finish` brings it back.
     virtual BufferHandle use(const std::shared_ptr<Storage>& storage, Access access) = 0;
     /// Makes the next wait bring it back in any case, which saves `to_host` a wait of its own.
     virtual void want(const std::shared_ptr<Storage>& storage) = 0;
@@ -52,8 +54,43 @@ class Queue {
                         const Launch& launch, std::span<const DeviceArgument> arguments) = 0;
     /// Throws if the device gave up on a launch.
     virtual void wait() = 0;
+    /// The last wait of a call.
+    virtual void finish() { wait(); }
     /// As of the last wait.
     [[nodiscard]] virtual const FaultRecord& fault() const = 0;
+
+    /// Null if commands run at once.
+    [[nodiscard]] virtual AsyncQueue* as_async() { return nullptr; }
+};
+
+/// One that the host can run ahead of.
+class AsyncQueue : public Queue {
+  public:
+    [[nodiscard]] AsyncQueue* as_async() final { return this; }
+    /// Whether a kernel without groups runs as simt.
+    [[nodiscard]] virtual bool runs_simt() const = 0;
+
+    /// Later launches do nothing if one so far has faulted. It waits only if the host is so far
+    /// ahead that the queue holds too much.
+    virtual void end_step() = 0;
+
+    /// Whether a command that has not been waited for may use it.
+    [[nodiscard]] virtual bool holds(const Storage& storage) const = 0;
+    /// An array of this size that only the queue still has, as a new one on the device. Or null.
+    [[nodiscard]] virtual std::shared_ptr<Storage> recycle(std::size_t bytes,
+                                                           Contents contents) = 0;
+
+    /// Some bytes of an array.
+    struct Part {
+        const std::shared_ptr<Storage>& storage;
+        std::size_t offset = 0;
+    };
+    virtual void copy_part(Part from, Part to, std::size_t bytes) = 0;
+    /// Keeps a copy of `value` for as long as it needs one.
+    virtual void write_part(Part to, std::span<const char> value) = 0;
+    /// Makes the next wait put them in their place on the host's side, which still counts as stale.
+    virtual void read_part(Part from, std::size_t bytes) = 0;
+    virtual void zero(const std::shared_ptr<Storage>& storage) = 0;
 };
 
 } // namespace Bacon::inline BACON_ABI::detail

@@ -57,10 +57,8 @@ const std::shared_ptr<Storage>& ArrayBuffer::made() {
     if (storage) return storage;
     // Ranks learn what the others wrote by its difference from contents that they all had.
     if (context.keeper) to_be_written = {};
-    const auto [planes, rows, cols] = extents.padded_shape();
     const Box& box = to_be_written;
-    const bool is_all_written = !box.is_empty() && box.length(0) == planes &&
-                                box.length(1) == rows && box.length(2) == cols;
+    const bool is_all_written = is_whole(box);
     storage = allocate(is_all_written ? Contents::any : Contents::zero);
     if (bytes() != 0) shared = storage;
     if (!is_all_written && !box.is_empty()) zero_around(box);
@@ -81,6 +79,12 @@ void ArrayBuffer::clear(std::size_t first, std::size_t end, bool only_around) {
     storage->note_written(first, end - first);
 }
 
+bool ArrayBuffer::is_whole(const Box& box) const {
+    const auto [planes, rows, cols] = extents.padded_shape();
+    return !box.is_empty() && box.length(0) == planes && box.length(1) == rows &&
+           box.length(2) == cols;
+}
+
 void ArrayBuffer::catch_up(Access access) {
     if (!must_wait_for(access)) return;
     ++handles; // It is wanted, even if this is its last use.
@@ -98,13 +102,18 @@ void ArrayBuffer::share_with(ArrayBase& array) {
 
 void ArrayBuffer::copy_from(ArrayBuffer& original) {
     original.catch_up(Access::read);
-    if (original.made()->is_only_on_device()) return context.queue().copy(original.storage, made());
+    if (original.is_best_copied_on_device())
+        return context.queue().copy(original.storage, for_device());
     const char* from = original.read();
     copy_bytes(made()->to_host(Access::write), from, bytes());
 }
 
 void ArrayBuffer::copy_from(ArrayBuffer& original, std::size_t from, std::size_t to,
                             std::size_t count) {
+    if (context.async() && original.is_best_copied_on_device())
+        return context.async()->copy_part({original.storage, from * element_bytes()},
+                                          {for_device(), to * element_bytes()},
+                                          count * element_bytes());
     const char* source = original.read();
     copy_bytes(made()->to_host(Access::write) + to * element_bytes(),
                source + from * element_bytes(), count * element_bytes());
@@ -145,11 +154,17 @@ void ArrayBuffer::will_overwrite(std::span<const std::int64_t> ends) {
     if (end[0] <= begin[0] || (end[0] > begin[0] + 1 && end[1] - begin[1] != deep)) return;
     const Box box{{begin[0] * deep + begin[1], begin[2], begin[3]},
                   {(end[0] - 1) * deep + end[1], end[2], end[3]}};
-    if (box.is_empty()) return;
-    if (storage)
+    // A later step may be skipped, and must then leave the caller's zeros.
+    if (box.is_empty() || (context.async() && !is_own)) return;
+    // A GPU clears all of an array sooner than it could be sent the border.
+    const bool is_on_host = context.keeper || context.device().shares_memory;
+    if (!is_on_host && !is_whole(box)) return;
+    if (!storage)
+        to_be_written = box;
+    else if (is_on_host)
         zero_around(box);
     else
-        to_be_written = box;
+        storage->renew(Contents::any);
 }
 
 bool ArrayBuffer::can_start_afresh(std::span<const std::int64_t> ends) const {
@@ -183,14 +198,13 @@ void ArrayBuffer::zero_around(const Box& box) {
     const BoxOfBytes bytes = bytes_in(box);
     // Many short pieces take longer than one long one.
     constexpr std::size_t shortest_row = 256;
-    const bool is_whole = bytes.begin == decltype(bytes.begin){} && bytes.end == bytes.sizes;
-    if (is_whole || bytes.end[2] - bytes.begin[2] >= shortest_row)
+    if (is_whole(box) || bytes.end[2] - bytes.begin[2] >= shortest_row)
         detail::zero_around(*storage, bytes);
 }
 
 std::shared_ptr<Storage> ArrayBuffer::snapshot() {
     std::shared_ptr<Storage> copy = allocate(Contents::any);
-    if (made()->is_only_on_device())
+    if (is_best_copied_on_device())
         context.queue().copy(storage, copy);
     else
         std::memcpy(copy->to_host(Access::write), read(), storage->size());
@@ -201,6 +215,7 @@ char* ArrayBuffer::on_host(Access access) {
     return context.attributed([&] {
         catch_up(access);
         if (ledger) context.keeper->bring(*this, 0, bytes());
+        if (access != Access::read && !is_own) context.check_steps();
         return context.wait_for(made(), access);
     });
 }
@@ -208,6 +223,7 @@ char* ArrayBuffer::on_host(Access access) {
 char* ArrayBuffer::with_part(std::int64_t offset, std::int64_t count, Access access) {
     return context.attributed([&] {
         catch_up(access);
+        if (access == Access::read && fetch_piece(offset, count)) return storage->host;
         if (!context.keeper || context.keeper->bring(*this, offset, count))
             return Buffer::with_part(offset, count, access);
         return context.wait_for(storage, access);

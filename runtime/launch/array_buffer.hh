@@ -25,14 +25,21 @@ class ArrayBuffer final : public Buffer {
     [[nodiscard]] const char* read() override { return on_host(Access::read); }
     [[nodiscard]] char* write() override { return on_host(Access::read_write); }
     [[nodiscard]] char* with_part(std::int64_t offset, std::int64_t count, Access access) override;
+    void poke(std::int64_t offset, const void* value, std::size_t count) override;
     void share_with(ArrayBase& array) override;
 
     /// Applies the rules for two arguments that may be the same memory.
     void separate_from(ArrayBuffer& other);
     void require_fit(const DeviceProperties& device, std::size_t bytes_held) const;
     [[nodiscard]] BufferHandle on_device(Access access) {
-        return context.queue().use(made(), access);
+        return context.queue().use(for_device(), access);
     }
+    /// For a command that is about to be queued.
+    [[nodiscard]] const std::shared_ptr<Storage>& for_device() {
+        if (context.async()) prepare_for_queue();
+        return made();
+    }
+    [[nodiscard]] bool is_only_on_device() const { return storage && storage->is_only_on_device(); }
 
     /// Makes only the elements outside a box zero, if they still await that.
     void will_overwrite(std::span<const std::int64_t> ends);
@@ -40,6 +47,7 @@ class ArrayBuffer final : public Buffer {
     /// A copy of the contents as they are now, which `restore` puts back.
     [[nodiscard]] std::shared_ptr<Storage> snapshot();
     void restore(const std::shared_ptr<Storage>& saved) { context.queue().copy(saved, made()); }
+    void restore_zeros();
     /// Requires: this is new, and has the same extents.
     void copy_from(ArrayBuffer& original);
     /// Copies `count` elements. Requires: this is new.
@@ -96,6 +104,12 @@ class ArrayBuffer final : public Buffer {
 
   private:
     [[nodiscard]] BoxOfBytes bytes_in(const Box& box) const;
+    [[nodiscard]] bool is_whole(const Box& box) const;
+    void prepare_for_queue();
+    [[nodiscard]] bool is_best_copied_on_device();
+    [[nodiscard]] bool may_move_a_piece();
+    /// Whether the host has those bytes now, though only the device has the others.
+    [[nodiscard]] bool fetch_piece(std::size_t first, std::size_t count);
     void zero_around(const Box& box);
     [[nodiscard]] char* on_host(Access access);
     [[nodiscard]] std::shared_ptr<Storage> allocate(Contents contents,
@@ -108,6 +122,9 @@ class ArrayBuffer final : public Buffer {
     bool is_handed_out = false;
     bool is_sparse = false;
     Box to_be_written;
+    // Since its last launch: how many pieces have moved alone, and the last that the host fetched.
+    std::size_t pieces_moved = 0;
+    std::size_t fetched_begin = 0, fetched_end = 0;
     std::shared_ptr<Storage> shared; ///< What handles get; null if there are no elements.
     std::size_t first_byte = 0;      ///< Of a slice: where it begins in that.
     /// What the call works on. A view or a slice gets storage of its own for each call, so that the

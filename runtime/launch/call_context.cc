@@ -14,10 +14,12 @@ void CallContext::open() {
 void CallContext::require_lanes(const KernelInfo& launch, int lanes) {
     const Device& device = device_for(launch, lanes);
     if (&device == chosen) return;
-    wait();
+    finish();
     printed.reset();
     commands = device.open_queue();
     chosen = &device;
+    ahead = may_run_ahead ? commands->as_async() : nullptr;
+    is_simt = ahead && ahead->runs_simt();
 }
 
 const Device& CallContext::device() {
@@ -39,9 +41,26 @@ void CallContext::wait() {
 }
 
 char* CallContext::wait_for(const std::shared_ptr<Storage>& storage, Access access) {
-    if (commands) commands->want(storage);
-    wait();
-    return storage->to_host(access);
+    const bool is_free = ahead && !storage->is_only_on_device() &&
+                         (access == Access::read || !ahead->holds(*storage));
+    if (commands && !is_free) {
+        commands->want(storage);
+        commands->wait();
+        check_steps();
+    }
+    // During a call, the owner of borrowed memory leaves it alone.
+    return access == Access::read && storage->is_on_host() ? storage->host
+                                                           : storage->to_host(access);
+}
+
+void CallContext::finish() {
+    if (commands) commands->finish();
+}
+
+void CallContext::check_steps() {
+    if (!std::exchange(has_unchecked_steps, false)) return;
+    attributed([&] { wait(); });
+    if (const FaultRecord* record = fault()) throw fault_error(info, *record, 3);
 }
 
 std::shared_ptr<Storage> CallContext::allocate(std::size_t bytes, Contents contents,

@@ -31,17 +31,37 @@ class CallContext {
     [[nodiscard]] Queue& queue();
     [[nodiscard]] PrintBuffer& print_buffer();
 
+    /// Null unless the host may run ahead of a device that has been chosen.
+    [[nodiscard]] AsyncQueue* async() const { return ahead; }
+    /// Whether its launches merge their own `@reduce`s, and can take numbers from cells.
+    [[nodiscard]] bool finishes_on_device() const { return is_simt; }
+    /// For a call whose ranks meet after each step. Requires: no device has been chosen.
+    void keep_in_step() { may_run_ahead = false; }
+
     /// Between launches, moves to another device if this one lacks that variant.
     void require_lanes(const KernelInfo& launch, int lanes);
 
     /// Waits for whatever has been queued, and ends the queue.
-    void close() noexcept { commands.reset(); }
+    void close() noexcept {
+        ahead = nullptr;
+        commands.reset();
+    }
     /// Waits for whatever has been queued.
     void wait();
-    /// The same, and then the host has the storage's contents.
+    /// The same, and then borrowed memory holds its results.
+    void finish();
+    /// Gives the host the storage's contents, and waits only if that takes it.
     [[nodiscard]] char* wait_for(const std::shared_ptr<Storage>& storage, Access access);
     /// Null if no instance had faulted by the last wait.
     [[nodiscard]] const FaultRecord* fault() const;
+
+    /// Waits for the steps that have ended unseen, and throws if one faulted.
+    void check_steps();
+    /// Whether there are such steps. While one has launched and not ended, faults are left to it.
+    bool has_unchecked_steps = false;
+
+    /// Programs that the runtime has launched by itself, to be saved when the call finishes.
+    std::vector<std::shared_ptr<Program>> helpers;
 
     /// As `Storage::allocate`, but a loop of steps gets the same few again and again.
     [[nodiscard]] std::shared_ptr<Storage> allocate(std::size_t bytes, Contents contents,
@@ -51,12 +71,14 @@ class CallContext {
     std::function<void()> run_backlog; ///< Runs the launches that have been held back.
     Keeper* keeper = nullptr;
 
-    /// Runs `action`, putting the kernel's name to any failure of the driver.
+    /// Runs `action`, putting the kernel's name to any failure of the driver. A fault of an
+    /// earlier step comes before any failure.
     template <class Action>
     decltype(auto) attributed(Action action) {
         try {
             return action();
         } catch (const Error& error) {
+            check_steps();
             throw attributed_error(info, error);
         }
     }
@@ -65,6 +87,9 @@ class CallContext {
     void open();
 
     const Device* chosen = nullptr;
+    AsyncQueue* ahead = nullptr;
+    bool may_run_ahead = true;
+    bool is_simt = false;
     std::array<std::shared_ptr<Storage>, 12> spares;
     std::size_t next_spare = 0;
     std::optional<PrintBuffer> printed;

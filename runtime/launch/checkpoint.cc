@@ -1,7 +1,5 @@
 #include "launch/checkpoint.hh"
 
-#include <cstring>
-
 namespace Bacon::inline BACON_ABI::detail {
 
 Checkpoint::Checkpoint(std::span<const Argument> arguments, Of which) {
@@ -18,7 +16,7 @@ void Checkpoint::restore() const {
         if (contents)
             array->restore(contents);
         else
-            std::memset(array->write(), 0, array->bytes());
+            array->restore_zeros();
     }
 }
 

@@ -38,7 +38,7 @@ void Launcher::use(const KernelInfo& launch) {
 DeviceTraits Launcher::traits() {
     const Device& device = context.device();
     if (recipe.lanes == 0) recipe.lanes = device.choose_lanes(*version);
-    return {recipe.lanes, device.compute_units, device.is_cpu};
+    return {recipe.lanes, device.compute_units, device.is_cpu, 1, context.finishes_on_device()};
 }
 
 void Launcher::set_lanes(int lanes) {
@@ -80,8 +80,9 @@ void Launcher::run(const Launch& launch, std::span<const Argument> arguments,
 }
 
 void Launcher::finish() {
-    context.wait();
+    context.finish();
     count_time(building, [&] {
+        for (const std::shared_ptr<Program>& helper : context.helpers) helper->note_finished();
         for (const std::shared_ptr<Program>& earlier : earlier_programs) earlier->note_finished();
         if (has_launched && program) program->note_finished();
     });
@@ -105,6 +106,7 @@ void Launcher::require_room(std::span<const Argument> arguments, int sharers) co
     std::uint64_t argument_bytes =
         sizeof(BufferHandle) + (recipe.takes_share ? sizeof(RankShare) : 0);
     if (version->prints) argument_bytes += sizeof(BufferHandle);
+    if (version->is_step) argument_bytes += sizeof(BufferHandle);
     for (const Argument& argument : arguments) {
         argument_bytes += argument.buffer ? sizeof(BufferHandle) : argument.scalar.bytes;
         if (list_in(argument)) argument_bytes += sizeof(std::int32_t) + sizeof(BufferHandle);
@@ -135,6 +137,7 @@ void Launcher::enqueue(const Launch& launch, std::span<const Argument> arguments
     context.queue().launch(*version, *program, recipe, launch, values);
     if (version->prints) context.print_buffer().request_length();
     has_launched = true;
+    context.has_unchecked_steps = false;
 }
 
 void Launcher::run_until_lists_fit(const Launch& launch, std::span<const Argument> arguments,

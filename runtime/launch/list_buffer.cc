@@ -30,7 +30,10 @@ ListBuffer::ListBuffer(Buffers& owner, CallContext& context, const char* name, S
       element_bytes(element_bytes), stride(record_bytes(element_bytes)) {}
 
 void ListBuffer::expect(std::size_t expected) {
-    if (records) return;
+    if (capacity > 0) return;
+    // The host sorts sooner than its own cores would through a driver.
+    if (context.finishes_on_device() || (context.async() && !context.device().shares_memory))
+        on_device.emplace(context, element_bytes);
     const std::size_t first =
         context.device().shares_memory ? first_bytes_in_place : first_bytes_elsewhere;
     const std::size_t wanted = std::max(first / stride, std::bit_ceil(expected + expected / 8));
@@ -41,7 +44,8 @@ void ListBuffer::expect(std::size_t expected) {
 
 void ListBuffer::add_arguments(std::vector<DeviceArgument>& arguments) {
     Queue& queue = context.queue();
-    BufferHandle buffer = queue.send(records, is_sent ? 0 : kept * stride);
+    BufferHandle buffer =
+        on_device ? on_device->handle() : queue.send(records, is_sent ? 0 : kept * stride);
     is_sent = true;
     const Counters start{static_cast<std::uint32_t>(kept), 0};
     std::memcpy(counters->to_host(Access::write), &start, sizeof start);
@@ -86,6 +90,10 @@ void ListBuffer::sort(std::size_t first, std::size_t end, char* elements) {
 
 void ListBuffer::settle() {
     if (settled == ended) return;
+    if (on_device) {
+        if (!on_device->settle(settled = ended)) throw out_of_memory(kept);
+        return;
+    }
     const PooledMemory elements((ended - settled) * element_bytes);
     if (!elements) throw out_of_memory(kept);
     sort(settled, ended, elements.host());
@@ -96,19 +104,26 @@ void ListBuffer::settle() {
     is_sent = false;
 }
 
+void ListBuffer::fill(ArrayBuffer& array, DeviceRecords::Order order) {
+    if (!on_device) return sort(0, kept, array.write());
+    context.attributed([&] {
+        if (!on_device->fill(array, order)) throw out_of_memory(kept);
+    });
+}
+
 Buffer& ListBuffer::to_array() {
-    settle();
+    if (!on_device) settle();
     const std::int64_t count[] = {static_cast<std::int64_t>(kept)};
     ArrayBuffer& array = owner.add_array(name, site, Extents(count, element_bytes), Contents::any);
-    sort(0, kept, array.write());
+    fill(array, DeviceRecords::Order::serial);
     return array;
 }
 
-ArrayBuffer& ListBuffer::elements() {
+ArrayBuffer& ListBuffer::elements(DeviceRecords::Order order) {
     if (sorted) return *sorted;
     const std::int64_t count[] = {static_cast<std::int64_t>(kept)};
     sorted.emplace(context, name, site, Extents(count, element_bytes), Contents::any);
-    sort(0, kept, sorted->write());
+    fill(*sorted, order);
     return *sorted;
 }
 
@@ -134,10 +149,14 @@ std::size_t ListBuffer::max_capacity() const {
 }
 
 bool ListBuffer::reallocate(std::size_t wanted) {
-    PooledMemory larger(wanted * stride);
-    if (!larger) return false;
-    if (kept != 0) std::memcpy(larger.host(), records.host(), kept * stride);
-    records = std::move(larger);
+    if (on_device) {
+        if (!on_device->reallocate(wanted, kept)) return false;
+    } else {
+        PooledMemory larger(wanted * stride);
+        if (!larger) return false;
+        if (kept != 0) std::memcpy(larger.host(), records.host(), kept * stride);
+        records = std::move(larger);
+    }
     capacity = static_cast<std::int32_t>(wanted);
     is_sent = false;
     return true;
@@ -145,7 +164,8 @@ bool ListBuffer::reallocate(std::size_t wanted) {
 
 void ListBuffer::download(std::size_t first, std::size_t last, Wait wait) {
     downloaded = last;
-    if (first < last) context.queue().fetch(records, first * stride, (last - first) * stride, wait);
+    if (first < last && !on_device)
+        context.queue().fetch(records, first * stride, (last - first) * stride, wait);
 }
 
 Error ListBuffer::out_of_memory(std::size_t count) const {

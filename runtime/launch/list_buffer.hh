@@ -1,7 +1,7 @@
 // A `List`: records that launches append to, and then the array of their elements.
 #pragma once
 
-#include "launch/array_buffer.hh"
+#include "launch/device_records.hh"
 
 #include <optional>
 
@@ -42,9 +42,12 @@ class ListBuffer final : public Buffer {
     char* resize(std::size_t count);
     [[nodiscard]] std::size_t record_stride() const { return stride; }
     /// Sorts the records the first time. Nothing may be pushed afterwards.
-    ArrayBuffer& elements();
+    ArrayBuffer& elements(DeviceRecords::Order order = DeviceRecords::Order::serial);
+    /// The same for partial results, each after its slot. Requires: the device merges them.
+    ArrayBuffer& in_order_of_slots() { return elements(DeviceRecords::Order::by_slot); }
 
   private:
+    void fill(ArrayBuffer& array, DeviceRecords::Order order);
     void sort(std::size_t first, std::size_t end, char* elements);
     void grow(std::size_t count);
     [[nodiscard]] std::size_t pushed();
@@ -62,6 +65,7 @@ class ListBuffer final : public Buffer {
 
     /// The first `kept` are current on the host, and on the device if `is_sent`.
     PooledMemory records;
+    std::optional<DeviceRecords> on_device; ///< In place of those.
     bool is_sent = false;
     std::int32_t capacity = 0;
     std::size_t kept = 0;

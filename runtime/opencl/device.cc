@@ -96,6 +96,11 @@ std::mutex set_up_mutex;
 } // namespace
 
 int OpenClDevice::choose_lanes(const KernelInfo& info) const {
+    const int wanted = preferred_lanes(info.has_groups);
+    return source_for(info, wanted) ? wanted : 1;
+}
+
+int OpenClDevice::preferred_lanes(bool has_groups) const {
     const std::string_view variant = environment("BACON_VARIANT");
     if (!variant.empty() && variant != "simd" && variant != "simt")
         throw Error("BACON_VARIANT is '" + std::string(variant) + "', but must be simd or simt");
@@ -105,9 +110,8 @@ int OpenClDevice::choose_lanes(const KernelInfo& info) const {
     // CPU drivers compile the barriers of simt wrongly, and the other variants have none.
     // They may compute in doubles, however, where the kernel has none.
     const bool wants_simd =
-        variant == "simd" || (is_cpu && ((variant.empty() && has_double) || info.has_groups));
-    const int wanted = asked.empty() ? lanes : std::stoi(std::string(asked));
-    return wants_simd && source_for(info, wanted) ? wanted : 1;
+        variant == "simd" || (is_cpu && ((variant.empty() && has_double) || has_groups));
+    return !wants_simd ? 1 : asked.empty() ? lanes : std::stoi(std::string(asked));
 }
 
 std::shared_ptr<Program> OpenClDevice::program(const KernelInfo& info, const Recipe& recipe) const {

@@ -14,6 +14,9 @@ struct OpenClDevice final : Device, DeviceMemory {
                                                    const Recipe& recipe) const override;
     [[nodiscard]] std::unique_ptr<Queue> open_queue() const override;
 
+    /// The variant for a kernel that has them all.
+    [[nodiscard]] int preferred_lanes(bool has_groups) const;
+
     [[nodiscard]] bool is_shared() const override { return shares_memory; }
     [[nodiscard]] std::unique_ptr<DeviceBuffer> buffer_for(char* host,
                                                            std::size_t bytes) const override;

@@ -161,7 +161,8 @@ void OpenClProgram::build(const KernelInfo& info, const OpenClDevice& device, co
     kernel = std::move(built);
 }
 
-cl_int OpenClProgram::enqueue(const OpenClDevice& device, const Launch& launch, cl_mem faults,
+cl_int OpenClProgram::enqueue(const OpenClDevice& device, const Launch& launch,
+                              std::span<const cl_mem> faults,
                               std::span<const DeviceArgument> arguments, cl_event& event) {
     const std::lock_guard lock(mutex);
     cl_uint index = 0;
@@ -169,7 +170,7 @@ cl_int OpenClProgram::enqueue(const OpenClDevice& device, const Launch& launch, 
         check(clSetKernelArg(kernel.get(), index++, bytes, value));
     };
     if (launch.share) pass(&*launch.share, sizeof(RankShare));
-    pass(static_cast<const void*>(&faults), sizeof(cl_mem));
+    for (const cl_mem& record : faults) pass(static_cast<const void*>(&record), sizeof(cl_mem));
     for (const DeviceArgument& argument : arguments) pass(&argument.word, argument.bytes);
     return with_room([&] {
         return clEnqueueNDRangeKernel(device.queue, kernel.get(), 3, nullptr, launch.global.data(),

@@ -21,7 +21,8 @@ class OpenClProgram final : public Program {
     void note_finished() override;
 
     /// Sets `event` if it succeeds.
-    [[nodiscard]] cl_int enqueue(const OpenClDevice& device, const Launch& launch, cl_mem faults,
+    [[nodiscard]] cl_int enqueue(const OpenClDevice& device, const Launch& launch,
+                                 std::span<const cl_mem> faults,
                                  std::span<const DeviceArgument> arguments, cl_event& event);
 
   private:

@@ -31,6 +31,11 @@ endforeach()
 
 list(TRANSFORM files PREPEND "${tests}/")
 list(FILTER files EXCLUDE REGEX "/tests/language/long/")
+
+# No CPU's driver is given the barriers with which a GPU combines results.
+add_test(NAME reduce/oclgrind COMMAND "${tests}/under_oclgrind.sh" $<TARGET_FILE:language_test>
+         "${tests}/language/reduce/on_a_device.bc")
+
 set(sanitized "${PROJECT_BINARY_DIR}/sanitized")
 add_test(NAME sanitized_compiler COMMAND "${CMAKE_CTEST_COMMAND}"
   --build-and-test "${PROJECT_SOURCE_DIR}" "${sanitized}" --build-generator "${CMAKE_GENERATOR}"

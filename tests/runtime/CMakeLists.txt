@@ -27,6 +27,13 @@ bacon_test(generated_test SOURCES opencl/modest_device_test.cc launch/printing_t
            LIBRARIES runtime_insides ENVIRONMENT BACON_DEVICE=opencl BACON_TRANSFERS=copy)
 add_test(NAME generated_test/cpu COMMAND generated_test --gtest_filter=Printing.*:-*AreLost)
 bacon_test_environment(generated_test/cpu BACON_DEVICE=cpu)
+bacon_test(queued_test SOURCES opencl/queued_test.cc KERNELS opencl/Queued.bc OPTIONS --cpu=none
+           LIBRARIES runtime_insides ENVIRONMENT BACON_VARIANT=simt BACON_TRANSFERS=copy)
+add_test(NAME queued_test/oclgrind
+         COMMAND "${PROJECT_SOURCE_DIR}/tests/under_oclgrind.sh" $<TARGET_FILE:queued_test>
+                 --gtest_filter=Queued.*)
+bacon_test_environment(queued_test/oclgrind)
+set_property(TEST queued_test/oclgrind PROPERTY LABELS long)
 bacon_test(cpu_test SOURCES cpu/device_test.cc KERNELS cpu/OnCpu.bc OPTIONS --exact
            ENVIRONMENT BACON_DEVICE=cpu BACON_THREADS=3)
 bacon_test(line_buffers_test SOURCES steps/line_buffers_test.cc KERNELS steps/Stages.bc

@@ -45,13 +45,13 @@ std::string tiling_table(const CompiledLaunch& launch) {
     for (const int lanes : variant_lanes) {
         const Tiling& tiling = launch.variant_for(lanes).tiling;
         rows += format("    {{Tiling::{}, {{{}}}, {{{}}}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}, {}, "
-                       "{}, {}, {}, {}}},\n",
+                       "{}, {}, {}, {}, {}}},\n",
                        name_of(tiling.work), fmt::join(tiling.tile, ", "),
                        fmt::join(tiling.group, ", "), fmt::join(tiling.dimensions, ", "),
                        fmt::join(tiling.largest_block, ", "), tiling.inner_axis, tiling.least_block,
                        tiling.instance_cost, tiling.shifts_last_tile, tiling.packs,
                        tiling.needs_one_rank, tiling.cost_is_guess, tiling.masks_small_box,
-                       tiling.lane_axis, tiling.keeps_its_cut);
+                       tiling.lane_axis, tiling.keeps_its_cut, tiling.totals);
     }
     return format("[[maybe_unused]] const Tiling tilings[] = {{\n{}}};\n", rows);
 }
@@ -120,16 +120,30 @@ class Implementer {
         const std::string sources = launches ? add_sources(kernel, number, launch) : "";
         if (launches) made.preamble += tiling_table(launch);
         if (!launch.roles.empty()) made.preamble += role_table(launch);
+        add_info(kernel, launch, sources, exactness_of(launch, options), "machine_code");
+        for (const CompiledLaunch& merge : launch.merge) {
+            const std::string source = print_opencl(kernel, merge, merge.variants[simt], files);
+            made.opencl +=
+                format("\n#if defined(BACON_MERGE_{}_OF_{})\n{}#endif\n", number, kernel, source);
+            made.preamble += "namespace merge {\n" + constant_text("source", source);
+            add_info(kernel, merge, "source", "Exactness::none", "nullptr");
+            made.preamble += "}\n";
+        }
+    }
+
+    void add_info(const std::string& kernel, const CompiledLaunch& launch,
+                  const std::string& sources, const std::string& exactness,
+                  const char* machine_code) {
         const PrintFormats formats(launch);
         made.preamble += formats.table();
         made.preamble += format(
             "[[maybe_unused]] const KernelInfo info{{{}, {}, prelude, {{{}}}, faults, {}, {}, {}, "
-            "{}, {}, {}, {}, {}, machine_code, {}}};\n",
+            "{}, {}, {}, {}, {}, {}, {}, {}}};\n",
             emit::quoted(kernel), emit::quoted(entry_point(kernel)), sources, launch.rank,
             uses_double(launch), uses_long_atomics(launch), !formats.empty(),
-            formats.empty() ? "nullptr" : "formats", exactness_of(launch, options),
-            tables_of(launch, files), launch.has_groups,
-            launch.roles.empty() ? "nullptr" : "roles");
+            formats.empty() ? "nullptr" : "formats", exactness, tables_of(launch, files),
+            launch.has_groups, machine_code, launch.roles.empty() ? "nullptr" : "roles",
+            launch.is_step);
     }
 
     void add_machine_code(const std::string& tables, int number,

@@ -19,8 +19,10 @@ class CopyMerger : public Builder {
     }
 
     void allocate() {
-        copies = reduction.list ? wide(1)
-                                : call(Call::grid_copies, {integer(reduction.owned)}, Scalar::i64);
+        copies = reduction.list ? call(Call::grid_copies_for_list, {reduction.slots}, Scalar::i64)
+                 : reduction.totals.empty()
+                     ? call(Call::grid_copies, {integer(reduction.owned)}, Scalar::i64)
+                     : call(Call::grid_totals, {}, Scalar::i64);
         declare(reduction.copies, {copies, reduction.slots});
     }
 
@@ -85,8 +87,9 @@ class CopyMerger : public Builder {
                 partial.merge_into(*this, record(wide(0), slot), state);
             });
         });
-        for_each_state(wide(0),
-                       [&](Value slot, const Values& state) { apply_to(partial, slot, state); });
+        for_each_state(wide(0), [&](Value slot, const Values& state) {
+            apply_to_target(*this, reduction, partial, slot, state);
+        });
     }
 
     void merge_list() {
@@ -101,26 +104,27 @@ class CopyMerger : public Builder {
         });
     }
 
-    void apply_to(const Partial& partial, Value slot, const Values& state) {
-        const Address start{.memory = reduction.target,
-                            .offset = multiply(slot, wide(reduction.slot_bytes))};
-        std::vector<Address> places;
-        Values scalars;
-        for (const int offset : reduction.offsets) {
-            places.push_back(displaced(*this, start, offset));
-            scalars.push_back(load(places.back(), reduction.plain.types()[scalars.size()]));
-        }
-        const Values results = partial.applied(*this, scalars, state);
-        const Value is_present = partial.is_present(*this, state);
-        for (std::size_t i = 0; i < scalars.size(); ++i)
-            store(places[i], select(is_present, results[i], scalars[i]));
-    }
-
     const Reduction& reduction;
     Value copies;
 };
 
 } // namespace
+
+void apply_to_target(Builder& b, const Reduction& reduction, const Partial& partial, Value slot,
+                     const Values& state) {
+    const Address start{.memory = reduction.target,
+                        .offset = b.multiply(slot, b.integer(reduction.slot_bytes, Scalar::i64))};
+    std::vector<Address> places;
+    Values scalars;
+    for (const int offset : reduction.offsets) {
+        places.push_back(displaced(b, start, offset));
+        scalars.push_back(b.load(places.back(), reduction.plain.types()[scalars.size()]));
+    }
+    const Values results = partial.applied(b, scalars, state);
+    const Value is_present = partial.is_present(b, state);
+    for (std::size_t i = 0; i < scalars.size(); ++i)
+        b.store(places[i], b.select(is_present, results[i], scalars[i]));
+}
 
 void combine_reductions(Symbols& symbols, const Reductions& reductions, Host& host) {
     for (const Reduction& reduction : reductions) {

@@ -24,6 +24,8 @@ struct Reduction {
     /// With groups, partial results come back in a list instead, each after a word with its slot.
     ir::MemoryId list;
     Location where;
+    /// If every instance combines into the same few slots: their numbers, in the general body.
+    ir::Values totals;
 
     /// Of a record in `copies`, which suits either form.
     [[nodiscard]] int bytes() const { return std::max(partial.bytes(), in_doubles.bytes()); }
@@ -32,6 +34,14 @@ struct Reduction {
         return std::ranges::any_of(plain.types(), &ir::Type::is_float) &&
                plain.single_operator() != ir::Opcode::minimum &&
                plain.single_operator() != ir::Opcode::maximum;
+    }
+    /// One of those, as a work-item finds it from two `int`s.
+    [[nodiscard]] ir::Address record(ir::Builder& builder, ir::Value copy, ir::Value slot) const {
+        return {.memory = copies,
+                .offset = builder.integer(0),
+                .indices = {copy, slot},
+                .extents = {builder.integer(0), builder.convert(slots, ir::Scalar::i32)},
+                .element_bytes = bytes()};
     }
 };
 using Reductions = std::vector<Reduction>;
@@ -73,6 +83,10 @@ with_updates_in_place(ir::Symbols& symbols, const Launch& launch, const ir::Func
 /// Points each `reduce` at the copies of its target.
 [[nodiscard]] Reductions lower_reductions(ir::Symbols& symbols, Launch& launch, Host& host,
                                           Context& context);
+
+/// Combines a slot's whole result into the target.
+void apply_to_target(ir::Builder& builder, const Reduction& reduction, const Partial& partial,
+                     ir::Value slot, const ir::Values& state);
 
 /// Adds the host code that makes each target's copies, and that combines them into it.
 /// Requires: `cut_range`.

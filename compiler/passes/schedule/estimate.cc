@@ -5,6 +5,8 @@
 #include "analysis/packets.hh"
 #include "analysis/slice.hh"
 
+#include <bit>
+
 namespace bacon::passes {
 
 using namespace ir;

@@ -31,6 +31,7 @@ struct Grid {
     std::vector<SizedOperand> operands;
     ir::Value joins_rows; ///< If the schedule allows that, whether this call does it.
     ir::Value shuffle; ///< A `long` that a block's number is multiplied by, if blocks are shuffled.
+    ir::Value strides; ///< If there is a `@reduce`: as `Grid::strides` gives them.
     ir::Value is_packing; ///< An argument that picks the phase. No op defines it.
 };
 

@@ -44,4 +44,7 @@ void share_rows(ir::Symbols& symbols, ir::Function& host, const ir::Program& pro
 /// For the oracle, in place of views: gives each array an id of its own at run time.
 void number_arrays_at_run_time(ir::Symbols& symbols, ir::Function& host);
 
+/// Lets a device keep what SETUP loads only to pass it to launches. Requires: all else is done.
+void defer_loads(ir::Program& program, bool is_exact);
+
 } // namespace bacon::passes

@@ -7,7 +7,8 @@ namespace bacon::passes {
 
 struct Box {
     std::array<ir::Value, 3> begin, end;
-    ir::Tile step{1, 1, 1}; ///< In tiles, where the members of a group take turns.
+    /// Where work-items take turns at single instances: how far apart one's own are.
+    std::array<ir::Value, 3> step{};
     /// Of a part of the fast box: the end from which a last tile is moved inward.
     std::array<ir::Value, 3> limit{};
 };

@@ -198,11 +198,8 @@ void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Val
         if ((reduction.owned & only(axis)) != 0) continue;
         copy = add(multiply(copy, plan.grid.cuts[axis].blocks), place.block[axis]);
     }
-    const Address record{.memory = reduction.copies,
-                         .offset = integer(0),
-                         .indices = {copy, slot},
-                         .extents = {integer(0), convert(reduction.slots, Scalar::i32)},
-                         .element_bytes = reduction.bytes()};
+    const MemoryId total = place.totals ? place.totals->variable_for(reduction, slot) : MemoryId{};
+    const Address record = total ? start_of(total) : reduction.record(*this, copy, slot);
     // A user's function may fault, and that has to be spelt out too.
     const auto merge = [&] {
         splice(region([&] { accurate(reduction).merge_into(*this, record, state); }).ops);

@@ -2,6 +2,7 @@
 
 #include "ir/rewriter.hh"
 #include "passes/reduce/batch.hh"
+#include "passes/reduce/on_device.hh"
 #include "passes/tile/parts.hh"
 
 namespace bacon::passes {
@@ -15,6 +16,7 @@ struct Place {
     std::array<ir::Value, 3> tile;  ///< What `tile` ops give.
     std::array<ir::Value, 3> block; ///< The work-item's index along each axis.
     Batches batches;                ///< For the lists that have them.
+    const Totals* totals = nullptr; ///< Of a strided work-item.
     /// If set, a fault is not reported: it sets this `bool`, and ends all the tiles of the nest.
     ir::MemoryId is_abandoned;
     bool runs_past_row = false; ///< Whether axis 0 may have run on into later rows.

@@ -52,7 +52,8 @@ bool has_loop_of_unknown_length(const Symbols& symbols, const Function& function
 Work Plan::work_of(int variant) const {
     if (!launch.group.empty()) return variant == simt ? Work::instance_in_group : Work::whole_group;
     if (variant == simt && schedule.group != Tile{1, 1, 1}) return Work::tile_in_group;
-    return variant == simt && reductions.empty() ? Work::instance : Work::block;
+    if (variant != simt) return Work::block;
+    return reductions.empty() ? Work::instance : Work::strided;
 }
 
 Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
@@ -77,6 +78,8 @@ Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
         tiling.dimensions[axis] = schedule.dimension_of(axis, variant);
     }
     tiling.tile[1] *= schedule.rows_in_a_vector(schedule.lanes_of(variant));
+    for (std::size_t i = 0; i < reductions.size(); ++i)
+        if (!reductions[i].totals.empty()) tiling.totals |= 1U << i;
     return tiling;
 }
 
@@ -103,7 +106,8 @@ CompiledLaunch finish_launch(const Plan& plan, std::vector<Variant> variants,
             .arguments = {arguments.begin(), arguments.end()},
             .is_packing = plan.grid.is_packing,
             .has_groups = !plan.launch.group.empty(),
-            .has_narrow_lanes = plan.schedule.has_narrow_lanes};
+            .has_narrow_lanes = plan.schedule.has_narrow_lanes,
+            .is_step = plan.launch.is_one_of_many};
 }
 
 } // namespace bacon::passes

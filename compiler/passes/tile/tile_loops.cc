@@ -142,9 +142,17 @@ class Sweep {
         return b.emit({.code = Opcode::lane, .number = axis}, Scalar::i32);
     }
 
-    [[nodiscard]] Value divided_up(Value count, int by) {
-        const Value rounded = b.add(b.convert(count, Scalar::u32), b.integer(by - 1, Scalar::u32));
-        return b.convert(b.divide(rounded, b.integer(by, Scalar::u32)), Scalar::i32);
+    [[nodiscard]] Value divided_up(Value count, int by) { return divided_up(count, b.integer(by)); }
+
+    [[nodiscard]] Value divided_up(Value count, Value by) {
+        const Value divisor = b.convert(by, Scalar::u32);
+        const Value rounded =
+            b.add(b.convert(count, Scalar::u32), b.subtract(divisor, b.integer(1, Scalar::u32)));
+        return b.convert(b.divide(rounded, divisor), Scalar::i32);
+    }
+
+    [[nodiscard]] Value step(int axis) {
+        return box.step[axis] ? box.step[axis] : b.integer(layout.tile[axis]);
     }
 
     [[nodiscard]] Value tile_count(int axis) {
@@ -152,8 +160,7 @@ class Sweep {
             const Value last = b.subtract(b.subtract(box.end[axis], box.begin[axis]), b.integer(1));
             return b.add(b.apply(Opcode::shift_right, {last, square[axis]}), b.integer(1));
         }
-        return divided_up(b.subtract(box.end[axis], box.begin[axis]),
-                          layout.tile[axis] * box.step[axis]);
+        return divided_up(b.subtract(box.end[axis], box.begin[axis]), step(axis));
     }
 
     [[nodiscard]] Value enter_square(int axis, Value index, Value active) {
@@ -170,10 +177,8 @@ class Sweep {
     [[nodiscard]] Value enter(int axis, Value index, Value active) {
         if (square[axis]) return enter_square(axis, index, active);
         const Value width = b.integer(layout.tile[axis]);
-        const Value start =
-            b.without_wrapping(Opcode::add, box.begin[axis],
-                               b.without_wrapping(Opcode::multiply, index,
-                                                  b.integer(layout.tile[axis] * box.step[axis])));
+        const Value start = b.without_wrapping(
+            Opcode::add, box.begin[axis], b.without_wrapping(Opcode::multiply, index, step(axis)));
         place.position[axis] = start;
         if (layout.tile[axis] == 1) return active;
         const Value lane = this->lane(axis);

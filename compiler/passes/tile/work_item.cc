@@ -34,6 +34,7 @@ class WorkItem : public Builder {
         const bool packs = plan.schedule.packs(variant);
         if (packs) when(plan.grid.is_packing, [&] { fill_panels(); });
         if (plan.work_of(variant) == Work::tile_in_group) return run_group();
+        if (plan.work_of(variant) == Work::strided) return run_strided();
         const bool is_one_instance = plan.work_of(variant) != Work::block;
         Value inside = boolean(true);
         for (int axis = 0; axis < plan.launch.rank; ++axis) {
@@ -44,9 +45,11 @@ class WorkItem : public Builder {
                 is_one_instance ? plan.launch.sizes[axis] : plan.grid.cuts[axis].blocks;
             inside = both(inside, apply(Opcode::in_range, {index[axis], count}));
         }
-        if (variant == simt) when(invert(inside), [&] { exit(end); });
-        if (is_one_instance) return run_one_instance();
-        if (variant != simt && plan.schedule.shuffles_blocks) shuffle_blocks();
+        if (is_one_instance) {
+            when(invert(inside), [&] { exit(end); });
+            return run_one_instance();
+        }
+        if (plan.schedule.shuffles_blocks) shuffle_blocks();
         run_block(packs ? with_packed_operands(symbols, plan, layout)
                         : plan.launch.fast_or_general());
     }
@@ -93,6 +96,69 @@ class WorkItem : public Builder {
                 return plan.launch.fast ? run(plan.launch.fast_in_any_case()) : Values{};
             },
             [&](Label) { return run(plan.launch.general); });
+    }
+
+    /// A group has a block, through which its workers stride. If the device has split the groups,
+    /// the first few take all the blocks, and each of their work-items is several workers.
+    void run_strided() {
+        Value inside = boolean(true);
+        Value block_number = integer(0);
+        Value workers = integer(1);
+        std::array<Value, 3> strides;
+        for (int axis = plan.launch.rank - 1; axis >= 0; --axis) {
+            const Value blocks = plan.grid.cuts[axis].blocks;
+            index[axis] = work_item(WorkItemIndex::group_id, axis);
+            inside = both(inside, less(index[axis], blocks));
+            block_number = add(multiply(block_number, blocks), index[axis]);
+            const Value bits = apply(Opcode::shift_right, {plan.grid.strides, integer(8 * axis)});
+            strides[axis] = apply(Opcode::shift_left, {integer(1), both(bits, integer(15))});
+            workers = multiply(workers, strides[axis]);
+        }
+        when(invert(inside), [&] { exit(end); });
+        const Totals totals(*this, plan.reductions);
+        count(work_item(WorkItemIndex::local_id, 0), workers,
+              work_item(WorkItemIndex::local_size, 0),
+              [&](Value worker) { run_worker(worker, strides, totals); });
+        totals.flush(plan.launch.general, block_number);
+    }
+
+    void run_worker(Value worker, const std::array<Value, 3>& strides, const Totals& totals) {
+        const auto modulo = [&](Value number, int axis) {
+            return both(number, subtract(strides[axis], integer(1)));
+        };
+        // For the copies of targets, each worker counts as a block.
+        Place place{.block = index, .totals = &totals};
+        Grid finer = plan.grid;
+        std::array<Value, 3> own;
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            own[axis] = modulo(worker, axis);
+            worker = divide(worker, strides[axis]);
+            place.block[axis] = add(multiply(index[axis], strides[axis]), own[axis]);
+            finer.cuts[axis].blocks = multiply(finer.cuts[axis].blocks, strides[axis]);
+        }
+        const Plan by_workers{plan.launch, plan.reductions, plan.schedule, finer};
+        const auto run = [&](const Function& body, Box box) {
+            box.step = strides;
+            for (int axis = 0; axis < plan.launch.rank; ++axis) {
+                Value& begin = box.begin[axis];
+                begin = add(begin, minimum(modulo(subtract(own[axis], begin), axis),
+                                           subtract(box.end[axis], begin)));
+            }
+            when(is_occupied(box), [&] {
+                nest({}, [&] {
+                    sweep(*this, by_workers, body, {}, box, Fit::any, place,
+                          plan.schedule.inner_axis);
+                });
+            });
+        };
+        const std::pair<Box, Box> boxes = own_boxes();
+        if (plan.launch.fast) {
+            when(can_hold_two_bodies(*this, plan.launch, Scalar::i64),
+                 [&] { run(plan.launch.fast_in_any_case(), boxes.second); });
+        }
+        count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
+            run(plan.launch.general, border_of(boxes.first, boxes.second, side));
+        });
     }
 
     /// The block at `index`, and the part of it that lies in the fast box.
@@ -200,8 +266,8 @@ class WorkItem : public Builder {
              [&] { nest(layout, [&] { run_group_tile(boxes.second); }); });
         count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
             Box border = border_of(boxes.first, boxes.second, side);
-            border.step = schedule.group;
             for (int axis = 0; axis < plan.launch.rank; ++axis) {
+                border.step[axis] = integer(schedule.group[axis]);
                 Value& begin = border.begin[axis];
                 begin = add(begin, minimum(members[axis], subtract(border.end[axis], begin)));
             }

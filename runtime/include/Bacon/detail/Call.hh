@@ -38,7 +38,7 @@ struct FaultSite {
 /// The first argument of every OpenCL kernel, all zero until an instance faults.
 struct FaultRecord {
     std::int32_t site;        ///< One more than an index into `KernelInfo::faults`.
-    std::int32_t position[3]; ///< $col, $row, $dep.
+    std::int32_t position[3]; ///< $col, $row, $dep; -1 for an axis that the range lacks.
     std::int64_t values[10];  ///< Indices and straight after them extents, or the user's data.
 };
 
@@ -101,6 +101,9 @@ struct KernelInfo {
     bool has_groups = false; ///< Whether its instances share local memory or barriers.
     const MachineCode* machine_code = nullptr;
     const Role* roles = nullptr; ///< One for each argument, if the launch tells its `Reach`.
+    /// If so, it takes the fault record of the steps before it, ahead of its own. Where that is
+    /// set, it only copies it. Machine code does not, since its faults are seen at once.
+    bool is_step = false;
     /// The runtime's key for this kernel's programs: an address may be reused after `dlclose`.
     mutable std::atomic<std::uint64_t> identity{0};
     mutable std::atomic<void*> cpu_program{nullptr}; ///< What the CPU device remembers of it.
@@ -113,11 +116,13 @@ enum class Contents { zero, any };
 class Buffer {
   public:
     [[nodiscard]] virtual int extent(int dimension) const = 0; ///< Slowest first.
-    /// The current contents, valid until the next launch. Both wait for earlier launches.
+    /// The current contents, valid until the next launch. Both wait for those that they depend on.
     [[nodiscard]] virtual const char* read() = 0;
     [[nodiscard]] virtual char* write() = 0;
     /// The same, where only these bytes need be current. It may set `readable` and `writable`.
     [[nodiscard]] virtual char* with_part(std::int64_t offset, std::int64_t bytes, Access access);
+    /// Stores a few bytes. A device that has the array gets them in its turn.
+    virtual void poke(std::int64_t offset, const void* value, std::size_t bytes);
     /// Makes `array`, of the same rank and element size, a handle to these contents.
     virtual void share_with(ArrayBase& array) = 0;
     /// The same for a slice, which begins at element `first`.
@@ -189,6 +194,16 @@ struct DeviceTraits {
     int compute_units; ///< On a cluster, of all the ranks together.
     bool is_cpu;
     int ranks = 1;
+    bool merges = false; ///< Whether it combines the copies of a `@reduce` target by itself.
+};
+
+/// The copies of one `@reduce` target, for the launch that merges them on a device.
+struct Copies {
+    std::int32_t number; ///< Of the target, among those of its launch.
+    std::int32_t span;   ///< How many slots one update may touch.
+    std::int32_t count;
+    std::int32_t slots;
+    std::int32_t entries; ///< Of the list that partial results come in, if they do.
 };
 
 /// One call of a kernel, from its arguments to its result. Every failure is a `Bacon::Error`.
@@ -237,13 +252,18 @@ class Call {
     [[nodiscard]] Reach& reach();
     /// What it has said there so far are its footprints. Its instances may differ widely in cost.
     void keep_footprints(bool is_uneven);
-    /// Waits, and throws if an instance faulted.
+    /// Throws if an instance is known to have faulted. An OpenCL device is not waited for: it skips
+    /// the steps that follow a fault, and the call throws before the host can see an effect.
     void end_step();
-    /// Only waits, for a launch that is part of a step.
+    /// For a launch that is only part of a step.
     void end_part();
+    /// Waits for the steps that have ended, and throws if one faulted.
+    void check_steps();
     [[nodiscard]] DeviceTraits device();
     /// Whether a launch of so many costly instances keeps the device busy.
     [[nodiscard]] bool is_worth_a_launch(std::int64_t instances);
+    /// Whether it takes thousands of instances to do so.
+    [[nodiscard]] bool is_wide();
     /// Builds the program with `-DBACON_CONSTANT_<n>=value`, for the n-th value given, from 0.
     void specialise(std::int64_t value);
     /// Checks, before anything is built, that each work-item's and each group's arrays fit.
@@ -253,6 +273,17 @@ class Call {
     /// may wait for those that read its results, and then run a few rows at a time.
     void launch(const Shape& shape, std::initializer_list<Argument> arguments,
                 const Grid* grid = nullptr);
+    /// After a launch: queues the kernel that merges one target's copies into it. That takes
+    /// `arguments`, each list as an array in the order of its slots. Then come the target's number,
+    /// the span, the first slot, the work-items that share a slot, and the rest of `copies`.
+    void merge(const KernelInfo& info, const Copies& copies,
+               std::initializer_list<Argument> arguments);
+    /// A few bytes that the call keeps on its device. Each `number` has one size.
+    [[nodiscard]] Buffer& cell(int number, std::size_t bytes);
+    /// Whether only the device has the array, and its launches can take numbers from cells.
+    [[nodiscard]] bool can_defer(Buffer& array);
+    /// Copies on the device. Requires: `can_defer(from)`.
+    void copy(Buffer& from, std::int64_t offset, Buffer& to, std::int64_t place, std::size_t bytes);
     /// Waits, and throws if an instance faulted. Borrowed memory then holds its results.
     void finish();
 

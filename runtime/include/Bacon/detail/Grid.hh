@@ -11,8 +11,9 @@ namespace detail {
 
 /// What the compiler decided for one variant of a kernel.
 struct Tiling {
-    /// What one work-item computes.
-    enum Work { instance, instance_in_group, block, tile_in_group, whole_group };
+    /// What one work-item computes. A `strided` one is a *worker*: it takes every n-th position of
+    /// its group's block along each axis, and has its own copies of the targets.
+    enum Work { instance, instance_in_group, block, tile_in_group, whole_group, strided };
     Work work;
     int tile[3]; ///< Of a work-item, or of its whole group if it has one.
     int group[3];
@@ -29,6 +30,7 @@ struct Tiling {
     int lane_axis = 0;    ///< Along this one, it then need not be whole tiles either.
     /// Whether a cluster must have the blocks of one process, for a `@reduce` to round as there.
     bool keeps_its_cut = false;
+    unsigned totals = 0; ///< A bit for each target of which a strided group makes only one copy.
 };
 
 /// Part of a range, by axis; or of an array, by dimension, with the slowest first and 1s before it.
@@ -85,6 +87,15 @@ class Grid {
     [[nodiscard]] std::int64_t packed_width(int axis) const;
     [[nodiscard]] std::int64_t copies(unsigned owned_axes) const;
 
+    /// A byte for each axis: the logarithm of how many workers a block has along it.
+    [[nodiscard]] int strides() const { return stride_bits; }
+    /// The copies of a target that is among the `totals`.
+    [[nodiscard]] std::int64_t totals() const;
+    /// Those of a target whose partial results come in a list.
+    [[nodiscard]] std::int64_t copies_for_list(std::int64_t slots) const;
+    /// Whether the host has no copies to merge.
+    [[nodiscard]] bool spares_host() const { return is_empty() || device.merges; }
+
     /// Whether the variant is other than simt.
     [[nodiscard]] bool has_lanes() const { return device.lanes > 1; }
 
@@ -138,7 +149,9 @@ class Grid {
         std::int64_t slot_bytes;
     };
 
-    [[nodiscard]] bool is_empty() const;
+    [[nodiscard]] bool is_empty() const {
+        return cuts[0].size <= 0 || cuts[1].size <= 0 || cuts[2].size <= 0;
+    }
     [[nodiscard]] bool has_fast_box() const { return cuts[0].low < cuts[0].high; }
 
     [[nodiscard]] double work() const;
@@ -147,6 +160,9 @@ class Grid {
 
     void recall_or_choose_blocks();
     void choose_blocks();
+    void choose_strides();
+    [[nodiscard]] int stride(int axis) const { return 1 << (stride_bits >> 8 * axis & 255); }
+    [[nodiscard]] bool can_afford_workers() const;
     bool resize_blocks(int axis, std::int64_t length);
 
     Call& call;
@@ -157,6 +173,7 @@ class Grid {
     Cuts cuts;
     std::array<int, 3> group_size{1, 1, 1};
     std::vector<Target> targets;
+    int stride_bits = 0;
     int longest_packed_loop = 0;
     bool uses_atomics = false;
     bool joins_rows = false;

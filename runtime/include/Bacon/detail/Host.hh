@@ -4,6 +4,7 @@
 
 #include <Bacon/detail/Arithmetic.hh>
 #include <Bacon/detail/Builtins.hh>
+#include <Bacon/detail/Cells.hh>
 #include <Bacon/detail/Grid.hh>
 #include <Bacon/detail/Reach.hh>
 
@@ -86,15 +87,19 @@ class Array {
         if (held->writable == nullptr) held->readable = held->writable = held->write();
         return held->writable;
     }
-    // The address of one element. A cluster need not gather the others.
+    // These two touch one element. A cluster need not gather the others, nor a GPU send them.
     const char* read_at(std::int64_t offset, std::int64_t bytes) {
         const char* start = held->readable;
         return (start != nullptr ? start : held->with_part(offset, bytes, Access::read)) + offset;
     }
-    char* write_at(std::int64_t offset, std::int64_t bytes) {
-        char* start = held->writable;
-        return (start != nullptr ? start : held->with_part(offset, bytes, Access::write)) + offset;
+    template <class T>
+    void poke(std::int64_t offset, T value) {
+        if (held->writable != nullptr) return store(held->writable + offset, value);
+        const T spilt = value;
+        held->poke(offset, &spilt, sizeof spilt);
     }
+    /// Null if the host is known to have the contents.
+    [[nodiscard]] Buffer* on_device() const { return held->readable == nullptr ? held : nullptr; }
     void share_with(ArrayBase& array) { held->share_with(array); }
     void share_part_with(ArrayBase& array, std::int64_t first, Indices extents) {
         held->share_part_with(array, first, extents);
@@ -130,8 +135,8 @@ class Array {
 /// A variable that is too large for the stack, or whose size is known only now.
 class Variable {
   public:
-    Variable(const KernelInfo& info, const char* name, Site site, std::size_t element_bytes,
-             std::initializer_list<std::int64_t> extents);
+    Variable(Call& call, const KernelInfo& info, const char* name, Site site,
+             std::size_t element_bytes, std::initializer_list<std::int64_t> extents);
     ~Variable() { delete[] bytes; }
     Variable(const Variable&) = delete;
     Variable& operator=(const Variable&) = delete;
