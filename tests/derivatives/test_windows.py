@@ -12,6 +12,7 @@ from bacon._compiler import PROGRAM
 
 from differences import check
 
+SOURCE = Path(__file__).with_name("Windows.bc")
 random = np.random.default_rng(3)
 
 
@@ -21,7 +22,7 @@ def uniform(*shape: int) -> Any:
 
 @pytest.fixture(scope="module")
 def kernels() -> Any:
-    return bacon.load(Path(__file__).with_name("Windows.bc"))
+    return bacon.load(SOURCE)
 
 
 @pytest.mark.parametrize("taps", [(0, 3), (1, 1), (2, 9), (5, 4), (7, 3), (13, 2)])
@@ -35,6 +36,12 @@ def test_a_filter_on_an_image(kernels: Any, size: tuple[int, int], taps: tuple[i
 def test_a_filter_with_wrapping_and_a_test(kernels: Any, size: int, taps: int, end: int) -> None:
     given = dict(signal=uniform(size), taps=uniform(taps), gains=uniform(taps + 2))
     check(kernels, "wrapped", end=end, **given)
+
+
+@pytest.mark.parametrize("rows, bands, taps", [(7, 3, 3), (1, 2, 9), (0, 99, 3), (5, 0, 2)])
+def test_a_deep_window(kernels: Any, rows: int, bands: int, taps: int) -> None:
+    given = dict(input=uniform(2, 9, 40), weights=uniform(3, taps, 4))
+    check(kernels, "layer", rows=rows, bands=bands, **given)
 
 
 def test_arrays_of_different_sizes_in_one_launch(kernels: Any) -> None:
@@ -51,9 +58,22 @@ def derived_code(folder: Path, body: str) -> str:
             return total;
         }}
         @gradient sum(b);""")
-    words = ["--check", "--oracle", "--print-after=gathers", "Sum.bc"]
-    printed = subprocess.check_output([PROGRAM, *words], cwd=folder, stderr=subprocess.STDOUT)
-    return printed.decode().split("kernel sum_gradient")[-1]
+    return code_of(folder / "Sum.bc", "sum_gradient")
+
+
+def code_of(source: Path, kernel: str) -> str:
+    words = ["--check", "--oracle", "--print-after=gathers", source]
+    printed = subprocess.check_output([PROGRAM, *words], stderr=subprocess.STDOUT, text=True)
+    return printed.split(f"kernel {kernel}")[-1].split("\nkernel ")[0]
+
+
+def test_a_deep_window_tests_for_no_edges() -> None:
+    gather = code_of(SOURCE, "layer_gradient").split("launch ")[-1]
+    assert gather.count("loop ") == 3 and "less_equal" not in gather
+
+
+def test_sums_that_move_alike_share_a_launch() -> None:
+    assert code_of(SOURCE, "pairs_gradient").count("launch ") == 2
 
 
 def test_the_taps_of_a_filter_share_a_loop_along_the_row(tmp_path: Path) -> None:

@@ -5,6 +5,7 @@
 
 #include "analysis/slice.hh"
 #include "ir/access.hh"
+#include "passes/derive/halo.hh"
 
 namespace bacon::passes::derive {
 namespace {
@@ -36,6 +37,8 @@ class GatherEmitter {
             plans.push_back(plan_for(*scatter));
             for (const Sum& sum : scatter->sums) enrol(sum);
         }
+        if (plans.size() == 1) halo = Halo::find(source.accesses, model, gather.slices.front());
+        if (halo) halo->make(b, source, overhangs());
         for_each_point(b, find_box(), [&](const Values& point) { collect_at(point); });
     }
 
@@ -96,6 +99,19 @@ class GatherEmitter {
         return plan;
     }
 
+    /// How far beyond its own range each of the launch's variables may go, as a pivot.
+    [[nodiscard]] Values overhangs() {
+        Values widths(model.rank, b.integer(0));
+        for (std::size_t i = 0; i < model.indices.size(); ++i) {
+            const Index& index = model.indices[i];
+            if (index.is_pivot_alone()) continue;
+            const auto [low, high] = plans.front().reaches[i];
+            const Value last = plans.front().ranges[index.pivot].high;
+            widths[index.pivot] = b.maximum(b.subtract(b.subtract(high, low), last), b.integer(0));
+        }
+        return widths;
+    }
+
     /// The greatest that any target has, along each index that is not fixed.
     [[nodiscard]] Values largest_extents() {
         Values largest(model.indices.size());
@@ -129,6 +145,9 @@ class GatherEmitter {
             element.push_back(b.maximum(low, b.integer(0)));
             extents.push_back(b.subtract(b.minimum(end, limits[i]), element.back()));
         }
+        // With a halo, no test keeps a launch that has not run from reading its weights.
+        for (const Value size : halo ? sizes : Values{})
+            extents.front() = b.select(b.less(b.integer(0), size), extents.front(), b.integer(0));
         if (shares_out) {
             const Value last = b.subtract(sizes.back(), b.integer(1));
             extents.insert(extents.begin(),
@@ -276,8 +295,7 @@ class GatherEmitter {
             if (std::abs(factor) > 1)
                 exists = b.both(exists, b.equal(b.multiply(point[index.pivot], step), multiple));
             // The range of the gather is the pivot's own, if nothing else goes into it.
-            const bool is_alone = std::ranges::count(index.sum.factors, 0) + 1 == std::ssize(point);
-            if (plans.size() > 1 || !is_alone || index.has_edges())
+            if (!halo && (plans.size() > 1 || !index.is_pivot_alone() || index.has_edges()))
                 require_between(plan.ranges[index.pivot].low, point[index.pivot],
                                 plan.ranges[index.pivot].high);
         }
@@ -296,7 +314,17 @@ class GatherEmitter {
             for (std::size_t i = 0; i < terms.size(); ++i)
                 add_into(b, b.start_of(target.totals.at(offset_of(sum, i)).first), terms[i]);
         };
-        slice.emit(b, point, {[&](Value value) { return source.fetch(value, point); }, take});
+        const auto from_halo = [&](Value value) {
+            return halo ? halo->read(b, value, point) : Value{};
+        };
+        const auto fetch = [&](Value value) {
+            const Value padded = from_halo(value);
+            return padded ? padded : source.fetch(value, point);
+        };
+        const auto settle = [&](const Op& op, const Values&) {
+            return op.code == Opcode::load ? from_halo(op.result()) : Value{};
+        };
+        slice.emit(b, point, {fetch, take, settle});
     }
 
     Builder& b;
@@ -306,6 +334,7 @@ class GatherEmitter {
     const Scatter& model;
     bool shares_out;
     Value share;
+    std::optional<Halo> halo;
     Values element, limits; ///< Along the indices that are not fixed.
     std::vector<Plan> plans;
     std::vector<Target> targets;
@@ -313,6 +342,16 @@ class GatherEmitter {
 };
 
 } // namespace
+
+void SavedValues::add(Builder& builder, Value value) {
+    if (arrays.contains(value)) return;
+    arrays[value] = builder.symbols.add({.name = "terms",
+                                         .space = Space::global,
+                                         .element_bytes = bytes_for(builder.type(value)),
+                                         .rank = static_cast<int>(extents.size()),
+                                         .where = builder.where});
+    builder.declare(arrays.at(value), extents);
+}
 
 Address SavedValues::place(Builder& builder, Value value, Values point) const {
     const MemoryId array = arrays.at(value);

@@ -9,6 +9,8 @@ struct SavedValues {
     std::map<Value, MemoryId> arrays;
     Values extents;
 
+    /// Declares the array for a value, unless it has one.
+    void add(Builder& builder, Value value);
     /// `point` begins with the instance's position.
     [[nodiscard]] Address place(Builder& builder, Value value, Values point) const;
 };

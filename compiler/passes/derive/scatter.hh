@@ -32,6 +32,9 @@ struct Index {
     int pivot = -1; ///< The variable that the others and the index determine.
 
     [[nodiscard]] bool has_edges() const { return has_floor || ceiling || period; }
+    [[nodiscard]] bool is_pivot_alone() const {
+        return std::ranges::count(sum.factors, 0) + 1 == std::ssize(sum.factors);
+    }
     friend bool operator==(const Index&, const Index&) = default;
 };
 
@@ -86,7 +89,7 @@ class Slice {
     struct Hooks {
         std::function<Value(Value)> fetch; ///< Gives a saved value.
         std::function<void(const Op& sum, const Values& terms)> take;
-        /// If there is one, it may give the result of some arithmetic, from its operands.
+        /// If there is one, it may give the result of an op, from its operands.
         std::function<Value(const Op&, const Values& operands)> settle;
     };
     /// Emits it for the variables' values.
@@ -98,10 +101,10 @@ class Slice {
   private:
     class Emitter;
 
+    void find_ops();
     void need(Value value);
     void keep(const Op& op);
     [[nodiscard]] bool can_repeat(const Op& load) const;
-    [[nodiscard]] int allowance() const;
     [[nodiscard]] int cost_of(Value value, int allowance) const;
 
     const Symbols& symbols;
@@ -109,6 +112,7 @@ class Slice {
     const Accesses& accesses;
     const Scatter& scatter;
     Time time;
+    bool may_save = true;
     std::set<Value> needed;
     std::set<const Op*> kept;
 };

@@ -7,14 +7,24 @@ namespace {
 /// What an instance may compute again, in additions, for a term outside its loops and inside them.
 constexpr int allowance_for_neighbours = 12;
 constexpr int allowance_for_trips = 1;
-/// And for one that only it needs, where saving would take an array with more axes than the target.
-constexpr int allowance_for_pairs = 400;
 
 } // namespace
 
 Slice::Slice(const Symbols& symbols, const Op& launch, const Accesses& accesses,
              const Scatter& scatter, Time time)
     : symbols(symbols), launch(launch), accesses(accesses), scatter(scatter), time(time) {
+    // Where a whole axis adds to one element, as for pairs of bodies, saved values would take an
+    // axis more than the target has, and each would be read only once.
+    may_save = scatter.variables.back().loop != nullptr || !scatter.has_free_variables();
+    find_ops();
+    if (is_possible || may_save) return;
+    may_save = is_possible = true;
+    needed.clear();
+    kept.clear();
+    find_ops();
+}
+
+void Slice::find_ops() {
     for (const Sum& sum : scatter.sums) {
         keep(*sum.op);
         for (const Value term : data_of(*sum.op)) need(term);
@@ -53,10 +63,12 @@ void Slice::need(Value value) {
         is_possible = false;
         return;
     }
+    const bool is_in_loop = scatter.variables.back().loop != nullptr;
+    const int allowance = is_in_loop ? allowance_for_trips : allowance_for_neighbours;
     const bool is_repeatable = is_pure(*op) || (op->code == Opcode::load && can_repeat(*op));
-    const bool is_dear = !is_repeatable || (symbols.type(value).is_float() &&
-                                            cost_of(value, allowance()) > allowance());
-    if (is_dear && accesses.loops_around(*op).empty()) {
+    const bool is_dear =
+        !is_repeatable || (symbols.type(value).is_float() && cost_of(value, allowance) > allowance);
+    if (may_save && is_dear && accesses.loops_around(*op).empty()) {
         is_possible &= time == Time::after;
         saved.insert(value);
         return keep(*accesses.parent(*op));
@@ -78,11 +90,6 @@ bool Slice::can_repeat(const Op& load) const {
     if (all == accesses.by_memory.end()) return false;
     if (time == Time::before) return !accesses.may_see_any_store(load);
     return std::ranges::none_of(all->second, [](const Op* access) { return is_write(*access); });
-}
-
-int Slice::allowance() const {
-    if (scatter.variables.back().loop != nullptr) return allowance_for_trips;
-    return scatter.has_free_variables() ? allowance_for_pairs : allowance_for_neighbours;
 }
 
 /// Or anything above `allowance`.

@@ -165,7 +165,7 @@ class SumRewriter : public Rewriter {
         for (Value& extent : saved.extents) extent = maximum(extent, integer(0));
         for (const Gather& gather : planner.gathers)
             for (const Slice& slice : gather.slices)
-                for (const Value value : slice.saved) make_room_for(value);
+                for (const Value value : slice.saved) saved.add(*this, value);
         const auto emit_gathers = [&](Slice::Time time) {
             Source source(*this, planner.accesses, sizes, saved);
             for (const Gather& gather : planner.gathers) {
@@ -182,16 +182,6 @@ class SumRewriter : public Rewriter {
         keep(launch);
         plan = nullptr;
         emit_gathers(Slice::Time::after);
-    }
-
-    void make_room_for(Value value) {
-        if (saved.arrays.contains(value)) return;
-        saved.arrays[value] = symbols.add({.name = "terms",
-                                           .space = Space::global,
-                                           .element_bytes = bytes_for(type(value)),
-                                           .rank = static_cast<int>(sizes.size()),
-                                           .where = where});
-        declare(saved.arrays.at(value), saved.extents);
     }
 
     Region before;
