@@ -1,6 +1,6 @@
 """Times five gradients against their results alone, and against JAX, Taichi and Warp.
 
-Then times other ways to write three of them, against their results alone.
+Then times other ways to write four of them, against their results alone.
 """
 
 import argparse
@@ -69,6 +69,8 @@ COUSINS = [
         lambda: [floats(100, 100, 100), floats(5, 5, 5)]),
     Row("3 x 3 layer from 16 channels to 32, 128 x 128", "layer",
         lambda: [floats(16, 130, 130), floats(32, 16, 3, 3)]),
+    Row("softmax loss with a plain sum, 4,096 x 512", "plain",
+        lambda: [floats(4096, 512), random.integers(0, 512, 4096, np.int32)]),
     Row("3,000 bodies, by places and masses", "pairs",
         lambda: [vectors(3000), floats(3000, low=0), 0.01]),
     Row("4,096 bodies in a table, each pair once", "triangle",

@@ -81,6 +81,16 @@ def test_the_taps_of_a_filter_share_a_loop_along_the_row(tmp_path: Path) -> None
     assert re.search(r"loop \^\d+ %?[\w()]+(, float\(0\)){4} <spread>", code)
 
 
+@pytest.mark.parametrize("use, is_regrouped", [("log(s)", True), ("s > 1 ? log(s) : 0", False)])
+def test_a_total_is_computed_again_in_any_order_unless_it_decides_something(
+    tmp_path: Path, use: str, is_regrouped: bool
+) -> None:
+    total = "float s = 0; for (int k = 0; k < b.size; ++k) s += exp(b[k]);"
+    code = derived_code(tmp_path, f"{total} @reduce total += {use};")
+    sums = re.findall(r"(%\d+): float = builtin %\d+ <exp>\n.* add .*\1(.*)", code)
+    assert sums and any("any_order" in rest for _, rest in sums) == is_regrouped
+
+
 def test_powers_of_a_root_need_no_guards_of_their_own(tmp_path: Path) -> None:
     code = derived_code(tmp_path, "const float r = sqrt(b[j] + $x); @reduce total += r * r * r;")
     assert "<sqrt>" in code and "not_equal" not in code

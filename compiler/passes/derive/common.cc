@@ -18,6 +18,19 @@ void for_each_merge(const Op& root, const std::function<void(Value, Value)>& vis
     });
 }
 
+std::set<Value> reached_from(Values pending, const std::multimap<Value, Value>& links,
+                             const std::function<bool(Value)>& counts) {
+    std::set<Value> reached;
+    while (!pending.empty()) {
+        const Value value = pending.back();
+        pending.pop_back();
+        if (!counts(value) || !reached.insert(value).second) continue;
+        for (auto [link, end] = links.equal_range(value); link != end; ++link)
+            pending.push_back(link->second);
+    }
+    return reached;
+}
+
 Op shell_of(const Op& op) {
     if (op.regions.empty()) return op;
     return {.code = op.code,

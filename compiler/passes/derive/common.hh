@@ -21,6 +21,11 @@ struct Refusal {
 /// result or to a loop's parameter.
 void for_each_merge(const Op& root, const std::function<void(Value, Value)>& visit);
 
+/// The values that `counts` accepts, and that `links` lead to from `pending` through only such
+/// values.
+[[nodiscard]] std::set<Value> reached_from(Values pending, const std::multimap<Value, Value>& links,
+                                           const std::function<bool(Value)>& counts);
+
 /// The same op, without its regions.
 [[nodiscard]] Op shell_of(const Op& op);
 

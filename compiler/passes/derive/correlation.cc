@@ -207,11 +207,10 @@ class CorrelationEmitter {
     void add_up(Block shape) {
         std::vector<Totals> totals;
         Range inside = columns;
-        for (int along = 0; along < shape.taps; ++along) {
-            totals.push_back(new_totals());
-            for (int down = 0; down < shape.rows && margins.exist(); ++down)
-                margins.narrow(point_in_block(down, along), inside.first, inside.end);
-        }
+        while (std::ssize(totals) < shape.taps) totals.push_back(new_totals());
+        std::map<int, int> lengths{{tap, shape.taps}};
+        if (shape.rows > 1) lengths[row] = shape.rows;
+        if (margins.exist()) margins.narrow(point, lengths, inside.first, inside.end);
         Region along_rows = b.region([&] { add_columns(inside, shape, totals, true); });
         along_rows.ops.back().attribute = LoopMode::spread;
         for (Op& op : along_rows.ops) b.append(std::move(op));

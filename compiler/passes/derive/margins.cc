@@ -58,7 +58,7 @@ bool Margins::require(const Linear& greater, const Linear& lesser, int gap) {
     return true;
 }
 
-void Margins::narrow(Values point, Value& first, Value& end) {
+void Margins::narrow(Values point, const std::map<int, int>& lengths, Value& first, Value& end) {
     point[col] = b.integer(0);
     const auto wide = [&](std::int64_t number) { return b.integer(number, Scalar::i64); };
     Value low = b.convert(first, Scalar::i64);
@@ -73,14 +73,27 @@ void Margins::narrow(Values point, Value& first, Value& end) {
             high = b.select(b.less(start, wide(0)), wide(0), high);
     };
     for (const auto& [greater, lesser, gap] : orders) {
+        // The most that the block moves the sides together, and apart.
+        std::int64_t closer = 0;
+        std::int64_t higher = 0;
+        std::int64_t lower = 0;
+        for (const auto& [variable, length] : lengths) {
+            const std::int64_t up = greater.sum.factors[variable] * (length - 1);
+            const std::int64_t down = -lesser.sum.factors[variable] * (length - 1);
+            closer += std::max<std::int64_t>(-up - down, 0);
+            higher += std::max<std::int64_t>(up, 0);
+            lower += std::max<std::int64_t>(down, 0);
+        }
         const Value above = b.convert(source.at(greater.sum, greater.rest, point), Scalar::i64);
         const Value below = b.convert(source.at(lesser.sum, lesser.rest, point), Scalar::i64);
         const std::int64_t rise = greater.sum.factors[col];
         const std::int64_t fall = -lesser.sum.factors[col];
-        keep_from_below_zero(b.subtract(b.subtract(above, below), wide(gap)), rise + fall);
+        keep_from_below_zero(b.subtract(b.subtract(above, below), wide(gap + closer)), rise + fall);
         // Neither side may wrap around.
-        if (rise > 0) keep_from_below_zero(b.subtract(wide(INT32_MAX), above), -rise);
-        if (fall > 0) keep_from_below_zero(b.subtract(below, wide(INT32_MIN)), -fall);
+        if (rise > 0 || higher > 0)
+            keep_from_below_zero(b.subtract(wide(INT32_MAX - higher), above), -rise);
+        if (fall > 0 || lower > 0)
+            keep_from_below_zero(b.subtract(below, wide(INT32_MIN + lower)), -fall);
     }
     first = b.convert(b.minimum(low, b.convert(end, Scalar::i64)), Scalar::i32);
     end = b.convert(b.maximum(high, b.convert(first, Scalar::i64)), Scalar::i32);

@@ -12,8 +12,9 @@ class Margins {
     Margins(Builder& builder, Source& source, const Scatter& scatter, const Slice& slice);
 
     [[nodiscard]] bool exist() const { return !orders.empty(); }
-    /// Narrows the columns from `first` up to `end`, for one value of each other variable.
-    void narrow(Values point, Value& first, Value& end);
+    /// Narrows the columns from `first` up to `end`, for a block of the other variables' values. It
+    /// begins at `point`, and has `lengths` where those are not one.
+    void narrow(Values point, const std::map<int, int>& lengths, Value& first, Value& end);
     /// An op's result in those columns, if it is one of the tests.
     [[nodiscard]] Value settle(const Op& op, const Values& operands);
 

@@ -40,6 +40,7 @@ void Reverser::run(const Op& op) {
     if (leaves) copy.label = labels.at(op.label);
     if (op.code == Opcode::fault && !is_first_run) copy.number = repeated(op.number);
     if (op.code == Opcode::launch && !is_first_run) copy.attribute = Origin::derived;
+    if (instance != nullptr && instance->loose_sums.contains(&op)) copy.attribute = Order::any;
     if (op.is_sole_writer && instance != nullptr && instance->scratch.contains(op.memory))
         copy.memory = instance->scratch.at(op.memory);
     append(std::move(copy));

@@ -38,22 +38,11 @@ void Reverser::find_values_behind_poles() {
             }
         });
     }
-    const auto reached_from = [&](Values pending, const std::function<bool(Value)>& counts) {
-        std::set<Value> reached;
-        while (!pending.empty()) {
-            const Value value = pending.back();
-            pending.pop_back();
-            if (!counts(value) || !reached.insert(value).second) continue;
-            for (auto [user, end] = users.equal_range(value); user != end; ++user)
-                pending.push_back(user->second);
-        }
-        return reached;
-    };
-    behind_poles = reached_from(poles, [&](Value value) {
+    behind_poles = reached_from(poles, users, [&](Value value) {
         return activity.of(value) && type(value).is_float() && !type(value).is_vector();
     });
     behind_exponentials =
-        reached_from(exponentials, [&](Value value) { return type(value).is_float(); });
+        reached_from(exponentials, users, [&](Value value) { return type(value).is_float(); });
 }
 
 /// The products of loaded numbers that every trip adds to what it carries. No choice stands between

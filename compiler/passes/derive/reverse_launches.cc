@@ -48,6 +48,8 @@ bool Reverser::is_outside(MemoryId memory) const {
 /// With new copies of the arrays that it reads back.
 Reverser::Instance Reverser::instance_of(const Op& launch) {
     Instance made{&launch, declared_memories(launch)};
+    // Where each instance has a row, lanes can then run along it, and write its adjoints whole.
+    if (launch.rank == 1) made.loose_sums = sums_that_decide_nothing(symbols, launch);
     const Accesses accesses(symbols, launch);
     for (const auto& [memory, all] : accesses.by_memory) {
         const auto reads_back = [&](const Op* op) {

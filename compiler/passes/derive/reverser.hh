@@ -50,6 +50,7 @@ class Reverser : public Builder {
         Versions scratch; ///< Copies of the arrays in which it reads back what it has written.
         std::vector<Journal> journals;
         Value number;
+        std::set<const Op*> loose_sums;
     };
 
     /// The states at the start of some of a loop's trips. Each tape has one part of all of them.

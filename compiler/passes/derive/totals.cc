@@ -132,6 +132,37 @@ bool is_filled_along(const Accesses& accesses, MemoryId array, int dimension,
 
 } // namespace
 
+std::set<const Op*> sums_that_decide_nothing(const Symbols& symbols, const Op& launch) {
+    const Accesses accesses(symbols, launch);
+    std::multimap<Value, Value> sources;
+    Values deciding;
+    for_each_merge(launch, [&](Value from, Value to) { sources.emplace(to, from); });
+    walk(launch, [&](const Op& op) {
+        const bool is_read_back =
+            op.code == Opcode::store && (!accesses.by_memory.contains(op.memory) ||
+                                         !accesses.all(op.memory, Opcode::load).empty());
+        if (is_read_back || (is_pure(op) && !symbols.type(op.result()).is_float()))
+            deciding.insert(deciding.end(), op.operands.begin(), op.operands.end());
+        for (const Value operand : is_pure(op) ? op.operands : Values{})
+            sources.emplace(op.result(), operand);
+    });
+    const std::set<Value> decisive = reached_from(deciding, sources, [](Value) { return true; });
+    std::set<const Op*> sums;
+    walk(launch, [&](const Op& loop) {
+        for (std::size_t i = 0; loop.code == Opcode::loop && i < loop.operands.size(); ++i) {
+            const Region& body = loop.regions.front();
+            const Op* op = body.ops.back().code == Opcode::repeat
+                               ? accesses.definitions.of(body.ops.back().operands[i])
+                               : nullptr;
+            if (op != nullptr && (op->code == Opcode::add || op->code == Opcode::multiply_add) &&
+                symbols.type(op->result()).is_float() && !decisive.contains(op->result()) &&
+                std::ranges::count(op->operands, body.parameters[i]) == 1)
+                sums.insert(op);
+        }
+    });
+    return sums;
+}
+
 std::set<MemoryId> arrays_filled_once(const Symbols& symbols, const Op& loop) {
     std::set<MemoryId> filled;
     const auto counting = analysis::counted(symbols, loop);
