@@ -7,32 +7,41 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from simulations import PRELUDE, Maker
+from simulations import PRELUDE, Maker, Simulation
 
 BUILD = Path(os.environ["BACON_BUILD_DIR"])
 MPIRUN = Path(__file__).resolve().parent / "mpirun.sh"
 PATIENCE_SECONDS = 1800
 
 
-def run_batch(seeds: range, folder: Path) -> list[str]:
+def compare(simulations: list[Simulation], folder: Path, **settings: str) -> list[str]:
     """Gives what `compare_ranks` says of each call, and ends the program if any differs."""
+    if not simulations:
+        return []
+    calls = [call for each in simulations for call in each.calls]
+    (folder / "calls").write_text("\n".join(calls) + "\n")
+    compared = subprocess.run(
+        [MPIRUN, "5", BUILD / "tests/cluster/compare_ranks", "Steps.plugin", "calls"], cwd=folder,
+        env=os.environ | settings, stdout=subprocess.PIPE, text=True, timeout=PATIENCE_SECONDS)
+    if compared.returncode != 0:
+        sys.exit(f"{compared.stdout[-200:]}\nThe ranks disagree. To see a kernel, pass "
+                 "--seed with its number, --count 1 and --keep FOLDER.")
+    return compared.stdout.splitlines()
+
+
+def run_batch(seeds: range, folder: Path) -> list[str]:
     simulations = [Maker(seed).make() for seed in seeds]
     (folder / "Steps.bc").write_text(PRELUDE + "\n".join(each.source for each in simulations))
-    (folder / "calls").write_text("".join(f"{call}\n" for each in simulations for call in each.calls))
     with open(folder / "Steps.plugin", "wb") as plugin:
         compiled = subprocess.run([BUILD / "bin/bacon", "--exact", "--print-plugin", "Steps.bc"],
                                   cwd=folder, stdout=plugin, stderr=subprocess.PIPE, text=True)
     if compiled.returncode != 0:
         sys.exit(compiled.stderr)
-    # With guard pages, memory that a rank has failed to clear or to fetch is not zero by chance.
-    compared = subprocess.run(
-        [MPIRUN, "5", BUILD / "tests/cluster/compare_ranks", "Steps.plugin", "calls"], cwd=folder,
-        env={"BACON_GUARD_PAGES": "1"} | os.environ, stdout=subprocess.PIPE, text=True,
-        timeout=PATIENCE_SECONDS)
-    if compared.returncode != 0:
-        sys.exit(f"{compared.stdout[-200:]}\nThe ranks disagree. To see a kernel, pass "
-                 "--seed with its number, --count 1 and --keep FOLDER.")
-    return compared.stdout.splitlines()
+    # With guard pages, memory that a rank has failed to clear or to fetch is never right by chance.
+    # A list's room is too large to be made dirty in each call.
+    pushing = [each for each in simulations if ".push(" in each.source]
+    others = [each for each in simulations if each not in pushing]
+    return compare(others, folder, BACON_GUARD_PAGES="1") + compare(pushing, folder)
 
 
 def main() -> None:
@@ -46,8 +55,9 @@ def main() -> None:
     lines = []
     with TemporaryDirectory() as scratch:
         for first in range(options.seed, end, options.batch):
-            lines += run_batch(range(first, min(first + options.batch, end)), options.keep or Path(scratch))
-            print(f"Up to {lines[-1].split()[0]}, all agree.", flush=True)
+            seeds = range(first, min(first + options.batch, end))
+            lines += run_batch(seeds, options.keep or Path(scratch))
+            print(f"Up to k{seeds[-1]}, all agree.", flush=True)
     outcomes = [line.split(": ", 1)[1] for line in lines]
     faults = [outcome for outcome in outcomes if not outcome.isdigit()]
     with_messages = sum(outcome.isdigit() and outcome != "0" for outcome in outcomes)

@@ -7,6 +7,9 @@
 
 #include <Bacon/Cluster.hh>
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 #include <iostream>
@@ -86,6 +89,9 @@ int compare_all(const Bacon::detail::KernelTable& kernels, std::istream& cases) 
 }
 
 } // namespace
+
+/// There may be more ranks than cores. One that only yielded while it waits would keep its core busy.
+int sched_yield() noexcept { return usleep(50); }
 
 int main(int count, char** words) {
     if (count != 3) return 2;
