@@ -101,6 +101,11 @@ void Storage::note_written(std::size_t offset, std::size_t count) {
     if (is_on_device()) device_side->upload_now(host, offset, count);
 }
 
+void Storage::write_part(std::size_t offset, std::span<const char> contents) {
+    std::memcpy(part_to_write() + offset, contents.data(), contents.size());
+    note_written(offset, contents.size());
+}
+
 void Storage::queue_download() {
     const std::lock_guard lock(mutex);
     if (current == on_device) device_side->download(host, 0, bytes, Wait::no);

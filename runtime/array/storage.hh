@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <mutex>
+#include <span>
 
 namespace Bacon::inline BACON_ABI::detail {
 
@@ -60,6 +61,8 @@ class Storage : public HostSide {
     [[nodiscard]] const char* part_to_read(std::size_t offset, std::size_t count);
     [[nodiscard]] char* part_to_write();
     void note_written(std::size_t offset, std::size_t count);
+    /// Does both of those.
+    void write_part(std::size_t offset, std::span<const char> contents);
 
     /// `to_host` in two halves, so that many can share the wait between them.
     void queue_download();

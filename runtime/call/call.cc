@@ -72,8 +72,7 @@ struct Call::State {
         ArrayBuffer& array = buffers.add_array(name, arguments...);
         if (cluster) {
             const std::array<int, 4> shape = array.shape();
-            cluster->agreement.note("the extents of " + std::string(name),
-                                    {reinterpret_cast<const char*>(&shape), sizeof shape});
+            cluster->agreement.note_value("the extents of " + std::string(name), shape);
         }
         return array;
     }

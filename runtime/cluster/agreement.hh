@@ -24,6 +24,11 @@ class Agreement {
 
     /// Something that must be the same on every rank by the next meeting.
     void note(std::string name, std::string_view bytes);
+    template <class T>
+        requires std::has_unique_object_representations_v<T>
+    void note_value(std::string name, const T& value) {
+        note(std::move(name), {reinterpret_cast<const char*>(&value), sizeof value});
+    }
     /// Throws the same error on every rank if any has failed, or has noted something different.
     void meet(std::string_view step);
     /// The call's last meeting.

@@ -30,6 +30,11 @@ bool ByteSet::meets(const ByteRun& run) const {
     return next != runs.end() && std::max(next->begin, run.begin) < run.end;
 }
 
+bool ByteSet::holds(const ByteRun& run) const {
+    const auto next = std::ranges::upper_bound(runs, run.begin, {}, &ByteRun::end);
+    return next != runs.end() && next->begin <= run.begin && run.end <= next->end;
+}
+
 ByteSet ByteSet::operator|(const ByteSet& other) const {
     std::vector<ByteRun> both = runs;
     both.insert(both.end(), other.begin(), other.end());

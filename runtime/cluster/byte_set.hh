@@ -28,6 +28,7 @@ class ByteSet {
     [[nodiscard]] bool is_empty() const { return runs.empty(); }
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool meets(const ByteRun& run) const;
+    [[nodiscard]] bool holds(const ByteRun& run) const;
 
     [[nodiscard]] ByteSet operator|(const ByteSet& other) const;
     [[nodiscard]] ByteSet operator&(const ByteSet& other) const;

@@ -107,8 +107,7 @@ void ClusterLauncher::launch(Launcher& launcher, Shape shape, std::span<const Ar
     const bool has_slabs = grid && footprints && Division::is_possible(*grid) &&
                            grid->shape(false).spread == Spread::across_ranks &&
                            (!is_packing || grid->launches() == 2);
-    agreement.note("the range",
-                   {reinterpret_cast<const char*>(&shape.global), sizeof shape.global});
+    agreement.note_value("the range", shape.global);
     const bool may_shrink = !shape.fixed_group && volume(shape.local) > 1;
     launcher.prepare(shape, arguments, has_slabs && is_processor ? agreement.ranks.size : 1);
     if (may_shrink) {

@@ -78,8 +78,10 @@ void Delivery::finish() {
     for (const Message& message : received) {
         Storage& storage = *message.array->made();
         const auto [first, end] = message.bytes;
-        if (is_copied) std::memcpy(storage.part_to_write() + first, message.to, end - first);
-        storage.note_written(first, end - first);
+        if (is_copied)
+            storage.write_part(first, {message.to, end - first});
+        else
+            storage.note_written(first, end - first);
     }
 }
 

@@ -61,6 +61,22 @@ void Ledger::note(const Writes& writes) {
     uncleared = uncleared - writes.all;
 }
 
+bool Ledger::note_store(const ByteRun& run) {
+    if (missing.holds(run)) return false;
+    if (owned.mine.holds(run) && lent.empty()) return true;
+    const ByteSet stored(run.begin, run.end);
+    for (auto& [rank, has] : lent) has = has - stored;
+    missing = missing | ((stored & owned.all) - owned.mine);
+    uncleared = uncleared - stored;
+    return !missing.holds(run);
+}
+
+void Ledger::note_usual(const Writes& shares) {
+    const Writes earlier = owned;
+    note(shares);
+    note(earlier);
+}
+
 void Ledger::forget_owners(const ByteSet& bytes) { replace(bytes, {}); }
 
 /// Joins neighbours of one owner, so that a borrower's runs are the same as the lender's.

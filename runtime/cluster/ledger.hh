@@ -39,6 +39,11 @@ class Ledger {
 
     /// Requires: each rank has what it writes to.
     void note(const Writes& writes);
+    /// Every rank's SETUP stores the same to these bytes, and their owners keep them. Says whether
+    /// this rank has to make the store.
+    [[nodiscard]] bool note_store(const ByteRun& run);
+    /// Gives an owner to each byte that has none. Requires: it has cleared them.
+    void note_usual(const Writes& shares);
     /// Requires: every rank has these bytes.
     void forget_owners(const ByteSet& bytes);
 
@@ -47,6 +52,7 @@ class Ledger {
     // How often SETUP has lacked an element since the last launch: everywhere, and on this rank.
     int fetches = 0;
     int clearings = 0;
+    bool is_read_by_setup = false; ///< Likewise since then.
 
   private:
     void replace(const ByteSet& bytes, std::span<const Holding> holdings);

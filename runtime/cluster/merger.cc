@@ -33,11 +33,7 @@ bool Merger::merge() {
 }
 
 void Merger::undo() {
-    for (const auto& [array, first, contents] : saved) {
-        Storage& storage = *array->made();
-        std::ranges::copy(contents, storage.part_to_write() + first);
-        storage.note_written(first, contents.size());
-    }
+    for (const auto& [array, first, contents] : saved) array->made()->write_part(first, contents);
     for (const auto& [list, kept] : lists) list->resize(kept);
     before.restore();
 }

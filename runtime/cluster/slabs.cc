@@ -53,10 +53,12 @@ void Slabs::exchange(const Order& order, const std::function<void(Delivery&)>& w
         if (!is_written) continue;
         ledger.note(demand.writes);
         ledger.fetches = ledger.clearings = 0;
+        ledger.is_read_by_setup = false;
         if (array.is_seen_by_caller() && std::ranges::count(seen_by_caller, &array) == 0)
             ++seen_by_caller.emplace_back(&array)->handles;
     }
     delivery.prepare(order.wants_overlap);
+    agreement.note_value("where SETUP stores", places_stored);
     agreement.meet("exchange");
     delivery.start();
     work(delivery);
@@ -66,8 +68,7 @@ void Slabs::exchange(const Order& order, const std::function<void(Delivery&)>& w
 void Slabs::gather(std::span<ArrayBuffer* const> arrays, std::span<const Demand> parts) {
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const ByteRun run = *parts[i].needed.front().begin();
-        agreement.note("which part of " + std::string(arrays[i]->name) + " is used",
-                       {reinterpret_cast<const char*>(&run), sizeof run});
+        agreement.note_value("which part of " + std::string(arrays[i]->name) + " is used", run);
     }
     exchange({arrays, parts});
     for (std::size_t i = 0; i < arrays.size(); ++i)
@@ -93,17 +94,39 @@ void Slabs::gather(std::span<ArrayBuffer* const> arrays) {
 bool Slabs::bring(ArrayBuffer& array, std::size_t first, std::size_t count) {
     if (is_exchanging) return false;
     const std::array arrays{&array};
+    Ledger& ledger = ledger_of(array);
+    ledger.is_read_by_setup = true;
     if (count == array.bytes()) {
         gather(arrays);
         return true;
     }
-    Ledger& ledger = ledger_of(array);
     const ByteRun element{first, first + count};
     if (ledger.owners().all.meets(element))
         gather(arrays, std::array{Demand{{surroundings(array, element, ledger.fetches++)}}});
     if (ledger.uncleared.meets(element))
         clear(array, surroundings(array, element, ledger.clearings++));
     return !ledger.is_split() && ledger.uncleared.is_empty();
+}
+
+/// A store to each row, as for a border, would otherwise give every rank all of the array's pages.
+/// An array that SETUP also reads would go back and forth.
+bool Slabs::store(ArrayBuffer& array, std::size_t first, std::span<const char> value) {
+    if (!array.is_large() || array.is_seen_by_caller()) return false;
+    array.catch_up(Access::write);
+    Ledger& ledger = ledger_of(array);
+    if (ledger.is_read_by_setup) return false;
+    const ByteRun run{first, first + value.size()};
+    if (!ledger.owners().all.meets(run)) {
+        const Writes shares = usual_shares(array);
+        clear(array, shares.mine);
+        ledger.note_usual(shares);
+    }
+    array.readable = nullptr;
+    places_stored = places_stored * 31 + first;
+    if (!ledger.note_store(run)) return true;
+    context.wait();
+    array.made()->write_part(first, value);
+    return true;
 }
 
 /// As a launch over all of the array would leave it.
@@ -135,8 +158,8 @@ void Slabs::copy(ArrayBuffer& original, ArrayBuffer& copy) {
     }
     const Writes& owners = ledger_of(original).owners();
     Ledger& ledger = ledger_of(copy);
-    ledger.note(usual_shares(copy));
     ledger.note(owners);
+    ledger.note_usual(usual_shares(copy));
     clear(original, ledger.owners().mine);
     context.wait();
     Storage& source = *original.made();
@@ -153,8 +176,8 @@ std::pair<int, int> Slabs::share_rows(std::span<ArrayBuffer* const> arrays, int 
     const auto is_suited = [&](const ArrayBuffer* array) {
         return array->is_large() && !array->is_seen_by_caller() && array->extent(0) == rows;
     };
-    if (first < 0 || limit > rows || 2 * (std::int64_t{limit} - first) < rows ||
-        rows < ranks.size || !std::ranges::all_of(arrays, is_suited))
+    if (first < 0 || limit > rows || first >= limit || rows < ranks.size ||
+        !std::ranges::all_of(arrays, is_suited))
         return {first, limit};
     const auto border = [&](int rank) {
         return std::clamp(static_cast<int>(rows * rank / ranks.size), first, limit);
@@ -171,8 +194,8 @@ std::pair<int, int> Slabs::share_rows(std::span<ArrayBuffer* const> arrays, int 
         demand.writes = *Writes::of(demand.needed, ranks.rank);
     }
     const std::array numbers{first, limit};
-    agreement.note("the rows of " + std::string(arrays.front()->name) + " that SETUP writes",
-                   {reinterpret_cast<const char*>(&numbers), sizeof numbers});
+    agreement.note_value("the rows of " + std::string(arrays.front()->name) + " that SETUP writes",
+                         numbers);
     exchange({arrays, demands, true});
     for (ArrayBuffer* array : arrays)
         array->readable = array->writable = context.wait_for(array->made(), Access::write);

@@ -29,6 +29,7 @@ class Slabs final : public Keeper {
     /// Gives every rank all of each.
     void gather(std::span<ArrayBuffer* const> arrays);
     bool bring(ArrayBuffer& array, std::size_t first, std::size_t count) override;
+    bool store(ArrayBuffer& array, std::size_t first, std::span<const char> value) override;
 
     /// Each rank copies a share. Requires: the copy is new.
     void copy(ArrayBuffer& original, ArrayBuffer& copy);
@@ -51,6 +52,7 @@ class Slabs final : public Keeper {
     CallContext& context;
     std::vector<ArrayBuffer*> seen_by_caller; ///< Those of them that have been split.
     std::vector<char> room;
+    std::size_t places_stored = 0; ///< A hash of where `store` has been asked to.
     /// Meanwhile the ledgers are ahead of the arrays, and ranks go their own ways.
     bool is_exchanging = false;
 };

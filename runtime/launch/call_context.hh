@@ -15,6 +15,9 @@ class Keeper {
     /// Gives every rank these bytes, and says whether they now have all the others too. Every rank
     /// asks for the same.
     virtual bool bring(ArrayBuffer& array, std::size_t first, std::size_t count) = 0;
+    /// Says whether it has left a store of SETUP to the rank that holds its place.
+    [[nodiscard]] virtual bool store(ArrayBuffer& array, std::size_t first,
+                                     std::span<const char> value) = 0;
 
   protected:
     ~Keeper() = default;

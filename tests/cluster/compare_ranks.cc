@@ -90,7 +90,8 @@ int compare_all(const Bacon::detail::KernelTable& kernels, std::istream& cases) 
 
 } // namespace
 
-/// There may be more ranks than cores. One that only yielded while it waits would keep its core busy.
+/// There may be more ranks than cores. One that only yielded while it waits would keep its core
+/// busy.
 int sched_yield() noexcept { return usleep(50); }
 
 int main(int count, char** words) {

@@ -145,13 +145,16 @@ class Maker:
 
     def far_read(self) -> str:
         indices = list(self.here)
-        way = self.random.randrange(4)
+        way = self.random.randrange(5)
         if way == 0:
             indices[0] = f"n0 - 1 - {indices[0]}"
         elif way == 1:
             indices[0] = f"{self.own('a')} % n0"
         elif way == 2:
             indices[0] = f"clamped({indices[0]} + int({self.own('a')} & 3) - 1, n0)"
+        elif way == 3:
+            shift = f"clamp(as_float({self.own('a')}), -2.0f, float(radius))"
+            indices[0] = f"clamped(int(floor({indices[0]} + {shift})), n0)"
         else:
             indices[0], indices[-1] = f"{indices[-1]} % n0", f"{indices[0]} % {self.sizes[-1]}"
         return self.step(f"{self.own('b')} = stir({self.own('a')}, a{listed(indices)});") + " swap(a, b);"
@@ -204,14 +207,15 @@ class Maker:
     def element(self) -> str:
         read, written = listed(self.some_place()), listed(self.some_place())
         return self.random.choice([f"carry += a{read};", f"a{written} += carry;",
-                                   f"b{written} = a{read};"])
+                                   f"b{written} = a{read};", f"a{written} = carry;"])
 
     def row_in_setup(self) -> str:
         indices = self.some_place()
         side = self.random.randrange(self.rank)
         indices[side] = "i"
+        corner = listed(self.some_place())
         return (f"for (int i = 0; i < {self.sizes[side]}; ++i) "
-                + self.random.choice([f"a{listed(indices)} += i;", f"carry += a{listed(indices)};"]))
+                + self.random.choice([f"a{listed(indices)} += i;", f"a{listed(indices)} = b{corner} = i;", f"carry += a{listed(indices)};"]))
 
     def loops_in_setup(self, array: str = "a") -> str:
         counters = [f"i{i}" for i in range(self.rank)]

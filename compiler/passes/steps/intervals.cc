@@ -329,6 +329,15 @@ Node Intervals::real(const Op& op) {
     if (op.has(Builtin::ceil) || op.has(Builtin::round) || op.has(Builtin::rint) ||
         op.has(Builtin::trunc))
         return sum(applied(Call::reach_floor, operand(0)), between(0, 1));
+    // As `clamp` has it, NaN becomes the lower limit, unless that is NaN too.
+    if (const Op* raised = op.code == Opcode::minimum
+                               ? definitions.of(op.operands[0], Opcode::maximum)
+                               : nullptr) {
+        const Node low = of(raised->operands[0]);
+        if (low.is_closed())
+            return either(extreme(true, extreme(false, low, of(raised->operands[1])), operand(1)),
+                          low);
+    }
     switch (op.code) {
     case Opcode::add: return sum(operand(0), operand(1));
     case Opcode::subtract: return sum(operand(0), product(operand(1), number(-1)));
