@@ -9,7 +9,9 @@ from overheads import BENCH, MEGABYTE, Figure, watch
 
 SCRIPTS = BENCH.parent / "tests/cluster"
 TURNS = 3
+# In bytes a second.
 GIGABIT = 1e9 / 8
+HANDLING = 1e9
 
 
 @dataclass
@@ -100,8 +102,7 @@ def network(build: Path) -> Iterator[Figure]:
         yield Figure(f"speed of heat in {heat.title} over that link, over two separate halves "
                      f"({apart:.2f} s)", apart / together, "x")
         if heat.kernel == "solid":
-            # The model of docs/cluster.md. A plane at each end of the block is not computed.
-            halo = heat.cols ** 2 * 4 / GIGABIT
-            step, edge = apart / heat.steps, 1 / (heat.rows / 2 - 1)
-            model = max(step * (1 - edge), halo + latency) + step * edge + 2 * latency
+            # The model of docs/cluster.md.
+            step, halo = apart / heat.steps, heat.cols ** 2 * 4
+            model = max(step, halo / GIGABIT) + halo / HANDLING + 2 * latency
             yield Figure("the same by the model", step / model, "x")

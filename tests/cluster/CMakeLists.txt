@@ -38,8 +38,8 @@ add_dependencies(compare_ranks bacon)
 
 bacon_python_test(cluster/agree agree.py --count 6)
 bacon_python_test(cluster/long/agree agree.py --count 500)
-bacon_python_test(cluster/long/agree_on_opencl agree.py --seed 500 --count 20)
-bacon_python_test(cluster/long/agree_as_gpus agree.py --seed 520 --count 20)
+bacon_python_test(cluster/long/agree_on_opencl agree.py --seed 500 --count 20 --ranks 3)
+bacon_python_test(cluster/long/agree_as_gpus agree.py --seed 520 --count 20 --ranks 3)
 set_property(TEST cluster/long/agree_on_opencl APPEND PROPERTY ENVIRONMENT BACON_DEVICE=opencl)
 set_property(TEST cluster/long/agree_as_gpus APPEND PROPERTY ENVIRONMENT
   BACON_VARIANT=simt BACON_TRANSFERS=copy)

@@ -14,22 +14,23 @@ MPIRUN = Path(__file__).resolve().parent / "mpirun.sh"
 PATIENCE_SECONDS = 1800
 
 
-def compare(simulations: list[Simulation], folder: Path, **settings: str) -> list[str]:
+def compare(simulations: list[Simulation], folder: Path, ranks: int, **settings: str) -> list[str]:
     """Gives what `compare_ranks` says of each call, and ends the program if any differs."""
     if not simulations:
         return []
     calls = [call for each in simulations for call in each.calls]
     (folder / "calls").write_text("\n".join(calls) + "\n")
     compared = subprocess.run(
-        [MPIRUN, "5", BUILD / "tests/cluster/compare_ranks", "Steps.plugin", "calls"], cwd=folder,
-        env=os.environ | settings, stdout=subprocess.PIPE, text=True, timeout=PATIENCE_SECONDS)
+        [MPIRUN, str(ranks), BUILD / "tests/cluster/compare_ranks", "Steps.plugin", "calls"],
+        cwd=folder, env=os.environ | settings, stdout=subprocess.PIPE, text=True,
+        timeout=PATIENCE_SECONDS)
     if compared.returncode != 0:
         sys.exit(f"{compared.stdout[-200:]}\nThe ranks disagree. To see a kernel, pass "
                  "--seed with its number, --count 1 and --keep FOLDER.")
     return compared.stdout.splitlines()
 
 
-def run_batch(seeds: range, folder: Path) -> list[str]:
+def run_batch(seeds: range, folder: Path, ranks: int) -> list[str]:
     simulations = [Maker(seed).make() for seed in seeds]
     (folder / "Steps.bc").write_text(PRELUDE + "\n".join(each.source for each in simulations))
     with open(folder / "Steps.plugin", "wb") as plugin:
@@ -41,7 +42,7 @@ def run_batch(seeds: range, folder: Path) -> list[str]:
     # A list's room is too large to be made dirty in each call.
     pushing = [each for each in simulations if ".push(" in each.source]
     others = [each for each in simulations if each not in pushing]
-    return compare(others, folder, BACON_GUARD_PAGES="1") + compare(pushing, folder)
+    return compare(others, folder, ranks, BACON_GUARD_PAGES="1") + compare(pushing, folder, ranks)
 
 
 def main() -> None:
@@ -49,6 +50,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="the first kernel's number")
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--batch", type=int, default=20, help="kernels in each file")
+    parser.add_argument("--ranks", type=int, default=5, help="of the largest cluster")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the last file")
     options = parser.parse_args()
     end = options.seed + options.count
@@ -56,7 +58,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         for first in range(options.seed, end, options.batch):
             seeds = range(first, min(first + options.batch, end))
-            lines += run_batch(seeds, options.keep or Path(scratch))
+            lines += run_batch(seeds, options.keep or Path(scratch), options.ranks)
             print(f"Up to k{seeds[-1]}, all agree.", flush=True)
     outcomes = [line.split(": ", 1)[1] for line in lines]
     faults = [outcome for outcome in outcomes if not outcome.isdigit()]

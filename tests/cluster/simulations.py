@@ -17,6 +17,8 @@ int masked(int i, int n) { return i & ((1 << (31 - clz(n))) - 1); }
 int jumping(int i, int n) { return clamped(i == -1 ? n - 1 : i == n ? 0 : i, n); }
 """
 EDGES = ["clamped", "wrapped", "lifted", "turned", "mirrored", "masked", "jumping"]
+OFFSETS = ["- 1", "+ 1", "- 2", "+ 3", "- radius", "+ radius"]
+SWAP = " swap(a, b);"
 AXES = ["$batch", "$dep", "$row", "$col"]
 EXTENTS = ["batch", "deep", "rows", "cols"]
 
@@ -32,7 +34,7 @@ def listed(parts: list[str]) -> str:
 
 
 class Maker:
-    """The arrays `a` and `b` have the extents of `given`. SETUP's `carry` feeds into later steps."""
+    """The arrays `a` and `b` have the extents of `given`. SETUP's `carry` feeds later steps."""
 
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
@@ -73,8 +75,7 @@ class Maker:
     def neighbour(self, array: str, edge: str, offset: str = "") -> str:
         indices = list(self.here)
         for i in {self.random.choice([0, 0, self.rank // 2]), self.random.randrange(self.rank)}:
-            shift = offset or self.random.choice(["- 1", "+ 1", "- 2", "+ 3", "- radius", "+ radius"])
-            indices[i] += f" {shift}"
+            indices[i] += " " + (offset or self.random.choice(OFFSETS))
         if edge == "image":
             return f"Image{self.rank}D<uint>({array}){listed(indices)}"
         if edge == "guarded":
@@ -97,15 +98,16 @@ class Maker:
 
     def stencil(self) -> str:
         if self.chance(0.3):
-            return self.step(f"{self.mixture('a')} if (v % 8 != 0) {self.own('b')} += v;") + " swap(a, b);"
-        return self.step(f"{self.mixture('a')} {self.own('b')} = v;") + " swap(a, b);"
+            return self.step(f"{self.mixture('a')} if (v % 8 != 0) {self.own('b')} += v;") + SWAP
+        return self.step(f"{self.mixture('a')} {self.own('b')} = v;") + SWAP
 
     def called_stencil(self) -> str:
         name = self.fresh(f"{self.name}_part")
         self.helpers += (
             f"{self.kind} {name}({self.kind} a, int radius, uint carry) {{\n"
             f"    {self.extents('a')} {self.kind} b{listed(self.sizes)};\n"
-            f"    {self.step(self.mixture('a') + ' ' + self.own('b') + ' = v;')}\n    return b;\n}}\n")
+            f"    {self.step(self.mixture('a') + ' ' + self.own('b') + ' = v;')}\n"
+            "    return b;\n}\n")
         if self.chance(0.4):
             return f"a = {name}({name}(a, radius, carry), radius, carry);"
         return f"a = {name}(a, radius, carry);"
@@ -114,18 +116,19 @@ class Maker:
         def at(array: str, first: int, last: int) -> str:
             shifts = [first] + [1] * (self.rank - 2) + [last] * (self.rank > 1)
             return array + listed([f"{axis} + {shift}" for axis, shift in zip(self.here, shifts)])
-        return self.step(f"{at('b', 1, 1)} = stir(stir({at('a', 0, 1)}, {at('a', 2, 0)}), {at('a', 1, 2)});",
-                         [f"{n} - 2" for n in self.sizes]) + " swap(a, b);"
+        value = f"stir(stir({at('a', 0, 1)}, {at('a', 2, 0)}), {at('a', 1, 2)})"
+        return self.step(f"{at('b', 1, 1)} = {value};", [f"{n} - 2" for n in self.sizes]) + SWAP
 
     def in_place(self) -> str:
         return self.step(f"{self.own('a')} = stir({self.own('a')}, {self.own('b')});")
 
     def red_black(self) -> str:
         first, rest = self.here[0], self.here[1:]
+        above, below = ("a" + listed([f"{first} {sign} 1"] + rest) for sign in "-+")
         colour = self.fresh("colour")
         return f"for (int {colour} = 0; {colour} < 2; ++{colour}) " + self.step(
-            f"if ({first} == 0 || {first} == n0 - 1 || ({' + '.join(self.here)}) % 2 != {colour}) continue; "
-            f"{self.own('a')} += stir(a{listed([first + ' - 1'] + rest)}, a{listed([first + ' + 1'] + rest)});")
+            f"if ({first} == 0 || {first} == n0 - 1 || ({' + '.join(self.here)}) % 2 != {colour}) "
+            f"continue; {self.own('a')} += stir({above}, {below});")
 
     def boundary(self) -> str:
         side = self.random.randrange(self.rank)
@@ -135,7 +138,8 @@ class Maker:
             others = AXES[len(AXES) - self.rank + 1:]
             return "a" + listed(others[:side] + [index] + others[side:])
         body = f"{at('0')} = {at(n + ' - 2')} + 1; {at(n + ' - 1')} = {at('1')} + 2;"
-        return f"if ({n} > 3) " + self.step(body, self.sizes[:side] + self.sizes[side + 1:] or ["1"])
+        sizes = self.sizes[:side] + self.sizes[side + 1:]
+        return f"if ({n} > 3) " + self.step(body, sizes or ["1"])
 
     def guarded_edge(self) -> str:
         first, rest = self.here[0], self.here[1:]
@@ -157,21 +161,22 @@ class Maker:
             indices[0] = f"clamped(int(floor({indices[0]} + {shift})), n0)"
         else:
             indices[0], indices[-1] = f"{indices[-1]} % n0", f"{indices[0]} % {self.sizes[-1]}"
-        return self.step(f"{self.own('b')} = stir({self.own('a')}, a{listed(indices)});") + " swap(a, b);"
+        return self.step(f"{self.own('b')} = stir({self.own('a')}, a{listed(indices)});") + SWAP
 
     def scatter(self) -> str:
         first = self.random.choice([f"n0 - 1 - {self.here[0]}", f"({self.here[0]} + radius) % n0",
                                     f"({self.here[0]} + a{listed(['0'] * self.rank)} % n0) % n0"])
-        return self.step(f"b{listed([first] + self.here[1:])} += {self.own('a')};") + " swap(a, b);"
+        return self.step(f"b{listed([first] + self.here[1:])} += {self.own('a')};") + SWAP
 
     def collision(self) -> str:
         """Two ranks write different fields of one element, so the launch has to run again."""
         pairs = self.fresh("pairs")
+        pair = f"{pairs}[{self.own('b')} % {pairs}.size]"
         place = self.position(self.here)
         return (f"Array<uint2> {pairs}[1]; " + self.step(
             f"{self.own('a')} = stir({self.own('a')}, 3); "
-            f"if ({place} == 0) {pairs}[{self.own('b')} % {pairs}.size].x = {self.own('a')}; "
-            f"if ({place} == {' * '.join(self.sizes)} - 1) {pairs}[{self.own('b')} % {pairs}.size].y = {self.own('a')};")
+            f"if ({place} == 0) {pair}.x = {self.own('a')}; "
+            f"if ({place} == {' * '.join(self.sizes)} - 1) {pair}.y = {self.own('a')};")
             + f" carry += {pairs}[0].x ^ {pairs}[0].y;")
 
     def total(self) -> str:
@@ -181,12 +186,13 @@ class Maker:
             ("float", f"{total} += float(v % 1000) * 0.37f", f"as_uint({total})")])
         store = self.chance(0.6)
         body = f"{self.mixture('a')} @reduce {update};" + f" {self.own('b')} = v;" * store
-        return f"{kind} {total} = 0; {self.step(body)} carry += {use};" + " swap(a, b);" * store
+        return f"{kind} {total} = 0; {self.step(body)} carry += {use};" + SWAP * store
 
     def totals(self) -> str:
         bins = self.fresh("bins")
         index = self.random.choice([self.here[0], self.here[-1] + " % n0", self.own("a") + " % n0"])
-        return (f"Array<uint> {bins}[n0]; " + self.step(f"@reduce {bins}[{index}] += {self.own('a')};")
+        return (f"Array<uint> {bins}[n0]; "
+                + self.step(f"@reduce {bins}[{index}] += {self.own('a')};")
                 + self.step(f"{self.own('a')} += {bins}[{self.here[0]}];"))
 
     def library(self) -> str:
@@ -201,7 +207,8 @@ class Maker:
     def tickets(self) -> str:
         counter = self.fresh("counter")
         return (f"Array<uint> {counter}[2]; "
-                + self.step(f"if (atomic_inc(&{counter}[0]) < 0x7fffffffu) atomic_add(&{counter}[1], {self.own('a')});")
+                + self.step(f"if (atomic_inc(&{counter}[0]) < 0x7fffffffu) "
+                            f"atomic_add(&{counter}[1], {self.own('a')});")
                 + f" carry += {counter}[1];")
 
     def element(self) -> str:
@@ -213,32 +220,35 @@ class Maker:
         indices = self.some_place()
         side = self.random.randrange(self.rank)
         indices[side] = "i"
-        corner = listed(self.some_place())
+        element, corner = "a" + listed(indices), listed(self.some_place())
         return (f"for (int i = 0; i < {self.sizes[side]}; ++i) "
-                + self.random.choice([f"a{listed(indices)} += i;", f"a{listed(indices)} = b{corner} = i;", f"carry += a{listed(indices)};"]))
+                + self.random.choice([f"{element} += i;", f"{element} = b{corner} = i;",
+                                      f"carry += {element};"]))
 
-    def loops_in_setup(self, array: str = "a") -> str:
+    def loops_in_setup(self) -> str:
         counters = [f"i{i}" for i in range(self.rank)]
         loops = "".join(f"for (int {i} = {self.random.choice('001')}; {i} < {n}; ++{i}) "
                         for i, n in zip(counters, self.sizes))
-        return f"{loops}{array}{listed(counters)} += stir({self.position(counters)}, given{listed(counters)});"
+        value = f"stir({self.position(counters)}, given{listed(counters)})"
+        return f"{loops}a{listed(counters)} += {value};"
 
     def two_grids(self) -> str:
         coarse = self.fresh("coarse")
         halves = [f"({n} + 1) / 2" for n in self.sizes]
+        parent = listed([f"{axis} / 2" for axis in self.here])
         even = listed([f"2 * {axis}" for axis in self.here])
         odd = listed([f"min(2 * {axis} + 1, {n} - 1)" for axis, n in zip(self.here, self.sizes)])
         return (f"{self.kind} {coarse}{listed(halves)}; "
                 + self.step(f"{self.own(coarse)} = stir(a{even}, a{odd});", halves)
-                + self.step(f"{self.own('a')} += {coarse}{listed([f'{axis} / 2' for axis in self.here])};"))
+                + self.step(f"{self.own('a')} += {coarse}{parent};"))
 
     def flat(self) -> str:
         count = " * ".join(self.sizes)
         if self.rank == 2 and self.chance(0.5):
             return self.step("b[$x / n1, $x % n1] = stir(a[clamped($x / n1 - 1, n0), $x % n1], 1);",
-                             [count]) + " swap(a, b);"
+                             [count]) + SWAP
         a, b = ("a.data", "b.data") if self.chance(0.5) else ("a.flat()", "b.flat()")
-        return self.step(f"{b}[$x] = stir({a}[max($x - radius, 0)], {a}[$x]);", [count]) + " swap(a, b);"
+        return self.step(f"{b}[$x] = stir({a}[max($x - radius, 0)], {a}[$x]);", [count]) + SWAP
 
     def groups(self) -> str:
         line = self.fresh("line")
@@ -255,8 +265,8 @@ class Maker:
         side = self.random.randrange(self.rank)
         others = AXES[len(AXES) - self.rank + 1:]
         now, before = ("a" + listed(others[:side] + [i] + others[side:]) for i in ("i", "i - 1"))
-        return self.step(f"for (int i = 1; i < {self.sizes[side]}; ++i) {now} = stir({before}, {now});",
-                         self.sizes[:side] + self.sizes[side + 1:])
+        body = f"for (int i = 1; i < {self.sizes[side]}; ++i) {now} = stir({before}, {now});"
+        return self.step(body, self.sizes[:side] + self.sizes[side + 1:])
 
     def copy(self) -> str:
         return "b = a.clone();"
@@ -282,9 +292,10 @@ class Maker:
         new = f"{self.kind} a{listed(self.sizes)};"
         return self.random.choice([
             f"{self.kind} a = given.clone();", f"{self.kind} a = given;",
-            f"{new} {self.loops_in_setup()}", f"{new} array_fill(a, 9u); a{listed(self.some_place())} = 1;",
+            f"{new} {self.loops_in_setup()}",
+            f"{new} array_fill(a, 9u); a{listed(self.some_place())} = 1;",
             f"{new} " + self.step(f"{self.own('a')} = stir({self.position(self.here)}, 5);"),
-            f"{new} " + self.step(f"{self.own('a')} = stir({self.position(self.here)}, {self.own('given')});")])
+            f"{new} " + self.step(f"{self.own('a')} = {self.own('given')} + 3;")])
 
     def statements(self, count: int) -> list[str]:
         weights: dict[Callable[[], str], int] = {
@@ -308,7 +319,8 @@ class Maker:
         for extent in extents:
             rest //= extent
         for i in long_ones:
-            extents[i] = max(1, round(max(rest, 1) ** (1 / len(long_ones)) * self.random.uniform(1, 1.3)))
+            length = max(rest, 1) ** (1 / len(long_ones))
+            extents[i] = round(length * self.random.uniform(1, 1.3))
         return extents
 
     def call(self, extents: list[int], radius: int, rounds: int) -> str:
@@ -327,16 +339,20 @@ class Maker:
             repeated.append("if (carry % 5 == 0) break;")
         after = self.statements(self.random.randint(0, 1))
         lines = [self.extents("given"), "uint carry = 1;", "List<uint> found;", start,
-                 f"{self.kind} b{listed(self.sizes)};", "for (int round = 0; round < rounds; ++round) {",
+                 f"{self.kind} b{listed(self.sizes)};",
+                 "for (int round = 0; round < rounds; ++round) {",
                  *("    " + line for line in repeated), "}", *after,
                  "return {a, carry, Array<uint>(found)};"]
-        source = (f"{self.helpers}struct {self.name}_end {{ {self.kind} a; uint carry; Array<uint> found; }};\n"
-                  f"kernel {self.name}_end {self.name}({self.kind} given, int radius, int rounds, int trap) {{\n"
+        name, kind = self.name, self.kind
+        source = (f"{self.helpers}"
+                  f"struct {name}_end {{ {kind} a; uint carry; Array<uint> found; }};\n"
+                  f"kernel {name}_end {name}({kind} given, int radius, int rounds, int trap) {{\n"
                   + "".join(f"    {line}\n" for line in lines) + "}\n")
         pick = self.random.randint
-        calls = [self.call([pick(1, 4) for _ in self.sizes], pick(0, 5), 2),  # Fewer rows than ranks.
-                 self.call(self.shape(pick(300, 3000)), pick(10, 30), 2),  # Halos deeper than a slab.
-                 self.call(self.shape(pick(70_000, 120_000)), pick(1, 3), 3)]  # Memory in slabs.
+        # Fewer rows than ranks, halos deeper than a slab, and memory that is only touched in part.
+        calls = [self.call([pick(1, 4) for _ in self.sizes], pick(0, 5), 2),
+                 self.call(self.shape(pick(300, 3000)), pick(10, 30), 2),
+                 self.call(self.shape(pick(70_000, 120_000)), pick(1, 3), 3)]
         if self.chance(0.15):  # Large enough for line buffers to reach through the loop.
             calls.append(self.call(self.shape(2_200_000), 1, 4))
         return Simulation(source, calls)

@@ -41,7 +41,7 @@ class InSlabs : public testing::Test {
 
 TEST_F(InSlabs, HeatHasTheBitsOfOneProcess) {
     for (const auto [rows, cols] : {int2{1, 1}, {3, 2}, {37, 5}, {700, 333}}) {
-        for (const float power : {0.0F, 5.0F})
+        for (const float power : {0.0F, 5.0F, -5.0F})
             EXPECT_EQ(slabs.heat(rows, cols, 5, power), Slabs().heat(rows, cols, 5, power)) << rows;
     }
 }
@@ -57,6 +57,12 @@ TEST_F(InSlabs, SetupFetchesOnlyTheElementThatItUses) {
     constexpr int cols = 500;
     const Traffic sent = in_each_round([&](int rounds) { slabs.heat(400, cols, rounds, 1); });
     EXPECT_LE(sent.direct, neighbours() * cols * sizeof(float) + std::size_t{64} * ranks);
+}
+
+TEST_F(InSlabs, SetupStoresWithoutSendingAnything) {
+    constexpr int cols = 500;
+    const Traffic sent = in_each_round([&](int rounds) { slabs.heat(400, cols, rounds, -1); });
+    EXPECT_EQ(sent.direct, neighbours() * cols * sizeof(float));
 }
 
 TEST_F(InSlabs, LineBuffersTradeTheHalosOfManyStepsAtOnce) {
