@@ -14,7 +14,7 @@ GIGABIT = 1e9 / 8
 HANDLING = 1e9
 
 
-@dataclass
+@dataclass(order=True)
 class Run:
     """Of the worst rank."""
     seconds: float
@@ -61,7 +61,7 @@ def cluster(build: Path) -> Iterator[Figure]:
                                          "a 3000 x 3000 product": ["product", 3000]}
     for title, words in calls.items():
         turns = [(run(build, 1, words), run(build, 2, words)) for _ in range(TURNS)]
-        one, two = (min(runs, key=lambda each: each.seconds) for runs in zip(*turns))
+        one, two = min(one for one, _ in turns), min(two for _, two in turns)
         yield Figure(f"speed of {title} on two ranks, over one ({one.seconds:.2f} s)",
                      one.seconds / two.seconds, "x")
         yield Figure(f"memory of each rank for {title}, over one process's",
