@@ -52,14 +52,17 @@ bool ArrayBuffer::fetch_piece(std::size_t first, std::size_t count) {
 void ArrayBuffer::poke(std::int64_t offset, const void* value, std::size_t count) {
     fetched_begin = fetched_end = 0;
     if (!is_own) context.check_steps();
+    const std::span bytes(static_cast<const char*>(value), count);
+    if (context.keeper &&
+        context.attributed([&] { return context.keeper->store(*this, offset, bytes); }))
+        return;
     AsyncQueue* queue = context.async();
     if (!queue || !storage || !(storage->is_only_on_device() || queue->holds(*storage)) ||
         !may_move_a_piece())
         return Buffer::poke(offset, value, count);
     readable = nullptr;
     context.attributed([&] {
-        queue->write_part({storage, static_cast<std::size_t>(offset)},
-                          {static_cast<const char*>(value), count});
+        queue->write_part({storage, static_cast<std::size_t>(offset)}, bytes);
     });
 }
 
