@@ -34,10 +34,14 @@ class Heat:
         return [self.kernel, round(self.rows * share), self.cols, steps or self.steps]
 
 
+# The words of each call, and the bytes that it writes.
+WHOLE_ARRAYS: dict[str, tuple[list[str | int], int]] = {
+    "the path tracer": (["path_tracer", 384], 384 ** 2 * 16),
+    "a 3000 x 3000 product": (["product", 3000], 3000 ** 2 * 4)}
 PLATES = [Heat("an insulated 4096 x 4096 plate", "insulated", 4096, 4096, 128),
           Heat("that plate with a fixed border", "fixed_border", 4096, 4096, 96)]
-BLOCK = Heat("a 512 x 256 x 256 block", "solid", 512, 256, 48)
-THIN_BLOCK = Heat("a 32 x 512 x 512 block", "solid", 32, 512, 32)
+HEATS = [*PLATES, Heat("a 512 x 256 x 256 block", "solid", 512, 256, 48),
+         Heat("a 32 x 512 x 512 block", "solid", 32, 512, 32)]
 
 
 def run(build: Path, ranks: int, words: list[str | int], rate: str = "") -> Run:
@@ -57,9 +61,7 @@ def against_halves(build: Path, heat: Heat, rate: str = "") -> tuple[float, floa
 
 
 def cluster(build: Path) -> Iterator[Figure]:
-    calls: dict[str, list[str | int]] = {"the path tracer": ["path_tracer", 384],
-                                         "a 3000 x 3000 product": ["product", 3000]}
-    for title, words in calls.items():
+    for title, (words, _) in WHOLE_ARRAYS.items():
         turns = [(run(build, 1, words), run(build, 2, words)) for _ in range(TURNS)]
         one, two = min(one for one, _ in turns), min(two for _, two in turns)
         yield Figure(f"speed of {title} on two ranks, over one ({one.seconds:.2f} s)",
@@ -67,7 +69,7 @@ def cluster(build: Path) -> Iterator[Figure]:
         yield Figure(f"memory of each rank for {title}, over one process's",
                      two.peak_bytes / one.peak_bytes, "x")
 
-    for heat in [*PLATES, BLOCK]:
+    for heat in HEATS:
         apart, together = against_halves(build, heat)
         yield Figure(f"speed of heat in {heat.title} on two ranks, over two separate halves "
                      f"({apart:.2f} s)", apart / together, "x")
@@ -97,12 +99,16 @@ def network(build: Path) -> Iterator[Figure]:
     few, many = (run(build, 2, ["solid", 32, 3, steps], "1gbit") for steps in (8, 1008))
     latency = (many.seconds - few.seconds) / 1000 / 3  # Two meetings, and the halos.
     yield Figure("latency of a message over 1 Gbit/s", latency * 1e6, " µs")
-    for heat in [*PLATES, BLOCK, THIN_BLOCK]:
+    for heat in HEATS:
         apart, together = against_halves(build, heat, "1gbit")
         yield Figure(f"speed of heat in {heat.title} over that link, over two separate halves "
                      f"({apart:.2f} s)", apart / together, "x")
-        if heat.kernel == "solid":
-            # The model of docs/cluster.md.
-            step, halo = apart / heat.steps, heat.cols ** 2 * 4
-            model = max(step, halo / GIGABIT) + halo / HANDLING + 2 * latency
-            yield Figure("the same by the model", step / model, "x")
+        step, halo = apart / heat.steps, heat.cols ** (2 if heat.kernel == "solid" else 1) * 4
+        model = max(step, halo / GIGABIT) + halo / HANDLING + 2 * latency
+        yield Figure("the same by the model of docs/cluster.md", step / model, "x")
+    for title, (words, written) in WHOLE_ARRAYS.items():
+        one, two = run(build, 1, words).seconds, run(build, 2, words, "1gbit").seconds
+        yield Figure(f"speed of {title} on two ranks over that link, over one ({one:.2f} s)",
+                     one / two, "x")
+        model = one / 2 + written / HANDLING + written / GIGABIT / 2
+        yield Figure("the same by the model", one / model, "x")
