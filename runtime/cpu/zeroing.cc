@@ -8,7 +8,7 @@
 namespace Bacon::inline BACON_ABI::detail {
 namespace {
 
-constexpr std::size_t piece_bytes = 128 << 10;
+constexpr std::size_t stretch_bytes = 128 << 10;
 
 class Zeroing final : public Job {
   public:
@@ -16,8 +16,8 @@ class Zeroing final : public Job {
         : start(start), box(box), first_byte(first_byte), end_byte(end_byte) {}
 
     void run(std::uint64_t first, std::uint64_t end, int /*seat*/) const noexcept override {
-        std::size_t done = first_byte + first * piece_bytes;
-        const std::size_t limit = std::min<std::size_t>(first_byte + end * piece_bytes, end_byte);
+        std::size_t done = first_byte + first * stretch_bytes;
+        const std::size_t limit = std::min<std::size_t>(first_byte + end * stretch_bytes, end_byte);
         const auto zero_until = [&](std::size_t until) {
             until = std::min(until, limit);
             if (until > done) std::memset(start + done, 0, until - done);
@@ -45,7 +45,7 @@ class Zeroing final : public Job {
 
 void zero_around(char* start, const BoxOfBytes& box, std::size_t first, std::size_t end) {
     if (box.begin == decltype(box.begin){} && box.end == box.sizes) return;
-    share_all(Zeroing(start, box, first, end), (end - first + piece_bytes - 1) / piece_bytes);
+    share_all(Zeroing(start, box, first, end), (end - first + stretch_bytes - 1) / stretch_bytes);
 }
 
 void zero_around(Storage& storage, const BoxOfBytes& box) {
