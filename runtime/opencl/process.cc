@@ -33,10 +33,17 @@ bool discards_children(const struct sigaction& action) {
     setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", 1);
 }
 
+bool has_open_queue() {
+    const std::lock_guard lock(children.mutex);
+    return children.users > 0;
+}
+
 void note_fork() { forked = true; }
 
 void note_exit() {
     if (exiting.exchange(true) || forked) return;
+    // Oclgrind has already freed what any call of it writes to, so none is made without need.
+    if (!has_open_queue() && !host_uses_opencl()) return;
     // Another thread's launch would otherwise go on compiling while the driver is taken apart.
     if (const OpenClDevice* device = opencl_device_if_open()) clFinish(device->queue);
 }
