@@ -104,7 +104,7 @@ void ClusterLauncher::launch(Launcher& launcher, Shape shape, std::span<const Ar
                              const Grid* grid, const std::optional<Footprints>& footprints) {
     const bool is_processor = agree_on_device(launcher).is_processor;
     const bool is_packing = shape.spread == Spread::on_every_rank;
-    const bool has_slabs = grid && footprints && Division::is_possible(*grid) &&
+    const bool has_slabs = grid && footprints &&
                            grid->shape(false).spread == Spread::across_ranks &&
                            (!is_packing || grid->launches() == 2);
     agreement.note_value("the range", shape.global);

@@ -17,18 +17,6 @@ int axis_to_split(const Box& range, int ranks) {
     return std::ranges::max({2, 1, 0}, {}, [&](int axis) { return range.length(axis); });
 }
 
-bool Division::is_possible(const Grid& grid) {
-    switch (grid.chosen().work) {
-    case Tiling::instance:
-    case Tiling::instance_in_group:
-    case Tiling::block:
-    case Tiling::strided:
-    case Tiling::tile_in_group:
-    case Tiling::whole_group: return true;
-    }
-    return false;
-}
-
 Division::Division(const Grid& grid, const Shape& shape, int axis,
                    std::span<const std::int64_t> wanted, bool may_cut_blocks)
     : axis(axis), grid(grid), shape(shape), dimension(axis), size(grid.range().length(axis)) {

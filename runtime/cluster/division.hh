@@ -12,9 +12,6 @@ namespace Bacon::inline BACON_ABI::detail {
 /// of its blocks.
 class Division {
   public:
-    /// Whether its work-items each run a box of the range.
-    [[nodiscard]] static bool is_possible(const Grid& grid);
-
     /// Slab `i` is to begin at `wanted[i]`. Unless it `may_cut_blocks`, it begins with the nearest
     /// block.
     Division(const Grid& grid, const Shape& shape, int axis, std::span<const std::int64_t> wanted,

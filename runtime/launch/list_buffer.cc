@@ -91,7 +91,8 @@ void ListBuffer::sort(std::size_t first, std::size_t end, char* elements) {
 void ListBuffer::settle() {
     if (settled == ended) return;
     if (on_device) {
-        if (!on_device->settle(settled = ended)) throw out_of_memory(kept);
+        settled = ended;
+        if (!on_device->settle(ended)) throw out_of_memory(kept);
         return;
     }
     const PooledMemory elements((ended - settled) * element_bytes);

@@ -178,6 +178,7 @@ class Extender {
         }
 
         Values given;
+        given.reserve(slice.arguments.size());
         for (const int i : slice.arguments) given.push_back(compiled.arguments[i]);
         Values computed;
         Region prologue = b.region([&] {
@@ -286,6 +287,31 @@ class LoadSkipper : public Rewriter {
     const Deferrals& deferrals;
 };
 
+/// Each mention of a total is a load, and each load would take arguments of its own.
+class LoadMerger : public Rewriter {
+  public:
+    using Rewriter::Rewriter;
+
+  private:
+    void visit(Op op) override {
+        if (is_pure(op)) return keep(std::move(op));
+        if (op.code != Opcode::load || symbols.memory(op.memory).space != Space::variable) {
+            recent.clear();
+            keep(std::move(op));
+            return recent.clear();
+        }
+        for (const Op& earlier : recent) {
+            if (earlier.memory == op.memory && earlier.operands == op.operands &&
+                type(earlier.result()) == type(op.result()))
+                return replace(op.result(), earlier.result());
+        }
+        recent.push_back(op);
+        keep(std::move(op));
+    }
+
+    std::vector<Op> recent; ///< Since the last op with an effect, such as a region's end.
+};
+
 /// It has the same number in every variant.
 MemoryId add_deferred_memory(Program& program, int bytes) {
     Symbols& symbols = program.kernel.symbols;
@@ -304,6 +330,7 @@ MemoryId add_deferred_memory(Program& program, int bytes) {
 
 void defer_loads(Program& program, bool is_exact) {
     Symbols& symbols = program.kernel.symbols;
+    LoadMerger(symbols).run(program.kernel.host.body);
     std::vector<std::pair<Op*, Slice>> slices;
     Deferrals deferrals;
     const Finder finder(program, is_exact);

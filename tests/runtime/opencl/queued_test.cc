@@ -94,7 +94,7 @@ TEST(Queued, TotalGoesToTheNextStepWithoutTheHost) {
 
     Ints expected = values_of(start);
     for (int i = 0; i < steps; ++i) {
-        const int shift = 2 * std::ranges::min(expected) + i;
+        const int shift = 9 * std::ranges::min(expected) + i;
         for (int& value : expected) value = value < shift ? 9 : (value + shift) & 255;
     }
     EXPECT_EQ(values_of(result), expected);
