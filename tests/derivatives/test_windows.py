@@ -62,7 +62,7 @@ def derived_code(folder: Path, body: str) -> str:
 
 
 def code_of(source: Path, kernel: str) -> str:
-    words = ["--check", "--oracle", "--print-after=gathers", source]
+    words = ["--check", "--oracle", "--print-after=gathers", str(source)]
     printed = subprocess.check_output([PROGRAM, *words], stderr=subprocess.STDOUT, text=True)
     return printed.split(f"kernel {kernel}")[-1].split("\nkernel ")[0]
 
