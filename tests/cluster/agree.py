@@ -30,12 +30,13 @@ def compare(simulations: list[Simulation], folder: Path, ranks: int, **settings:
     return compared.stdout.splitlines()
 
 
-def run_batch(seeds: range, folder: Path, ranks: int) -> list[str]:
+def run_batch(seeds: range, folder: Path, ranks: int, flags: list[str]) -> list[str]:
     simulations = [Maker(seed).make() for seed in seeds]
     (folder / "Steps.bc").write_text(PRELUDE + "\n".join(each.source for each in simulations))
     with open(folder / "Steps.plugin", "wb") as plugin:
-        compiled = subprocess.run([BUILD / "bin/bacon", "--exact", "--print-plugin", "Steps.bc"],
-                                  cwd=folder, stdout=plugin, stderr=subprocess.PIPE, text=True)
+        compiled = subprocess.run(
+            [BUILD / "bin/bacon", "--exact", *flags, "--print-plugin", "Steps.bc"],
+            cwd=folder, stdout=plugin, stderr=subprocess.PIPE, text=True)
     if compiled.returncode != 0:
         sys.exit(compiled.stderr)
     # With guard pages, memory that a rank has failed to clear or to fetch is never right by chance.
@@ -51,6 +52,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--batch", type=int, default=20, help="kernels in each file")
     parser.add_argument("--ranks", type=int, default=5, help="of the largest cluster")
+    parser.add_argument("--flags", default="", help="more options for bacon")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the last file")
     options = parser.parse_args()
     end = options.seed + options.count
@@ -58,7 +60,8 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         for first in range(options.seed, end, options.batch):
             seeds = range(first, min(first + options.batch, end))
-            lines += run_batch(seeds, options.keep or Path(scratch), options.ranks)
+            lines += run_batch(seeds, options.keep or Path(scratch), options.ranks,
+                               options.flags.split())
             print(f"Up to k{seeds[-1]}, all agree.", flush=True)
     outcomes = [line.split(": ", 1)[1] for line in lines]
     faults = [outcome for outcome in outcomes if not outcome.isdigit()]

@@ -12,6 +12,8 @@ namespace {
 
 /// A loop with so few trips cannot make some instances much slower than others.
 constexpr int longest_even_loop = 16;
+/// How many indices may come before the one that slabs cut. runtime/cluster has it too.
+constexpr int most_runs = 256;
 
 class FootprintFinder {
   public:
@@ -25,6 +27,9 @@ class FootprintFinder {
         bool is_uneven = false;
         intervals.follow(launch.general.body, [&](const Op& op) {
             if (is_access(op)) visit(op);
+            if (const auto loop = limited(symbols, op);
+                loop && analysis::trip_count(symbols, *loop).value_or(INT64_MAX) <= most_runs)
+                short_counters.insert(loop->counter);
             if (op.code != Opcode::loop || !varies_in_length(op)) return;
             is_uneven = true;
             notes.add(op.where, Note::dealt_out);
@@ -60,9 +65,12 @@ class FootprintFinder {
         const Address address = address_of(access);
         const bool has_indices = access.rank > 0 && access.rank == memory.rank &&
                                  address.element_bytes == memory.element_bytes;
-        if (memory.rank == 0 || (access.rank > 0 && !has_indices) ||
-            (access.code != Opcode::load && access.code != Opcode::store))
+        if (memory.rank == 0) return describe(access.memory, use, {}, 0, {});
+        if ((access.rank > 0 && !has_indices) ||
+            (access.code != Opcode::load && access.code != Opcode::store)) {
+            explain(access, access.memory, "takes it in another shape");
             return describe(access.memory, use, {}, 0, {});
+        }
         const Values places = has_indices ? address.indices : Values{address.offset};
         std::vector<Node> nodes;
         for (const Value place : places) nodes.push_back(intervals.of(place));
@@ -89,12 +97,22 @@ class FootprintFinder {
         if (analysis::sources_of(symbols, strides.definitions, {places.front()}).is_invariant() &&
             (use == Use::reads || intervals.is_reached().name))
             return nullptr;
+        bool sweeps = false;
         for (std::size_t i = 0; i < places.size(); ++i) {
             const analysis::Axes axes = strides.dependence.of(places[i]);
-            if (axes == 0) continue;
+            const std::set<Value> opaque =
+                analysis::sources_of(symbols, strides.definitions, {places[i]}).opaque;
+            if (axes == 0) {
+                for (const Value source : opaque) sweeps |= !short_counters.contains(source);
+                continue;
+            }
             if (!nodes[i].is_local) return "has an index that cannot be bounded";
-            if ((axes & slowest) != 0) return nullptr;
-            break;
+            if ((axes & slowest) == 0) break;
+            if (sweeps) return "runs along an earlier dimension, unless that is short";
+            const bool spills = use == Use::writes && !opaque.empty() &&
+                                strides.stride(places[i], launch.rank - 1).value_or(1) == 1;
+            return spills ? "may go to a neighbour's rows; reading from those sends only halos"
+                          : nullptr;
         }
         return "does not follow the rows of the range";
     }
@@ -123,6 +141,7 @@ class FootprintFinder {
     Notes& notes;
     analysis::Strides strides;
     Intervals intervals;
+    std::set<Value> short_counters;
     std::set<std::pair<MemoryId, Values>> described;
 };
 

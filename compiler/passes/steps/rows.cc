@@ -22,11 +22,20 @@ class RowSharer : public Builder {
 
     /// Requires: `share_in`.
     void explain(const Region& host) {
-        const std::set<const Op*> sparse = analysis::sparse_accesses(symbols, host);
+        std::set<const Op*> sparse = analysis::sparse_accesses(symbols, host);
         std::set<const Op*> in_shared_loops;
         walk(host, [&](const Op& op) {
             if (op.code == Opcode::loop && shared.contains(op.label))
                 walk(op, [&](const Op& inner) { in_shared_loops.insert(&inner); });
+            if (op.code == Opcode::loop && !contains(op, Opcode::launch)) {
+                // What is read from row after row is soon gathered.
+                const Definitions inside(op.regions.front());
+                walk(op, [&](const Op& inner) {
+                    if (inner.code == Opcode::load && inner.rank > 0 &&
+                        inside.has(address_of(inner).indices.front()))
+                        sparse.erase(&inner);
+                });
+            }
             if (is_access(op) && op.rank > 0 && may_be_split(program, op.memory) &&
                 !sparse.contains(&op) && !in_shared_loops.contains(&op))
                 notes.add(op.where, Note::used_by_setup, symbols.memory(op.memory).name);
