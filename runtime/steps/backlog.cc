@@ -123,8 +123,8 @@ void Backlog::run() {
     std::map<ArrayBuffer*, const Chain*> last_users;
     for (const Stage& stage : due) {
         for_each_array(stage, [&](ArrayBuffer& array, Access) {
-            if (std::exchange(array.is_awaited, false) && array.handles == 0)
-                last_users[&array] = nullptr;
+            if (array.handles == 0) last_users[&array] = nullptr;
+            array.is_awaited = false;
             array.waiting_users = 0;
         });
     }
