@@ -44,7 +44,7 @@ Outcome call(const KernelEntry& kernel, const Bacon::Kernel& like, std::istrings
 std::string difference(const KernelEntry& kernel, const Outcome& expected, const Outcome& found) {
     if (expected.error != found.error)
         return "expected the error '" + expected.error + "', and found '" + found.error + "'";
-    const std::string in_arguments =
+    std::string in_arguments =
         fuzz::difference(*kernel.arguments, expected.arguments.get(), found.arguments.get());
     if (!in_arguments.empty() || !expected.result) return in_arguments;
     return fuzz::difference(*kernel.result, expected.result.get(), found.result.get());
@@ -77,8 +77,10 @@ int compare_all(const Bacon::detail::KernelTable& kernels, std::istream& cases) 
                 difference(kernel, expected, call(kernel, cluster, std::istringstream(words)));
             if (found.empty()) continue;
             ++differences;
-            std::cerr << name + words + ": rank " + std::to_string(rank) + ", in a cluster of " +
-                             std::to_string(size) + ": " + found + '\n';
+            std::ostringstream line; // Written at once, so that the ranks' lines do not mix.
+            line << name << words << ": rank " << rank << ", in a cluster of " << size << ": "
+                 << found << '\n';
+            std::cerr << line.str();
         }
         if (rank == 0)
             std::cout << name << words << ": "
