@@ -108,6 +108,32 @@ void first_inside(int size, int count, In<float> places, In<float> centres, Out<
     }
 }
 
+void variation(int rows, int cols, In<float> grid, Out<float> totals) {
+#pragma omp parallel for
+    for (int row = 0; row < rows; ++row) {
+        float total = 0;
+        for (int i = row * cols + 1; i < (row + 1) * cols; ++i)
+            total += std::fabs(grid[i] - grid[i - 1]);
+        totals[row] = total;
+    }
+}
+
+void to_mono(int size, In<short> sound, int channels, Out<float> mono) {
+#pragma omp parallel for
+    for (int i = 0; i < size; ++i) {
+        int total = 0;
+        for (int c = 0; c < channels; ++c) total += sound[i * channels + c];
+        mono[i] = total;
+    }
+}
+
+void positive_bins(int size, In<float> values, int bins, Out<int> counts) {
+    std::fill_n(counts, bins, 0);
+#pragma omp parallel for reduction(+ : counts[:bins])
+    for (int i = 0; i < size; ++i)
+        if (values[i] >= 0 && values[i] < 0.75F) ++counts[static_cast<int>(values[i] * bins)];
+}
+
 void add_rows(int count, int cols, int, In<int> places, In<float> rows, Out<float> table) {
     for (int i = 0; i < count; ++i)
         for (int k = 0; k < cols; ++k) table[places[i] * cols + k] += rows[i * cols + k];
@@ -183,6 +209,24 @@ const Family family(
             },
             loops(add_rows), &Shapes::add_rows,
             spelling("without in_place", &PlainShapes::add_rows)),
+        row(
+            "variation", "total variation of each row", {4000, 1000},
+            [](int rows, int cols) {
+                return Inputs(randomised(Image2D<float>(rows, cols))).to(Floats(rows));
+            },
+            loops(variation), &Shapes::variation,
+            spelling("without ends", &PlainShapes::variation)),
+        row(
+            "to_mono", "mixing channels", {1000000},
+            [](int size) {
+                return Inputs(randomised(Array<short>(2 * size), -9000, 9000), 2).to(Floats(size));
+            },
+            loops(to_mono), &Shapes::to_mono,
+            spelling("without known_steps", &PlainShapes::to_mono)),
+        row(
+            "positive_bins", "histogram of some of the values", {1000000},
+            [](int size) { return Inputs(noise(size), 100).to(Ints(100)); }, loops(positive_bins),
+            &Shapes::positive_bins, spelling("without tallies", &PlainShapes::positive_bins)),
     });
 
 } // namespace

@@ -202,6 +202,16 @@ Interval Bounds::product(Interval a, Interval b) {
     if (is_invariant(a)) std::swap(a, b);
     if (!is_invariant(b)) return {};
     const Value factor = (*b.low)[3];
+    if (!formulas.integer(factor) && formulas.is_flat(*a.low) && formulas.is_flat(*a.high) &&
+        a.low != a.high) {
+        // A counter's step may have either sign.
+        const Value first = formulas.times(*a.low, factor)[3];
+        const Value last = formulas.times(*a.high, factor)[3];
+        a.low = formulas.flat(formulas.apply(Opcode::minimum, first, last));
+        a.high = formulas.flat(formulas.apply(Opcode::maximum, first, last));
+        a.rely_on(b);
+        return a;
+    }
     const bool is_negative = formulas.integer(factor).value_or(0) < 0;
     if (!is_negative && a.low != a.high) a.given.facts.insert(*b.low);
     a.low = formulas.times(*a.low, factor);

@@ -142,6 +142,20 @@ bool Strides::only_creeps(Value index, int axis) const {
     return quotients == 1 && sum.axes[axis] == 0;
 }
 
+bool Strides::mostly_follows(Value value, int axis, int depth) const {
+    if (const auto step = stride(value, axis)) return std::abs(*step) == 1;
+    const Op* op = definitions.of(value);
+    if (op == nullptr || op->operands.size() != 2 || depth == 0) return false;
+    const bool suits = op->code == Opcode::add || op->code == Opcode::minimum ||
+                       op->code == Opcode::maximum ||
+                       (op->code == Opcode::remainder && !symbols.constant(op->operands[1]));
+    for (int side = 0; side < (op->code == Opcode::remainder ? 1 : 2) && suits; ++side) {
+        if (stride(op->operands[1 - side], axis) == 0)
+            return mostly_follows(op->operands[side], axis, depth - 1);
+    }
+    return false;
+}
+
 bool Strides::creeps(Value value, int axis, int depth) const {
     if ((dependence.of(value) & only(axis)) == 0 || stride(value, axis) == 1) return true;
     const Op* op = definitions.of(value);

@@ -46,7 +46,9 @@ class Strides {
 
     /// Whether a value mostly does.
     [[nodiscard]] bool creeps(ir::Value value, int axis, int depth = 12) const;
-    /// Whether it is sure to, unless it wraps.
+    /// Whether it grows by just one, but for clamps and remainders by what is not a constant.
+    [[nodiscard]] bool mostly_follows(ir::Value value, int axis, int depth = 6) const;
+    /// Whether it is sure to creep, unless it wraps.
     [[nodiscard]] bool only_creeps(ir::Value index, int axis) const;
 
   private:

@@ -43,11 +43,14 @@ void set_up_llvm() {
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllAsmPrinters();
-    const std::array words{"bacon",
-                           // Without this table of addresses, `perf` finds no lines.
-                           "-generate-arange-section",
-                           // It takes every choice for one that a processor could predict.
-                           "-x86-cmov-converter=false"};
+    const std::array words{
+        "bacon",
+        // Without this table of addresses, `perf` finds no lines.
+        "-generate-arange-section",
+        // It takes every choice for one that a processor could predict.
+        "-x86-cmov-converter=false",
+        // Tiles are as wide as pays already, and a short row would only be slowed.
+        "-unroll-runtime=false"};
     llvm::cl::ParseCommandLineOptions(words.size(), words.data());
 }
 

@@ -1,8 +1,10 @@
 // The passes over one launch, in their order.
 #include "passes/launch_pipeline.hh"
 
+#include "analysis/pictures.hh"
 #include "passes/barriers/passes.hh"
 #include "passes/functions/passes.hh"
+#include "passes/launch_alternatives.hh"
 #include "passes/prove/passes.hh"
 #include "passes/reduce/on_device.hh"
 #include "passes/runner.hh"
@@ -31,6 +33,9 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
         tidy(runner, tile);
     if (layout.lanes > 1 && context.allows(Optimisation::spans) &&
         runner.run("spans", check_spans, tile, layout))
+        tidy(runner, tile);
+    if (layout.lanes > 1 && layout.tests_ends && context.allows(Optimisation::ends) &&
+        runner.run("ends", test_ends, tile, layout))
         tidy(runner, tile);
     runner.run("mask", mask, tile);
     tidy(runner, tile);
@@ -134,6 +139,7 @@ class LaunchCompiler {
         mark_loops(launch, schedule);
         launch.fast_copies = schedule.vectors_in_largest_tile();
         done("choose");
+        if (!schedule.vectorises) tune_scalar_loops();
         if (!launch.group.empty()) {
             cut_at_barriers(symbols, launch, context);
             done("barriers");
@@ -211,6 +217,10 @@ class LaunchCompiler {
             done("members");
         }
         tidy(runner, launch.general);
+        if (context.allows(Optimisation::unroll) &&
+            analysis::loop_over_channels(symbols, launch.general.body) != nullptr &&
+            runner.run("unroll", unroll, launch.general))
+            tidy(runner, launch.general);
         if (context.allows(Optimisation::inductions) &&
             runner.run("inductions", replace_inductions, launch.general))
             tidy(runner, launch.general);
@@ -267,6 +277,18 @@ class LaunchCompiler {
         done("accumulate");
     }
 
+    void tune_scalar_loops() {
+        if (context.allows(Optimisation::spread)) {
+            runner.run("unfuse", unfuse_totals, launch.general);
+            if (launch.fast) runner.run("unfuse", unfuse_totals, *launch.fast);
+            for (Launch::Version& version : launch.versions)
+                runner.run("unfuse", unfuse_totals, version.body);
+        }
+        if (launch.fast && context.allows(Optimisation::spans) &&
+            runner.run("spans", check_before_loops, *launch.fast))
+            tidy(runner, *launch.fast);
+    }
+
     void done(PassName pass) const { runner.check(pass, launch.fast_or_general()); }
 
     const Program& program;
@@ -278,39 +300,6 @@ class LaunchCompiler {
     Reductions reductions;
     Values specialised;
 };
-
-/// Another way to run `original`, for shapes that do not suit what has been made of it.
-std::optional<Alternative> alternative_to(Symbols& symbols, const Launch& original,
-                                          const Launch& made, const Schedule& schedule,
-                                          Context& context) {
-    std::optional<Alternative> other;
-    if (context.allows(Optimisation::loop_sums))
-        other = with_sums_in_a_loop(symbols, original, context.notes);
-    if (!other && context.allows(Optimisation::shared_loops))
-        other = for_shared_loops(symbols, original, context.notes);
-    if (!other && context.allows(Optimisation::loop_axis))
-        other = with_loop_as_axis(symbols, original, context.notes);
-    if (!other && schedule.vectorises && context.allows(Optimisation::periods))
-        other = for_short_periods(symbols, original, context.notes);
-    if (!other && !made.has_edges && context.allows(Optimisation::flat))
-        other = for_long_periods(symbols, original, context.notes);
-    if (!other && context.allows(Optimisation::short_loops))
-        other = for_short_loops(symbols, original, schedule.better_if_long, context.notes);
-    if (!other && schedule.better_if_few && context.allows(Optimisation::few_instances))
-        other = for_few_instances(symbols, original, *schedule.better_if_few,
-                                  schedule.doubtful_axes, context.notes);
-    if (!other && schedule.suffers_from_idle_lanes && original.rank == 1 &&
-        context.allows(Optimisation::spread) && context.allows(Optimisation::few_instances))
-        other = for_a_handful(symbols, original, *schedule.suffers_from_idle_lanes, context.notes);
-    if (!other && schedule.joins_rows) other = for_unjoined_channels(symbols, original, made);
-    if (other || !schedule.suffers_from_short_rows) return other;
-    if (context.allows(Optimisation::short_rows) && context.allows(Optimisation::join) &&
-        context.allows(Optimisation::small) && could_join_by_dividing(symbols, made))
-        return for_short_rows(symbols, original, context.notes);
-    if (context.allows(Optimisation::few_columns))
-        return for_few_columns(symbols, original, context.notes);
-    return std::nullopt;
-}
 
 } // namespace
 
@@ -327,23 +316,8 @@ void compile_with_alternatives(Program& program, Outlined outlined, Context& con
         contains(original.launch.general.body, Opcode::print))
         return;
 
-    // The host tries the last one first.
-    const Schedule& schedule = compiler.schedule;
-    std::vector<Alternative> others;
-    if (auto other = alternative_to(symbols, original.launch, outlined.launch, schedule, context))
-        others.push_back(std::move(*other));
-    if (is_written && context.allows(Optimisation::channels) && !schedule.joins_rows &&
-        !schedule.row_axis && !outlined.launch.has_guessed_axes)
-        std::ranges::move(for_channels(symbols, original.launch, context.notes),
-                          std::back_inserter(others));
-
-    if (is_written && context.allows(Optimisation::in_place)) {
-        if (auto other = with_updates_in_place(symbols, original.launch, original.host.function,
-                                               schedule.instance_cost, context.notes))
-            others.push_back(std::move(*other));
-    }
-
-    for (Alternative& other : others) {
+    for (Alternative& other : alternatives_to(symbols, original, is_written, outlined.launch,
+                                              compiler.schedule, context)) {
         if (symbols.integer(other.is_better) == 0) continue;
         other.launch.number = static_cast<int>(program.launches.size());
         tidy(Runner(program.kernel, symbols, context), other.launch.general);

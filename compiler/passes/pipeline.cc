@@ -49,13 +49,18 @@ void simplify(Kernel& kernel, Context& context) {
         promote_handles(runner, host);
         runner.run("arguments", separate_arguments, host);
     }
+    // Fusion needs to see each channel's store.
+    const auto unroller = kernel.has_steps || !context.allows(Optimisation::loop_axis)
+                              ? unroll
+                              : unroll_but_for_channels;
     // Promoting a variable may reveal where a pointer points or how long a loop runs, and knowing
     // either may let more variables be promoted.
     for (int round = 0; round < most_simplifications; ++round) {
         tidy(runner, host);
         if (runner.run("pointers", resolve_known_pointers, host)) {
             runner.run("prune", prune, host);
-        } else if (!(context.allows(Optimisation::unroll) && runner.run("unroll", unroll, host)) &&
+        } else if (!(context.allows(Optimisation::unroll) &&
+                     runner.run("unroll", unroller, host)) &&
                    !runner.run("pointers", resolve_chosen_variables, host)) {
             break;
         }

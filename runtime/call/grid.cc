@@ -31,6 +31,8 @@ constexpr double copies_budget_bytes = 16 << 20;
 /// A device clears and merges so many in no longer than it takes to start.
 constexpr double cheap_slots = 4096;
 constexpr std::int64_t items_to_merge_a_list = 1 << 16;
+/// A CPU does so in a few microseconds.
+constexpr double few_slots = 8192;
 
 bool holds_a_tile(const Grid::Cuts& cuts, const Tiling& tiling) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -233,13 +235,19 @@ bool Grid::can_afford_copies() const {
         const double slots = count * static_cast<double>(target.slots);
         if (count == 1 || (device.is_cpu && count <= device.compute_units && slots <= work()))
             return true;
+        // Loops may be far longer than they look, and longer in some blocks than in others.
+        if (device.is_cpu && tiling->cost_is_guess && slots <= few_slots) return true;
         return slots * static_cast<double>(target.slot_bytes) <= copies_budget_bytes &&
                slots * (device.is_cpu ? 1024 : 256) <= work();
     });
 }
 
 bool Grid::resize_blocks(int axis, std::int64_t length) {
-    const int tile = tiling->tile[axis];
+    // A few instances with long loops run in masked tiles, which the cores can share by vectors.
+    const bool is_masked = axis == tiling->lane_axis && tiling->masks_small_box &&
+                           tiling->cost_is_guess && cuts[axis].size < tiling->tile[axis] &&
+                           copies(0) < device.compute_units;
+    const int tile = is_masked ? device.lanes : tiling->tile[axis];
     Cut& cut = cuts[axis];
     const std::int64_t fewest = device.is_cpu ? cut.size / most_blocks_per_axis + 1 : 1;
     const std::int64_t before = std::exchange(cut.block, round_up(std::max(length, fewest), tile));

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+import edge_shapes as edges
 import effects
 import everyday_shapes as everyday
 import remapped_shapes as remapped
@@ -334,7 +335,9 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (2, tables.broadcast), (1, tables.fields), (0.5, tables.tallies), (4, steps), (2, slices),
     (2, remapped.channels), (0.7, remapped.shared_loop), (1.5, remapped.outer_loop),
     (1.2, remapped.triangles), (1, remapped.wrapped), (0.7, remapped.scattered),
-    (0.7, remapped.divided_slots), (1, remapped.own_fields)]
+    (0.7, remapped.divided_slots), (1, remapped.own_fields), (1.5, edges.shifts),
+    (1.2, edges.row_edges), (1, edges.filters), (0.7, edges.strided), (1.2, edges.short_sums),
+    (0.8, edges.blocks), (1, edges.segments)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -12,6 +12,7 @@ struct Layout {
     ir::Tile tile{1, 1, 1};
     int lane_axis = 0;
     int lanes = 1;
+    bool tests_ends = false; ///< Whether it runs often enough to be worth `test_ends`.
 
     [[nodiscard]] analysis::Axes axes() const {
         analysis::Axes tiled = 0;
@@ -41,6 +42,10 @@ bool share_counters(ir::Symbols& symbols, ir::Function& function);
 /// Where a `fault` ends all lanes, checks an index that moves evenly only in the first and the
 /// last. Says whether there was any.
 bool check_spans(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
+
+/// Gives tiles in which no edge test, clamp or remainder comes to its limit a copy of the code
+/// without them. Says whether there was any.
+bool test_ends(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
 
 /// Computes in 8 or 16 bits what comes from such integers and fits them. Says whether there are
 /// any.

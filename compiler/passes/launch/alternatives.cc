@@ -3,6 +3,7 @@
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "analysis/slice.hh"
+#include "passes/simplify/passes.hh"
 
 #include <climits>
 
@@ -20,6 +21,8 @@ constexpr int fewest_tiled_instances = 128;
 constexpr int shortest_tiled_axis = 24;
 /// A shorter row leaves most of a vector empty.
 constexpr int shortest_unjoined_row = 16;
+/// Down the columns of shorter ones, fetching ahead is enough.
+constexpr int shortest_swept_row = 2048;
 /// With fewer, even scalars are faster than a vector for each row.
 constexpr int fewest_columns_in_lanes = 7;
 
@@ -30,6 +33,23 @@ Alternative copy_of(Symbols& symbols, const Launch& launch) {
     copy.launch.general = {clone(symbols, launch.general.body), symbols.new_label()};
     retarget(copy.launch.general.body, launch.general.label, copy.launch.general.label);
     return copy;
+}
+
+void require_value(Symbols& symbols, Alternative& other, Value given, Value wanted) {
+    Builder b(symbols);
+    b.where = other.launch.where;
+    b.extend(other.choice,
+             [&] { other.is_better = b.both(other.is_better, b.equal(given, wanted)); });
+    other.launch.known[given] = wanted;
+}
+
+void use_known_values(Symbols& symbols, Launch& launch) {
+    launch.shape = Launch::Shape::known_values;
+    substitute(launch.general.body, launch.known);
+    do {
+        fold(symbols, launch.general);
+        hoist(symbols, launch.general);
+    } while (unroll(symbols, launch.general));
 }
 
 std::optional<Alternative> for_short_loops(Symbols& symbols, const Launch& launch,
@@ -100,6 +120,19 @@ std::optional<Alternative> for_few_instances(Symbols& symbols, const Launch& lau
     });
     if (symbols.integer(other.is_better) == 0) return std::nullopt;
     notes.add(loop, Note::few_instances);
+    return other;
+}
+
+Alternative for_narrow_tables(Symbols& symbols, const Launch& launch, int axis) {
+    Alternative other = copy_of(symbols, launch);
+    other.launch.shape = Launch::Shape::known_values;
+    other.without = Optimisation::sweep;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] {
+        const Value beyond = b.subtract(launch.sizes[axis], b.integer(fewest_tiled_instances));
+        other.is_better = b.apply(Opcode::in_range, {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
+    });
     return other;
 }
 

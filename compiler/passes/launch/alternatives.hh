@@ -18,6 +18,11 @@ struct Alternative {
 /// The launch as it is, with a body of its own, and no `is_better` yet.
 [[nodiscard]] Alternative copy_of(ir::Symbols& symbols, const Launch& launch);
 
+/// Has the alternative run only where two of the host's values are equal.
+void require_value(ir::Symbols& symbols, Alternative& other, ir::Value given, ir::Value wanted);
+/// Puts what is `known` into the body, and unrolls the loops that have become short.
+void use_known_values(ir::Symbols& symbols, Launch& launch);
+
 /// For when the loops at these places are too short to fill their lanes.
 [[nodiscard]] std::optional<Alternative> for_short_loops(ir::Symbols& symbols, const Launch& launch,
                                                          const std::vector<Location>& loops,
@@ -32,6 +37,9 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
 [[nodiscard]] std::optional<Alternative> for_few_instances(ir::Symbols& symbols,
                                                            const Launch& launch, Location loop,
                                                            analysis::Axes tiled, Notes& notes);
+
+/// For when rows are too short for tiles to gain by taking turns at a loop down the columns.
+[[nodiscard]] Alternative for_narrow_tables(ir::Symbols& symbols, const Launch& launch, int axis);
 
 /// For when the instances would not fill one vector, and each runs `loop` along its own row.
 [[nodiscard]] Alternative for_a_handful(ir::Symbols& symbols, const Launch& launch, Location loop,
@@ -53,12 +61,18 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
 /// For when a last extent is 3 or 4, and an axis or a loop runs along it. It is in channels.cc.
 [[nodiscard]] std::vector<Alternative> for_channels(ir::Symbols& symbols, const Launch& launch,
                                                     Notes& notes);
+/// For when a parameter that multiplies $col in an index is small. It is in known_steps.cc.
+[[nodiscard]] std::vector<Alternative> for_known_steps(ir::Symbols& symbols, const Launch& launch,
+                                                       Notes& notes);
 /// For when many instances run one loop to the same result. It is in shared_loops.cc.
 [[nodiscard]] std::optional<Alternative> for_shared_loops(ir::Symbols& symbols,
                                                           const Launch& launch, Notes& notes);
 /// For a body that is one loop over an outer axis of its result. It is in loop_axis.cc.
 [[nodiscard]] std::optional<Alternative> with_loop_as_axis(ir::Symbols& symbols,
                                                            const Launch& launch, Notes& notes);
+/// The same for a loop over channels, where all pictures have just so many.
+[[nodiscard]] std::optional<Alternative> with_channels_as_axis(ir::Symbols& symbols,
+                                                               const Launch& launch, Notes& notes);
 
 /// Numbers the launch, and puts its op in a block of its own, which will also hold the host's code
 /// for it.

@@ -3,10 +3,10 @@
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
+#include "analysis/pictures.hh"
 #include "analysis/ranges.hh"
 #include "analysis/slice.hh"
 #include "passes/launch/remapper.hh"
-#include "passes/simplify/passes.hh"
 
 namespace bacon::passes {
 
@@ -62,7 +62,8 @@ class ChannelFinder {
             if (!is_access(op) || op.rank == 0 || symbols.memory(op.memory).space != Space::global)
                 return;
             const Address address = address_of(op);
-            const analysis::Linear& last = strides.form(address.indices.back());
+            const analysis::Linear& last = strides.form(analysis::unclamped(
+                symbols, strides.definitions, address.indices.back(), address.extents.back()));
             for (const analysis::Linear& index : indices) {
                 seems_long |= channels.axis && op.rank > 2 &&
                               strides.form(address.indices[op.rank - 2]) == index;
@@ -145,7 +146,6 @@ bool settle_look_ups(Builder& b, Alternative& other) {
 Alternative with_channels(Symbols& symbols, const Launch& launch, const Channels& channels,
                           int count) {
     Alternative other = copy_of(symbols, launch);
-    other.launch.shape = Launch::Shape::channels;
     Function& body = other.launch.general;
     if (channels.axis) {
         body = ChannelCopier(symbols, launch).body(*channels.axis, count);
@@ -153,19 +153,13 @@ Alternative with_channels(Symbols& symbols, const Launch& launch, const Channels
     }
     Builder b(symbols);
     b.where = launch.where;
+    other.is_better = b.boolean(true);
+    for (const Value given : channels.counts)
+        require_value(symbols, other, given, b.integer(count));
     b.extend(other.choice, [&] {
-        other.is_better = b.boolean(true);
-        for (const Value given : channels.counts) {
-            other.is_better = b.both(other.is_better, b.equal(given, b.integer(count)));
-            other.launch.known[given] = b.integer(count);
-        }
         if (!settle_look_ups(b, other) && channels.axis) other.is_better = b.boolean(false);
     });
-    substitute(body.body, other.launch.known);
-    do {
-        fold(symbols, body);
-        hoist(symbols, body);
-    } while (unroll(symbols, body));
+    use_known_values(symbols, other.launch);
     return other;
 }
 

@@ -21,7 +21,7 @@ struct Launch {
     /// What the host has found of the range, before it runs an alternative.
     enum class Shape : std::uint8_t {
         any,
-        channels,
+        known_values,
         few_instances,
         few_updates,
         short_rows,
@@ -30,7 +30,7 @@ struct Launch {
         short_periods
     };
     Shape shape = Shape::any;
-    ir::Substitution known; ///< The constants that it has found some of its values to be.
+    ir::Substitution known; ///< What it has found some of its values to equal.
     ir::Values sizes;       ///< Three, of which those beyond the rank are 1.
     ir::Value row_length;   ///< If the range was flat, what its position is divided by.
     ir::Values group;       ///< Empty unless instances share local memory or barriers.

@@ -4,6 +4,7 @@
 // which goes through memory in order, and may have a register tile.
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
+#include "analysis/pictures.hh"
 #include "analysis/slice.hh"
 #include "analysis/trips.hh"
 #include "passes/launch/remapper.hh"
@@ -18,7 +19,7 @@ using analysis::CountedLoop;
 namespace {
 
 /// The loop that is all of a body, but for a little that each trip could as well do again.
-const Op* whole_loop(const Symbols& symbols, const Region& body) {
+const Op* whole_loop(const Symbols& symbols, const Region& body, bool is_over_channels) {
     if (body.ops.size() < 2) return nullptr;
     const auto loop = body.ops.end() - 2;
     const std::set<MemoryId> written = written_memories(symbols, body);
@@ -29,7 +30,7 @@ const Op* whole_loop(const Symbols& symbols, const Region& body) {
     const bool suits = loop->code == Opcode::loop && loop->operands.size() == 1 &&
                        !analysis::is_escaped(*loop) && body.ops.back().code == Opcode::exit &&
                        std::all_of(body.ops.begin(), loop, is_cheap) &&
-                       2 * (loop - body.ops.begin()) <= size_of(*loop);
+                       (is_over_channels || 2 * (loop - body.ops.begin()) <= size_of(*loop));
     return suits ? &*loop : nullptr;
 }
 
@@ -74,23 +75,26 @@ class AxisMaker : public Remapper {
     }
 };
 
-} // namespace
-
-std::optional<Alternative> with_loop_as_axis(Symbols& symbols, const Launch& launch, Notes& notes) {
-    if (launch.rank == 3 || !launch.group.empty() || !contains(launch.general.body, Opcode::loop))
+std::optional<Alternative> as_axis(Symbols& symbols, const Launch& launch, bool is_over_channels) {
+    // Cheaply, since proving the checks is not.
+    const Op& last =
+        launch.general.body.ops[std::max<std::size_t>(launch.general.body.ops.size(), 2) - 2];
+    if (launch.rank == 3 || !launch.group.empty() || last.code != Opcode::loop ||
+        !contains(last, Opcode::store))
         return std::nullopt;
     // After a fault, the loop would skip its later trips.
     auto other = without_checks(symbols, launch);
     if (!other) return std::nullopt;
     const Launch source = other->launch;
-    const Op* loop = whole_loop(symbols, source.general.body);
+    const Op* loop = whole_loop(symbols, source.general.body, is_over_channels);
     const auto trips = loop != nullptr ? analysis::independent_trips(symbols, *loop) : std::nullopt;
     if (!trips) return std::nullopt;
     const CountedLoop& counting = trips->counting;
     const Definitions definitions(source.general.body);
     const auto place = axes_within(symbols, source, *loop, counting.counter);
     // Lanes can run along the innermost of loops as it is.
-    if (!place || (place == 0 && !contains(loop->regions.front(), Opcode::loop)) ||
+    if (!place ||
+        (place == 0 && !is_over_channels && !contains(loop->regions.front(), Opcode::loop)) ||
         !analysis::counts_up_plainly(symbols, *loop, counting) ||
         counting.test == CountedLoop::Test::until ||
         count_ops(*loop, [&](const Op& op) { return exits_to(op, loop->label); }) != 1 ||
@@ -116,7 +120,39 @@ std::optional<Alternative> with_loop_as_axis(Symbols& symbols, const Launch& lau
         sizes.insert(sizes.begin() + *place, length);
     });
     ++other->launch.rank;
-    notes.add(loop->where, Note::loop_as_axis);
+    return other;
+}
+
+} // namespace
+
+std::optional<Alternative> with_loop_as_axis(Symbols& symbols, const Launch& launch, Notes& notes) {
+    auto other = as_axis(symbols, launch, false);
+    if (other) notes.add(launch.general.body.ops.end()[-2].where, Note::loop_as_axis);
+    return other;
+}
+
+std::optional<Alternative> with_channels_as_axis(Symbols& symbols, const Launch& launch,
+                                                 Notes& notes) {
+    const Op* loop =
+        launch.rank == 2 ? analysis::loop_over_channels(symbols, launch.general.body) : nullptr;
+    if (loop == nullptr) return std::nullopt;
+    Value count = analysis::counted(symbols, *loop)->limit;
+    const Definitions definitions(launch.general.body);
+    auto other = definitions.has(count) ? std::nullopt : as_axis(symbols, launch, true);
+    if (!other) return std::nullopt;
+    std::set<Value> counts{count};
+    walk(*loop, [&](const Op& op) {
+        if (is_access(op) && op.rank == 3) counts.insert(address_of(op).extents.back());
+    });
+    for (const Value one : counts) count = symbols.constant(one) ? one : count;
+    for (const Value one : counts) {
+        if (one == count) continue;
+        if (symbols.constant(one) || definitions.has(one)) return std::nullopt;
+        require_value(symbols, *other, one, count);
+    }
+    other->launch.sizes[0] = count;
+    use_known_values(symbols, other->launch);
+    notes.add(loop->where, Note::channels_as_axis);
     return other;
 }
 

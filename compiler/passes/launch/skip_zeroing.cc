@@ -9,14 +9,18 @@ using namespace ir;
 
 namespace {
 
-/// Along one axis of an array: one index, or with an `end`, all from `first` up to that.
+/// Along one axis of an array: one index, or with an `end`, all from `first` up to that. With a
+/// `scale`, these count from that many times the instance's place along an axis of the range.
 struct Span {
     Value first;
     Value end;
+    Value scale;
+    int axis = 0;
 
     friend bool operator==(const Span&, const Span&) = default;
     friend bool operator<(const Span& a, const Span& b) {
-        return std::tie(a.first, a.end) < std::tie(b.first, b.end);
+        return std::tie(a.first, a.end, a.scale, a.axis) <
+               std::tie(b.first, b.end, b.scale, b.axis);
     }
 };
 /// One span for each axis, or one for all of the elements in a row.
@@ -70,7 +74,7 @@ class Coverage {
                                 ? bytes_of(access, address.offset)
                                 : 0;
         Box box;
-        for (const Value index : address.indices) box.push_back({index});
+        for (const Value index : address.indices) box.push_back(span_of(index));
         if (access.code == Opcode::store) {
             if (bytes != 0) add(stored, box, bytes);
             return;
@@ -85,6 +89,37 @@ class Coverage {
         };
         reads_zeros |=
             access.code != Opcode::load || bytes == 0 || std::ranges::none_of(stored, covers);
+    }
+
+    [[nodiscard]] Value constant(std::int64_t number) const {
+        return symbols.value_of(Constant::of_integer(Scalar::i32, number));
+    }
+
+    /// Takes `2 * $col + 1` and `n * $col + k` apart.
+    [[nodiscard]] Span span_of(Value index) const {
+        analysis::Linear rest = strides.form(index);
+        Span span;
+        for (int axis = 0; axis < 3 && !span.scale; ++axis) {
+            if (rest.axes[axis] > 1)
+                span = {.scale = constant(std::exchange(rest.axes[axis], 0)), .axis = axis};
+        }
+        for (const auto& [term, factor] : strides.form(index).terms) {
+            const Op* product =
+                factor == 1 ? strides.definitions.of(term, Opcode::multiply) : nullptr;
+            for (int side = 0; side < 2 && product != nullptr && !span.scale; ++side) {
+                const Op* axis = strides.definitions.of(product->operands[side], Opcode::axis);
+                if (axis == nullptr || strides.definitions.has(product->operands[1 - side]))
+                    continue;
+                span = {.scale = product->operands[1 - side],
+                        .axis = static_cast<int>(axis->number)};
+                rest.terms.erase(term);
+            }
+        }
+        if (rest.is_constant()) span.first = constant(rest.constant);
+        if (!rest.terms.empty() &&
+            rest == analysis::Linear{.terms = {{rest.terms.begin()->first, 1}}})
+            span.first = rest.terms.begin()->first;
+        return span.scale && span.first ? span : Span{index};
     }
 
     /// With an index among all of the elements, if the offset was made of one.
@@ -107,19 +142,22 @@ class Coverage {
 
     [[nodiscard]] Span whole(std::size_t axis) const { return {zero, declaration.operands[axis]}; }
 
-    /// Constant indices may between them fill a short axis.
+    /// Constant indices may between them fill a short axis, or an instance's stretch of one.
     void add(Stored& stored, const Box& box, Bytes bytes) {
         stored[box] |= bytes;
-        for (std::size_t axis = 0; axis < box.size() && !is_flat(box); ++axis) {
-            const std::int64_t length = symbols.integer(declaration.operands[axis]).value_or(0);
-            if (box[axis].end || !symbols.constant(box[axis].first) || length <= 0) continue;
+        for (std::size_t axis = 0; axis < box.size(); ++axis) {
+            const Span& span = box[axis];
+            if (span.end || !symbols.constant(span.first) || (is_flat(box) && !span.scale))
+                continue;
+            const Value length = span.scale ? span.scale : declaration.operands[axis];
+            const std::int64_t count = symbols.integer(length).value_or(0);
             Box other = box;
-            Bytes common = ~Bytes{0};
-            for (int index = 0; index < length && common != 0; ++index) {
-                other[axis] = {symbols.value_of(Constant::of_integer(Scalar::i32, index))};
+            Bytes common = count > 0 ? ~Bytes{0} : 0;
+            for (int index = 0; index < count && common != 0; ++index) {
+                other[axis].first = constant(index);
                 common &= stored.contains(other) ? stored.at(other) : 0;
             }
-            other[axis] = whole(axis);
+            other[axis] = {zero, length, span.scale, span.axis};
             if (common != 0) add(stored, other, common);
         }
     }
@@ -134,8 +172,9 @@ class Coverage {
             return;
         for (const auto& [key, bytes] : at_repeats[loop.label]) {
             Box box = key;
-            if (std::ranges::count(box, Span{counting->counter}) != 1) continue;
-            *std::ranges::find(box, Span{counting->counter}) = {counting->first, counting->limit};
+            if (std::ranges::count(box, counting->counter, &Span::first) != 1) continue;
+            Span& span = *std::ranges::find(box, counting->counter, &Span::first);
+            span = {counting->first, counting->limit, span.scale, span.axis};
             add(stored, box, bytes);
         }
     }
@@ -167,6 +206,15 @@ struct Filled {
 std::optional<Filled> over_range(Builder& b, const Launch& launch, const analysis::Strides& strides,
                                  Box box) {
     Filled filled{.shifts = std::vector<std::int64_t>(box.size())};
+    for (Span& span : box) {
+        if (!span.scale) continue;
+        if (b.symbols.integer(span.first) != 0 || span.end != span.scale ||
+            (filled.unused & analysis::only(span.axis)) == 0)
+            return std::nullopt;
+        filled.unused &= ~analysis::only(span.axis);
+        span = {span.first, b.multiply(b.convert(launch.sizes[span.axis], Scalar::i64),
+                                       b.convert(span.scale, Scalar::i64))};
+    }
     const Op* row = strides.definitions.of(box.front().first, Opcode::divide);
     const Op* col = strides.definitions.of(box.back().first, Opcode::remainder);
     if (launch.rank == 1 && box.size() == 2 && row != nullptr && col != nullptr &&
@@ -184,7 +232,8 @@ std::optional<Filled> over_range(Builder& b, const Launch& launch, const analysi
         const Op* axis =
             batch != nullptr ? strides.definitions.of(batch->operands[0], Opcode::axis) : nullptr;
         if (axis == nullptr || axis->number != 2 || dep == nullptr ||
-            dep->operands != batch->operands || strides.definitions.has(dep->operands[1]))
+            (filled.unused & analysis::only(2)) == 0 || dep->operands != batch->operands ||
+            strides.definitions.has(dep->operands[1]))
             continue;
         box[i] = {b.integer(0), b.divide(launch.sizes[2], dep->operands[1])};
         box[i + 1] = {b.integer(0), dep->operands[1]};

@@ -440,6 +440,8 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
     if (context.allows(Optimisation::interior)) mark_wraps(symbols, launch.general.body);
     if (!launch.group.empty() || !can_be_doubled(launch.general.body)) return;
     launch.fast = {clone(symbols, launch.general.body), launch.general.label};
+    if (context.allows(Optimisation::interior) && unclamp_plain_indices(symbols, launch, host))
+        fold(symbols, *launch.fast);
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
         Interior interior(symbols, launch, host, context);
         if (!interior.has_work) break;

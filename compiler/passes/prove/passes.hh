@@ -9,6 +9,10 @@ namespace bacon::passes {
 /// Makes the fast body: the general one without its edge tests and clamps.
 void find_interior(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 
+/// Takes the clamp off each index of the fast body that is a loop's counter or a channel's number.
+/// Says whether there was any.
+bool unclamp_plain_indices(ir::Symbols& symbols, Launch& launch, Host& host);
+
 /// Turns the fast body's pointers into arrays into indices, where it can, and gives the extent that
 /// each such array then has.
 [[nodiscard]] std::map<ir::MemoryId, ir::Value> index_pointers(ir::Symbols& symbols, Launch& launch,
@@ -29,6 +33,10 @@ bool forward_stores(ir::Symbols& symbols, ir::Function& fast);
 /// Replaces each load of what one of a loop's last few trips has stored. Says whether there was
 /// any. Requires: `prove`.
 bool carry_recurrences(ir::Symbols& symbols, ir::Function& fast);
+
+/// Has an instance check the ends of a loop, and then run a copy that does not check its counter.
+/// Says whether there was any.
+bool check_before_loops(ir::Symbols& symbols, ir::Function& function);
 
 /// In ops.
 inline constexpr int largest_versioned_body = 400;

@@ -66,6 +66,9 @@ void reduce_directly(ir::Builder& builder, const ir::Op& reduce);
 /// `Order`. Reports one that has no loop to itself. Requires: no loop has been simplified away.
 void reduce_own_variables(ir::Symbols& symbols, ir::Function& host, Diagnostics& diagnostics);
 
+/// Outside the loops that are spread, parts each multiply-add that has an `Order`.
+void unfuse_totals(ir::Symbols& symbols, ir::Function& function);
+
 /// Turns into a `reduce` each atomic whose array the launch only combines into. Requires:
 /// `outline`.
 void combine_atomics(ir::Symbols& symbols, Launch& launch, Context& context);

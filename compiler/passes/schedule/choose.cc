@@ -25,7 +25,7 @@ Schedule Chooser::run() && {
         limit_blocks();
     }
     schedule.shuffles_blocks = !schedule.row_axis && contains(body, Opcode::loop);
-    explain_costs(symbols, launch, schedule, estimate(), context.notes);
+    explain_costs(symbols, launch, schedule, estimate(), ordered_sums, context.notes);
     return schedule;
 }
 
@@ -149,8 +149,9 @@ void Chooser::suggest_any_order(double best_cost) {
     const Spreading reordered = find_spreading(symbols, launch, body, reductions, context, true);
     if (cost_with(reordered) >= best_cost) return;
     for (const Spreading::Loop& loop : reordered.loops) {
-        if (loop.ordered_step != nullptr)
-            context.notes.add(loop.ordered_step->where, Note::sum_keeps_order);
+        if (loop.ordered_step == nullptr) continue;
+        context.notes.add(loop.ordered_step->where, Note::sum_keeps_order);
+        ordered_sums.push_back(loop.ordered_step->where);
     }
 }
 

@@ -72,6 +72,7 @@ class Chooser {
     const ir::Region in_step;
     analysis::Strides strides_in_step;
     Schedule schedule;
+    std::vector<Location> ordered_sums; ///< Those that lanes could run along, given a `@reduce`.
 };
 
 } // namespace bacon::passes

@@ -249,6 +249,10 @@ bool Estimate::is_nearby(const Op& access) const {
            strides.is_nearby(address_of(access), lane_axis);
 }
 
+bool Estimate::is_mostly_dense(const Op& access) const {
+    return is_nearby(access) && strides.mostly_follows(access.operands[access.rank], lane_axis);
+}
+
 bool Estimate::is_placed_by_data(const Op& access) const {
     return std::ranges::any_of(
         analysis::sources_of(symbols, strides.definitions, address_of(access).indices).opaque,
@@ -292,7 +296,7 @@ Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
     // Bytes and shorts go into a vector by way of another register.
     const bool are_words = accessed_type(symbols, access).scalar_bytes() >= 4 || access.number == 4;
     if (is_nearby(access) || (loads && are_words && !is_dense(access) && is_evenly_spaced(access)))
-        cost = gather / 2;
+        cost = is_mostly_dense(access) ? 2 : gather / 2;
     if (!is_dense(access) && !lanes_are_trips && !loops.empty()) {
         if (moves_along_row(access, *loops.back())) cost = transposition;
         if (loops.size() > 1 && depends_only_on(access, *loops.back())) cost = packed;

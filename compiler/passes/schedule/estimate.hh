@@ -29,6 +29,8 @@ class Estimate {
     [[nodiscard]] bool diverges(const ir::Op& construct) const;
     /// Whether neighbouring lanes' places are neighbours, or at least close.
     [[nodiscard]] bool is_dense(const ir::Op& access) const;
+    /// Whether they are in most tiles, since only a clamp or a remainder stands in the way.
+    [[nodiscard]] bool is_mostly_dense(const ir::Op& access) const;
     /// Whether they mostly lie in one short stretch of a row.
     [[nodiscard]] bool is_nearby(const ir::Op& access) const;
     [[nodiscard]] bool is_placed_by_data(const ir::Op& access) const;

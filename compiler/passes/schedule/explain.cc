@@ -1,6 +1,7 @@
 #include "passes/schedule/explain.hh"
 
 #include "analysis/cost.hh"
+#include "analysis/trips.hh"
 
 #include <cmath>
 
@@ -12,10 +13,12 @@ namespace {
 
 class Explainer {
   public:
-    Explainer(const Symbols& symbols, const Schedule& schedule, Estimate& model, Notes& notes)
-        : symbols(symbols), schedule(schedule), model(model), notes(notes) {}
+    Explainer(const Symbols& symbols, const Launch& launch, const Schedule& schedule,
+              Estimate& model, Notes& notes)
+        : symbols(symbols), launch(launch), body(launch.fast_or_general().body),
+          strides(symbols, body), schedule(schedule), model(model), notes(notes) {}
 
-    void run(const Region& body) {
+    void run(const std::vector<Location>& ordered_sums) {
         static_cast<void>(model.of(body));
         find_causes(body, schedule.vectorises, nullptr);
         std::map<std::pair<int, int>, Line> lines;
@@ -31,9 +34,12 @@ class Explainer {
         const Line& worst = std::ranges::max_element(lines, {}, [](const auto& entry) {
                                 return entry.second.cost;
                             })->second;
-        const Cause cause = std::ranges::max_element(worst.causes, {}, [](const auto& entry) {
-                                return entry.second;
-                            })->first;
+        const auto is_there = [&](Location sum) {
+            return sum.file == worst.where.file && sum.line == worst.where.line;
+        };
+        const Cause cause = std::ranges::any_of(ordered_sums, is_there)
+                                ? Cause{Note::costly_order, {}}
+                                : main_cause(worst);
         const int tenths = std::max(static_cast<int>(std::lround(10 * worst.cost / total)), 1);
         notes.add(worst.where, cause.first, std::to_string(10 * tenths), cause.second);
     }
@@ -46,12 +52,39 @@ class Explainer {
         std::map<Cause, double> causes;
     };
 
+    /// Plain work is many small things, and what stands out of it is worth more to know.
+    [[nodiscard]] static Cause main_cause(const Line& line) {
+        const auto weight = [](const auto& entry) {
+            switch (entry.first.first) {
+            case Note::costly_few_instances: return HUGE_VAL;
+            case Note::costly_work: return entry.second / 3;
+            case Note::costly_traffic: return entry.second / 1.5;
+            default: return entry.second;
+            }
+        };
+        return std::ranges::max_element(line.causes, {}, weight)->first;
+    }
+
+    [[nodiscard]] bool has_wide_data() const {
+        return count_ops(body, [&](const Op& op) {
+                   return is_access(op) && accessed_type(symbols, op).scalar_bytes() == 8;
+               }) > 0;
+    }
+
     [[nodiscard]] Cause cause_of(const Op& op) const {
         if (op.code == Opcode::atomic) return {Note::costly_atomic, {}};
+        if (is_access(op) && symbols.memory(op.memory).where != op.where &&
+            symbols.memory(op.memory).space == Space::global && model.is_placed_by_data(op) &&
+            !model.is_dense(op))
+            return {op.code == Opcode::load ? Note::costly_look_up : Note::costly_scatter,
+                    symbols.memory(op.memory).name};
         if (op.code == Opcode::reduce && model.is_placed_by_data(op))
             return {Note::costly_scatter, symbols.memory(op.memory).name};
         if (is_access(op) && model.streams(op)) return {Note::costly_traffic, {}};
-        if (!is_pure(op) || analysis::cost_of(symbols, op) < analysis::cost_of_a_division)
+        if (!is_pure(op)) return {Note::costly_work, {}};
+        if (symbols.type(op.result()) == Scalar::f64 && !has_wide_data())
+            return {Note::costly_doubles, {}};
+        if (analysis::cost_of(symbols, op) < analysis::cost_of_a_division)
             return {Note::costly_work, {}};
         if (op.code != Opcode::builtin || op.has(Builtin::sqrt)) return {Note::costly_division, {}};
         return {Note::costly_function, name_of(op.get<Builtin>())};
@@ -67,30 +100,61 @@ class Explainer {
             }
             for (const Region& inner : op.regions)
                 find_causes(inner, in_lanes, op.code == Opcode::loop ? &op : loop);
-            if (!in_lanes || !is_slow_access(op, loop)) continue;
+            if (!in_lanes || (op.code != Opcode::load && op.code != Opcode::store)) continue;
             const Memory& memory = symbols.memory(op.memory);
             // All that the library does is placed at the user's call.
             if (memory.where == op.where) continue;
-            notes.add(op.where, op.code == Opcode::load ? Note::gathered : Note::scattered,
-                      memory.name, axis_names[schedule.lane_axis]);
-            causes[&op] = {Note::costly_gather, memory.name};
+            if (loop != nullptr && sums_whole_columns(op, *loop))
+                causes[&op] = {Note::costly_few_instances, memory.name};
+            if (model.is_dense(op) || model.is_nearby(op) || is_packed(op)) continue;
+            if (!model.is_placed_by_data(op)) causes[&op] = {reason_for_gathering(op), memory.name};
+            if (loop == nullptr || !is_transposed(op, *loop))
+                notes.add(op.where, op.code == Opcode::load ? Note::gathered : Note::scattered,
+                          memory.name, axis_names[schedule.lane_axis]);
         }
     }
 
-    [[nodiscard]] bool is_slow_access(const Op& op, const Op* loop) const {
-        if ((op.code != Opcode::load && op.code != Opcode::store) || model.is_dense(op) ||
-            model.is_nearby(op))
-            return false;
-        const auto mode = loop != nullptr ? schedule.loops.find(loop->label) : schedule.loops.end();
-        if (mode != schedule.loops.end() && mode->second == LoopMode::transposed &&
-            model.moves_along_row(op, *loop))
-            return false;
-        return std::ranges::none_of(schedule.operands, [&](const Operand& operand) {
+    [[nodiscard]] Note reason_for_gathering(const Op& access) const {
+        const auto moves = [&](Value index) {
+            return (strides.dependence.of(index) & analysis::only(schedule.lane_axis)) != 0;
+        };
+        if (access.rank == 0) return Note::costly_gather;
+        if (!moves(access.operands[access.rank])) return Note::costly_transposition;
+        for (const auto& [term, factor] : strides.form(access.operands[access.rank]).terms) {
+            const Op* product = strides.definitions.of(term, Opcode::multiply);
+            if (product != nullptr && std::ranges::count_if(product->operands, moves) == 1 &&
+                !symbols.constant(product->operands[1]))
+                return Note::costly_step;
+        }
+        return Note::costly_gather;
+    }
+
+    /// Only the columns are then shared out among the cores.
+    [[nodiscard]] bool sums_whole_columns(const Op& load, const Op& loop) const {
+        const auto trips = launch.rank == 1 && load.rank == 2
+                               ? analysis::independent_trips(symbols, loop)
+                               : std::nullopt;
+        return trips && !trips->totals.empty() && trips->counting.counter == load.operands[1] &&
+               trips->counting.limit == load.operands[3] && launch.sizes[0] == load.operands[4] &&
+               strides.form(load.operands[2]).follows(0);
+    }
+
+    [[nodiscard]] bool is_transposed(const Op& access, const Op& loop) const {
+        const auto mode = schedule.loops.find(loop.label);
+        return mode != schedule.loops.end() && mode->second == LoopMode::transposed &&
+               model.moves_along_row(access, loop);
+    }
+
+    [[nodiscard]] bool is_packed(const Op& op) const {
+        return std::ranges::any_of(schedule.operands, [&](const Operand& operand) {
             return operand.is_packed && op.results == Values{operand.value};
         });
     }
 
     const Symbols& symbols;
+    const Launch& launch;
+    const Region& body;
+    const analysis::Strides strides;
     const Schedule& schedule;
     Estimate& model;
     Notes& notes;
@@ -100,8 +164,8 @@ class Explainer {
 } // namespace
 
 void explain_costs(const Symbols& symbols, const Launch& launch, const Schedule& schedule,
-                   Estimate model, Notes& notes) {
-    Explainer(symbols, schedule, model, notes).run(launch.fast_or_general().body);
+                   Estimate model, const std::vector<Location>& ordered_sums, Notes& notes) {
+    Explainer(symbols, launch, schedule, model, notes).run(ordered_sums);
 }
 
 } // namespace bacon::passes

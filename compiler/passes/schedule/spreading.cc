@@ -28,8 +28,7 @@ struct Survey {
     const Reductions& reductions;
     bool ignores_order;
     bool spreads_searches;
-    analysis::Dependence dependence;
-    Definitions definitions;
+    analysis::Strides instances;
 
     [[nodiscard]] Spreading of(const Region& region, bool is_nested) const {
         Spreading all;
@@ -55,7 +54,11 @@ struct Survey {
             (trips->ordered_step() != nullptr && !ignores_order))
             return inner;
         const Region trip = analysis::one_trip(loop, trips->counting);
-        if (may_stop_early(trip)) return inner;
+        // Lanes beyond a `break` read what the loop never reaches.
+        const bool stops = may_stop_early(trip);
+        const auto is_unproved = [](const Op& op) { return is_access(op) && !op.in_bounds; };
+        if (stops && (is_nested || count_ops(trip, is_unproved) > 0 || !has_own_rows(loop)))
+            return inner;
 
         const analysis::Strides strides(symbols, trip);
         Estimate model(symbols, launch, reductions, strides, 0, 0);
@@ -63,7 +66,9 @@ struct Survey {
         const Estimate::Cost cost = model.of(trip, true);
         // Lanes that gather gain too little to stake on that.
         const bool gathers =
-            count_ops(trip, [&](const Op& op) { return is_access(op) && !model.is_dense(op); }) > 0;
+            count_ops(trip, [&](const Op& op) {
+                return is_access(op) && !model.is_dense(op) && !model.is_mostly_dense(op);
+            }) > 0;
         if (gathers && !has_computed_ends(trips->counting) && 3 * cost.vector() >= cost.scalar)
             return inner;
         const bool is_row = (!is_nested || (!gathers && trips->totals.empty() && !trips->search)) &&
@@ -71,7 +76,7 @@ struct Survey {
                             !analysis::trip_count(symbols, trips->counting) &&
                             has_computed_ends(trips->counting);
         const auto known = analysis::trip_count(symbols, trips->counting);
-        const double left_over = known ? static_cast<double>(*known % 8) : 3.5;
+        const double left_over = stops ? 8 : known ? static_cast<double>(*known % 8) : 3.5;
         const std::size_t folds =
             trips->totals.size() + (trips->search ? 2 + trips->search->parameters.size() : 0);
         const double overhead = entering +
@@ -86,14 +91,20 @@ struct Survey {
                 saving};
     }
 
+    /// If not, lanes of instances do well enough, and need no guess at how soon the loop stops.
+    [[nodiscard]] bool has_own_rows(const Op& loop) const {
+        return count_ops(loop, [&](const Op& op) {
+                   return op.code == Opcode::load && !instances.stride(address_of(op), 0);
+               }) > 0;
+    }
+
     /// Whether they follow from the instance's place. Ends that are loaded tend to be close.
     [[nodiscard]] bool has_computed_ends(const analysis::CountedLoop& loop) const {
         const Values ends{loop.first, loop.limit};
-        return dependence.of(ends) == 0 ||
-               analysis::sources_of(symbols, definitions, ends).opaque.empty();
+        return instances.dependence.of(ends) == 0 ||
+               analysis::sources_of(symbols, instances.definitions, ends).opaque.empty();
     }
 
-    /// Lanes beyond a `break` would read what the loop never reaches, perhaps unchecked.
     [[nodiscard]] static bool may_stop_early(const Region& trip) {
         const std::set<Label> inside = analysis::labels_in(trip);
         return count_ops(trip, [&](const Op& op) {
@@ -107,13 +118,9 @@ struct Survey {
 Spreading find_spreading(const Symbols& symbols, const Launch& launch, const Region& body,
                          const Reductions& reductions, const Context& context, bool ignores_order) {
     if (!context.allows(Optimisation::spread) || !launch.group.empty()) return {};
-    return Survey{symbols,
-                  launch,
-                  reductions,
-                  ignores_order,
-                  context.allows(Optimisation::search),
-                  {symbols, body},
-                  Definitions(body)}
+    return Survey{
+        symbols,        launch, reductions, ignores_order, context.allows(Optimisation::search),
+        {symbols, body}}
         .of(body, false);
 }
 

@@ -33,9 +33,10 @@ void Chooser::choose_tiles() {
     for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
         schedule.tiles[variant] = tile_for(variant_lanes[variant]);
     }
-    choose_masked_tiles();
     limit_blocks();
     choose_edge();
+    choose_masked_tiles();
+    schedule.tallies_every_lane = context.allows(Optimisation::tallies);
     choose_slivers();
     choose_loop_modes(launch.general.body);
     if (launch.fast) choose_loop_modes(launch.fast->body);
@@ -223,16 +224,20 @@ Tile Chooser::tile_for(int lanes) {
     return tile;
 }
 
-/// A tile of one vector loses little in the general body, but that cannot finish joined rows.
+/// A tile of one vector loses little in the general body, unless each row ends in one. That cannot
+/// finish joined rows either.
 void Chooser::choose_masked_tiles() {
     if (!schedule.joins_rows &&
         (!context.allows(Optimisation::small) || !can_jam() || contains(body, Opcode::declare)))
         return;
+    const bool has_many_tails = launch.rank > 1 && schedule.edge == Schedule::Edge::general &&
+                                !contains(body, Opcode::loop);
     for (std::size_t variant = 1; variant < variant_lanes.size(); ++variant) {
         Tile tile = schedule.tiles[variant];
         const int lanes = variant_lanes[variant];
         const int vectors = tile[schedule.lane_axis] / lanes;
-        if (tile[0] * tile[1] * tile[2] == lanes && !schedule.joins_rows) continue;
+        if (tile[0] * tile[1] * tile[2] == lanes && !schedule.joins_rows && !has_many_tails)
+            continue;
         if (!schedule.row_axis) {
             if (vectors > 1 && !contains(body, Opcode::loop)) {
                 tile[schedule.lane_axis] = lanes;

@@ -40,6 +40,9 @@ bool replace_inductions(ir::Symbols& symbols, ir::Function& function);
 /// last axis of an array.
 bool unroll(ir::Symbols& symbols, ir::Function& function);
 
+/// The same, but leaves a loop over channels that might become an axis of its launch.
+bool unroll_but_for_channels(ir::Symbols& symbols, ir::Function& host);
+
 /// Unrolls every innermost loop that is short and small, as over a stencil's window.
 bool unroll_windows(ir::Symbols& symbols, ir::Function& function);
 

@@ -1,6 +1,7 @@
 // A helper that returns "nothing found" is usually followed by a test for just that:
 //     hit = near ? work() : none;  if (hit) best = hit;
 // Moved into both sides of the first branch, the test folds away in the one that gives constants.
+#include "analysis/loops.hh"
 #include "ir/builder.hh"
 #include "ir/evaluate.hh"
 #include "ir/walk.hh"
@@ -22,6 +23,7 @@ class Threader {
 
     void visit(Region& region) {
         for (std::size_t at = 0; at < region.ops.size(); ++at) {
+            if (is_plain_branch(region.ops[at])) leave_early(region.ops[at], region.ops[at + 1]);
             for (int side = 0; side < 2 && is_plain_branch(region.ops[at]); ++side) {
                 if (const std::size_t count = decided_ops(region, at, side)) {
                     at = take_in(region, at, count);
@@ -37,6 +39,21 @@ class Threader {
         const auto ends_it = [&](const Op& inner) { return exits_to(inner, op.label); };
         return op.code == Opcode::branch && !op.results.empty() && count_ops(op, ends_it) == 2 &&
                ends_it(op.regions[0].ops.back()) && ends_it(op.regions[1].ops.back());
+    }
+
+    /// `while (k < n && a[k] > 0)` becomes two guards, of which the first counts the loop.
+    void leave_early(Op& branch, const Op& guard) {
+        const auto leaving = analysis::leaving_side(guard);
+        if (!leaving || guard.operands != branch.results) return;
+        const Region& way_out = guard.regions[*leaving];
+        for (Region& side : branch.regions) {
+            const Value outcome = side.ops.back().operands.front();
+            if (way_out.ops.size() > 1 || symbols.integer(outcome) != 1 - *leaving) continue;
+            side.ops.back() = way_out.ops.back();
+            std::ranges::replace(side.ops.back().operands, branch.result(), outcome);
+            changed = true;
+            return;
+        }
     }
 
     /// How many of the ops after a branch to move, up to the last choice that one side decides.

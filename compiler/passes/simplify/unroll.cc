@@ -1,7 +1,10 @@
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
+#include "analysis/pictures.hh"
+#include "analysis/pointees.hh"
 #include "analysis/slice.hh"
+#include "analysis/trips.hh"
 #include "ir/rewriter.hh"
 #include "passes/simplify/passes.hh"
 
@@ -13,6 +16,7 @@ namespace {
 
 constexpr std::int64_t most_trips = 32;
 constexpr std::int64_t most_ops = 2000;
+constexpr int most_bytes_in_registers = 128; ///< Of a variable.
 constexpr int largest_unrolled_body = 900;
 constexpr int largest_growing_kernel = 20000;
 
@@ -26,12 +30,14 @@ class Unroller : public Rewriter {
 
     bool changed = false;
     const analysis::Strides* strides = nullptr; ///< For windows.
+    std::set<Label> spared;
 
   private:
     void visit(Op op) override {
         const auto loop = analysis::counted(symbols, op);
         const auto trips = loop ? analysis::trip_count(symbols, *loop) : std::nullopt;
-        if (!trips || *trips > most_trips || !is_wanted(op, *trips)) return keep(std::move(op));
+        if (!trips || *trips > most_trips || spared.contains(op.label) || !is_wanted(op, *trips))
+            return keep(std::move(op));
         changed = true;
         // The last copy only reaches the guard, and folding drops the rest of it.
         Op whole{.code = Opcode::block, .results = op.results, .label = op.label};
@@ -94,9 +100,12 @@ class Unroller : public Rewriter {
                                std::ranges::count(loop.regions.front().parameters, source) > 0);
                    });
         };
+        const auto apart = trips >= 8 ? analysis::independent_trips(symbols, loop) : std::nullopt;
+        const bool fills_lanes =
+            trips > 8 || (apart && !apart->totals.empty() && apart->ordered_step() == nullptr);
         const auto stands_in_the_way = [&](const Op& op) {
             const bool could_spread =
-                trips >= 8 && (op.has(Order::any) || has_a_row_of_its_own(op));
+                fills_lanes && (op.has(Order::any) || has_a_row_of_its_own(op));
             return (op.code == Opcode::loop && &op != &loop && !is_triangular(op)) ||
                    could_spread || kind_of(op.code) == OpKind::effect ||
                    (is_write(op) && op.code != Opcode::store) ||
@@ -106,13 +115,23 @@ class Unroller : public Rewriter {
                contains(loop, Opcode::load);
     }
 
+    /// Whether unrolling would only multiply a loop inside this one.
+    [[nodiscard]] bool keeps_inner_loop(const Op& loop) {
+        return count_ops(loop.regions.front(), [&](const Op& op) {
+                   const auto inner = analysis::counted(symbols, op);
+                   return inner && !indexes_variable(op, inner->counter);
+               }) > 0;
+    }
+
     [[nodiscard]] bool indexes_variable(const Op& loop, Value counter) {
         if (const auto known = answers.find(counter); known != answers.end()) return known->second;
         const Region& body = loop.regions.front();
         const Definitions definitions(body);
         Values places;
         walk(body, [&](const Op& op) {
-            if (is_access(op) && op.memory && gains_from_known_places(symbols.memory(op.memory))) {
+            if (is_access(op) && op.memory && gains_from_known_places(symbols.memory(op.memory)) &&
+                (symbols.memory(op.memory).element_bytes <= most_bytes_in_registers ||
+                 !keeps_inner_loop(loop))) {
                 places.insert(places.end(), op.operands.begin(), op.operands.begin() + 1 + op.rank);
             }
             if (is_access(op) && op.rank > 1 &&
@@ -133,13 +152,27 @@ class Unroller : public Rewriter {
     std::map<Value, bool> answers; ///< Of `indexes_variable`, which every outer loop asks again.
 };
 
-} // namespace
-
-bool unroll(Symbols& symbols, Function& function) {
+bool unroll_all_but(Symbols& symbols, Function& function, std::set<Label> spared) {
     if (size_of(function.body) > largest_growing_kernel) return false;
     Unroller unroller(symbols, 0);
+    unroller.spared = std::move(spared);
     unroller.run(function.body);
     return unroller.changed;
+}
+
+} // namespace
+
+bool unroll(Symbols& symbols, Function& function) { return unroll_all_but(symbols, function, {}); }
+
+bool unroll_but_for_channels(Symbols& symbols, Function& host) {
+    std::set<Label> spared;
+    for (const Op* launch : launches_of(host)) {
+        const Region& body = launch->regions.front();
+        if (launch->rank != 2 || count_ops(body, analysis::takes_pointer) > 0) continue;
+        if (const Op* loop = analysis::loop_over_channels(symbols, body))
+            spared.insert(loop->label);
+    }
+    return unroll_all_but(symbols, host, spared);
 }
 
 bool unroll_windows(Symbols& symbols, Function& function) {

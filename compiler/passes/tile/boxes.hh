@@ -17,6 +17,7 @@ enum class Fit : std::uint8_t {
     any,    ///< Lanes beyond the box are masked off.
     whole,  ///< It is part of a fast box that holds a tile.
     flat,   ///< It is part of one with fewer rows, and is whole tiles wide.
+    last,   ///< It is narrower than a tile along the lanes.
     masked, ///< It is part of a smaller one. Rows beyond it repeat the last.
 };
 

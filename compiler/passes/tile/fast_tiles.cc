@@ -72,11 +72,19 @@ class FastBoxRunner {
         if (!tiles.masked) return;
         take_until(rest.end[axis], [&](const Box& part) {
             run(for_masked_lanes(b.symbols, plan.launch.fast_in_any_case(), axis),
-                {*tiles.masked, axis, tiles.layout.lanes}, part, Fit::masked);
+                {*tiles.masked, axis, tiles.layout.lanes}, part,
+                leaves_one_tile() ? Fit::last : Fit::masked);
         });
     }
 
   private:
+    /// Whether the tiles before the masked ones take all that fills one of those.
+    [[nodiscard]] bool leaves_one_tile() const {
+        const Tile narrowest = tiles.thin.value_or(tiles.layout.tile);
+        return narrowest == *tiles.masked &&
+               narrowest[0] * narrowest[1] * narrowest[2] == narrowest[axis];
+    }
+
     /// Each row of every array ends where the next begins, so $col can run on through them all.
     void join_rows() {
         const Value joined = plan.grid.joins_rows;
@@ -114,7 +122,8 @@ class FastBoxRunner {
         b.when(b.less(part.begin[axis], end), [&] { fill(part); });
     }
 
-    void run(const Function& body, const Layout& layout, const Box& part, Fit fit) {
+    void run(const Function& body, Layout layout, const Box& part, Fit fit) {
+        layout.tests_ends = fit == Fit::whole || fit == Fit::flat;
         nest(b, vectorise, layout,
              [&] { sweep(b, plan, body, layout, part, fit, place, plan.schedule.inner_axis); });
     }

@@ -1,5 +1,6 @@
 #include "passes/tile/instance.hh"
 
+#include "analysis/loops.hh"
 #include "analysis/ranges.hh"
 #include "analysis/slice.hh"
 #include "ir/access.hh"
@@ -16,6 +17,14 @@ namespace {
 /// Every way out of the body would have to hand on any more than these.
 constexpr std::size_t most_in_registers = 16;
 
+/// The exit with which the region of a `reduce` ends does not count.
+bool is_left_early(Op construct) {
+    walk(construct, [](Op& op) {
+        if (op.code == Opcode::reduce) op.regions.clear();
+    });
+    return analysis::is_escaped(construct);
+}
+
 } // namespace
 
 Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const Layout& layout)
@@ -30,6 +39,61 @@ Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const 
         if (op.code == Opcode::reduce && has_a_slot_for_each(strides, op, layout.lane_axis))
             apart.insert(op.label);
     });
+    if (layout.lanes > 1 && plan.schedule.tallies_every_lane)
+        find_tallies(body, strides.dependence, label, false);
+}
+
+/// A loop over just the lanes that want it ends at a time that the processor cannot foresee.
+void Instance::find_tallies(const Region& code, const analysis::Dependence& dependence, Label owner,
+                            bool may_skip) {
+    for (const Op& op : code.ops) {
+        if (op.code == Opcode::loop) find_tallies(op.regions.front(), dependence, {}, false);
+        if (op.code == Opcode::block || op.code == Opcode::branch) {
+            const bool parts = dependence.of(op.operands) != 0;
+            const Label inner_owner = owner || is_left_early(op) ? owner : op.label;
+            for (const Region& inner : op.regions)
+                find_tallies(inner, dependence, inner_owner,
+                             owner == inner_owner ? may_skip || parts : parts);
+            may_skip |= parts && is_left_early(op);
+        }
+        if (op.code != Opcode::reduce || !owner || !may_skip || accumulators.contains(op.label) ||
+            apart.contains(op.label))
+            continue;
+        const Reduction& reduction = reduction_of(plan.reductions, op);
+        // No other block may share the slots that idle lanes add to.
+        if (reduction.owned == 0 && reduction.plain.single_operator() == Opcode::add &&
+            dependence.of(address_of(op).indices) != 0)
+            tallies.emplace(op.label, Tally{&reduction, owner, symbols.add({.element_bytes = 4}),
+                                            symbols.add({.element_bytes = 8}),
+                                            symbols.add({.element_bytes = 1})});
+    }
+}
+
+void Instance::with_tallies(Label construct, const std::function<void()>& fill) {
+    const std::size_t outer = open_tallies.size();
+    for (const auto& [statement, tally] : tallies) {
+        if (tally.after != construct) continue;
+        for (const MemoryId variable : {tally.slot, tally.term, tally.is_wanted}) declare(variable);
+        // Each has its own, so that none waits for another.
+        const Value lane = emit({.code = Opcode::lane, .number = layout.lane_axis}, Scalar::i32);
+        const Value slots = convert(tally.reduction->slots, Scalar::i32);
+        store(start_of(tally.slot), minimum(lane, add(slots, integer(-1))));
+        open_tallies.push_back(&tally);
+    }
+    fill();
+    for (const Tally* tally : std::span(open_tallies).subspan(outer)) {
+        const Value has_slots = less(zero(Scalar::i64), tally->reduction->slots);
+        when(both(has_slots, any(load(start_of(tally->is_wanted), Scalar::boolean))),
+             [&] { add_tally(*tally); });
+    }
+    open_tallies.resize(outer);
+}
+
+void Instance::add_tally(const Tally& tally) {
+    const Reduction& reduction = *tally.reduction;
+    const Value term = load(start_of(tally.term), reduction.plain.types().front());
+    merge_into_copy(reduction, load(start_of(tally.slot), Scalar::i32),
+                    accurate(reduction).of(*this, {term}), true);
 }
 
 void Instance::find_accumulators(const Region& region, bool is_in_loop) {
@@ -91,14 +155,18 @@ void Instance::open(Builder& outer, bool own) {
 
 void Instance::build(Builder& outer, const Place& at) {
     place = at;
-    Region instance = rewritten(body);
+    Region instance = region([&] {
+        with_tallies(label, [&] {
+            append({.code = Opcode::block, .regions = {rewritten(body)}, .label = label});
+        });
+    });
     Substitution positions;
     walk(instance, [&](const Op& op) {
         if (op.code == Opcode::axis) positions[op.result()] = place.position[op.number];
     });
     substitute(instance, positions);
     open(outer, true);
-    outer.append({.code = Opcode::block, .regions = {std::move(instance)}, .label = label});
+    for (Op& op : instance.ops) outer.append(std::move(op));
     flush(outer, at, true);
 }
 
@@ -147,6 +215,8 @@ void Instance::visit(Op op) {
         })};
         return append(std::move(serial));
     }
+    case Opcode::block:
+    case Opcode::branch: return with_tallies(op.label, [&] { keep(std::move(op)); });
     default: return keep(std::move(op));
     }
 }
@@ -165,6 +235,10 @@ void Instance::report_fault(const Op& fault) {
         store(start_of(place.is_abandoned), boolean(true));
         return append({.code = Opcode::fault});
     }
+    for (const Tally* tally : open_tallies) {
+        if (tally->after != label)
+            when(load(start_of(tally->is_wanted), Scalar::boolean), [&] { add_tally(*tally); });
+    }
     auto [col, row, dep] = place.position;
     if (place.runs_past_row) {
         row = add(row, divide(col, plan.launch.sizes[0]));
@@ -180,6 +254,11 @@ void Instance::report_fault(const Op& fault) {
 
 void Instance::reduce(const Op& op) {
     const Reduction& reduction = reduction_of(plan.reductions, op);
+    if (const auto tally = tallies.find(op.label); tally != tallies.end()) {
+        store(start_of(tally->second.slot), address_of(op).indices.front());
+        store(start_of(tally->second.term), data_of(op).front());
+        return store(start_of(tally->second.is_wanted), boolean(true));
+    }
     const auto found = accumulators.find(op.label);
     if (found == accumulators.end()) {
         const bool may_collide =

@@ -47,6 +47,17 @@ class Instance : public ir::Rewriter {
         bool is_own; ///< To one instance, whose loop it serves.
     };
 
+    /// A scattered sum under a condition. It is made once the lanes are together again, by all.
+    struct Tally {
+        const Reduction* reduction;
+        ir::Label after; ///< The construct that they come out of.
+        ir::MemoryId slot, term, is_wanted;
+    };
+
+    void find_tallies(const ir::Region& code, const analysis::Dependence& dependence,
+                      ir::Label owner, bool may_skip);
+    void with_tallies(ir::Label construct, const std::function<void()>& fill);
+    void add_tally(const Tally& tally);
     void find_accumulators(const ir::Region& region, bool is_in_loop);
     [[nodiscard]] Partial for_one_run(const Reduction& reduction, const ir::Op& reduce) const;
     void open(ir::Builder& outer, bool own);
@@ -67,6 +78,8 @@ class Instance : public ir::Rewriter {
     Place place;
     ir::Label label;
     std::map<ir::Label, Accumulator> accumulators; ///< By the label of the `reduce`.
+    std::map<ir::Label, Tally> tallies;
+    std::vector<const Tally*> open_tallies;
     std::set<ir::Label> apart; ///< Each `reduce` whose lanes never share a slot.
 };
 

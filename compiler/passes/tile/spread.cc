@@ -35,7 +35,7 @@ class SpreadLoop {
                                        : b.invert(b.equal(span, number(0)));
         b.when(b.both(b.less(low, high), is_long), [&] {
             const Value end = b.add(first, b.multiply(span, number(counting.step)));
-            nest(b, vectorise, {.tile = {width, 1, 1}, .lanes = lanes},
+            nest(b, vectorise, {.tile = {width, 1, 1}, .lanes = lanes, .tests_ends = true},
                  [&] { run_vectors(start, end, has_tail ? limit : Value{}, width); });
         });
     }

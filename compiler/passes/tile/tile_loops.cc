@@ -64,9 +64,12 @@ class Sweep {
     }
 
     void run_tiles(Value first, Value limit, Value active) {
-        b.count(first, limit, b.integer(1), [&](Value index) {
+        const auto run_tile = [&](Value index) {
             b.when(enter(inner_axis, index, active), [&] { instance.build(b, place); });
-        });
+        };
+        // With no loop, every row is seen to have the same mask.
+        if (fit == Fit::last && inner_axis == layout.lane_axis) return run_tile(b.integer(0));
+        b.count(first, limit, b.integer(1), run_tile);
     }
 
     /// Cuts the inner axis into runs of tiles, each with accumulators of its own.
@@ -156,6 +159,7 @@ class Sweep {
     }
 
     [[nodiscard]] Value tile_count(int axis) {
+        if (fit == Fit::last && axis == layout.lane_axis) return b.integer(1);
         if (square[axis]) {
             const Value last = b.subtract(b.subtract(box.end[axis], box.begin[axis]), b.integer(1));
             return b.add(b.apply(Opcode::shift_right, {last, square[axis]}), b.integer(1));
