@@ -116,13 +116,27 @@ class WorkItem : public Builder {
         }
         when(invert(inside), [&] { exit(end); });
         const Totals totals(*this, plan.reductions);
-        count(work_item(WorkItemIndex::local_id, 0), workers,
-              work_item(WorkItemIndex::local_size, 0),
-              [&](Value worker) { run_worker(worker, strides, totals); });
+        const auto run = [&](const Function& body, const Box& box) {
+            // A proved load may leave the loop, but holds only if the box is not empty.
+            when(is_occupied(box), [&] {
+                count(work_item(WorkItemIndex::local_id, 0), workers,
+                      work_item(WorkItemIndex::local_size, 0),
+                      [&](Value worker) { run_worker(body, box, worker, strides, totals); });
+            });
+        };
+        const std::pair<Box, Box> boxes = own_boxes();
+        if (plan.launch.fast) {
+            when(can_hold_two_bodies(*this, plan.launch, Scalar::i64),
+                 [&] { run(plan.launch.fast_in_any_case(), boxes.second); });
+        }
+        count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
+            run(plan.launch.general, border_of(boxes.first, boxes.second, side));
+        });
         totals.flush(plan.launch.general, block_number);
     }
 
-    void run_worker(Value worker, const std::array<Value, 3>& strides, const Totals& totals) {
+    void run_worker(const Function& body, Box box, Value worker,
+                    const std::array<Value, 3>& strides, const Totals& totals) {
         const auto modulo = [&](Value number, int axis) {
             return both(number, subtract(strides[axis], integer(1)));
         };
@@ -137,27 +151,16 @@ class WorkItem : public Builder {
             finer.cuts[axis].blocks = multiply(finer.cuts[axis].blocks, strides[axis]);
         }
         const Plan by_workers{plan.launch, plan.reductions, plan.schedule, finer};
-        const auto run = [&](const Function& body, Box box) {
-            box.step = strides;
-            for (int axis = 0; axis < plan.launch.rank; ++axis) {
-                Value& begin = box.begin[axis];
-                begin = add(begin, minimum(modulo(subtract(own[axis], begin), axis),
-                                           subtract(box.end[axis], begin)));
-            }
-            when(is_occupied(box), [&] {
-                nest({}, [&] {
-                    sweep(*this, by_workers, body, {}, box, Fit::any, place,
-                          plan.schedule.inner_axis);
-                });
-            });
-        };
-        const std::pair<Box, Box> boxes = own_boxes();
-        if (plan.launch.fast) {
-            when(can_hold_two_bodies(*this, plan.launch, Scalar::i64),
-                 [&] { run(plan.launch.fast_in_any_case(), boxes.second); });
+        box.step = strides;
+        for (int axis = 0; axis < plan.launch.rank; ++axis) {
+            Value& begin = box.begin[axis];
+            begin = add(begin, minimum(modulo(subtract(own[axis], begin), axis),
+                                       subtract(box.end[axis], begin)));
         }
-        count(integer(0), integer(2 * plan.launch.rank), integer(1), [&](Value side) {
-            run(plan.launch.general, border_of(boxes.first, boxes.second, side));
+        when(is_occupied(box), [&] {
+            nest({}, [&] {
+                sweep(*this, by_workers, body, {}, box, Fit::any, place, plan.schedule.inner_axis);
+            });
         });
     }
 
