@@ -185,6 +185,15 @@ void Chooser::choose_refill(const Op& outer, const Region& region, Estimate& mod
             schedule.loops.contains(outer.label) || model.per_lane_loops.contains(op.label)) {
             continue;
         }
+        // Lanes that are at different trips would gather what they now load once between them.
+        const Definitions definitions(op.regions.front());
+        const auto counting = analysis::counted(symbols, op);
+        const auto follows_counter = [&](const Op& load) {
+            return load.code == Opcode::load && model.is_dense(load) &&
+                   analysis::sources_of(symbols, definitions, load.operands)
+                       .outside.contains(counting->counter);
+        };
+        if (counting && count_ops(op, follows_counter) > 0) continue;
         const double trip = model.of(op.regions.front(), true).vector();
         const double rest =
             model.of(outer.regions.front(), true).vector() - model.of_loop(op).vector();
