@@ -131,7 +131,8 @@ Alternative for_narrow_tables(Symbols& symbols, const Launch& launch, int axis) 
     b.where = launch.where;
     b.extend(other.choice, [&] {
         const Value beyond = b.subtract(launch.sizes[axis], b.integer(fewest_tiled_instances));
-        other.is_better = b.apply(Opcode::in_range, {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
+        other.is_better = b.apply(Opcode::in_range,
+                                  {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
     });
     return other;
 }

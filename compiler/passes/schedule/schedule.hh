@@ -55,7 +55,7 @@ struct Schedule {
     bool has_narrow_lanes = false;   ///< Whether a register holds twice as many of most values.
     /// Whether a fault in the fast body has the general one run the whole block again.
     bool abandons_on_fault = false;
-    bool has_long_vectors = false; ///< Whether machine code fills its registers with bytes.
+    bool has_long_vectors = false;   ///< Whether machine code fills its registers with bytes.
     bool tallies_every_lane = false; ///< Whether lanes that skip a scattered sum add zero instead.
     bool joins_rows = false;         ///< Whether lanes may run on from one row into the next.
     /// Whether the range is likely to have only a few columns, which would leave most lanes idle.
