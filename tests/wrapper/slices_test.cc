@@ -21,11 +21,11 @@ template <class Part, class Plain>
 constexpr bool only_a_named_one_is_assigned =
     !std::is_assignable_v<Part, Plain> && !std::is_assignable_v<Part, Part> &&
     std::is_assignable_v<Part&, Plain> && std::is_assignable_v<Part&, Part>;
-static_assert(only_a_named_one_is_assigned<decltype(Array2D<int>().flat()), Array<int>> &&
-              only_a_named_one_is_assigned<decltype(Array2D<int>().slice(0)), Array<int>> &&
-              only_a_named_one_is_assigned<decltype(Array3D<int>().slice(0)), Array2D<int>> &&
-              only_a_named_one_is_assigned<decltype(Array4D<int>().slice(0)), Array3D<int>> &&
-              only_a_named_one_is_assigned<decltype(Bacon::Image3D<int>().slice(0)), Array2D<int>>);
+static_assert(only_a_named_one_is_assigned<decltype(Array2D<int>().flat()), Array<int>>);
+static_assert(only_a_named_one_is_assigned<decltype(Array2D<int>().slice(0)), Array<int>>);
+static_assert(only_a_named_one_is_assigned<decltype(Array3D<int>().slice(0)), Array2D<int>>);
+static_assert(only_a_named_one_is_assigned<decltype(Array4D<int>().slice(0)), Array3D<int>>);
+static_assert(only_a_named_one_is_assigned<decltype(Bacon::Image3D<int>().slice(0)), Array2D<int>>);
 
 Ints elements_of(const Array<int>& array) { return {array.begin(), array.end()}; }
 

@@ -204,6 +204,7 @@ class Extender {
   private:
     [[nodiscard]] std::vector<Symbols*> all_symbols() {
         std::vector<Symbols*> all;
+        all.reserve(compiled.variants.size() + compiled.long_variants.size());
         for (Variant& variant : compiled.variants) all.push_back(&variant.symbols);
         for (auto& [lanes, variant] : compiled.long_variants) all.push_back(&variant.symbols);
         return all;
