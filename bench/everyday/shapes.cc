@@ -139,6 +139,40 @@ void add_rows(int count, int cols, int, In<int> places, In<float> rows, Out<floa
         for (int k = 0; k < cols; ++k) table[places[i] * cols + k] += rows[i * cols + k];
 }
 
+void votes(int rows, int, In<int> starts, In<int> voters, In<int> weights, In<int> choices,
+           Out<int> totals) {
+#pragma omp parallel for
+    for (int row = 0; row < rows; ++row) {
+        int total = 0;
+        for (int k = starts[row]; k < starts[row + 1]; ++k)
+            total += weights[k] * choices[voters[k]];
+        totals[row] = total;
+    }
+}
+
+void weighted_picks(int rows, int, In<int> starts, In<int> picks, In<float> weights,
+                    In<float> values, Out<float> totals) {
+#pragma omp parallel for
+    for (int row = 0; row < rows; ++row) {
+        float total = 0;
+        for (int k = starts[row]; k < starts[row + 1]; ++k) total += weights[k] * values[picks[k]];
+        totals[row] = total;
+    }
+}
+
+void column_energies(int rows, int cols, In<float> table, Out<float> energies) {
+    std::fill_n(energies, cols, 0);
+#pragma omp parallel for reduction(+ : energies[:cols])
+    for (int i = 0; i < rows; ++i)
+        for (int k = 0; k < cols; ++k) energies[k] += table[i * cols + k] * table[i * cols + k];
+}
+
+void cross_fade(int rows, int cols, In<Byte> a, In<Byte> b, In<Byte> shares, Out<Byte> mixed) {
+#pragma omp parallel for
+    for (int i = 0; i < rows * cols; ++i)
+        mixed[i] = static_cast<std::uint16_t>(a[i] * shares[i] + b[i] * (255 - shares[i])) / 255;
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -227,6 +261,37 @@ const Family family(
             "positive_bins", "histogram of some of the values", {1000000},
             [](int size) { return Inputs(noise(size), 100).to(Ints(100)); }, loops(positive_bins),
             &Shapes::positive_bins, spelling("without tallies", &PlainShapes::positive_bins)),
+        row(
+            "votes", "weighted votes of neighbours", {4000, 200},
+            [](int rows, int length) {
+                const Pattern graph = sparse_pattern(rows, length, rows);
+                return Inputs(graph.starts, graph.columns, indices(graph.entries(), 100),
+                              indices(rows, 100))
+                    .to(Ints(rows));
+            },
+            loops(votes), &Shapes::votes, spelling("without spans", &PlainShapes::votes)),
+        row(
+            "weighted_picks", "weighted sums of chosen values", {4000, 200},
+            [](int rows, int length) {
+                const Pattern graph = sparse_pattern(rows, length, rows);
+                return Inputs(graph.starts, graph.columns, noise(graph.entries()), noise(rows))
+                    .to(Floats(rows));
+            },
+            loops(weighted_picks), &Shapes::weighted_picks,
+            spelling("without unfuse", &PlainShapes::weighted_picks)),
+        row(
+            "column_energies", "sums of squares down 500 columns", {6000, 500},
+            [](int rows, int cols) { return Inputs(noise(rows, cols)).to(Floats(cols)); },
+            loops(column_energies), &Shapes::column_energies,
+            spelling("without narrow_tables", &PlainShapes::column_energies)),
+        row(
+            "cross_fade", "fading between pictures", {1080, 1920},
+            [](int rows, int cols) {
+                const auto bytes = [=] { return randomised(Bytes(rows * cols), 0, 256); };
+                return Inputs(bytes(), bytes(), bytes()).to(Bytes(rows * cols));
+            },
+            loops(cross_fade), &Shapes::cross_fade,
+            spelling("without narrow", &PlainShapes::cross_fade)),
     });
 
 } // namespace

@@ -96,11 +96,16 @@ std::set<const Op*> sparse_accesses(const Symbols& symbols, const Region& host) 
     return found;
 }
 
+const Op* last_loop(const Region& body) {
+    const bool ends_in_one = body.ops.size() >= 2 && body.ops.end()[-2].code == Opcode::loop;
+    return ends_in_one ? &body.ops.end()[-2] : nullptr;
+}
+
 bool is_escaped(const Op& construct) {
     std::set<Label> inside;
     bool escaped = false;
     walk(construct, [&](const Op& op) {
-        if (is_construct(op)) inside.insert(op.label);
+        if (is_construct(op) || op.code == Opcode::reduce) inside.insert(op.label);
         escaped = escaped || (op.code == Opcode::exit && !inside.contains(op.label));
     });
     return escaped;

@@ -48,6 +48,9 @@ struct CountedLoop {
 [[nodiscard]] std::set<const ir::Op*> sparse_accesses(const ir::Symbols& symbols,
                                                       const ir::Region& host);
 
+/// The loop that comes just before a body's end, or null.
+[[nodiscard]] const ir::Op* last_loop(const ir::Region& body);
+
 /// Whether some exit inside the construct leads out of it.
 [[nodiscard]] bool is_escaped(const ir::Op& construct);
 

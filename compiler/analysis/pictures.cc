@@ -1,6 +1,7 @@
 #include "analysis/pictures.hh"
 
 #include "analysis/linear.hh"
+#include "analysis/loops.hh"
 #include "analysis/slice.hh"
 
 namespace bacon::analysis {
@@ -25,9 +26,13 @@ Value unclamped(const Symbols& symbols, const Definitions& definitions, Value in
 }
 
 const Op* loop_over_channels(const Symbols& symbols, const Region& body) {
-    const Op& loop = body.ops[std::max<std::size_t>(body.ops.size(), 2) - 2];
-    const auto counting = counted(symbols, loop);
-    if (!counting || loop.operands.size() > 1 || symbols.integer(counting->first) != 0 ||
+    const Op* loop = last_loop(body);
+    const auto stores_to_a_picture = [](const Op& op) {
+        return op.code == Opcode::store && op.rank == 3;
+    };
+    if (loop == nullptr || count_ops(*loop, stores_to_a_picture) == 0) return nullptr;
+    const auto counting = counted(symbols, *loop);
+    if (!counting || loop->operands.size() > 1 || symbols.integer(counting->first) != 0 ||
         counting->test != CountedLoop::Test::before || counting->step != 1)
         return nullptr;
     const Strides strides(symbols, body);
@@ -47,8 +52,7 @@ const Op* loop_over_channels(const Symbols& symbols, const Region& body) {
                !strides.creeps(address.indices[1], 0) ||
                (strides.dependence.of(address.indices[0]) & only(0)) != 0;
     };
-    return count_ops(body, tells_them_apart) == 0 && contains(loop, Opcode::store) ? &loop
-                                                                                   : nullptr;
+    return count_ops(body, tells_them_apart) == 0 ? loop : nullptr;
 }
 
 } // namespace bacon::analysis

@@ -36,6 +36,11 @@ Value byte_offset(Builder& builder, const Address& address) {
         wide(address.offset));
 }
 
+bool is_same_element(const Symbols& symbols, const Op& a, const Op& b) {
+    return is_same_place(a, b) && address_of(a).extents == address_of(b).extents &&
+           accessed_type(symbols, a) == accessed_type(symbols, b);
+}
+
 bool are_other_fields(const Symbols& symbols, const Op& a, const Op& b) {
     const auto ends_before = [&](const Op& first, const Op& second) {
         const auto here = symbols.integer(first.operands.front());

@@ -13,6 +13,9 @@ namespace bacon::ir {
 /// The `long` that an address comes to.
 [[nodiscard]] Value byte_offset(Builder& builder, const Address& address);
 
+/// Whether two accesses are written to touch the same bytes, as the same type.
+[[nodiscard]] bool is_same_element(const Symbols& symbols, const Op& a, const Op& b);
+
 /// Whether two loads or stores touch different bytes of an element, whichever elements those are.
 [[nodiscard]] bool are_other_fields(const Symbols& symbols, const Op& a, const Op& b);
 

@@ -58,8 +58,10 @@ std::vector<Alternative> alternatives_to(Symbols& symbols, const Outlined& origi
     if (auto other = for_other_shapes(symbols, launch, made, schedule, context))
         all.push_back(std::move(*other));
     if (!is_written) return all;
-    if (schedule.swept_loop)
-        all.insert(all.begin(), for_narrow_tables(symbols, launch, schedule.lane_axis));
+    if (schedule.swept_loop && context.allows(Optimisation::narrow_tables)) {
+        const Op& loop = *std::ranges::find(made.fast->body.ops, schedule.swept_loop, &Op::label);
+        all.insert(all.begin(), for_narrow_tables(symbols, launch, schedule.lane_axis, loop.where));
+    }
     if (context.allows(Optimisation::known_steps))
         std::ranges::move(for_known_steps(symbols, launch, notes), std::back_inserter(all));
     if (context.allows(Optimisation::channels) && !schedule.joins_rows && !schedule.row_axis &&

@@ -278,7 +278,7 @@ class LaunchCompiler {
     }
 
     void tune_scalar_loops() {
-        if (context.allows(Optimisation::spread)) {
+        if (context.allows(Optimisation::unfuse)) {
             runner.run("unfuse", unfuse_totals, launch.general);
             if (launch.fast) runner.run("unfuse", unfuse_totals, *launch.fast);
             for (Launch::Version& version : launch.versions)
@@ -320,6 +320,9 @@ void compile_with_alternatives(Program& program, Outlined outlined, Context& con
                                               compiler.schedule, context)) {
         if (symbols.integer(other.is_better) == 0) continue;
         other.launch.number = static_cast<int>(program.launches.size());
+        if (other.launch.shape == Launch::Shape::known_values)
+            use_known_values(symbols, other.launch.general, other.launch.known,
+                             context.allows(Optimisation::unroll));
         tidy(Runner(program.kernel, symbols, context), other.launch.general);
         Options options = context.options;
         if (other.without) options.disabled.insert(*other.without);

@@ -51,6 +51,13 @@ class Layout(unittest.TestCase):
             for included in includes_of(file):
                 self.assertFalse(included.is_relative_to(ROOT / "compiler/passes"), file)
 
+    def test_both_parts_cut_slabs_alike(self) -> None:
+        compiler, runtime = (re.findall(r"most_runs_in_a_slab = (\d+)", (ROOT / file).read_text())
+                             for file in ("compiler/passes/steps/footprints.cc",
+                                          "runtime/cluster/footprint.hh"))
+        self.assertEqual(len(compiler), 1)
+        self.assertEqual(compiler, runtime)
+
     def test_only_one_folder_and_the_bridge_call_opencl(self) -> None:
         callers = set()
         for file in sources_of("runtime"):

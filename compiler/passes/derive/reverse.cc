@@ -135,7 +135,7 @@ void Reverser::sweep(std::span<const Op* const> ops, Owned owned) {
             break;
         }
         const Step& step = steps.emplace_back(prepare(op, owned));
-        if (op.regions.empty() || op.code == Opcode::reduce || !analysis::is_escaped(op)) {
+        if (!analysis::is_escaped(op)) {
             advance(step);
             continue;
         }

@@ -3,13 +3,13 @@
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "analysis/slice.hh"
-#include "passes/simplify/passes.hh"
 
 #include <climits>
 
 namespace bacon::passes {
 
 using namespace ir;
+using Shape = Launch::Shape;
 
 namespace {
 
@@ -23,8 +23,52 @@ constexpr int shortest_tiled_axis = 24;
 constexpr int shortest_unjoined_row = 16;
 /// Down the columns of shorter ones, fetching ahead is enough.
 constexpr int shortest_swept_row = 2048;
+/// More elements come from memory and not from the cache, and then turns pay at any width.
+constexpr int largest_unswept_table = 1 << 22;
 /// With fewer, even scalars are faster than a vector for each row.
 constexpr int fewest_columns_in_lanes = 7;
+
+/// The launch as it is, for where the host's `test` passes.
+template <class Test>
+Alternative copy_for(Symbols& symbols, const Launch& launch, Shape shape,
+                     std::optional<Optimisation> without, const Test& test) {
+    Alternative other = copy_of(symbols, launch);
+    other.launch.shape = shape;
+    other.without = without;
+    Builder b(symbols);
+    b.where = launch.where;
+    b.extend(other.choice, [&] { other.is_better = test(b); });
+    return other;
+}
+
+/// The most trips of the loops that are written at these places. Null unless each number depends on
+/// the call, and on nothing else.
+Value trips_on_host(Builder& b, const Region& body, const std::vector<Location>& places) {
+    const Definitions definitions(body);
+    Value most;
+    bool is_known = true;
+    walk(body, [&](const Op& op) {
+        if (op.code != Opcode::loop || std::ranges::count(places, op.where) == 0) return;
+        const auto loop = analysis::counted(b.symbols, op);
+        is_known &=
+            loop && !analysis::trip_count(b.symbols, *loop) &&
+            analysis::sources_of(b.symbols, definitions, {loop->first, loop->limit}).is_invariant();
+        if (!is_known) return;
+        Substitution known;
+        const auto on_host = [&](Value end) {
+            return b.convert(analysis::recompute(b, definitions, end, known), Scalar::i64);
+        };
+        const Value first = on_host(loop->first);
+        const Value limit = on_host(loop->limit);
+        const Value trips = loop->step > 0 ? b.subtract(limit, first) : b.subtract(first, limit);
+        most = most ? b.maximum(most, trips) : trips;
+    });
+    return is_known ? most : Value{};
+}
+
+Value has_short_rows(Builder& b, const Launch& launch) {
+    return b.less(launch.sizes[0], b.integer(shortest_unjoined_row));
+}
 
 } // namespace
 
@@ -43,49 +87,15 @@ void require_value(Symbols& symbols, Alternative& other, Value given, Value want
     other.launch.known[given] = wanted;
 }
 
-void use_known_values(Symbols& symbols, Launch& launch) {
-    launch.shape = Launch::Shape::known_values;
-    substitute(launch.general.body, launch.known);
-    do {
-        fold(symbols, launch.general);
-        hoist(symbols, launch.general);
-    } while (unroll(symbols, launch.general));
-}
-
 std::optional<Alternative> for_short_loops(Symbols& symbols, const Launch& launch,
                                            const std::vector<Location>& loops, Notes& notes) {
-    const Definitions definitions(launch.general.body);
-    std::vector<analysis::CountedLoop> countings;
-    bool has_fixed_length = false;
-    walk(launch.general.body, [&](const Op& op) {
-        if (op.code != Opcode::loop || std::ranges::count(loops, op.where) == 0) return;
-        const auto counting = analysis::counted(symbols, op);
-        has_fixed_length |=
-            !counting || analysis::trip_count(symbols, *counting) ||
-            !analysis::sources_of(symbols, definitions, {counting->first, counting->limit})
-                 .is_invariant();
-        if (counting) countings.push_back(*counting);
-    });
-    if (countings.empty() || has_fixed_length) return std::nullopt;
-
-    Alternative other = copy_of(symbols, launch);
-    other.without = Optimisation::spread;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice, [&] {
-        Substitution known;
-        const auto on_host = [&](Value end) {
-            return b.convert(analysis::recompute(b, definitions, end, known), Scalar::i64);
-        };
-        other.is_better = b.boolean(true);
-        for (const analysis::CountedLoop& loop : countings) {
-            const Value first = on_host(loop.first);
-            const Value limit = on_host(loop.limit);
-            const Value trips = loop.step > 0 ? b.subtract(limit, first) : b.subtract(first, limit);
-            other.is_better =
-                b.both(other.is_better, b.less(trips, b.integer(fewest_spread_trips, Scalar::i64)));
-        }
-    });
+    if (loops.empty()) return std::nullopt;
+    Alternative other =
+        copy_for(symbols, launch, launch.shape, Optimisation::spread, [&](Builder& b) {
+            const Value trips = trips_on_host(b, launch.general.body, loops);
+            return trips ? b.less(trips, b.integer(fewest_spread_trips, Scalar::i64)) : Value{};
+        });
+    if (!other.is_better) return std::nullopt;
     notes.add(loops.front(), Note::short_loops);
     return other;
 }
@@ -95,83 +105,57 @@ std::optional<Alternative> for_unjoined_channels(Symbols& symbols, const Launch&
     if (symbols.integer(launch.sizes[0]).value_or(INT_MAX) > analysis::longest_short_axis ||
         joined.row_extents == std::set{launch.sizes[0]})
         return std::nullopt;
-    Alternative other = copy_of(symbols, launch);
-    other.without = Optimisation::join;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice, [&] { other.is_better = b.invert(rows_adjoin(b, joined)); });
-    return other;
+    return copy_for(symbols, launch, launch.shape, Optimisation::join,
+                    [&](Builder& b) { return b.invert(rows_adjoin(b, joined)); });
 }
 
 std::optional<Alternative> for_few_instances(Symbols& symbols, const Launch& launch, Location loop,
                                              analysis::Axes tiled, Notes& notes) {
-    Alternative other = copy_of(symbols, launch);
-    other.launch.shape = Launch::Shape::few_instances;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice, [&] {
-        other.is_better =
+    Alternative other = copy_for(symbols, launch, Shape::few_instances, {}, [&](Builder& b) {
+        Value are_few =
             b.less(count_instances(b, launch), b.real(fewest_tiled_instances, Scalar::f64));
         for (int axis = 0; axis < launch.rank; ++axis) {
             if ((tiled & analysis::only(axis)) != 0)
-                other.is_better = b.either(
-                    other.is_better, b.less(launch.sizes[axis], b.integer(shortest_tiled_axis)));
+                are_few =
+                    b.either(are_few, b.less(launch.sizes[axis], b.integer(shortest_tiled_axis)));
         }
+        return are_few;
     });
     if (symbols.integer(other.is_better) == 0) return std::nullopt;
     notes.add(loop, Note::few_instances);
     return other;
 }
 
-Alternative for_narrow_tables(Symbols& symbols, const Launch& launch, int axis) {
-    Alternative other = copy_of(symbols, launch);
-    other.launch.shape = Launch::Shape::known_values;
-    other.without = Optimisation::sweep;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice, [&] {
+Alternative for_narrow_tables(Symbols& symbols, const Launch& launch, int axis, Location loop) {
+    return copy_for(symbols, launch, Shape::narrow_table, Optimisation::sweep, [&](Builder& b) {
+        const Value rows = trips_on_host(b, launch.general.body, {loop});
+        if (!rows) return b.boolean(false);
+        const Value elements = b.multiply(rows, b.convert(launch.sizes[axis], Scalar::i64));
         const Value beyond = b.subtract(launch.sizes[axis], b.integer(fewest_tiled_instances));
-        other.is_better = b.apply(Opcode::in_range,
-                                  {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
+        const Value is_narrow = b.apply(
+            Opcode::in_range, {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
+        return b.both(is_narrow, b.less(elements, b.integer(largest_unswept_table, Scalar::i64)));
     });
-    return other;
 }
 
 Alternative for_a_handful(Symbols& symbols, const Launch& launch, Location loop, Notes& notes) {
-    Alternative other = copy_of(symbols, launch);
-    other.launch.shape = Launch::Shape::few_instances;
-    other.without = Optimisation::vectorise;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice,
-             [&] { other.is_better = b.less(launch.sizes[0], b.integer(shortest_unjoined_row)); });
     notes.add(loop, Note::handful);
-    return other;
+    return copy_for(symbols, launch, Shape::few_instances, Optimisation::vectorise,
+                    [&](Builder& b) { return has_short_rows(b, launch); });
 }
 
 Alternative for_short_rows(Symbols& symbols, const Launch& launch, Notes& notes) {
-    Alternative other = copy_of(symbols, launch);
-    other.launch.shape = Launch::Shape::short_rows;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice,
-             [&] { other.is_better = b.less(launch.sizes[0], b.integer(shortest_unjoined_row)); });
     notes.add(launch.where, Note::short_rows);
-    return other;
+    return copy_for(symbols, launch, Shape::short_rows, {},
+                    [&](Builder& b) { return has_short_rows(b, launch); });
 }
 
 Alternative for_few_columns(Symbols& symbols, const Launch& launch, Notes& notes) {
-    Alternative other = copy_of(symbols, launch);
-    other.launch.shape = Launch::Shape::few_columns;
-    other.without = Optimisation::jam;
-    Builder b(symbols);
-    b.where = launch.where;
-    b.extend(other.choice, [&] {
-        other.is_better = b.both(b.less(launch.sizes[0], b.integer(fewest_columns_in_lanes)),
-                                 b.less(launch.sizes[0], launch.sizes[1]));
-    });
     notes.add(launch.where, Note::few_columns);
-    return other;
+    return copy_for(symbols, launch, Shape::few_columns, Optimisation::jam, [&](Builder& b) {
+        return b.both(b.less(launch.sizes[0], b.integer(fewest_columns_in_lanes)),
+                      b.less(launch.sizes[0], launch.sizes[1]));
+    });
 }
 
 Label enclose(Symbols& symbols, Launch& launch, int number, Function& host) {

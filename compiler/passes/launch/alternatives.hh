@@ -20,8 +20,6 @@ struct Alternative {
 
 /// Has the alternative run only where two of the host's values are equal.
 void require_value(ir::Symbols& symbols, Alternative& other, ir::Value given, ir::Value wanted);
-/// Puts what is `known` into the body, and unrolls the loops that have become short.
-void use_known_values(ir::Symbols& symbols, Launch& launch);
 
 /// For when the loops at these places are too short to fill their lanes.
 [[nodiscard]] std::optional<Alternative> for_short_loops(ir::Symbols& symbols, const Launch& launch,
@@ -38,8 +36,9 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
                                                            const Launch& launch, Location loop,
                                                            analysis::Axes tiled, Notes& notes);
 
-/// For when rows are too short for tiles to gain by taking turns at a loop down the columns.
-[[nodiscard]] Alternative for_narrow_tables(ir::Symbols& symbols, const Launch& launch, int axis);
+/// For when rows are too short and too few for tiles to gain by taking turns at `loop`.
+[[nodiscard]] Alternative for_narrow_tables(ir::Symbols& symbols, const Launch& launch, int axis,
+                                            Location loop);
 
 /// For when the instances would not fill one vector, and each runs `loop` along its own row.
 [[nodiscard]] Alternative for_a_handful(ir::Symbols& symbols, const Launch& launch, Location loop,

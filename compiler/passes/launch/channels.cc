@@ -153,13 +153,13 @@ Alternative with_channels(Symbols& symbols, const Launch& launch, const Channels
     }
     Builder b(symbols);
     b.where = launch.where;
+    other.launch.shape = Launch::Shape::known_values;
     other.is_better = b.boolean(true);
     for (const Value given : channels.counts)
         require_value(symbols, other, given, b.integer(count));
     b.extend(other.choice, [&] {
         if (!settle_look_ups(b, other) && channels.axis) other.is_better = b.boolean(false);
     });
-    use_known_values(symbols, other.launch);
     return other;
 }
 

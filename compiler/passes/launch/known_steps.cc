@@ -79,7 +79,7 @@ std::vector<Alternative> for_known_steps(Symbols& symbols, const Launch& launch,
         Builder b(symbols);
         other.is_better = b.boolean(true);
         require_value(symbols, other, step->factor, b.integer(number));
-        use_known_values(symbols, other.launch);
+        other.launch.shape = Launch::Shape::known_values;
         notes.add(step->access->where, Note::known_step, std::to_string(number),
                   symbols.memory(step->access->memory).name);
     }

@@ -26,6 +26,7 @@ struct Launch {
         few_updates,
         short_rows,
         few_columns,
+        narrow_table,
         long_periods,
         short_periods
     };

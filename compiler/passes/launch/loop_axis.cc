@@ -20,18 +20,18 @@ namespace {
 
 /// The loop that is all of a body, but for a little that each trip could as well do again.
 const Op* whole_loop(const Symbols& symbols, const Region& body, bool is_over_channels) {
-    if (body.ops.size() < 2) return nullptr;
-    const auto loop = body.ops.end() - 2;
+    const Op* loop = analysis::last_loop(body);
+    if (loop == nullptr) return nullptr;
     const std::set<MemoryId> written = written_memories(symbols, body);
     const auto is_cheap = [&](const Op& op) {
         return is_pure(op) ? analysis::cost_of(symbols, op) < analysis::cost_of_a_division
                            : op.code == Opcode::load && !written.contains(op.memory);
     };
-    const bool suits = loop->code == Opcode::loop && loop->operands.size() == 1 &&
-                       !analysis::is_escaped(*loop) && body.ops.back().code == Opcode::exit &&
-                       std::all_of(body.ops.begin(), loop, is_cheap) &&
-                       (is_over_channels || 2 * (loop - body.ops.begin()) <= size_of(*loop));
-    return suits ? &*loop : nullptr;
+    const bool suits = loop->operands.size() == 1 && !analysis::is_escaped(*loop) &&
+                       body.ops.back().code == Opcode::exit &&
+                       std::all_of(body.ops.data(), loop, is_cheap) &&
+                       (is_over_channels || 2 * (loop - body.ops.data()) <= size_of(*loop));
+    return suits ? loop : nullptr;
 }
 
 /// How many of the range's axes come after the counter among the indices of each store.
@@ -77,10 +77,9 @@ class AxisMaker : public Remapper {
 
 std::optional<Alternative> as_axis(Symbols& symbols, const Launch& launch, bool is_over_channels) {
     // Cheaply, since proving the checks is not.
-    const Op& last =
-        launch.general.body.ops[std::max<std::size_t>(launch.general.body.ops.size(), 2) - 2];
-    if (launch.rank == 3 || !launch.group.empty() || last.code != Opcode::loop ||
-        !contains(last, Opcode::store))
+    const Op* last = analysis::last_loop(launch.general.body);
+    if (launch.rank == 3 || !launch.group.empty() || last == nullptr ||
+        !contains(*last, Opcode::store))
         return std::nullopt;
     // After a fault, the loop would skip its later trips.
     auto other = without_checks(symbols, launch);
@@ -127,7 +126,7 @@ std::optional<Alternative> as_axis(Symbols& symbols, const Launch& launch, bool 
 
 std::optional<Alternative> with_loop_as_axis(Symbols& symbols, const Launch& launch, Notes& notes) {
     auto other = as_axis(symbols, launch, false);
-    if (other) notes.add(launch.general.body.ops.end()[-2].where, Note::loop_as_axis);
+    if (other) notes.add(analysis::last_loop(launch.general.body)->where, Note::loop_as_axis);
     return other;
 }
 
@@ -151,7 +150,7 @@ std::optional<Alternative> with_channels_as_axis(Symbols& symbols, const Launch&
         require_value(symbols, *other, one, count);
     }
     other->launch.sizes[0] = count;
-    use_known_values(symbols, other->launch);
+    other->launch.shape = Launch::Shape::known_values;
     notes.add(loop->where, Note::channels_as_axis);
     return other;
 }

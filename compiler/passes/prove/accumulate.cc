@@ -30,11 +30,6 @@ bool is_own_element(const Launch& launch, const analysis::Strides& strides, cons
                                [&](Value index) { return strides.form(index).terms.empty(); });
 }
 
-bool is_same_element(const Symbols& symbols, const Op& a, const Op& b) {
-    return a.rank == b.rank && accessed_type(symbols, a) == accessed_type(symbols, b) &&
-           std::equal(a.operands.begin(), a.operands.begin() + 1 + 2 * a.rank, b.operands.begin());
-}
-
 /// Whether they are other fields of one element, or other channels of one pixel.
 bool are_other_parts(const Symbols& symbols, const analysis::Strides& strides, const Op& a,
                      const Op& b) {
@@ -83,7 +78,8 @@ class Accumulator : public Rewriter {
         // be writing it either.
         const Elements everywhere = own_elements(symbols, launch, launch.general.body);
         walk(launch.fast->body, [&](const Op& op) {
-            if (is_access(op) && !(op.in_bounds && everywhere.contains(op.memory)))
+            const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
+            if (is_access(op) && !(is_plain && op.in_bounds && everywhere.contains(op.memory)))
                 elements.erase(op.memory);
         });
     }
@@ -95,8 +91,7 @@ class Accumulator : public Rewriter {
         if (op.code == Opcode::loop && held.empty()) return visit_loop(std::move(op));
         if (op.code == Opcode::fault) put_back();
         const auto cell = std::ranges::find_if(held, [&](const auto& entry) {
-            return op.memory == entry.first->memory && is_access(op) &&
-                   is_same_element(symbols, op, *entry.first);
+            return is_access(op) && is_same_element(symbols, op, *entry.first);
         });
         if (cell == held.end()) return keep(std::move(op));
         if (op.code == Opcode::load) return replace(op.result(), cell->second.only());
@@ -109,8 +104,7 @@ class Accumulator : public Rewriter {
         for (const auto& [memory, parts] : elements) {
             for (const Op& part : parts) {
                 const auto stores_it = [&](const Op& op) {
-                    return is_write(op) && op.memory == part.memory &&
-                           is_same_element(symbols, op, part);
+                    return is_write(op) && is_same_element(symbols, op, part);
                 };
                 const Address address = address_of(part);
                 const auto is_inside = [&](Value value) { return inside.has(value); };

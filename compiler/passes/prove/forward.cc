@@ -33,7 +33,7 @@ class Forwarder : public Rewriter {
             const Region opening = this->region([&] { value = Cells(*this, data_of(store)); });
             for (std::size_t i = at; i <= last; ++i) {
                 walk(ops[i], [&](Op& op) {
-                    if (op.code == Opcode::store && is_same_element(store, op))
+                    if (op.code == Opcode::store && is_same_element(symbols, store, op))
                         op = make_access(Opcode::store, start_of(value.memory()), data_of(op));
                 });
             }
@@ -48,18 +48,13 @@ class Forwarder : public Rewriter {
     }
 
   private:
-    [[nodiscard]] bool is_same_element(const Op& a, const Op& b) const {
-        return is_same_place(a, b) && address_of(a).extents == address_of(b).extents &&
-               accessed_type(symbols, a) == accessed_type(symbols, b);
-    }
-
     [[nodiscard]] std::size_t last_to_store_again(const std::vector<Op>& ops,
                                                   std::size_t at) const {
         const Op& store = ops[at];
         std::size_t last = at;
         if (store.code != Opcode::store || !store.in_bounds) return last;
         const auto stores_again = [&](const Op& op) {
-            return op.code == Opcode::store && is_same_element(store, op);
+            return op.code == Opcode::store && is_same_element(symbols, store, op);
         };
         const auto needs_it_made = [&](const Op& op) {
             if (is_access(op))
@@ -116,7 +111,7 @@ class Forwarder : public Rewriter {
 
     [[nodiscard]] const Op* last_store_to(const Op& load) const {
         const auto last = std::ranges::find_if(
-            stores, [&](const Op& store) { return is_same_element(store, load); });
+            stores, [&](const Op& store) { return is_same_element(symbols, store, load); });
         return last == stores.end() ? nullptr : &*last;
     }
 

@@ -78,11 +78,7 @@ void guess_short_axes(Symbols& symbols, Launch& launch, Host& host, Context& con
                 version.when =
                     builder.both(version.when, builder.equal(extent, lengths.at(extent)));
         });
-        substitute(version.body.body, lengths);
-        do {
-            fold(symbols, version.body);
-            hoist(symbols, version.body);
-        } while (context.allows(Optimisation::unroll) && unroll(symbols, version.body));
+        use_known_values(symbols, version.body, lengths, context.allows(Optimisation::unroll));
         return version;
     };
     const bool may_have_alpha = std::ranges::any_of(usages, [&](const auto& entry) {

@@ -25,7 +25,8 @@ Schedule Chooser::run() && {
         limit_blocks();
     }
     schedule.shuffles_blocks = !schedule.row_axis && contains(body, Opcode::loop);
-    explain_costs(symbols, launch, schedule, estimate(), ordered_sums, context.notes);
+    if (context.is_explained)
+        explain_costs(symbols, launch, schedule, estimate(), ordered_sums, context.notes);
     return schedule;
 }
 

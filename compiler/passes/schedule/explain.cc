@@ -16,7 +16,10 @@ class Explainer {
     Explainer(const Symbols& symbols, const Launch& launch, const Schedule& schedule,
               Estimate& model, Notes& notes)
         : symbols(symbols), launch(launch), body(launch.fast_or_general().body),
-          strides(symbols, body), schedule(schedule), model(model), notes(notes) {}
+          strides(symbols, body), schedule(schedule), model(model), notes(notes),
+          has_wide_data(count_ops(body, [&](const Op& op) {
+                            return is_access(op) && accessed_type(symbols, op).scalar_bytes() == 8;
+                        }) > 0) {}
 
     void run(const std::vector<Location>& ordered_sums) {
         static_cast<void>(model.of(body));
@@ -65,24 +68,21 @@ class Explainer {
         return std::ranges::max_element(line.causes, {}, weight)->first;
     }
 
-    [[nodiscard]] bool has_wide_data() const {
-        return count_ops(body, [&](const Op& op) {
-                   return is_access(op) && accessed_type(symbols, op).scalar_bytes() == 8;
-               }) > 0;
+    [[nodiscard]] bool is_looked_up(const Op& op) const {
+        if (!is_access(op) || !model.is_placed_by_data(op)) return false;
+        const Memory& memory = symbols.memory(op.memory);
+        return op.code == Opcode::reduce ||
+               (memory.where != op.where && memory.space == Space::global && !model.is_dense(op));
     }
 
     [[nodiscard]] Cause cause_of(const Op& op) const {
         if (op.code == Opcode::atomic) return {Note::costly_atomic, {}};
-        if (is_access(op) && symbols.memory(op.memory).where != op.where &&
-            symbols.memory(op.memory).space == Space::global && model.is_placed_by_data(op) &&
-            !model.is_dense(op))
+        if (is_looked_up(op))
             return {op.code == Opcode::load ? Note::costly_look_up : Note::costly_scatter,
                     symbols.memory(op.memory).name};
-        if (op.code == Opcode::reduce && model.is_placed_by_data(op))
-            return {Note::costly_scatter, symbols.memory(op.memory).name};
         if (is_access(op) && model.streams(op)) return {Note::costly_traffic, {}};
         if (!is_pure(op)) return {Note::costly_work, {}};
-        if (symbols.type(op.result()) == Scalar::f64 && !has_wide_data())
+        if (symbols.type(op.result()) == Scalar::f64 && !has_wide_data)
             return {Note::costly_doubles, {}};
         if (analysis::cost_of(symbols, op) < analysis::cost_of_a_division)
             return {Note::costly_work, {}};
@@ -158,6 +158,7 @@ class Explainer {
     const Schedule& schedule;
     Estimate& model;
     Notes& notes;
+    bool has_wide_data;
     std::map<const Op*, Cause> causes;
 };
 

@@ -1,7 +1,7 @@
 // The passes that suit any function, at any point of the pipeline.
 #pragma once
 
-#include "ir/ir.hh"
+#include "ir/walk.hh"
 #include "messages/notes.hh"
 
 namespace bacon::passes {
@@ -42,6 +42,10 @@ bool unroll(ir::Symbols& symbols, ir::Function& function);
 
 /// The same, but leaves a loop over channels that might become an axis of its launch.
 bool unroll_but_for_channels(ir::Symbols& symbols, ir::Function& host);
+
+/// Puts in the values that are `known`, and unrolls the loops that this makes short.
+void use_known_values(ir::Symbols& symbols, ir::Function& function, const ir::Substitution& known,
+                      bool may_unroll);
 
 /// Unrolls every innermost loop that is short and small, as over a stencil's window.
 bool unroll_windows(ir::Symbols& symbols, ir::Function& function);

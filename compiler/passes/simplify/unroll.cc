@@ -175,6 +175,15 @@ bool unroll_but_for_channels(Symbols& symbols, Function& host) {
     return unroll_all_but(symbols, host, spared);
 }
 
+void use_known_values(Symbols& symbols, Function& function, const Substitution& known,
+                      bool may_unroll) {
+    substitute(function.body, known);
+    do {
+        fold(symbols, function);
+        hoist(symbols, function);
+    } while (may_unroll && unroll(symbols, function));
+}
+
 bool unroll_windows(Symbols& symbols, Function& function) {
     Unroller unroller(symbols, std::max(largest_unrolled_body - size_of(function.body), 1));
     const Region before = function.body;

@@ -12,8 +12,9 @@ namespace {
 
 /// A loop with so few trips cannot make some instances much slower than others.
 constexpr int longest_even_loop = 16;
-/// How many indices may come before the one that slabs cut. runtime/cluster has it too.
-constexpr int most_runs = 256;
+/// How many indices may come before the one that slabs cut. The test `layout` holds it to
+/// the runtime's, which the compiler cannot include.
+constexpr int most_runs_in_a_slab = 256;
 
 class FootprintFinder {
   public:
@@ -28,7 +29,8 @@ class FootprintFinder {
         intervals.follow(launch.general.body, [&](const Op& op) {
             if (is_access(op)) visit(op);
             if (const auto loop = limited(symbols, op);
-                loop && analysis::trip_count(symbols, *loop).value_or(INT64_MAX) <= most_runs)
+                loop &&
+                analysis::trip_count(symbols, *loop).value_or(INT64_MAX) <= most_runs_in_a_slab)
                 short_counters.insert(loop->counter);
             if (op.code != Opcode::loop || !varies_in_length(op)) return;
             is_uneven = true;

@@ -17,14 +17,6 @@ namespace {
 /// Every way out of the body would have to hand on any more than these.
 constexpr std::size_t most_in_registers = 16;
 
-/// The exit with which the region of a `reduce` ends does not count.
-bool is_left_early(Op construct) {
-    walk(construct, [](Op& op) {
-        if (op.code == Opcode::reduce) op.regions.clear();
-    });
-    return analysis::is_escaped(construct);
-}
-
 } // namespace
 
 Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const Layout& layout)
@@ -50,11 +42,11 @@ void Instance::find_tallies(const Region& code, const analysis::Dependence& depe
         if (op.code == Opcode::loop) find_tallies(op.regions.front(), dependence, {}, false);
         if (op.code == Opcode::block || op.code == Opcode::branch) {
             const bool parts = dependence.of(op.operands) != 0;
-            const Label inner_owner = owner || is_left_early(op) ? owner : op.label;
+            const Label inner_owner = owner || analysis::is_escaped(op) ? owner : op.label;
             for (const Region& inner : op.regions)
                 find_tallies(inner, dependence, inner_owner,
                              owner == inner_owner ? may_skip || parts : parts);
-            may_skip |= parts && is_left_early(op);
+            may_skip |= parts && analysis::is_escaped(op);
         }
         if (op.code != Opcode::reduce || !owner || !may_skip || accumulators.contains(op.label) ||
             apart.contains(op.label))
