@@ -12,7 +12,8 @@ using namespace derive;
 
 namespace {
 
-/// Drops the terms that are zero from sums of adjoints, and at the end the marks of derivatives.
+/// Drops the terms that are zero from sums of adjoints, the tests of shares that cannot be 0, and
+/// at the end the marks of derivatives.
 class Tidier : public Rewriter {
   public:
     Tidier(Symbols& symbols, const Function& host)
@@ -25,6 +26,10 @@ class Tidier : public Rewriter {
             if (op.operands[0] == none) return replace(op.result(), op.operands[1]);
             if (op.operands[1] == none) return replace(op.result(), op.operands[0]);
         }
+        if (op.has(Call::array_share)) shares.insert(op.result());
+        if (op.code == Opcode::not_equal && shares.contains(op.operands[0]) &&
+            op.operands[1] == zero(Scalar::i64))
+            return replace(op.result(), boolean(true));
         if (is_done && op.code == Opcode::follow) return replace(op.result(), op.operands[0]);
         // Its function never ends, so its `slope` is gone.
         if (is_done && op.code == Opcode::vary) return replace(op.results, op.operands);
@@ -32,6 +37,7 @@ class Tidier : public Rewriter {
     }
 
     bool is_done;
+    std::set<Value> shares;
 };
 
 /// The leave to regroup a sum is of use only in a loop, and elsewhere hinders fusion.

@@ -1,6 +1,7 @@
 """Checks the gradients of generated kernels against finite differences, in double."""
 
 import argparse
+import copy
 import os
 import re
 import subprocess
@@ -22,7 +23,7 @@ DAMPINGS = [8.0, 128.0, 2048.0, 32768.0]
 
 
 def compiled(seeds: list[int], flags: list[str]) -> tuple[Kernels | None, dict[int, str]]:
-    """Gives the kernels, or else the first error of each that has one."""
+    """Gives the kernels, or else the first error of each that is known to have one."""
     texts = {seed: generator.kernel(seed) for seed in seeds}
     owners = [seed for seed in seeds for _ in texts[seed].splitlines()]
     first_line = generator.PREFACE.count("\n") + 1
@@ -38,10 +39,28 @@ def compiled(seeds: list[int], flags: list[str]) -> tuple[Kernels | None, dict[i
         return Kernels(done.stdout), {}
     messages = done.stderr.decode()
     errors = re.findall(r"^Fuzz.bc:(\d+):\d+: error: (.*)", messages, re.MULTILINE)
-    found = {owners[max(int(line) - first_line, 0)]: text for line, text in reversed(errors)}
-    return None, found if found or len(seeds) > 1 else {
-        seeds[0]: f"status {done.returncode}: {messages}"
+    if len(seeds) == 1:
+        return None, {seeds[0]: errors[0][1] if errors else f"status {done.returncode}: {messages}"}
+    # An error in the preface may be any caller's.
+    return None, {
+        owners[int(line) - first_line]: text
+        for line, text in reversed(errors)
+        if int(line) >= first_line
     }
+
+
+def arguments_for(random: np.random.Generator, trips: int, damping: float) -> dict[str, Any]:
+    return dict(
+        a=random.uniform(-1, 1, SIZE),
+        b=random.uniform(-1, 1, SIZE),
+        m=random.uniform(-1, 1, (SIZE, SIZE)),
+        picks=random.integers(0, SIZE, SIZE, np.int32),
+        s=random.uniform(-1, 1),
+        n=trips,
+        damping=damping,
+        z=random.uniform(0.1, 0.3, SIZE),
+        is_flat=False,
+    )
 
 
 def check(kernels: Any, seed: int, trips: int) -> None:
@@ -49,19 +68,8 @@ def check(kernels: Any, seed: int, trips: int) -> None:
     random = np.random.default_rng([seed, trips])
     for damping in DAMPINGS:
         try:
-            differences.check(
-                kernels,
-                f"k{seed}",
-                tolerance=2e-6,
-                seed=trips,
-                a=random.uniform(-1, 1, SIZE),
-                b=random.uniform(-1, 1, SIZE),
-                m=random.uniform(-1, 1, (SIZE, SIZE)),
-                picks=random.integers(0, SIZE, SIZE, np.int32),
-                s=random.uniform(-1, 1),
-                n=trips,
-                damping=damping,
-            )
+            given = arguments_for(random, trips, damping)
+            differences.check(kernels, f"k{seed}", tolerance=2e-6, seed=trips, **given)
             return
         except differences.Swamped:
             if damping == DAMPINGS[-1]:
@@ -69,11 +77,32 @@ def check(kernels: Any, seed: int, trips: int) -> None:
             print(f"seed {seed}: with n = {trips}, a damping of {damping} is too little")
 
 
+def check_poles(kernels: Any, seed: int, trips: int) -> None:
+    """At z = 0, no root that the result depends on may have a finite slope, even behind a zero."""
+    random = np.random.default_rng([seed, trips])
+    given = arguments_for(random, trips, DAMPINGS[1]) | {"z": np.zeros(SIZE)}
+    weights = random.uniform(0.5, 1, SIZE)
+
+    def call(name: str, *first: Any, **changes: Any) -> Any:
+        return getattr(kernels, f"k{seed}{name}")(*first, **copy.deepcopy(given | changes))
+
+    heights = np.array([call("", z=z) for z in 1e-12 * np.eye(SIZE)])
+    matters = np.abs((heights - call("")) @ weights) > 1e-9
+    for is_flat in (False, True):
+        slopes = call("_gradient", weights, is_flat=is_flat).z
+        if np.isfinite(slopes[matters]).any():
+            raise differences.Disagreement(
+                f"the roots {matters} matter at zero, but have the slopes {slopes}"
+            )
+
+
 def disagreement(kernels: Any, seed: int) -> str | None:
     # The loops pass no checkpoint, one, and two levels of them.
     for trips in (2, 19, 35):
         try:
             check(kernels, seed, trips)
+            if generator.has_roots(seed):
+                check_poles(kernels, seed, trips)
         except (differences.Disagreement, Error) as error:
             return f"with n = {trips}: {error}"
     return None

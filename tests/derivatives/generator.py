@@ -1,7 +1,8 @@
 """Writes random kernels in double, each with a `@gradient`.
 
 Every kernel takes PARAMETERS. It has no races and makes no bad access, and its numbers stay small
-if `damping` is large enough.
+if `damping` is large enough. Some take the roots of `z`. With `is_flat`, those end in a square
+whose slope is exactly zero.
 """
 
 import random
@@ -13,7 +14,7 @@ Choice = TypeVar("Choice")
 
 PARAMETERS = (
     "Array<double> a, Array<double> b, Array2D<double> m, Array<int> picks, double s, int n, "
-    "double damping"
+    "double damping, Array<double> z, bool is_flat"
 )
 PREFACE = """\
 struct Pair { double first; int tag; double second; };
@@ -309,6 +310,10 @@ class Writer:
         return "\n".join(lines)
 
 
+def has_roots(seed: int) -> bool:
+    return seed % 3 == 0
+
+
 def kernel(seed: int) -> str:
     """The text of the kernel `k<seed>`."""
     writer = Writer(seed)
@@ -316,11 +321,20 @@ def kernel(seed: int) -> str:
     body = writer.setup(host, writer.pick(0, 1, 1, 1, 1, 2))
     body += "\n" + writer.statements(host) if "@range" not in body else ""
     listed = writer.pick("a, b, m, s", "a, b, m, s", "a, s", "b, m", "a, m")
+    last = "sum"
+    if has_roots(seed):
+        rooted = writer.pick("a[i]", "b[i]", "m[i, picks[i]]")
+        roots = f"total += sqrt(z[0]);\nfor (int i = 1; i < a.size; ++i) {rooted} += sqrt(z[i]);\n"
+        body = roots + body
+        last = "is_flat ? pow(sum - stop_gradient(sum), 2) : sum"
+        listed += ", z"
     return (
         f"kernel Array<double> k{seed}({PARAMETERS})\n{{\n"
         "Array<double> c[a.size];\nArray2D<double> rows[a.size, a.size];\n"
         f"double total = s / 2;\n{body}\n"
         f"Array<double> all[a.size];\n"
-        f"for (int i = 0; i < a.size; ++i) all[i] = total + a[i] + 2 * b[i] - c[i] + rows[i, 1];\n"
+        "for (int i = 0; i < a.size; ++i) {\n"
+        "const double sum = total + a[i] + 2 * b[i] - c[i] + rows[i, 1];\n"
+        f"all[i] = {last};\n}}\n"
         f"return all;\n}}\n@gradient k{seed}({listed});\n"
     )

@@ -78,7 +78,11 @@ def test_agrees_with_differences(kernels: Any, call: str) -> None:
 
 # Each is at x = 0, where some slope is infinite. In these, a slope of zero meets it.
 LIMITS = ["cos(sqrt(x))", "sqrt(x) * sqrt(x)", "exp(log(x))", "atan(y / x)", "1 / (1 / x + y)",
-          "cos(exp(sqrt(x)) - 1)", "pow(cbrt(x), 3)", "cos(roots(x, y))"]
+          "cos(exp(sqrt(x)) - 1)", "pow(cbrt(x), 3)", "cos(roots(x, y))", "cbrt(x * x * x)",
+          "rootn(x * x * x, 3)", "acos(cos(x))", "sin(sqrt(x)) * sqrt(x)", "exp(sqrt(x)) - sqrt(x)",
+          "atan(tanpi(x + 0.5))", "1 / tgamma(x)", "hypot(x, y - 2) * cos(atan2(y - 2, x))",
+          "pow(length(double2(sqrt(x), 0)), 2)", "cos((double8(y) * sqrt(double8(x))).s5)",
+          "handed_on(x, y)", "kept(x, y)"]
 # And in these the result does not use it, or an exponential has overflowed.
 SLOPES = {
     "select(x, 1 / sqrt(x), x > 0)": 1,
@@ -88,8 +92,13 @@ SLOPES = {
     "1 / (1 + exp((x + 2000) / (x + y)) / (x + 1))": 0,
     "exp(-INFINITY / (x + y))": 0,
     "sqrt(x)": np.inf,
+    "x + x * sqrt(x)": 1,
+    "x + sqrt(max(x - y, 0.0))": 1,
+    "x + sqrt(y - 2)": 1,
+    "x + dropped(x, y)": 1,
 }
-LOST_IN_FORWARD_MODE = ["x + stop_gradient(y - 2) * sqrt(x)", "sqrt(x)"]  # It gives NaN.
+# It gives NaN for these.
+LOST_IN_FORWARD_MODE = ["x + stop_gradient(y - 2) * sqrt(x)", "sqrt(x)", "x + x * sqrt(x)"]
 AT_POLES = [*LIMITS, *SLOPES]
 POLE_CASES = "\n".join(f"case {number}: return {call};" for number, call in enumerate(AT_POLES))
 
@@ -100,6 +109,19 @@ def poles() -> Any:
         double sum = 0;
         for (int i = 0; i < n; ++i) sum += sqrt(x * (i + 1));
         return sum;
+    }
+    double handed_on(double x, double n) {
+        for (int i = 0; i < n; ++i) x = i == 0 ? sqrt(x) : i == 1 ? x * x : cbrt(x * x * x);
+        return x;
+    }
+    double kept(double x, double n) {
+        double row[4] = {x, x};
+        row[int(n)] = row[int(n) - 1] * x * x;
+        return cbrt(row[int(n)]);
+    }
+    double dropped(double x, double n) {
+        for (int i = 0; i < n; ++i) x = i == 0 ? cos(sqrt(x)) : 0;
+        return sqrt(x);
     }
     kernel double root(double at) { return gradient([](double x) { return sqrt(x); }, at); }"""
     return bacon.compile(roots + SOURCE.replace(CASES, POLE_CASES))

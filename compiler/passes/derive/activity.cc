@@ -53,6 +53,17 @@ Activity::Node Activity::node(MemoryId memory, Layer layer) const {
     return 2 * (value_count + memory.index) + layer;
 }
 
+Activity::Reach Activity::reach(const Values& some,
+                                const std::vector<std::vector<Node>>& links) const {
+    std::vector<Node> first;
+    first.reserve(some.size());
+    for (const Value value : some) first.push_back(node(value));
+    Reach found;
+    found.activity = this;
+    found.reached = reached_from(first, links);
+    return found;
+}
+
 void Activity::link(Node from, Node to) {
     successors[from].push_back(to);
     predecessors[to].push_back(from);

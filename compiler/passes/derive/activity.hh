@@ -20,6 +20,23 @@ class Activity {
 
     [[nodiscard]] bool is_share(Value value) const { return shares.contains(value); }
 
+    /// Some of what is active.
+    class Reach {
+      public:
+        [[nodiscard]] bool has(auto place) const {
+            return activity->of(place) && reached[activity->node(place)];
+        }
+
+      private:
+        friend Activity;
+        const Activity* activity = nullptr;
+        std::vector<bool> reached;
+    };
+    /// These values, and all that varies with them.
+    [[nodiscard]] Reach from(const Values& some) const { return reach(some, successors); }
+    /// These values, and all that they vary with.
+    [[nodiscard]] Reach up_to(const Values& some) const { return reach(some, predecessors); }
+
   private:
     /// Bits that were taken from a float are followed too, in case they become one again.
     enum Layer { numbers, bits };
@@ -27,6 +44,8 @@ class Activity {
 
     [[nodiscard]] Node node(Value value, Layer layer = numbers) const;
     [[nodiscard]] Node node(MemoryId memory, Layer layer = numbers) const;
+    [[nodiscard]] Reach reach(const Values& some,
+                              const std::vector<std::vector<Node>>& links) const;
     void link(Node from, Node to);
     template <class From, class To>
     void link_layers(From from, To to);

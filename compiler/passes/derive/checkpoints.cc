@@ -150,10 +150,7 @@ void Reverser::save(const Checkpoints& checkpoints, Value trip, const Values& ca
 }
 
 void Reverser::save_share(const Address& place, MemoryId model, Value share) {
-    const Value displaced = load(place, Scalar::i64);
-    // The view lets go of it at once.
-    when(apply(Opcode::not_equal, {displaced, zero(Scalar::i64)}),
-         [&] { view_of(*this, model, Values(symbols.memory(model).rank, integer(0)), displaced); });
+    let_go_of(*this, load(place, Scalar::i64), symbols.memory(model).name);
     store(place, share);
 }
 

@@ -122,6 +122,18 @@ Value cloned(Builder& builder, Value share) {
     return builder.call(Call::call_clone, {share}, Scalar::i64);
 }
 
+void let_go_of(Builder& builder, Value share, std::string name) {
+    builder.when(builder.apply(Opcode::not_equal, {share, builder.zero(Scalar::i64)}), [&] {
+        const MemoryId view = builder.symbols.add({.name = std::move(name),
+                                                   .space = Space::global,
+                                                   .element_bytes = 1,
+                                                   .rank = 1,
+                                                   .where = builder.where});
+        builder.symbols.memory(view).is_view = true;
+        builder.adopt(view, {builder.integer(0)}, share);
+    });
+}
+
 int bytes_for(Type type) { return type.scalar_bytes() * (type.width == 3 ? 4 : type.width); }
 
 MemoryId new_cell(Builder& builder, Type type) {

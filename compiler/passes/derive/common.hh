@@ -52,6 +52,8 @@ MemoryId view_of(Builder& builder, MemoryId model, Values extents, Value share,
                  const std::string& prefix = "");
 [[nodiscard]] Value share_of(Builder& builder, MemoryId array);
 [[nodiscard]] Value cloned(Builder& builder, Value share);
+/// Ends a share that may be 0, by a view that does nothing else.
+void let_go_of(Builder& builder, Value share, std::string name);
 
 [[nodiscard]] int bytes_for(Type type);
 /// Declares a variable for one value.

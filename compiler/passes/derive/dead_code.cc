@@ -25,6 +25,9 @@ class Liveness {
         for (const Op* check : checks)
             if (is_needed(parents.at(check)) && has_its_operands(*check)) need(*check);
         trace();
+        for (const Op* view : views)
+            if (serving[view->memory].size() == 2 && is_handed_in(view->operands[0])) need(*view);
+        trace();
     }
 
     [[nodiscard]] bool is_needed(const Op* op) const {
@@ -50,6 +53,7 @@ class Liveness {
                    op.has(Call::array_adopt)) {
             (op.memory < first_new ? roots : serving[op.memory]).push_back(&op);
         }
+        if (op.has(Call::array_adopt)) views.push_back(&op);
         // A share that leaves a checkpoint has to be adopted, or its array would never be freed.
         if (const Op* load =
                 op.has(Call::array_adopt) ? definitions.of(op.operands[0], Opcode::load) : nullptr)
@@ -103,6 +107,17 @@ class Liveness {
         }
     }
 
+    /// Whether a share is made even if nothing adopts it, as the last of a loop is. A view that is
+    /// only declared and adopted must then stay, to free the array.
+    [[nodiscard]] bool is_handed_in(Value share) const {
+        if (live[share.index]) return true;
+        const auto merged = sources.find(share);
+        return merged != sources.end() && !loops.contains(share) &&
+               std::ranges::any_of(merged->second, [&](Value source) {
+                   return !symbols.constant(source) && is_handed_in(source);
+               });
+    }
+
     /// Whether all that the check reads is live, or is arithmetic on what is.
     [[nodiscard]] bool has_its_operands(const Op& check) const {
         Values wanted;
@@ -130,7 +145,7 @@ class Liveness {
     std::unordered_map<Value, Values> sources;
     std::unordered_map<Label, std::vector<const Op*>> exits; ///< And a launch's barriers.
     std::map<MemoryId, std::vector<const Op*>> serving;      ///< What is needed if the memory is.
-    std::vector<const Op*> roots, checks, pending;
+    std::vector<const Op*> roots, checks, views, pending;
     const Op* launch = nullptr;
     std::vector<bool> live;
     std::unordered_set<const Op*> needed;

@@ -1,5 +1,6 @@
 #include "ir/rewriter.hh"
 #include "passes/derive/partials.hh"
+#include "passes/derive/poles.hh"
 #include "passes/derive/stages.hh"
 
 #include <cmath>
@@ -7,11 +8,13 @@
 namespace bacon::passes::derive {
 namespace {
 
+/// A value has a *channel* for its tangent by each input. On the way to a pole it has as many more,
+/// which are 1 where it depends on that input at all, and 0 elsewhere.
 class TangentPusher : public Rewriter {
   public:
     TangentPusher(Symbols& symbols, const Region& scope)
-        : Rewriter(symbols), activity(symbols, scope.ops), declared(declarations_in(scope.ops)),
-          inputs(scope.ops.front().results.size()) {
+        : Rewriter(symbols), activity(symbols, scope.ops), poles(symbols, scope.ops, activity),
+          declared(declarations_in(scope.ops)), inputs(scope.ops.front().results.size()) {
         walk(scope, [&](const Op& op) {
             if (is_access(op) && activity.of(op.memory) && !declared.contains(op.memory))
                 outer.emplace(op.memory, op.where);
@@ -25,6 +28,13 @@ class TangentPusher : public Rewriter {
     }
 
   private:
+    /// Where an active value stands among a construct's, and how many channels it has.
+    using Positions = std::vector<std::pair<std::size_t, std::size_t>>;
+
+    [[nodiscard]] std::size_t channels_of(auto place) const {
+        return poles.lie_after(place) ? 2 * inputs : inputs;
+    }
+
     void visit(Op op) override {
         if (op.code == Opcode::vary) return begin(op);
         if (op.code == Opcode::slope) return end(op);
@@ -36,8 +46,8 @@ class TangentPusher : public Rewriter {
             add_shadows(op.memory, op.operands);
         if (is_access(op) && activity.moves_derivative(op)) visit_access(op);
         if (!is_pure(op) || !activity.of(op.result())) return;
-        for (std::size_t input = 0; input < inputs; ++input)
-            tangents[{op.result(), input}] = tangent_of(op, input);
+        for (std::size_t channel = 0; channel < channels_of(op.result()); ++channel)
+            tangents[{op.result(), channel}] = tangent_of(op, channel);
     }
 
     /// Defines `result` as `value`, in a way that an outer derivative sees through.
@@ -48,7 +58,8 @@ class TangentPusher : public Rewriter {
     void begin(const Op& vary) {
         for (std::size_t input = 0; input < inputs; ++input) {
             define(vary.results[input], vary.operands[input]);
-            tangents[{vary.results[input], input}] = real(1, type(vary.results[input]));
+            for (const std::size_t channel : {input, inputs + input})
+                tangents[{vary.results[input], channel}] = real(1, type(vary.results[input]));
         }
         for (const auto& [id, place] : outer) {
             const Memory& memory = symbols.memory(id);
@@ -68,48 +79,66 @@ class TangentPusher : public Rewriter {
     }
 
     void add_shadows(MemoryId memory, const Values& extents) {
-        for (std::size_t input = 0; input < inputs; ++input)
-            declare(shadows[{memory, input}] = memory_like(symbols, memory, "d_"), extents);
+        for (std::size_t channel = 0; channel < channels_of(memory); ++channel)
+            declare(shadows[{memory, channel}] = memory_like(symbols, memory, "d_"), extents);
     }
 
     /// Nothing where it is known to be zero.
-    [[nodiscard]] Value known_tangent(Value value, std::size_t input) const {
-        const auto found = tangents.find({value, input});
+    [[nodiscard]] Value known_tangent(Value value, std::size_t channel) const {
+        const auto found = tangents.find({value, channel});
         return found == tangents.end() ? Value{} : found->second;
     }
 
-    [[nodiscard]] Value tangent(Value value, std::size_t input) {
-        const Value known = known_tangent(value, input);
+    [[nodiscard]] Value tangent(Value value, std::size_t channel) {
+        const Value known = known_tangent(value, channel);
         return known ? known : zero(type(value));
     }
 
-    [[nodiscard]] Value tangent_of(const Op& op, std::size_t input) {
-        const auto varies = [&](Value operand) { return bool(known_tangent(operand, input)); };
+    [[nodiscard]] Value tangent_of(const Op& op, std::size_t channel) {
+        const auto varies = [&](Value operand) { return bool(known_tangent(operand, channel)); };
         if (std::ranges::none_of(op.operands, varies)) return {};
         if (const auto choice = choice_of(*this, op)) {
-            return select(choice->takes_first, tangent(op.operands[choice->first], input),
-                          tangent(op.operands[choice->second], input));
+            return select(choice->takes_first, tangent(op.operands[choice->first], channel),
+                          tangent(op.operands[choice->second], channel));
         }
         if (op.code == Opcode::convert || op.code == Opcode::compose ||
             op.code == Opcode::extract) {
             Op same{.code = op.code, .operands = op.operands, .number = op.number};
             for (Value& operand : same.operands)
-                if (type(operand).is_float()) operand = tangent(operand, input);
+                if (type(operand).is_float()) operand = tangent(operand, channel);
             return emit(std::move(same), type(op.result()));
         }
+        if (channel >= inputs) return dependence_of(op, channel);
         Value sum;
         for (std::size_t i = 0; i < op.operands.size(); ++i) {
             if (!varies(op.operands[i]) || !passes_derivative(op, i)) continue;
-            const Value term = term_of(op, i, tangent(op.operands[i], input));
+            const Value term = term_of(op, i, channel);
             sum = sum ? fusing_sum(*this, sum, term) : term;
         }
         return sum;
     }
 
+    /// A factor of zero that does not vary switches the other one off.
+    [[nodiscard]] Value dependence_of(const Op& op, std::size_t channel) {
+        const Value one = real(1, type(op.result()));
+        const Value none = zero(type(one));
+        Value any;
+        for (std::size_t i = 0; i < op.operands.size() && any != one; ++i) {
+            Value own = known_tangent(op.operands[i], channel);
+            if (!own || !passes_derivative(op, i)) continue;
+            if (const Value factor = factor_of(op, i); factor && !known_tangent(factor, channel))
+                own = select(equal(factor, none), none, own);
+            any = any && own != one ? maximum(any, own) : own;
+        }
+        return any;
+    }
+
     /// A product that is not finite spoils the result too, unless a later choice drops both. Any
     /// other op may level off, as a sigmoid's division does once its `exp` has overflowed. The
-    /// infinity of a pole must not be lost in that way, and so goes on as NaN.
-    [[nodiscard]] Value term_of(const Op& op, std::size_t operand, Value seed) {
+    /// infinity of a pole must not be lost in that way, and so goes on as NaN. So does a pole that
+    /// meets the tangent zero of something that depends on the input.
+    [[nodiscard]] Value term_of(const Op& op, std::size_t operand, std::size_t input) {
+        const Value seed = tangent(op.operands[operand], input);
         const auto [product, slope] = chain(*this, op, operand, seed);
         Value term = product;
         if (slope && may_level_off(op)) {
@@ -118,10 +147,15 @@ class TangentPusher : public Rewriter {
                 both(is_nonzero(*this, seed), either(is_nonzero(*this, slope), is_nan));
             term = guarded(*this, holds, product);
         }
-        if (!has_pole(op, operand) || op.result() == last_to_level_off) return term;
+        if (!poles.may_meet(op, operand)) return term;
         const Type kind = type(term);
-        Value is_steep = equal(builtin(Builtin::fabs, {product}, kind), real(INFINITY, kind));
-        is_steep = both(is_steep, less(builtin(Builtin::fabs, {seed}, kind), real(INFINITY, kind)));
+        const auto is_finite = [&](Value number) {
+            return less(builtin(Builtin::fabs, {number}, kind), real(INFINITY, kind));
+        };
+        const Value depends = is_nonzero(*this, tangent(op.operands[operand], inputs + input));
+        Value is_steep =
+            both(both(depends, invert(is_finite(product))),
+                 op.result() == last_to_level_off ? equal(seed, zero(kind)) : is_finite(seed));
         if (const Value at_pole = is_at_pole(*this, op, operand))
             is_steep = both(is_steep, at_pole);
         return apply(Opcode::follow, {select(is_steep, real(NAN, kind), term), term});
@@ -134,36 +168,38 @@ class TangentPusher : public Rewriter {
     void visit_access(const Op& op) {
         if (op.code == Opcode::reduce)
             throw Refusal{op.where, "the function reads a @reduce's target"};
-        for (std::size_t input = 0; input < inputs; ++input) {
+        const std::size_t channels =
+            op.code == Opcode::load ? channels_of(op.result()) : channels_of(op.memory);
+        for (std::size_t channel = 0; channel < channels; ++channel) {
             Op same = op;
-            same.memory = shadows.at({op.memory, input});
+            same.memory = shadows.at({op.memory, channel});
             same.results.clear();
             if (op.code == Opcode::load) {
-                tangents[{op.result(), input}] = emit(std::move(same), type(op.result()));
+                tangents[{op.result(), channel}] = emit(std::move(same), type(op.result()));
             } else {
-                same.operands.back() = tangent(op.operands.back(), input);
+                same.operands.back() = tangent(op.operands.back(), channel);
                 append(std::move(same));
             }
         }
     }
 
     /// Adds tangents for those of the values that are active, and says where those stand.
-    [[nodiscard]] std::vector<std::size_t> extend_with_tangents(Values& values) {
-        std::vector<std::size_t> positions;
+    [[nodiscard]] Positions extend_with_tangents(Values& values) {
+        Positions positions;
         for (std::size_t i = 0, count = values.size(); i < count; ++i) {
             const Value value = values[i];
             if (!activity.of(value)) continue;
-            positions.push_back(i);
-            for (std::size_t input = 0; input < inputs; ++input)
-                values.push_back(tangents[{value, input}] = symbols.new_value(type(value)));
+            positions.emplace_back(i, channels_of(value));
+            for (std::size_t channel = 0; channel < channels_of(value); ++channel)
+                values.push_back(tangents[{value, channel}] = symbols.new_value(type(value)));
         }
         return positions;
     }
 
-    void hand_over(const std::vector<std::size_t>& positions, Values& operands) {
-        for (const std::size_t position : positions)
-            for (std::size_t input = 0; input < inputs; ++input)
-                operands.push_back(tangent(operands[position], input));
+    void hand_over(const Positions& positions, Values& operands) {
+        for (const auto& [position, channels] : positions)
+            for (std::size_t channel = 0; channel < channels; ++channel)
+                operands.push_back(tangent(operands[position], channel));
     }
 
     void visit_construct(Op op) {
@@ -174,13 +210,14 @@ class TangentPusher : public Rewriter {
     }
 
     Activity activity;
+    Poles poles;
     std::map<MemoryId, Values> declared;
     std::map<MemoryId, Location> outer; ///< Active memories that are declared before the scope.
     std::size_t inputs;
     Value last_to_level_off; ///< If that op is in no construct. Nothing after it can hide a pole.
     std::map<std::pair<Value, std::size_t>, Value> tangents;
     std::map<std::pair<MemoryId, std::size_t>, MemoryId> shadows;
-    std::map<Label, std::vector<std::size_t>> at_exit, at_repeat;
+    std::map<Label, Positions> at_exit, at_repeat;
 };
 
 } // namespace

@@ -202,19 +202,32 @@ Value is_nonzero(Builder& builder, Value number) {
     return builder.apply(Opcode::not_equal, {number, builder.zero(builder.type(number))});
 }
 
+Value factor_of(const Op& op, std::size_t operand) {
+    const bool multiplies =
+        op.code == Opcode::multiply || op.code == Opcode::multiply_add || op.has(Builtin::fma);
+    return (multiplies && operand < 2) || (op.code == Opcode::divide && operand == 1)
+               ? op.operands[1 - operand]
+               : Value{};
+}
+
 bool has_pole(const Op& op, std::size_t operand) {
     using enum Builtin;
-    static const std::set steep{acos,  acosh, asin, atanh, cbrt,  log, log10,
-                                log1p, log2,  pow,  pown,  rootn, sqrt};
+    static const std::set steep{acos,  acosh, asin, atanh, cbrt,  lgamma, log,   log10,
+                                log1p, log2,  pow,  pown,  rootn, sqrt,   tanpi, tgamma};
+    if (op.has(atan2) || op.has(hypot)) return true;
     if (op.code == Opcode::divide) return operand == 1;
     return op.code == Opcode::builtin && operand == 0 && steep.contains(op.get<Builtin>());
 }
 
 Value is_at_pole(Builder& builder, const Op& op, std::size_t operand) {
+    using enum Builtin;
+    const Value a = op.operands[operand];
+    if (op.has(tgamma))
+        return builder.apply(Opcode::less_equal, {a, builder.zero(builder.type(a))});
     const bool may_overflow = op.code == Opcode::divide
                                   ? !is_finite_constant(builder.symbols, op.operands[0])
-                                  : op.has(Builtin::pow) || op.has(Builtin::pown);
-    return may_overflow ? builder.invert(is_nonzero(builder, op.operands[operand])) : Value{};
+                                  : op.has(pow) || op.has(pown) || op.has(atan2) || op.has(hypot);
+    return may_overflow ? builder.invert(is_nonzero(builder, a)) : Value{};
 }
 
 bool is_exponential(const Op& op) {

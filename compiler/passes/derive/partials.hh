@@ -28,8 +28,12 @@ struct Chained {
 [[nodiscard]] Value guarded(Builder& builder, Value holds, Value product);
 [[nodiscard]] Value is_nonzero(Builder& builder, Value number);
 
+/// The other operand of a product, or the dividend. Where it is zero, so is the result.
+[[nodiscard]] Value factor_of(const Op& op, std::size_t operand);
+
 /// Whether the slope by this operand has a *pole*: it is infinite where the operand is not, as a
-/// root's is at zero. Zero times that has a limit, which may be any number.
+/// root's is at zero. Zero times that has a limit, which may be any number. The origin counts as
+/// one for both polar coordinates.
 [[nodiscard]] bool has_pole(const Op& op, std::size_t operand);
 /// Whether it is at that pole. Gives nothing if the slope is finite everywhere else, so that it
 /// need not be asked.

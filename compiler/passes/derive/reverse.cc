@@ -4,6 +4,16 @@
 #include "passes/derive/reverser.hh"
 
 namespace bacon::passes::derive {
+namespace {
+
+constexpr const char* counts_prefix = "uses_of_";
+
+/// Of the cell that says whether a value is used. A vector counts its uses, as a memory does.
+Type type_of_use(Type type) {
+    return type.is_float() && !type.is_vector() ? Scalar::boolean : type;
+}
+
+} // namespace
 
 void pull_adjoints(Symbols& symbols, Region& scope, Region& rest, Reversal& reversal) {
     Reverser reverser(symbols, scope.ops, reversal);
@@ -12,7 +22,7 @@ void pull_adjoints(Symbols& symbols, Region& scope, Region& rest, Reversal& reve
 
 Reverser::Reverser(Symbols& symbols, Scope scope, Reversal& reversal)
     : Builder(symbols), scope(scope), reversal(reversal), activity(symbols, scope),
-      declared(declarations_in(scope)) {
+      poles(symbols, scope, activity), declared(declarations_in(scope)) {
     for (const Op& root : scope) {
         walk(root, [&](const Op& op) {
             if (op.code == Opcode::loop) find_plain_products(op);
@@ -21,12 +31,12 @@ Reverser::Reverser(Symbols& symbols, Scope scope, Reversal& reversal)
                 scalars[op.memory].insert(type(moved).scalar);
         });
     }
-    find_values_behind_poles();
+    find_values_near_poles();
 }
 
-void Reverser::find_values_behind_poles() {
+void Reverser::find_values_near_poles() {
     std::multimap<Value, Value> users;
-    Values poles;
+    Values steep;
     Values exponentials;
     for (const Op& root : scope) {
         for_each_merge(root, [&](Value from, Value to) { users.emplace(from, to); });
@@ -34,15 +44,20 @@ void Reverser::find_values_behind_poles() {
             if (is_exponential(op)) exponentials.push_back(op.result());
             for (std::size_t i = 0; is_pure(op) && i < op.operands.size(); ++i) {
                 users.emplace(op.operands[i], op.result());
-                if (has_pole(op, i) && activity.of(op.operands[i])) poles.push_back(op.result());
+                if (has_pole(op, i) && activity.of(op.operands[i])) steep.push_back(op.result());
             }
         });
     }
-    behind_poles = reached_from(poles, users, [&](Value value) {
+    near_poles = reached_from(steep, users, [&](Value value) {
         return activity.of(value) && type(value).is_float() && !type(value).is_vector();
     });
-    behind_exponentials =
+    near_exponentials =
         reached_from(exponentials, users, [&](Value value) { return type(value).is_float(); });
+}
+
+/// Near a pole it pays even where none is needed, since the guards then share their condition.
+bool Reverser::tracks_use(Value value) const {
+    return near_poles.contains(value) || poles.watch(value);
 }
 
 /// The products of loaded numbers that every trip adds to what it carries. No choice stands between
@@ -114,7 +129,8 @@ void Reverser::plant_weights(const Op& slope) {
             continue;
         }
         // The weights' integers must stay out of the derivatives.
-        add_array(share->memory, weight);
+        add_array(share->memory, shadow(share->memory), weight);
+        counts.erase(share->memory);
         const MemoryId floats = shadows.extract(share->memory).mapped();
         contribute(output, share_of(*this, floats));
     }
@@ -159,7 +175,10 @@ Reverser::Step Reverser::prepare(const Op& op, Owned& owned) {
     where = op.where;
     Step step{&op, activity.of(op)};
     add_cells(op.results);
-    if (op.code == Opcode::declare) shadows.erase(op.memory);
+    if (op.code == Opcode::declare) {
+        shadows.erase(op.memory);
+        counts.erase(op.memory);
+    }
     if (step.is_active && is_construct(op)) {
         check_repeatable(op);
         step.before = versions;
@@ -239,8 +258,11 @@ void Reverser::take_back_arithmetic(const Op& op) {
     const Value seed = full.value;
     if (const auto choice = choice_of(*this, again)) {
         const auto only_if = [&](Value is_taken) {
-            return Adjoint{select(is_taken, seed, zero(type(seed))),
-                           full.is_used ? both(full.is_used, is_taken) : Value{}};
+            const auto keep = [&](Value some) { return select(is_taken, some, zero(type(some))); };
+            if (!full.is_used) return Adjoint{keep(seed)};
+            return Adjoint{keep(seed), type(is_taken) == type(full.is_used)
+                                           ? both(full.is_used, is_taken)
+                                           : keep(full.is_used)};
         };
         contribute(op.operands[choice->first], only_if(choice->takes_first));
         contribute(op.operands[choice->second], only_if(invert(choice->takes_first)));
@@ -254,10 +276,14 @@ void Reverser::take_back_arithmetic(const Op& op) {
         if (op.code == Opcode::convert) {
             contribute(operand, {convert(seed, type(operand).scalar), full.is_used});
         } else if (op.code == Opcode::compose) {
-            contribute(operand, extract(seed, static_cast<int>(i)));
+            const int which = static_cast<int>(i);
+            contribute(operand, {extract(seed, which),
+                                 full.is_used ? extract(full.is_used, which) : Value{}});
         } else if (op.code == Opcode::extract && op.operands.size() == 1) {
-            add_into(*this, start_of(cells.at(operand), op.number * type(seed).scalar_bytes()),
-                     seed);
+            const std::int64_t offset = op.number * type(seed).scalar_bytes();
+            add_into(*this, start_of(cells.at(operand).value, offset), seed);
+            if (tracks_use(operand))
+                add_into(*this, start_of(cells.at(operand).is_used, offset), count_of(full));
         } else {
             contribute(operand,
                        chained(op, i, {squares && i == 1 ? add(seed, seed) : seed, full.is_used}));
@@ -268,18 +294,17 @@ void Reverser::take_back_arithmetic(const Op& op) {
 Reverser::Adjoint Reverser::chained(const Op& op, std::size_t operand, Adjoint seed) {
     const Op again = now(op);
     const auto [product, slope] = chain(*this, again, operand, seed.value);
-    const bool multiplies = op.code == Opcode::multiply || op.code == Opcode::multiply_add;
-    const Value factor = (multiplies && operand < 2) || (op.code == Opcode::divide && operand == 1)
-                             ? op.operands[1 - operand]
-                             : Value{};
+    const Value factor = factor_of(op, operand);
+    if (!seed.is_used && tracks_use(op.operands[operand]))
+        seed.is_used = is_nonzero(*this, seed.value);
     Adjoint term{product, seed.is_used};
     // A factor of zero switches the other one off, unless a pole has had a hand in it.
-    if (seed.is_used && factor && !behind_poles.contains(factor))
+    if (seed.is_used && factor && !near_poles.contains(factor) && !poles.lie_before(factor))
         term.is_used = both(seed.is_used, is_nonzero(*this, now(factor)));
     if (!slope || plain_products.contains(&op)) return term;
 
     Value holds = is_nonzero(*this, seed.value);
-    if (seed.is_used && behind_poles.contains(factor) && !behind_exponentials.contains(factor)) {
+    if (seed.is_used && near_poles.contains(factor) && !near_exponentials.contains(factor)) {
         holds = seed.is_used;
     } else if (seed.is_used && has_pole(op, operand)) {
         const Value at_pole = is_at_pole(*this, again, operand);
@@ -292,25 +317,38 @@ Reverser::Adjoint Reverser::chained(const Op& op, std::size_t operand, Adjoint s
 void Reverser::take_back_access(const Op& op) {
     if (op.code == Opcode::reduce) return take_back_reduce(op);
     const Address place = in_shadow(op);
+    const bool is_watched = poles.watch(op.memory);
     if (op.code == Opcode::store) {
         const Value stored = op.operands.back();
-        if (activity.of(stored)) contribute(stored, load(place, type(stored)));
+        if (activity.of(stored)) contribute(stored, adjoint_at(op.memory, place, type(stored)));
+        if (is_watched) store(in_counts(op.memory, place), zero(type(stored)));
         return store(place, zero(type(stored)));
     }
-    const Value seed = adjoint(op.result());
-    if (!is_outside(op.memory) || op.is_sole_writer) return add_into(*this, place, seed);
-    Values terms;
-    for (int i = 0; i < type(seed).width; ++i) terms.push_back(extract(seed, i));
-    append_sum(*this, place, terms);
+    const auto add_at = [&](const Address& target, Value term) {
+        if (!is_outside(op.memory) || op.is_sole_writer) return add_into(*this, target, term);
+        Values terms;
+        for (int i = 0; i < type(term).width; ++i) terms.push_back(extract(term, i));
+        append_sum(*this, target, terms);
+    };
+    const Adjoint seed = full_adjoint(op.result());
+    add_at(place, seed.value);
+    if (is_watched) add_at(in_counts(op.memory, place), count_of(seed));
 }
 
 /// The adjoint of a share is a share too, which has one user.
 void Reverser::take_back_handover(const Op& op) {
-    if (op.has(Call::call_clone)) return contribute(op.operands[0], adjoint(op.result()));
-    if (op.has(Call::array_adopt))
-        return contribute(op.operands[0], share_of(*this, shadow(op.memory)));
-    const Value share = adjoint(op.result());
-    if (activity.of(op.memory) && shadows.contains(op.memory)) return add_array(op.memory, share);
+    if (op.has(Call::call_clone)) return contribute(op.operands[0], full_adjoint(op.result()));
+    if (op.has(Call::array_adopt)) {
+        Adjoint shares{share_of(*this, shadow(op.memory))};
+        if (poles.watch(op.memory) && poles.watch(op.operands[0]))
+            shares.is_used = share_of(*this, counts.at(op.memory));
+        return contribute(op.operands[0], shares);
+    }
+    const auto [share, share_of_counts] = full_adjoint(op.result());
+    if (poles.watch(op.memory))
+        take_back_share_of_counts(op.memory, share_of_counts ? share_of_counts : zero(type(share)));
+    if (activity.of(op.memory) && shadows.contains(op.memory))
+        return add_array(op.memory, shadows.at(op.memory), share);
     const Values extents = declared.contains(op.memory) && op.has(Call::array_share)
                                ? extents_of(op.memory)
                                : Values(symbols.memory(op.memory).rank, integer(0));
@@ -321,9 +359,26 @@ void Reverser::take_back_handover(const Op& op) {
     reversal.adjoints.insert(view);
 }
 
-void Reverser::add_array(MemoryId memory, Value share) {
+void Reverser::take_back_share_of_counts(MemoryId memory, Value share) {
+    const Value exists = is_nonzero(*this, share);
+    if (counts.contains(memory))
+        return when(exists, [&] { add_array(memory, counts.at(memory), share); });
+    const auto zeros = [&](Label) {
+        const MemoryId none = memory_like(symbols, memory, counts_prefix);
+        declare(none, extents_of(memory));
+        reversal.adjoints.insert(none);
+        return Values{share_of(*this, none)};
+    };
+    const Value chosen = branch(
+                             exists, [&](Label) { return Values{share}; }, zeros)
+                             .front();
+    counts[memory] = view_of(*this, memory, extents_of(memory), chosen, counts_prefix);
+    reversal.adjoints.insert(counts.at(memory));
+}
+
+/// `sums` is one of the memory's shadows.
+void Reverser::add_array(MemoryId memory, MemoryId sums, Value share) {
     const Values extents = extents_of(memory);
-    const MemoryId sums = shadow(memory);
     const MemoryId terms = view_of(*this, memory, extents, share, "d_");
     const Memory array = symbols.memory(memory);
     for_each_point(*this, extents, [&](const Values& indices) {
@@ -346,40 +401,77 @@ void Reverser::add_array(MemoryId memory, Value share) {
 }
 
 void Reverser::add_cells(const Values& some) {
-    for (const Value value : some) {
-        if (activity.of(value)) cells[value] = new_cell(*this, type(value));
-        if (behind_poles.contains(value)) uses[value] = new_cell(*this, Scalar::boolean);
-    }
+    for (const Value value : some)
+        if (activity.of(value)) cells[value] = new_cells(type(value), tracks_use(value));
 }
 
-Value Reverser::adjoint(Value value) {
-    return activity.of(value) ? load(start_of(cells.at(value)), type(value)) : zero(type(value));
+Reverser::Cells Reverser::new_cells(Type type, bool with_use) {
+    return {type, new_cell(*this, type),
+            with_use ? new_cell(*this, type_of_use(type)) : MemoryId{}};
+}
+
+Reverser::Adjoint Reverser::read(const Cells& held) {
+    const Value value = load(start_of(held.value), held.type);
+    if (!held.is_used) return {value};
+    const Value use = load(start_of(held.is_used), type_of_use(held.type));
+    return {value, held.type.is_vector() ? is_nonzero(*this, use) : use};
+}
+
+void Reverser::copy(const Cells& to, const Cells& from) {
+    store(start_of(to.value), load(start_of(from.value), to.type));
+    if (to.is_used) store(start_of(to.is_used), load(start_of(from.is_used), type_of_use(to.type)));
 }
 
 Reverser::Adjoint Reverser::full_adjoint(Value value) {
-    return {adjoint(value), behind_poles.contains(value)
-                                ? load(start_of(uses.at(value)), Scalar::boolean)
-                                : Value{}};
+    return activity.of(value) ? read(cells.at(value)) : Adjoint{zero(type(value))};
 }
 
 void Reverser::contribute(Value value, Adjoint term) {
     if (!activity.of(value)) return;
-    if (activity.is_share(value)) return store(start_of(cells.at(value)), term.value);
-    add_into(*this, start_of(cells.at(value)), term.value);
-    if (!behind_poles.contains(value)) return;
-    const Address is_used = start_of(uses.at(value));
+    if (activity.is_share(value)) {
+        store(start_of(cells.at(value).value), term.value);
+        if (term.is_used && !tracks_use(value)) let_go_of(*this, term.is_used, "uses");
+        if (term.is_used && tracks_use(value))
+            store(start_of(cells.at(value).is_used), term.is_used);
+        return;
+    }
+    add_into(*this, start_of(cells.at(value).value), term.value);
+    if (!tracks_use(value)) return;
+    const Address is_used = start_of(cells.at(value).is_used);
+    if (type(value).is_vector()) return add_into(*this, is_used, count_of(term));
     store(is_used, either(load(is_used, Scalar::boolean),
                           term.is_used ? term.is_used : is_nonzero(*this, term.value)));
 }
 
+Value Reverser::count_of(Adjoint term) {
+    return select(term.is_used ? term.is_used : is_nonzero(*this, term.value),
+                  real(1, type(term.value)), zero(type(term.value)));
+}
+
+/// `place` is in the memory's first shadow, whose first numbers may be weights that have no count.
+Reverser::Adjoint Reverser::adjoint_at(MemoryId memory, Address place, Type type) {
+    const Value value = load(place, type);
+    if (!poles.watch(memory)) return {value};
+    const Value count = load(in_counts(memory, std::move(place)), type);
+    return {value, either(is_nonzero(*this, value), is_nonzero(*this, count))};
+}
+
+Address Reverser::in_counts(MemoryId memory, Address place) const {
+    place.memory = counts.at(memory);
+    return place;
+}
+
 /// Declares it if need be. That only happens in the region that declares the memory itself.
 MemoryId Reverser::shadow(MemoryId memory) {
-    const auto [entry, is_new] = shadows.try_emplace(memory);
-    if (is_new) {
-        declare(entry->second = memory_like(symbols, memory, "d_"), extents_of(memory));
-        reversal.adjoints.insert(entry->second);
-    }
-    return entry->second;
+    if (shadows.contains(memory)) return shadows.at(memory);
+    const auto new_shadow = [&](const std::string& prefix) {
+        const MemoryId made = memory_like(symbols, memory, prefix);
+        declare(made, extents_of(memory));
+        reversal.adjoints.insert(made);
+        return made;
+    };
+    if (poles.watch(memory)) counts[memory] = new_shadow(counts_prefix);
+    return shadows[memory] = new_shadow("d_");
 }
 
 Address Reverser::in_shadow(const Op& access) {

@@ -2,6 +2,7 @@
 // of what it has read by `@reduce`, which takes effect once all instances are done.
 #include "ir/access.hh"
 #include "passes/derive/accesses.hh"
+#include "passes/derive/partials.hh"
 #include "passes/derive/reverser.hh"
 
 namespace bacon::passes::derive {
@@ -119,30 +120,41 @@ void Reverser::take_back_launch(const Op& launch) {
     Instance planned = instance_of(launch);
     if (!planned.journals.empty()) make_room_for_journals(planned);
 
-    // The host's scalars, by type. Their adjoints come back in one variable for each type.
+    // The host's scalars, by type. Their adjoints come back in one variable for each type, and
+    // after them the counts of those that are watched.
     std::map<Scalar, Values> given;
     for (const Value value : free_values(symbols, launch.regions.front()))
         if (activity.of(value)) given[type(value).scalar].push_back(value);
     std::map<Scalar, MemoryId> sums;
     for (const auto& [scalar, some] : given) {
-        const int bytes = static_cast<int>(some.size()) * bytes_for(scalar);
+        const auto watched =
+            std::ranges::count_if(some, [&](Value value) { return poles.watch(value); });
+        const int bytes = static_cast<int>(std::ssize(some) + watched) * bytes_for(scalar);
         declare(sums[scalar] = symbols.add({.name = "derivatives", .element_bytes = bytes}));
     }
-    const auto on_host = std::pair(cells, uses);
+    const auto on_host = cells;
     enter(planned, [&] {
         for (const auto& [scalar, some] : given) add_cells(some);
         sweep(launch.regions.front());
         where = launch.where;
-        for (auto [scalar, terms] : given) {
-            for (Value& term : terms) term = adjoint(term);
+        for (const auto& [scalar, some] : given) {
+            Values terms;
+            for (const Value value : some) terms.push_back(adjoint(value));
+            for (const Value value : some)
+                if (poles.watch(value)) terms.push_back(count_of(full_adjoint(value)));
             append_sum(*this, start_of(sums.at(scalar)), terms);
         }
     });
-    std::tie(cells, uses) = on_host;
+    cells = on_host;
     for (const auto& [scalar, some] : given) {
-        for (int i = 0; i < std::ssize(some); ++i)
-            contribute(some[i], load(start_of(sums.at(scalar), std::int64_t{i} * bytes_for(scalar)),
-                                     scalar));
+        const auto sum = [&, kind = scalar](std::int64_t i) {
+            return load(start_of(sums.at(kind), i * bytes_for(kind)), kind);
+        };
+        for (std::int64_t i = 0, next_count = std::ssize(some); i < std::ssize(some); ++i) {
+            Adjoint total{sum(i)};
+            if (poles.watch(some[i])) total.is_used = is_nonzero(*this, sum(next_count++));
+            contribute(some[i], total);
+        }
     }
 }
 
@@ -152,8 +164,9 @@ void Reverser::take_back_reduce(const Op& op) {
     for (std::size_t i = 0; i < data.size(); ++i) {
         const Address place = displaced(*this, in_shadow(op), op.offsets[i]);
         const Type kind = type(data[i]);
+        const Adjoint whole = adjoint_at(op.memory, place, kind);
         if (reducer == Reducer::sum) {
-            contribute(data[i], load(place, kind));
+            contribute(data[i], whole);
             continue;
         }
         // This number was elected, and has only the target's first value left to beat.
@@ -162,9 +175,14 @@ void Reverser::take_back_reduce(const Op& op) {
             reducer == Reducer::least ? less(now(data[i]), first) : less(first, now(data[i]));
         if (op.get<Operator>().name.starts_with('f'))
             wins = either(wins, apply(Opcode::not_equal, {first, first}));
-        const Value seed = select(wins, load(place, kind), zero(kind));
-        contribute(data[i], seed);
-        append_sum(*this, place, {apply(Opcode::negate, {seed})});
+        const auto take_from = [&](const Address& shadow) {
+            const Value taken = select(wins, load(shadow, kind), zero(kind));
+            append_sum(*this, shadow, {apply(Opcode::negate, {taken})});
+            return taken;
+        };
+        contribute(data[i],
+                   {take_from(place), whole.is_used ? both(whole.is_used, wins) : Value{}});
+        if (whole.is_used) take_from(in_counts(op.memory, place));
     }
 }
 

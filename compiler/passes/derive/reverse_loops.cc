@@ -113,22 +113,20 @@ void Reverser::replay(const Op& loop, const Checkpoints& checkpoints, Value firs
 
 void Reverser::take_back_last_first(const Op& loop, const Checkpoints& checkpoints) {
     const Values& parameters = loop.regions.front().parameters;
-    std::map<std::size_t, MemoryId> carried;
+    std::map<std::size_t, Cells> carried;
     for (std::size_t i = 0; i < parameters.size(); ++i)
-        if (activity.of(parameters[i])) carried[i] = new_cell(*this, type(parameters[i]));
-    const auto adjoint_of = [&](std::size_t i) {
-        return load(start_of(carried.at(i)), type(parameters[i]));
-    };
+        if (activity.of(parameters[i]))
+            carried[i] = new_cells(type(parameters[i]), poles.watch(parameters[i]));
+    const auto adjoint_of = [&](std::size_t i) { return read(carried.at(i)); };
     const auto take_back_trip = [&](Value trip, const Ops& ops) {
         return [&, trip, ops](Label) {
             const Versions before = versions;
             const Owned owned = restore(loop, checkpoints, trip, Use::last);
             add_cells(parameters);
             Adjoints& seeds = at_repeat[loop.label] = Adjoints(parameters.size());
-            for (const auto& [position, cell] : carried) seeds[position] = {adjoint_of(position)};
+            for (const auto& [position, cell] : carried) seeds[position] = adjoint_of(position);
             sweep(ops, owned);
-            for (const auto& [position, cell] : carried)
-                store(start_of(cell), adjoint(parameters[position]));
+            for (const auto& [position, cell] : carried) copy(cell, cells.at(parameters[position]));
             versions = before;
             return Values{};
         };

@@ -7,6 +7,7 @@
 // and have a `Journal`.
 #pragma once
 
+#include "passes/derive/poles.hh"
 #include "passes/derive/stages.hh"
 #include "passes/derive/totals.hh"
 
@@ -26,13 +27,21 @@ class Reverser : public Builder {
 
     /// An adjoint of zero mostly means that the result does not use the value, and then cancels
     /// even an infinite slope. But at a pole, as in `cos(sqrt(0))`, a zero that comes from a slope
-    /// must not. So a value that is computed from an op with a pole also has a `bool` for being
-    /// used.
+    /// must not. So what comes of a pole also has a `bool` for being used. A memory that the
+    /// poles watch has a second shadow, which counts the uses of each float.
     struct Adjoint {
         Value value;
-        Value is_used; ///< Nothing if it is used just where `value` is not zero.
+        /// Nothing if it is used just where `value` is not zero. For a share, it is a share of the
+        /// counts, or 0 if there are none.
+        Value is_used;
     };
     using Adjoints = std::vector<Adjoint>;
+
+    /// The variables that hold an `Adjoint`.
+    struct Cells {
+        Type type;
+        MemoryId value, is_used;
+    };
 
     /// An instance's record of what it has overwritten, for one array and one type of scalar.
     struct Journal {
@@ -101,19 +110,27 @@ class Reverser : public Builder {
     void take_back_arithmetic(const Op& op);
     void take_back_access(const Op& op);
     void take_back_handover(const Op& op);
+    void take_back_share_of_counts(MemoryId memory, Value share);
     void plant(const Op& terminator);
     void plant_weights(const Op& slope);
     void add_cells(const Values& some);
-    [[nodiscard]] Value adjoint(Value value);
+    [[nodiscard]] Cells new_cells(Type type, bool with_use);
+    [[nodiscard]] Adjoint read(const Cells& held);
+    void copy(const Cells& to, const Cells& from);
+    [[nodiscard]] Value adjoint(Value value) { return full_adjoint(value).value; }
     [[nodiscard]] Adjoint full_adjoint(Value value);
     [[nodiscard]] Adjoint chained(const Op& op, std::size_t operand, Adjoint seed);
     void contribute(Value value, Value term) { contribute(value, Adjoint{term}); }
     void contribute(Value value, Adjoint term);
     MemoryId shadow(MemoryId memory);
     [[nodiscard]] Address in_shadow(const Op& access);
-    void add_array(MemoryId memory, Value share);
+    [[nodiscard]] Adjoint adjoint_at(MemoryId memory, Address place, Type type);
+    [[nodiscard]] Address in_counts(MemoryId memory, Address place) const;
+    [[nodiscard]] Value count_of(Adjoint term);
+    void add_array(MemoryId memory, MemoryId sums, Value share);
     void find_plain_products(const Op& loop);
-    void find_values_behind_poles();
+    void find_values_near_poles();
+    [[nodiscard]] bool tracks_use(Value value) const;
 
     // reverse_loops.cc
     [[nodiscard]] Ops usual_trip(const Op& loop) const;
@@ -151,19 +168,20 @@ class Reverser : public Builder {
     Scope scope;
     Reversal& reversal;
     Activity activity;
+    Poles poles;
     std::map<MemoryId, Values> declared;
     std::map<MemoryId, std::set<Scalar>> scalars; ///< With which each variable is accessed.
     std::set<const Op*> plain_products;
-    std::set<Value> behind_poles, behind_exponentials;
+    std::set<Value> near_poles, near_exponentials; ///< Computed from one, with no memory between.
 
     // All of these go by the scope's own values, memories and labels.
     Substitution values;
     Versions versions;
-    std::map<Label, Label> labels;             ///< Of the constructs that are being run.
-    Label escape;                              ///< Where an exit from all of those goes.
-    std::unordered_map<Value, MemoryId> cells; ///< Variables that hold adjoints.
-    std::unordered_map<Value, MemoryId> uses;  ///< And those that hold their `is_used`.
+    std::map<Label, Label> labels; ///< Of the constructs that are being run.
+    Label escape;                  ///< Where an exit from all of those goes.
+    std::unordered_map<Value, Cells> cells;
     Versions shadows; ///< Memories of adjoints. One that is missing is zero.
+    Versions counts;  ///< Their second shadows, which come and go with the first.
     std::map<Label, Adjoints> at_exit, at_repeat; ///< The adjoints of what those take.
 
     std::set<MemoryId> finished; ///< Arrays that hold already what the ops would store.
