@@ -134,7 +134,13 @@ void Chooser::choose_descending_loops(const Region& region) {
                    strides.stride(address_of(load), schedule.lane_axis) == load.number &&
                    strides.form(load.operands[1]).terms.contains(counting->counter);
         };
-        if (count_ops(op, descends) > 0) schedule.loops[op.label] = LoopMode::descends;
+        // A register tile goes down its panel, however the array lies that is packed into it.
+        const auto has_panel = [&](const Operand& operand) {
+            return operand.is_packed && operand.loop == op.label && schedule.row_axis &&
+                   operand.axis == schedule.lane_axis;
+        };
+        if (count_ops(op, descends) > 0 || std::ranges::any_of(schedule.operands, has_panel))
+            schedule.loops[op.label] = LoopMode::descends;
     }
 }
 
