@@ -87,6 +87,7 @@ COUSINS = [
         lambda: [floats(256, 256), floats(256, 256, low=0.3, high=0.6), 200]),
     Row("a wave in 48 x 48 x 48", "room",
         lambda: [floats(48, 48, 48), floats(48, 48, 48, low=0.1, high=0.3), 200]),
+    Row("a wave that divides by its density, 256 x 256", "dense", lambda: membrane(256, 200)),
     Row("the wave of the first table, 1024 x 1024", "wave", lambda: membrane(1024, 200)),
 ]
 

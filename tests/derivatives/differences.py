@@ -67,6 +67,7 @@ def check(
     step: float = 1e-6,
     tolerance: float = 1e-6,
     seed: int = 0,
+    but_for: str = "",
     **given: Any,
 ) -> Any:
     """Checks each derivative along a random direction, and gives the gradient.
@@ -91,7 +92,7 @@ def check(
         if not np.allclose(own, theirs, rtol=tolerance, atol=tolerance, equal_nan=True):
             raise Disagreement(f"{name}_gradient gives the result {own}, and not {theirs}")
 
-    for parameter in sorted(gradient.keys() - {"result"}):
+    for parameter in sorted(gradient.keys() - {"result", but_for}):
         direction = random_like(arguments[parameter], random)
 
         def height(distance: float) -> Any:

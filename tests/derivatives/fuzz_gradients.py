@@ -1,6 +1,7 @@
 """Checks the gradients of generated kernels against finite differences, in double."""
 
 import argparse
+import contextlib
 import copy
 import os
 import re
@@ -94,6 +95,9 @@ def check_poles(kernels: Any, seed: int, trips: int) -> None:
             raise differences.Disagreement(
                 f"the roots {matters} matter at zero, but have the slopes {slopes}"
             )
+    # The other derivatives are finite, but may come from code that runs only at a pole.
+    with contextlib.suppress(differences.Swamped):
+        differences.check(kernels, f"k{seed}", tolerance=2e-6, seed=trips, but_for="z", **given)
 
 
 def disagreement(kernels: Any, seed: int) -> str | None:

@@ -156,8 +156,7 @@ class TangentPusher : public Rewriter {
         Value is_steep =
             both(both(depends, invert(is_finite(product))),
                  op.result() == last_to_level_off ? equal(seed, zero(kind)) : is_finite(seed));
-        if (const Value at_pole = is_at_pole(*this, op, operand))
-            is_steep = both(is_steep, at_pole);
+        if (may_overflow(symbols, op)) is_steep = both(is_steep, is_at_pole(*this, op, operand));
         return apply(Opcode::follow, {select(is_steep, real(NAN, kind), term), term});
     }
 

@@ -221,13 +221,20 @@ bool has_pole(const Op& op, std::size_t operand) {
 
 Value is_at_pole(Builder& builder, const Op& op, std::size_t operand) {
     using enum Builtin;
-    const Value a = op.operands[operand];
-    if (op.has(tgamma))
-        return builder.apply(Opcode::less_equal, {a, builder.zero(builder.type(a))});
-    const bool may_overflow = op.code == Opcode::divide
-                                  ? !is_finite_constant(builder.symbols, op.operands[0])
-                                  : op.has(pow) || op.has(pown) || op.has(atan2) || op.has(hypot);
-    return may_overflow ? builder.invert(is_nonzero(builder, a)) : Value{};
+    const Term a{&builder, op.operands[operand]};
+    const auto is = [&](Term term, double number) {
+        return builder.equal(term.value, a.constant(number).value);
+    };
+    if (op.has(acos) || op.has(acosh) || op.has(asin) || op.has(atanh)) return is(a.of(fabs), 1);
+    if (op.has(lgamma) || op.has(tanpi)) return is(Term{&builder, op.result()}.of(fabs), INFINITY);
+    if (op.has(tgamma)) return builder.apply(Opcode::less_equal, {a.value, a.constant(0).value});
+    return is(a, op.has(log1p) ? -1 : 0);
+}
+
+bool may_overflow(const Symbols& symbols, const Op& op) {
+    using enum Builtin;
+    if (op.code == Opcode::divide) return !is_finite_constant(symbols, op.operands[0]);
+    return op.has(pow) || op.has(pown) || op.has(tgamma) || op.has(atan2) || op.has(hypot);
 }
 
 bool is_exponential(const Op& op) {

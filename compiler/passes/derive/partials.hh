@@ -35,9 +35,9 @@ struct Chained {
 /// root's is at zero. Zero times that has a limit, which may be any number. The origin counts as
 /// one for both polar coordinates.
 [[nodiscard]] bool has_pole(const Op& op, std::size_t operand);
-/// Whether it is at that pole. Gives nothing if the slope is finite everywhere else, so that it
-/// need not be asked.
 [[nodiscard]] Value is_at_pole(Builder& builder, const Op& op, std::size_t operand);
+/// Of an op with a pole: whether its slope may fail to be finite elsewhere too.
+[[nodiscard]] bool may_overflow(const Symbols& symbols, const Op& op);
 
 /// Whether the result overflows for operands of everyday size.
 [[nodiscard]] bool is_exponential(const Op& op);

@@ -5,7 +5,7 @@
 namespace bacon::passes::derive {
 
 Poles::Poles(const Symbols& symbols, Scope scope, const Activity& activity)
-    : symbols(symbols), activity(activity) {
+    : symbols(symbols), scope(scope), activity(activity) {
     const auto for_each_operand = [&](const std::function<void(const Op&, std::size_t)>& visit) {
         for (const Op& root : scope) {
             walk(root, [&](const Op& op) {
@@ -45,6 +45,23 @@ bool Poles::may_meet(const Op& op, std::size_t operand) const {
     static const std::set away_from_zero{acos, acosh, asin, atanh, tanpi};
     return !is_positive(op.operands[operand]) ||
            (op.code == Opcode::builtin && away_from_zero.contains(op.get<Builtin>()));
+}
+
+bool Poles::watch_a_hot_array() const {
+    const auto reads_one = [&](const Op& op) {
+        return op.code == Opcode::load && watch(op.memory) &&
+               symbols.memory(op.memory).space == Space::global;
+    };
+    const auto has_inside = [&](const Op& outer, Opcode code) {
+        return count_ops(outer, [&](const Op& op) {
+                   return op.code == code && count_ops(op, reads_one) > 0;
+               }) > 0;
+    };
+    const auto is_hot = [&](const Op& op) {
+        return (op.code == Opcode::launch && has_inside(op, Opcode::loop)) ||
+               (op.code == Opcode::loop && has_inside(op, Opcode::launch));
+    };
+    return std::ranges::any_of(scope, [&](const Op& root) { return count_ops(root, is_hot) > 0; });
 }
 
 bool Poles::bends(const Op& op, std::size_t operand) const {

@@ -25,6 +25,9 @@ class Poles {
         return following.has(place) && leading_to_bends.has(place);
     }
 
+    /// Whether a launch reads a watched array in a loop, be that its own or the host's.
+    [[nodiscard]] bool watch_a_hot_array() const;
+
   private:
     enum class Sign { unknown, not_negative, positive };
     [[nodiscard]] Sign sign_of(Value value) const;
@@ -32,6 +35,7 @@ class Poles {
     [[nodiscard]] bool bends(const Op& op, std::size_t operand) const;
 
     const Symbols& symbols;
+    Scope scope;
     const Activity& activity;
     std::unordered_map<Value, Sign> signs;
     Activity::Reach leading, following, leading_to_bends;

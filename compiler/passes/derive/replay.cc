@@ -1,5 +1,6 @@
 // Running the scope's ops, for the first time or again.
 #include "passes/derive/arrays.hh"
+#include "passes/derive/partials.hh"
 #include "passes/derive/reverser.hh"
 
 namespace bacon::passes::derive {
@@ -36,7 +37,9 @@ void Reverser::run(const Op& op) {
     const bool leaves = op.code == Opcode::exit || op.code == Opcode::repeat;
     if (leaves && !labels.contains(op.label)) return exit(escape);
 
+    if (op.code == Opcode::launch) is_in_first_launch = is_first_run;
     Op copy = copy_of(op, [&](const Op& inner) { run(inner); });
+    if (op.code == Opcode::launch) is_in_first_launch = false;
     if (leaves) copy.label = labels.at(op.label);
     if (op.code == Opcode::fault && !is_first_run) copy.number = repeated(op.number);
     if (op.code == Opcode::launch && !is_first_run) copy.attribute = Origin::derived;
@@ -44,6 +47,23 @@ void Reverser::run(const Op& op) {
     if (op.is_sole_writer && instance != nullptr && instance->scratch.contains(op.memory))
         copy.memory = instance->scratch.at(op.memory);
     append(std::move(copy));
+    if (is_first_run && has_met_pole && is_pure(op) && poles.watch(op.result())) look_for_pole(op);
+}
+
+void Reverser::look_for_pole(const Op& op) {
+    for (std::size_t operand = 0; operand < op.operands.size(); ++operand) {
+        if (!poles.may_meet(op, operand)) continue;
+        const Value each = is_at_pole(*this, now(op), operand);
+        Value some = extract(each, 0);
+        for (int i = 1; i < type(each).width; ++i) some = either(some, extract(each, i));
+        when(some, [&] {
+            if (!is_in_first_launch) return store(start_of(has_met_pole), integer(1));
+            append_reduce(*this, start_of(has_met_pole), {integer(1)}, {0}, "max",
+                          [&](const Values& old, const Values& fresh) {
+                              return Values{maximum(old[0], fresh[0])};
+                          });
+        });
+    }
 }
 
 /// With values and a label of its own. The caller appends it.

@@ -57,7 +57,7 @@ void Reverser::find_values_near_poles() {
 
 /// Near a pole it pays even where none is needed, since the guards then share their condition.
 bool Reverser::tracks_use(Value value) const {
-    return near_poles.contains(value) || poles.watch(value);
+    return near_poles.contains(value) || watches(value);
 }
 
 /// The products of loaded numbers that every trip adds to what it carries. No choice stands between
@@ -88,7 +88,7 @@ void Reverser::reverse(Region& rest) {
     where = vary.where;
     for (std::size_t i = 0; i < vary.results.size(); ++i)
         values[vary.results[i]] = vary.operands[i];
-    add_cells(vary.results);
+    if (poles.watch_a_hot_array()) has_met_pole = new_cell(*this, Scalar::i32);
     Owned owned;
     std::vector<Step> steps;
     for (const Op& op : scope.subspan(1, scope.size() - 2)) {
@@ -99,12 +99,34 @@ void Reverser::reverse(Region& rest) {
     }
     walk(rest, [&](Op& op) { op.memory = now(op.memory); });
 
+    const auto way_back = [&](bool with_counts) {
+        return [&, with_counts](Label) { return take_back_all(steps, with_counts); };
+    };
     where = slope.where;
+    const Values slopes = has_met_pole
+                              ? branch(is_nonzero(*this, load(start_of(has_met_pole), Scalar::i32)),
+                                       way_back(true), way_back(false))
+                              : take_back_all(steps, true);
+    for (std::size_t i = 0; i < slope.results.size(); ++i) values[slope.results[i]] = slopes[i];
+    substitute(rest, values);
+}
+
+/// Gives the inputs' adjoints, and leaves all as it was after the first run.
+Values Reverser::take_back_all(const std::vector<Step>& steps, bool with_counts) {
+    const auto after_first_run = std::tuple(values, versions, shadows, counts);
+    const Op& vary = scope.front();
+    const Op& slope = scope.back();
+    counts_uses = with_counts;
+    where = slope.where;
+    add_cells(vary.results);
+    for (const Step& step : steps) add_cells(step.op->results);
     plant_weights(slope);
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) take_back(*step);
+    Values slopes;
     for (std::size_t i = 0; i < slope.results.size(); ++i)
-        values[slope.results[i]] = adjoint(vary.results[i]);
-    substitute(rest, values);
+        slopes.push_back(adjoint(vary.results[i]));
+    std::tie(values, versions, shadows, counts) = after_first_run;
+    return slopes;
 }
 
 void Reverser::plant_weights(const Op& slope) {
@@ -307,8 +329,9 @@ Reverser::Adjoint Reverser::chained(const Op& op, std::size_t operand, Adjoint s
     if (seed.is_used && near_poles.contains(factor) && !near_exponentials.contains(factor)) {
         holds = seed.is_used;
     } else if (seed.is_used && has_pole(op, operand)) {
-        const Value at_pole = is_at_pole(*this, again, operand);
-        holds = at_pole ? either(holds, both(seed.is_used, at_pole)) : seed.is_used;
+        holds = may_overflow(symbols, again)
+                    ? either(holds, both(seed.is_used, is_at_pole(*this, again, operand)))
+                    : seed.is_used;
     }
     term.value = guarded(*this, holds, product);
     return term;
@@ -317,7 +340,7 @@ Reverser::Adjoint Reverser::chained(const Op& op, std::size_t operand, Adjoint s
 void Reverser::take_back_access(const Op& op) {
     if (op.code == Opcode::reduce) return take_back_reduce(op);
     const Address place = in_shadow(op);
-    const bool is_watched = poles.watch(op.memory);
+    const bool is_watched = watches(op.memory);
     if (op.code == Opcode::store) {
         const Value stored = op.operands.back();
         if (activity.of(stored)) contribute(stored, adjoint_at(op.memory, place, type(stored)));
@@ -340,12 +363,12 @@ void Reverser::take_back_handover(const Op& op) {
     if (op.has(Call::call_clone)) return contribute(op.operands[0], full_adjoint(op.result()));
     if (op.has(Call::array_adopt)) {
         Adjoint shares{share_of(*this, shadow(op.memory))};
-        if (poles.watch(op.memory) && poles.watch(op.operands[0]))
+        if (watches(op.memory) && watches(op.operands[0]))
             shares.is_used = share_of(*this, counts.at(op.memory));
         return contribute(op.operands[0], shares);
     }
     const auto [share, share_of_counts] = full_adjoint(op.result());
-    if (poles.watch(op.memory))
+    if (watches(op.memory))
         take_back_share_of_counts(op.memory, share_of_counts ? share_of_counts : zero(type(share)));
     if (activity.of(op.memory) && shadows.contains(op.memory))
         return add_array(op.memory, shadows.at(op.memory), share);
@@ -451,7 +474,7 @@ Value Reverser::count_of(Adjoint term) {
 /// `place` is in the memory's first shadow, whose first numbers may be weights that have no count.
 Reverser::Adjoint Reverser::adjoint_at(MemoryId memory, Address place, Type type) {
     const Value value = load(place, type);
-    if (!poles.watch(memory)) return {value};
+    if (!watches(memory)) return {value};
     const Value count = load(in_counts(memory, std::move(place)), type);
     return {value, either(is_nonzero(*this, value), is_nonzero(*this, count))};
 }
@@ -470,7 +493,7 @@ MemoryId Reverser::shadow(MemoryId memory) {
         reversal.adjoints.insert(made);
         return made;
     };
-    if (poles.watch(memory)) counts[memory] = new_shadow(counts_prefix);
+    if (watches(memory)) counts[memory] = new_shadow(counts_prefix);
     return shadows[memory] = new_shadow("d_");
 }
 

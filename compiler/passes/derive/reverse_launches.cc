@@ -128,7 +128,7 @@ void Reverser::take_back_launch(const Op& launch) {
     std::map<Scalar, MemoryId> sums;
     for (const auto& [scalar, some] : given) {
         const auto watched =
-            std::ranges::count_if(some, [&](Value value) { return poles.watch(value); });
+            std::ranges::count_if(some, [&](Value value) { return watches(value); });
         const int bytes = static_cast<int>(std::ssize(some) + watched) * bytes_for(scalar);
         declare(sums[scalar] = symbols.add({.name = "derivatives", .element_bytes = bytes}));
     }
@@ -141,7 +141,7 @@ void Reverser::take_back_launch(const Op& launch) {
             Values terms;
             for (const Value value : some) terms.push_back(adjoint(value));
             for (const Value value : some)
-                if (poles.watch(value)) terms.push_back(count_of(full_adjoint(value)));
+                if (watches(value)) terms.push_back(count_of(full_adjoint(value)));
             append_sum(*this, start_of(sums.at(scalar)), terms);
         }
     });
@@ -152,7 +152,7 @@ void Reverser::take_back_launch(const Op& launch) {
         };
         for (std::int64_t i = 0, next_count = std::ssize(some); i < std::ssize(some); ++i) {
             Adjoint total{sum(i)};
-            if (poles.watch(some[i])) total.is_used = is_nonzero(*this, sum(next_count++));
+            if (watches(some[i])) total.is_used = is_nonzero(*this, sum(next_count++));
             contribute(some[i], total);
         }
     }

@@ -116,7 +116,7 @@ void Reverser::take_back_last_first(const Op& loop, const Checkpoints& checkpoin
     std::map<std::size_t, Cells> carried;
     for (std::size_t i = 0; i < parameters.size(); ++i)
         if (activity.of(parameters[i]))
-            carried[i] = new_cells(type(parameters[i]), poles.watch(parameters[i]));
+            carried[i] = new_cells(type(parameters[i]), watches(parameters[i]));
     const auto adjoint_of = [&](std::size_t i) { return read(carried.at(i)); };
     const auto take_back_trip = [&](Value trip, const Ops& ops) {
         return [&, trip, ops](Label) {

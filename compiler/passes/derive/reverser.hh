@@ -94,6 +94,7 @@ class Reverser : public Builder {
     void run(const Ops& ops);
     [[nodiscard]] Op copy_of(const Op& op, const std::function<void(const Op&)>& run_inner);
     void run_declaration(const Op& op);
+    void look_for_pole(const Op& op);
     [[nodiscard]] std::int64_t repeated(std::int64_t fault);
     void make_writable(const Op& op, Owned& owned);
     [[nodiscard]] MemoryId copy_of(MemoryId memory);
@@ -105,6 +106,7 @@ class Reverser : public Builder {
     [[nodiscard]] static Ops ops_of(const Region& region);
     [[nodiscard]] Step prepare(const Op& op, Owned& owned);
     void advance(const Step& step);
+    [[nodiscard]] Values take_back_all(const std::vector<Step>& steps, bool with_counts);
     void take_back(const Step& step);
     void take_back_construct(const Step& step);
     void take_back_arithmetic(const Op& op);
@@ -130,6 +132,7 @@ class Reverser : public Builder {
     void add_array(MemoryId memory, MemoryId sums, Value share);
     void find_plain_products(const Op& loop);
     void find_values_near_poles();
+    [[nodiscard]] bool watches(auto place) const { return counts_uses && poles.watch(place); }
     [[nodiscard]] bool tracks_use(Value value) const;
 
     // reverse_loops.cc
@@ -188,6 +191,12 @@ class Reverser : public Builder {
     bool is_first_run = false;   ///< If so, checks and prints are the user's own.
     std::map<std::int64_t, std::int64_t> repeated_faults;
     Instance* instance = nullptr;
+
+    /// Where counting would be slow, the first run sets this variable, and there is a second way
+    /// back without counts for when it has not.
+    MemoryId has_met_pole;
+    bool counts_uses = true;
+    bool is_in_first_launch = false; ///< In a launch of the first run.
 };
 
 /// A checkpoint's number is written in this base. Each digit costs one more run of the loop, and as
