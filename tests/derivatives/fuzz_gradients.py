@@ -81,7 +81,8 @@ def check(kernels: Any, seed: int, trips: int) -> None:
 def check_poles(kernels: Any, seed: int, trips: int) -> None:
     """At z = 0, no root that the result depends on may have a finite slope, even behind a zero."""
     random = np.random.default_rng([seed, trips])
-    given = arguments_for(random, trips, DAMPINGS[1]) | {"z": np.zeros(SIZE)}
+    given = arguments_for(random, trips, DAMPINGS[1])
+    given["z"] = np.zeros(SIZE)
     weights = random.uniform(0.5, 1, SIZE)
 
     def call(name: str, *first: Any, **changes: Any) -> Any:

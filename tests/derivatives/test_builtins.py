@@ -82,7 +82,8 @@ LIMITS = ["cos(sqrt(x))", "sqrt(x) * sqrt(x)", "exp(log(x))", "atan(y / x)", "1 
           "rootn(x * x * x, 3)", "acos(cos(x))", "sin(sqrt(x)) * sqrt(x)", "exp(sqrt(x)) - sqrt(x)",
           "atan(tanpi(x + 0.5))", "1 / tgamma(x)", "hypot(x, y - 2) * cos(atan2(y - 2, x))",
           "pow(length(double2(sqrt(x), 0)), 2)", "cos((double8(y) * sqrt(double8(x))).s5)",
-          "handed_on(x, y)", "kept(x, y)"]
+          "handed_on(x, y)", "kept(x, y)", "smoothstep(0.0, y, sqrt(x))",
+          "cos(fmax(0.0, sqrt(x)))", "cos(min(0.0, -sqrt(x)))"]
 # And in these the result does not use it, or an exponential has overflowed.
 SLOPES = {
     "select(x, 1 / sqrt(x), x > 0)": 1,

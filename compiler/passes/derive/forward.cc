@@ -97,7 +97,7 @@ class TangentPusher : public Rewriter {
     [[nodiscard]] Value tangent_of(const Op& op, std::size_t channel) {
         const auto varies = [&](Value operand) { return bool(known_tangent(operand, channel)); };
         if (std::ranges::none_of(op.operands, varies)) return {};
-        if (const auto choice = choice_of(*this, op)) {
+        if (const auto choice = choice_of(*this, op, poles.favour_last(op))) {
             return select(choice->takes_first, tangent(op.operands[choice->first], channel),
                           tangent(op.operands[choice->second], channel));
         }

@@ -161,14 +161,16 @@ bool passes_derivative(const Op& op, std::size_t operand) {
     return op.code != Opcode::builtin || !steps.contains(op.get<Builtin>());
 }
 
-std::optional<Choice> choice_of(Builder& builder, const Op& op) {
+std::optional<Choice> choice_of(Builder& builder, const Op& op, bool favours_last) {
+    const Opcode test = favours_last ? Opcode::less_equal : Opcode::less;
     const Value a = op.operands.front();
     const Value b = op.operands.back();
     if (op.code == Opcode::select) return Choice{a, 1, 2};
-    if (op.code == Opcode::minimum) return Choice{builder.less(b, a), 1, 0};
-    if (op.code == Opcode::maximum) return Choice{builder.less(a, b), 1, 0};
+    if (op.code == Opcode::minimum) return Choice{builder.apply(test, {b, a}), 1, 0};
+    if (op.code == Opcode::maximum) return Choice{builder.apply(test, {a, b}), 1, 0};
     if (op.has(Builtin::fmin) || op.has(Builtin::fmax))
-        return Choice{builder.equal(op.result(), a), 0, 1};
+        return favours_last ? Choice{builder.equal(op.result(), b), 1, 0}
+                            : Choice{builder.equal(op.result(), a), 0, 1};
     return std::nullopt;
 }
 

@@ -13,7 +13,8 @@ struct Choice {
     Value takes_first;
     std::size_t first, second; ///< Which operands.
 };
-[[nodiscard]] std::optional<Choice> choice_of(Builder& builder, const Op& op);
+/// A tie of `min` or `max` goes to the first operand, unless it `favours_last`.
+[[nodiscard]] std::optional<Choice> choice_of(Builder& builder, const Op& op, bool favours_last);
 
 struct Chained {
     Value product;

@@ -25,6 +25,12 @@ class Poles {
         return following.has(place) && leading_to_bends.has(place);
     }
 
+    /// Whether a tie should go to the op's last operand. A root cannot go below zero, so only its
+    /// own side of `max(0, sqrt(x))` exists.
+    [[nodiscard]] bool favour_last(const Op& op) const {
+        return lie_before(op.operands.back()) && !lie_before(op.operands.front());
+    }
+
     /// Whether a launch reads a watched array in a loop, be that its own or the host's.
     [[nodiscard]] bool watch_a_hot_array() const;
 

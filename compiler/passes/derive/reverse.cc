@@ -278,7 +278,7 @@ void Reverser::take_back_arithmetic(const Op& op) {
     const Op again = now(op);
     const Adjoint full = full_adjoint(op.result());
     const Value seed = full.value;
-    if (const auto choice = choice_of(*this, again)) {
+    if (const auto choice = choice_of(*this, again, poles.favour_last(op))) {
         const auto only_if = [&](Value is_taken) {
             const auto keep = [&](Value some) { return select(is_taken, some, zero(type(some))); };
             if (!full.is_used) return Adjoint{keep(seed)};
