@@ -33,12 +33,19 @@ bool widens_bits(const Instruction& op) {
     return llvm::isa<llvm::SExtInst>(op) && op.getOperand(0)->getType()->isIntOrIntVectorTy(1);
 }
 
+/// The optimiser makes this of `x < 0`.
+bool spreads_signs(const Instruction& op) {
+    using namespace llvm::PatternMatch;
+    return match(&op, m_AShr(m_Value(), m_SpecificInt(op.getType()->getScalarSizeInBits() - 1)));
+}
+
 /// The operands that make the result a mask by being masks. Nothing if there are no such.
 std::optional<llvm::iterator_range<llvm::Use*>> parts_of(Instruction& op) {
     if (!op.getType()->isIntOrIntVectorTy() || op.getType()->isIntOrIntVectorTy(1))
         return std::nullopt;
     if (widens_bits(op)) return llvm::make_range(op.op_end(), op.op_end());
     if (!op.getType()->isVectorTy()) return std::nullopt;
+    if (spreads_signs(op)) return llvm::make_range(op.op_end(), op.op_end());
     switch (op.getOpcode()) {
     case Instruction::And:
     case Instruction::Or:
@@ -106,6 +113,9 @@ class MaskNarrower {
         if (widens_bits(op)) return op.getOperand(0);
         if (op.isCast()) return bits_of(op.getOperand(0));
         llvm::IRBuilder<> builder(&op);
+        if (spreads_signs(op))
+            return builder.CreateICmpSLT(op.getOperand(0),
+                                         llvm::Constant::getNullValue(op.getType()));
         if (llvm::isa<llvm::PHINode>(op))
             return builder.CreatePHI(bits_for(&op), op.getNumOperands());
         Instruction* copy = op.clone();
