@@ -27,6 +27,9 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
     split(runner, tile, Split::outside_per_lane);
     runner.run("refill", refill, tile);
     tidy(runner, tile);
+    if (layout.lanes > 1 && layout.tests_ends && context.allows(Optimisation::unroll) &&
+        runner.run("unroll", unroll_short_paths, tile))
+        tidy(runner, tile);
     if (runner.run("split_loops", split_loops, tile, layout)) tidy(runner, tile);
     if (layout.lanes > 1 && context.allows(Optimisation::inductions) &&
         runner.run("counters", share_counters, tile))

@@ -13,6 +13,7 @@ from draft import AXES, Draft, Kernel, Scope, Variable
 from expressions import Expressions
 from frame import any_range, conclude, furnish
 from groups import grouped
+from path_shapes import paths
 from slices import slices
 from statements import TRACE, Statements, stir
 from steps import steps
@@ -337,7 +338,7 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (1.2, remapped.triangles), (1, remapped.wrapped), (0.7, remapped.scattered),
     (0.7, remapped.divided_slots), (1, remapped.own_fields), (1.5, edges.shifts),
     (1.2, edges.row_edges), (1, edges.filters), (0.7, edges.strided), (1.2, edges.short_sums),
-    (0.8, edges.blocks), (1, edges.segments)]
+    (0.8, edges.blocks), (1, edges.segments), (1, paths)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

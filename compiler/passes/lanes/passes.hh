@@ -31,6 +31,10 @@ void isolate(ir::Symbols& symbols, ir::Function& function);
 /// Merges each `refilled` loop with the one around it.
 void refill(ir::Symbols& symbols, ir::Function& function);
 
+/// Unrolls each loop of a few trips whose first starts from values that all lanes share, and reads
+/// them in a loop of its own. Says whether there was any.
+bool unroll_short_paths(ir::Symbols& symbols, ir::Function& function);
+
 /// Puts faster loops beside each one that is `transposed` or `staggered`. Says whether there was
 /// any.
 bool split_loops(ir::Symbols& symbols, ir::Function& function, const Layout& layout);

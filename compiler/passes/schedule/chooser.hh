@@ -47,6 +47,8 @@ class Chooser {
     [[nodiscard]] int registers(const std::set<ir::Value>& values) const;
     [[nodiscard]] int rows_that_share_loads() const;
     [[nodiscard]] std::optional<int> axis_that_shares_operands() const;
+    [[nodiscard]] bool has_likeness_across_rows() const;
+    [[nodiscard]] bool has_rare_work(const ir::Op& loop) const;
     [[nodiscard]] int fastest_vector_count(int lanes) const;
     [[nodiscard]] ir::Tile tile_for(int lanes);
 

@@ -55,6 +55,23 @@ bool Estimate::diverges(const Op& construct) const {
     return (strides.dependence.divergence(construct.label) & only(lane_axis)) != 0;
 }
 
+bool Estimate::is_rare_work(const Op& op) const {
+    const auto is_skipped = [&](const Region& side) {
+        return side.ops.back().code != Opcode::fault &&
+               !analysis::is_cheaper_than_a_branch(symbols, side);
+    };
+    return op.code == Opcode::branch && !is_coherent(op.operands.front()) &&
+           std::ranges::any_of(op.regions, is_skipped);
+}
+
+bool Estimate::loses_lanes(const Op& loop) const {
+    std::set<Label> inside;
+    return count_ops(loop.regions.front(), [&](const Op& op) {
+               if (!op.regions.empty()) inside.insert(op.label);
+               return op.code == Opcode::exit && !inside.contains(op.label) && diverges(op);
+           }) > 0;
+}
+
 Estimate::Cost Estimate::of(const Region& region, bool is_in_loop) {
     Cost total;
     if (region.ops.back().code == Opcode::fault) return total;
@@ -126,6 +143,8 @@ bool Estimate::is_coherent(Value condition) const {
         return std::ranges::all_of(op->operands, [&](Value part) { return is_coherent(part); });
     case Opcode::less:
     case Opcode::less_equal:
+    case Opcode::equal:
+    case Opcode::in_range:
         return std::ranges::all_of(
             op->operands, [&](Value side) { return strides.stride(side, lane_axis).has_value(); });
     default: return false;

@@ -27,6 +27,10 @@ class Estimate {
     using Visitor = std::function<void(const ir::Op&, double)>;
     void for_each_cost(const ir::Region& region, double times, bool in_lanes, const Visitor& visit);
     [[nodiscard]] bool diverges(const ir::Op& construct) const;
+    /// Whether it is a branch that is skipped unless some lane wants it, and then costs them all.
+    [[nodiscard]] bool is_rare_work(const ir::Op& op) const;
+    /// Whether lanes leave it at different trips, by a `break` or by a helper's `return`.
+    [[nodiscard]] bool loses_lanes(const ir::Op& loop) const;
     /// Whether neighbouring lanes' places are neighbours, or at least close.
     [[nodiscard]] bool is_dense(const ir::Op& access) const;
     /// Whether they are in most tiles, since only a clamp or a remainder stands in the way.

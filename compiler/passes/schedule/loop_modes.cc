@@ -187,7 +187,7 @@ void Chooser::choose_refill(const Op& outer, const Region& region, Estimate& mod
         if (op.code == Opcode::block || op.code == Opcode::branch) {
             for (const Region& inner : op.regions) choose_refill(outer, inner, model);
         }
-        if (op.code != Opcode::loop || !model.diverges(op) ||
+        if (op.code != Opcode::loop || !model.loses_lanes(op) ||
             schedule.loops.contains(outer.label) || model.per_lane_loops.contains(op.label)) {
             continue;
         }
@@ -200,7 +200,10 @@ void Chooser::choose_refill(const Op& outer, const Region& region, Estimate& mod
                        .outside.contains(counting->counter);
         };
         if (counting && count_ops(op, follows_counter) > 0) continue;
-        const double trip = model.of(op.regions.front(), true).vector();
+        // What runs one lane at a time has no idle lanes to fill.
+        const Estimate::Cost inner = model.of(op.regions.front(), true);
+        if (inner.per_lane > inner.in_lanes) continue;
+        const double trip = inner.vector();
         const double rest =
             model.of(outer.regions.front(), true).vector() - model.of_loop(op).vector();
         if (trip < 2 * rest || trip < 100) continue;

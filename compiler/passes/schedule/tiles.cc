@@ -167,6 +167,31 @@ std::optional<int> Chooser::axis_that_shares_operands() const {
     return suits && count_ops(body, is_shared) > 0 ? std::optional(axis) : std::nullopt;
 }
 
+/// Where pixels go their own ways, those of a patch agree more than those of a row.
+bool Chooser::has_likeness_across_rows() const {
+    if (launch.rank < 2 || schedule.lane_axis != 0 || schedule.inner_axis != 0 || is_narrow(1) ||
+        !reductions.empty() || schedule.joins_rows || schedule.swept_loop ||
+        !launch.group.empty() || !context.allows(Optimisation::squares))
+        return false;
+    const auto is_by_row_alone = [](Axes axes) { return (axes & (only(0) | only(1))) == only(1); };
+    // What a row decides or loads once for all its vectors would then differ between them.
+    const auto needs_one_row = [&](const Op& op) {
+        return is_construct(op)
+                   ? is_by_row_alone(strides.dependence.divergence(op.label)) || is_staggered(op)
+                   : op.code == Opcode::load && is_by_row_alone(strides.dependence.of(op));
+    };
+    const Estimate model = estimate();
+    const auto parts_ways = [&](const Op& op) {
+        return op.code == Opcode::loop && (model.loses_lanes(op) || has_rare_work(op));
+    };
+    return count_ops(body, needs_one_row) == 0 && count_ops(body, parts_ways) > 0;
+}
+
+bool Chooser::has_rare_work(const Op& loop) const {
+    const Estimate model = estimate();
+    return count_ops(loop, [&](const Op& op) { return model.is_rare_work(op); }) > 0;
+}
+
 int Chooser::fastest_vector_count(int lanes) const {
     // A wider tile is more code, and fits a range less well.
     constexpr double least_gain = 1.08;
@@ -178,7 +203,13 @@ int Chooser::fastest_vector_count(int lanes) const {
     timing.swept_loop = schedule.swept_loop;
     int best = 1;
     double least = timing.cycles(body, 1);
-    for (const int vectors : {2, 4, 8}) {
+    const auto skips_work = [&](const Op& op) {
+        return op.code == Opcode::loop && !contains(op.regions.front(), Opcode::loop) &&
+               has_rare_work(op);
+    };
+    // Among more vectors, some lane nearly always wants that work.
+    const int most = count_ops(body, skips_work) > 0 ? 2 : 8;
+    for (int vectors = 2; vectors <= most; vectors *= 2) {
         const double each = timing.cycles(body, vectors) / vectors;
         if (each * least_gain < least) std::tie(least, best) = std::pair(each, vectors);
     }
@@ -220,6 +251,10 @@ Tile Chooser::tile_for(int lanes) {
         vectors = std::max(vectors / tile[0], 1);
     }
     if (vectors > 1) context.notes.add(launch.where, Note::several_vectors);
+    if (vectors > 1 && tile == Tile{1, 1, 1} && has_likeness_across_rows()) {
+        tile[1] = std::min(vectors, 4);
+        vectors /= tile[1];
+    }
     tile[schedule.lane_axis] = vectors * lanes;
     return tile;
 }
@@ -243,9 +278,10 @@ void Chooser::choose_masked_tiles() {
                 tile[schedule.lane_axis] = lanes;
                 schedule.thin_tiles[variant] = tile;
             }
+            const int all = vectors * (has_likeness_across_rows() ? tile[1] : 1);
             tile = {1, 1, 1};
             tile[schedule.lane_axis] =
-                hottest_loop(body) != nullptr ? (vectors + 1) / 2 * lanes : lanes;
+                hottest_loop(body) != nullptr ? (all + 1) / 2 * lanes : lanes;
         } else if (vectors > 1) {
             // One vector wastes the fewest lanes, and eight sums hide each other's latency.
             schedule.flat_tiles[variant] = tile;

@@ -22,6 +22,8 @@ constexpr double spill = 1.2;
 constexpr double stalled_load = 15;
 /// The cycles that a trip waits when it goes on to a new row, which nothing has fetched ahead.
 constexpr double new_row = 16;
+/// The cycles that a branch on what lanes have just computed loses, on average, to wrong guesses.
+constexpr double doubtful_branch = 12;
 /// Rows a power of two apart share a set of the cache, which holds about this many.
 constexpr int most_rows = 16;
 /// How much more that costs where the lines are written, and so have to be written back.
@@ -140,6 +142,8 @@ void Timing::follow_construct(const Op& op, double chance, Trip& trip) {
     const bool is_divergent = op.code == Opcode::branch && varies(op);
     if (op.code == Opcode::branch)
         trip.instructions += chance * (is_divergent ? 2 * vectors + 2 : 1);
+    if (!model.loops.empty() && model.is_rare_work(op))
+        trip.inner_cycles += chance * doubtful_branch;
     // A side runs if any lane wants it.
     const double share = is_divergent ? 1 - std::pow(0.5, 1 + doublings / 2)
                                       : 1.0 / static_cast<double>(op.regions.size());

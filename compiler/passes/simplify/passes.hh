@@ -43,6 +43,9 @@ bool unroll(ir::Symbols& symbols, ir::Function& function);
 /// The same, but leaves a loop over channels that might become an axis of its launch.
 bool unroll_but_for_channels(ir::Symbols& symbols, ir::Function& host);
 
+/// Requires: there are some, and each makes a few trips at most.
+void unroll_these(ir::Symbols& symbols, ir::Function& function, const std::set<ir::Label>& loops);
+
 /// Puts in the values that are `known`, and unrolls the loops that this makes short.
 void use_known_values(ir::Symbols& symbols, ir::Function& function, const ir::Substitution& known,
                       bool may_unroll);

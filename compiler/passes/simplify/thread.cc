@@ -36,8 +36,12 @@ class Threader {
 
   private:
     [[nodiscard]] static bool is_plain_branch(const Op& op) {
+        return !op.results.empty() && has_plain_sides(op);
+    }
+
+    [[nodiscard]] static bool has_plain_sides(const Op& op) {
         const auto ends_it = [&](const Op& inner) { return exits_to(inner, op.label); };
-        return op.code == Opcode::branch && !op.results.empty() && count_ops(op, ends_it) == 2 &&
+        return op.code == Opcode::branch && count_ops(op, ends_it) == 2 &&
                ends_it(op.regions[0].ops.back()) && ends_it(op.regions[1].ops.back());
     }
 
@@ -78,7 +82,7 @@ class Threader {
             if (op.code == Opcode::branch) {
                 const bool does_nothing =
                     truth && original.regions[*truth != 0 ? 0 : 1].ops.size() == 1;
-                return does_nothing && is_plain_branch(original) ? i - at : count;
+                return does_nothing && has_plain_sides(original) ? i - at : count;
             }
             if (op.code == Opcode::select && truth) {
                 known[original.result()] = op.operands[*truth != 0 ? 1 : 2];

@@ -31,6 +31,7 @@ class Unroller : public Rewriter {
     bool changed = false;
     const analysis::Strides* strides = nullptr; ///< For windows.
     std::set<Label> spared;
+    std::set<Label> chosen; ///< If there are any, no others are wanted.
 
   private:
     void visit(Op op) override {
@@ -62,6 +63,7 @@ class Unroller : public Rewriter {
     }
 
     [[nodiscard]] bool is_wanted(const Op& loop, std::int64_t trips) {
+        if (!chosen.empty()) return chosen.contains(loop.label);
         if (trips > 1 && contains(loop, Opcode::launch)) return false;
         const std::int64_t size = trips * size_of(loop);
         if (room > 0)
@@ -173,6 +175,12 @@ bool unroll_but_for_channels(Symbols& symbols, Function& host) {
             spared.insert(loop->label);
     }
     return unroll_all_but(symbols, host, spared);
+}
+
+void unroll_these(Symbols& symbols, Function& function, const std::set<Label>& loops) {
+    Unroller unroller(symbols, 0);
+    unroller.chosen = loops;
+    unroller.run(function.body);
 }
 
 void use_known_values(Symbols& symbols, Function& function, const Substitution& known,
