@@ -201,9 +201,7 @@ void Chooser::choose_refill(const Op& outer, const Region& region, Estimate& mod
         };
         if (counting && count_ops(op, follows_counter) > 0) continue;
         // What runs one lane at a time has no idle lanes to fill.
-        const Estimate::Cost inner = model.of(op.regions.front(), true);
-        if (inner.per_lane > inner.in_lanes) continue;
-        const double trip = inner.vector();
+        const double trip = model.of(op.regions.front(), true).in_lanes;
         const double rest =
             model.of(outer.regions.front(), true).vector() - model.of_loop(op).vector();
         if (trip < 2 * rest || trip < 100) continue;
