@@ -92,6 +92,9 @@ def check(
         if not np.allclose(own, theirs, rtol=tolerance, atol=tolerance, equal_nan=True):
             raise Disagreement(f"{name}_gradient gives the result {own}, and not {theirs}")
 
+    if not np.isfinite(inner(weights, result)):
+        raise Swamped(f"{name} gives {result}")
+
     for parameter in sorted(gradient.keys() - {"result", but_for}):
         direction = random_like(arguments[parameter], random)
 
