@@ -2,6 +2,7 @@
 
 #include "machine/backend.hh"
 #include "machine/masks.hh"
+#include "machine/updates.hh"
 
 #include <clang/Basic/Version.h>
 #include <clang/CodeGen/CodeGenAction.h>
@@ -119,6 +120,7 @@ std::string compile_object(const Unit& unit) {
     }
     const std::unique_ptr<llvm::Module> module = action.takeModule();
     if (unit.has_mask_registers) narrow_masks(*module);
+    if (llvm::StringRef(module->getTargetTriple()).contains("x86")) split_updates(*module);
     return generate_object(*module);
 }
 

@@ -51,6 +51,21 @@ class MachineCode(Workspace):
         self.assertRegex(self.shell("BACON_DEVICE=opencl bacon devices"), r"^\* 0\b")
         self.assertEqual(self.shell(f"{NO_DRIVER} bacon run Foo.bc a=five.txt").split(), ["1", "6"])
 
+    @unittest.skipUnless(platform.machine() == "x86_64", "only x86 updates memory in place")
+    def test_a_count_at_an_index_from_a_lane_is_loaded_and_stored_apart(self) -> None:
+        self.write("Foo.bc", """
+            kernel Array2D<int> tally(Array<uchar> a, Array<uchar> b) {
+              SETUP:
+                Array2D<int> counts[64, 64];
+              BODY:
+                @range [a.size];
+                @reduce counts[a[$x] / 4, b[$x] / 4] += 1;
+                return counts;
+            }""")
+        code = self.shell("bacon --cpu=avx512 Foo.bc && make -s -C gen && objdump -d gen/Foo.o")
+        self.assertIn("vpextrd", code)
+        self.assertNotRegex(code, r"vpextrd.*\n.*incl")
+
     def test_it_survives_the_hosts_compiler_and_its_flags(self) -> None:
         self.write("Bar.bc", kernel("x * 2"))
         self.write("main.cc", host("Foo", "Bar"))
