@@ -50,6 +50,7 @@ void select_variant(const std::string& variant) {
 struct Settings {
     bool allows_new_warnings = false;
     bool runs_machine_code_only = false;
+    bool runs_simt_only = false; ///< In place of each test's variants, as a GPU does for users.
 };
 
 class Test {
@@ -70,6 +71,8 @@ class Test {
         if (compiled) check_searches();
         if (!compiled && !(expected.cases.empty() && expected.searches.empty())) {
             fail(1, "the file does not compile, so the rest cannot be checked");
+        } else if (settings.runs_simt_only) {
+            if (runs) run_cases("simt");
         } else if (!expected.cases.empty()) {
             check_class();
             // Machine code is what most users run, so no test on a device may leave it out.
@@ -195,10 +198,11 @@ int main(int count, char** words) {
         if (is_next) ++first;
         return is_next;
     };
-    const runner::Settings settings{takes("--allow-new-warnings"), takes("--machine-code-only")};
+    const runner::Settings settings{takes("--allow-new-warnings"), takes("--machine-code-only"),
+                                    takes("--simt-only")};
     if (count <= first) {
-        std::cerr
-            << "Usage: language_test [--allow-new-warnings] [--machine-code-only] FILE.bc...\n";
+        std::cerr << "Usage: language_test [--allow-new-warnings] [--machine-code-only | "
+                     "--simt-only] FILE.bc...\n";
         return 1;
     }
     runner::set_defaults();
