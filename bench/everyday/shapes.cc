@@ -173,6 +173,36 @@ void cross_fade(int rows, int cols, In<Byte> a, In<Byte> b, In<Byte> shares, Out
         mixed[i] = static_cast<std::uint16_t>(a[i] * shares[i] + b[i] * (255 - shares[i])) / 255;
 }
 
+void kind_totals(int size, In<int> kinds, In<float> values, Out<float> totals) {
+    double sums[5] = {};
+#pragma omp parallel for reduction(+ : sums)
+    for (int i = 0; i < size; ++i) sums[kinds[i]] += values[i];
+    for (int kind = 0; kind < 5; ++kind) totals[kind] = static_cast<float>(sums[kind]);
+}
+
+void polygon_areas(int count, int sides, In<float2> corners, Out<float> areas) {
+#pragma omp parallel for
+    for (int i = 0; i < count; ++i) {
+        const auto wedge = [&](int from, int to) {
+            const float2 a = corners[i * sides + from];
+            const float2 b = corners[i * sides + to];
+            return a.x * b.y - a.y * b.x;
+        };
+        float total = wedge(sides - 1, 0);
+        for (int k = 0; k < sides - 1; ++k) total += wedge(k, k + 1);
+        areas[i] = total / 2;
+    }
+}
+
+void polynomial_product(int n, int m, In<float> a, In<float> b, Out<float> c) {
+#pragma omp parallel for schedule(dynamic, 32)
+    for (int i = 0; i < n + m - 1; ++i) {
+        float total = 0;
+        for (int k = std::max(0, i - m + 1); k <= std::min(i, n - 1); ++k) total += a[k] * b[i - k];
+        c[i] = total;
+    }
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -292,6 +322,23 @@ const Family family(
             },
             loops(cross_fade), &Shapes::cross_fade,
             spelling("without narrow", &PlainShapes::cross_fade)),
+        row(
+            "kind_totals", "a total for each of five kinds", {1000000},
+            [](int size) { return Inputs(indices(size, 5), noise(size)).to(Floats(5)); },
+            loops(kind_totals), &Shapes::kind_totals,
+            spelling("without few_slots", &PlainShapes::kind_totals)),
+        row(
+            "polygon_areas", "areas of polygons", {40000, 50},
+            [](int count, int sides) {
+                return Inputs(randomised(Array2D<float2>(count, sides))).to(Floats(count));
+            },
+            loops(polygon_areas), &Shapes::polygon_areas,
+            spelling("without diagonals", &PlainShapes::polygon_areas)),
+        row(
+            "polynomial_product", "product of polynomials", {4000, 3000},
+            [](int n, int m) { return Inputs(noise(n), noise(m)).to(Floats(n + m - 1)); },
+            loops(polynomial_product), &Shapes::polynomial_product,
+            spelling("without stagger", &PlainShapes::polynomial_product)),
     });
 
 } // namespace

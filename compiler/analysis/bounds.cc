@@ -46,6 +46,7 @@ void Bounds::visit(const Region& region, const Op* owner,
         for (const Region& inner : op.regions) visit(inner, &op, visitor);
         if (is_guard) {
             counters[loop->counter] = counter_interval(*loop);
+            loops.insert_or_assign(loop->counter, *loop);
             bound_bookmarks(*owner, *loop);
         }
         if (!is_guard && !leaving_side(op)) counters = trusted;
@@ -114,6 +115,30 @@ Interval Bounds::counter_interval(const CountedLoop& loop) {
     return counter;
 }
 
+/// A counter that stops at `min($col, n)` has the same ends for all instances. For `$col - k`, it
+/// says more that it never passes $col.
+Interval Bounds::distance_to_counter(Value from, Value counter) {
+    const Interval start = interval(from);
+    Interval found = sum(start, interval(counter), -1);
+    if (!found.is_closed() || !counters.contains(counter) || !loops.contains(counter)) return found;
+    const CountedLoop& loop = loops.at(counter);
+    if (loop.step < 0 || loop.test == CountedLoop::Test::until) return found;
+    const auto tighten = [&](std::optional<Affine>& end, const Op* clamp, bool is_low) {
+        for (const Value side : clamp != nullptr ? clamp->operands : Values{}) {
+            const Interval gap = sum(start, interval(side), -1);
+            if (!gap.is_closed() || formulas.is_flat(*end)) continue;
+            const bool stops_short = is_low && loop.test == CountedLoop::Test::before;
+            const Affine bound = formulas.plus(is_low ? *gap.low : *gap.high, stops_short ? 1 : 0);
+            if (!formulas.is_flat(bound)) continue;
+            end = bound;
+            found.rely_on(gap);
+        }
+    };
+    tighten(found.low, strides.definitions.of(loop.limit, Opcode::minimum), true);
+    tighten(found.high, strides.definitions.of(loop.first, Opcode::maximum), false);
+    return found;
+}
+
 Interval Bounds::interval(Value value) {
     if (const auto known = memo.find(value); known != memo.end()) return known->second;
     const Type type = symbols.type(value);
@@ -157,7 +182,7 @@ Interval Bounds::derived(const Op& op) {
             sum(operand(0),
                 number && type == Scalar::u32 ? point(static_cast<int>(*number)) : operand(1), 1);
         break;
-    case Opcode::subtract: found = sum(operand(0), operand(1), -1); break;
+    case Opcode::subtract: found = distance_to_counter(op.operands[0], op.operands[1]); break;
     case Opcode::negate: found = sum(point(0), operand(0), -1); break;
     case Opcode::multiply:
         if (number > greatest_factor || (number && number < -greatest_factor)) return {};
@@ -322,6 +347,31 @@ std::optional<Conditions> Bounds::for_between(Interval value, Value size, int tu
     return simplified(value.given);
 }
 
+/// A quotient's own ends are those of the whole range. Its dividend tells where it holds.
+std::optional<Conditions> Bounds::for_index(Value index, Value extent) {
+    Interval whole = interval(index);
+    const Op* sum = strides.definitions.of(index, Opcode::add);
+    const std::int64_t shift = sum != nullptr ? symbols.integer(sum->operands[1]).value_or(0) : 0;
+    const Op* part = strides.definitions.of(shift != 0 ? sum->operands[0] : index);
+    const bool divides =
+        part != nullptr && (part->code == Opcode::divide || part->code == Opcode::shift_right);
+    std::int64_t divisor = divides ? symbols.integer(part->operands[1]).value_or(0) : 0;
+    if (divisor > 0 && part->code == Opcode::shift_right) divisor = divisor < 31 ? 1 << divisor : 0;
+    const Interval limit = interval(extent);
+    if (divisor < 2 || divisor > greatest_factor || std::abs(shift) > greatest_factor ||
+        !whole.is_closed() || !is_invariant(limit))
+        return for_between(whole, extent);
+    const Interval dividend = interval(part->operands[0]);
+    const Affine room = formulas.plus(*limit.low, -shift);
+    whole.rely_on(limit);
+    whole.given.facts.insert(
+        {formulas.plus(*dividend.low, shift * divisor), formulas.plus(room, -1),
+         formulas.plus(
+             formulas.plus(formulas.times(room, formulas.number(divisor)), *dividend.high, -1),
+             -1)});
+    return simplified(whole.given);
+}
+
 std::optional<Conditions> Bounds::for_keeping_bits(Value value, Value mask) {
     Interval own = interval(value);
     const Interval ones = interval(mask);
@@ -344,7 +394,7 @@ std::optional<Conditions> Bounds::for_truth(Value condition, bool truth) {
 
 std::optional<PassedCheck> Bounds::for_passing(const Op& op) {
     if (op.code == Opcode::in_range) {
-        const auto given = for_between(interval(op.operands[0]), op.operands[1]);
+        const auto given = for_index(op.operands[0], op.operands[1]);
         return given ? std::optional(PassedCheck{op.result(), true, *given}) : std::nullopt;
     }
     // Such as that a divisor is not zero, or an image not empty.

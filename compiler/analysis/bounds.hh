@@ -58,6 +58,8 @@ class Bounds {
     /// `turns * size <= value < (turns + 1) * size`
     [[nodiscard]] std::optional<Conditions> for_between(Interval value, ir::Value size,
                                                         int turns = 0);
+    /// `0 <= index < extent`
+    [[nodiscard]] std::optional<Conditions> for_index(ir::Value index, ir::Value extent);
     /// `(value & mask) == value`
     [[nodiscard]] std::optional<Conditions> for_keeping_bits(ir::Value value, ir::Value mask);
     /// The value lies in its interval.
@@ -78,6 +80,7 @@ class Bounds {
     void distrust_counters(ir::Value condition);
     [[nodiscard]] bool may_skip_an_end(const Linear& difference);
     [[nodiscard]] Interval counter_interval(const CountedLoop& loop);
+    [[nodiscard]] Interval distance_to_counter(ir::Value from, ir::Value counter);
     [[nodiscard]] Interval derived(const ir::Op& op);
     [[nodiscard]] Interval sum(const Interval& a, const Interval& b, int sign);
     [[nodiscard]] Interval product(Interval a, Interval b);
@@ -93,6 +96,7 @@ class Bounds {
     const ir::Symbols& symbols;
     const ir::Region& body;
     std::map<ir::Value, Interval> counters;
+    std::map<ir::Value, CountedLoop> loops; ///< By their counters.
     std::unordered_map<ir::Value, Interval> memo;
 };
 

@@ -199,10 +199,36 @@ std::optional<std::int64_t> Strides::stride(const Address& address, int axis) co
     return (dependence.of(address.extents) & only(axis)) == 0 ? bytes : std::nullopt;
 }
 
+Linear Strides::difference(Value a, Value b) const {
+    Linear apart = form(a).plus(form(b), -1);
+    const auto terms = apart.terms;
+    for (const auto& [first, times] : terms) {
+        for (const auto& [second, other_times] : terms) {
+            const Op* larger = definitions.of(first, Opcode::multiply);
+            const Op* smaller = definitions.of(second, Opcode::multiply);
+            if (larger == nullptr || smaller == nullptr || times != -other_times) continue;
+            for (int i = 0; i < 4 && apart.terms.contains(first) && apart.terms.contains(second);
+                 ++i) {
+                const Value factor = larger->operands[i / 2];
+                const Linear step =
+                    form(larger->operands[1 - i / 2]).plus(form(smaller->operands[1 - i % 2]), -1);
+                if (factor != smaller->operands[i % 2] || !step.is_constant()) continue;
+                apart.terms.erase(first);
+                apart.terms.erase(second);
+                apart = apart.plus(Linear{}.plus(form(factor), step.constant), times);
+            }
+        }
+    }
+    return apart;
+}
+
 bool is_triangular(const Strides& strides, const CountedLoop& loop, int axis) {
     const auto moves = [&](Value end) { return (strides.dependence.of(end) & only(axis)) != 0; };
-    if (moves(loop.first) == moves(loop.limit)) return false;
-    return strides.creeps(moves(loop.first) ? loop.first : loop.limit, axis);
+    const auto is_clamped = [&](Value end) { return moves(end) && !strides.stride(end, axis); };
+    if (moves(loop.first) == moves(loop.limit) &&
+        !(is_clamped(loop.first) && is_clamped(loop.limit)))
+        return false;
+    return strides.creeps(loop.first, axis) && strides.creeps(loop.limit, axis);
 }
 
 } // namespace bacon::analysis

@@ -37,6 +37,8 @@ class Strides {
     Dependence dependence;
 
     [[nodiscard]] const Linear& form(ir::Value value) const;
+    /// Of two values. `(i + 1) * n` and `i * n` are `n` apart.
+    [[nodiscard]] Linear difference(ir::Value a, ir::Value b) const;
     /// How much the value grows with each step along the axis, if that is a constant.
     [[nodiscard]] std::optional<std::int64_t> stride(ir::Value value, int axis) const;
     /// The same for an address, in bytes.
@@ -59,7 +61,8 @@ class Strides {
     mutable std::unordered_map<ir::Value, Linear> forms;
 };
 
-/// Whether one end of a loop stays put along the axis, and the other moves by a trip at a time.
+/// Whether a loop's ends move along the axis by a trip at a time, while at least one of them stays
+/// put, or does so for part of the way.
 [[nodiscard]] bool is_triangular(const Strides& strides, const CountedLoop& loop, int axis);
 
 } // namespace bacon::analysis

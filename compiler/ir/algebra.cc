@@ -194,7 +194,9 @@ bool Algebra::is_known_in_range(Value index, Value extent) const {
     constexpr std::size_t most_tests = 64;
     const auto [base, shift] = as_sum(index);
     const auto fits = [&](Value tested, std::int64_t added) {
-        bool has_floor = false;
+        const Op* cast = definition(tested, Opcode::convert);
+        const Type from = type(cast != nullptr ? cast->operands.front() : tested);
+        bool has_floor = added >= 0 && (from == Scalar::u8 || from == Scalar::u16);
         bool has_ceiling = false;
         for (const Value condition :
              std::span(assumed_log).last(std::min(assumed_log.size(), most_tests))) {

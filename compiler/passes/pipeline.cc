@@ -126,6 +126,10 @@ void compile_launch(Program& program, Outlined& outlined, Context& context) {
         combine_atomics(kernel.symbols, launch, context);
         runner.check("combine", launch.general);
     }
+    if (context.allows(Optimisation::few_slots)) {
+        total_each_slot(kernel.symbols, launch, context.notes);
+        runner.check("few_slots", launch.general);
+    }
     const std::size_t first = program.launches.size();
     compile_with_alternatives(program, outlined, context);
     for (std::size_t i = first; i < program.launches.size(); ++i)

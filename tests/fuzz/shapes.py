@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+import border_shapes as borders
 import edge_shapes as edges
 import effects
 import everyday_shapes as everyday
@@ -338,7 +339,9 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (1.2, remapped.triangles), (1, remapped.wrapped), (0.7, remapped.scattered),
     (0.7, remapped.divided_slots), (1, remapped.own_fields), (1.5, edges.shifts),
     (1.2, edges.row_edges), (1, edges.filters), (0.7, edges.strided), (1.2, edges.short_sums),
-    (0.8, edges.blocks), (1, edges.segments), (1, paths)]
+    (0.8, edges.blocks), (1, edges.segments), (1, paths),
+    (0.8, borders.overlaps), (1, borders.rings), (0.6, borders.reflections),
+    (0.8, borders.enlargements), (1, borders.few_bins)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -12,15 +12,17 @@ namespace {
 
 constexpr int largest_body = 150;
 constexpr int largest_shift = 64;
+constexpr int largest_multiple = 5;
 /// In a smaller range, no sum of axes and a shift can wrap.
-constexpr int largest_size = 1 << 29;
+constexpr int largest_size = 1 << 28;
 constexpr int fewest_columns = 32;
 
-/// A quotient or a remainder of $col, plus something that is never negative.
+/// A quotient or a remainder of a small multiple of $col, plus something that is never negative.
 struct Division {
     int divisor;
     bool is_remainder;
-    analysis::Linear rest; ///< The dividend, less $col.
+    std::int64_t multiple;
+    analysis::Linear rest; ///< The dividend, less that multiple.
 };
 
 std::optional<Division> division_of_column(const Symbols& symbols, const analysis::Strides& strides,
@@ -39,10 +41,12 @@ std::optional<Division> division_of_column(const Symbols& symbols, const analysi
     const auto is_small = [&](std::int64_t factor) {
         return factor == 0 || (factor == 1 && is_remainder);
     };
-    if (std::exchange(rest.axes[0], 0) != 1 || !rest.terms.empty() || rest.constant < 0 ||
-        rest.constant > largest_shift || !std::ranges::all_of(rest.axes, is_small))
+    const std::int64_t multiple = std::exchange(rest.axes[0], 0);
+    if (multiple < 1 || multiple > largest_multiple || multiple % divisor == 0 ||
+        !rest.terms.empty() || rest.constant < 0 || rest.constant > largest_shift ||
+        !std::ranges::all_of(rest.axes, is_small))
         return std::nullopt;
-    return Division{static_cast<int>(divisor), is_remainder, rest};
+    return Division{static_cast<int>(divisor), is_remainder, multiple, rest};
 }
 
 /// The divisor that it is worth doing so many columns for, or 0.
@@ -96,10 +100,12 @@ class ColumnCopier : public Remapper {
     void visit(Op op) override {
         if (!is_pure(op) || !divisions.contains(op.result())) return Remapper::visit(std::move(op));
         const Division& division = divisions.at(op.result());
-        const Value rest = add(analysis::compute(*this, division.rest), integer(phase));
+        const Value rest =
+            add(analysis::compute(*this, division.rest), integer(division.multiple * phase));
         replace(op.result(), division.is_remainder
                                  ? apply(Opcode::remainder, {rest, integer(period)})
-                                 : add(axis(0), divide(rest, integer(period))));
+                                 : add(multiply(axis(0), integer(division.multiple)),
+                                       divide(rest, integer(period))));
     }
 
     int period;

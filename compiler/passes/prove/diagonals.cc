@@ -1,4 +1,5 @@
 // A loop that asks `k <= $row` on every trip becomes one loop up to the diagonal and one beyond it.
+// One that reads at `(k + 1) % n` makes its last trip apart.
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "ir/rewriter.hh"
@@ -23,7 +24,7 @@ class DiagonalCutter : public Rewriter {
   private:
     /// Where a loop is cut, and what that settles on each side.
     struct Cut {
-        Value axis;
+        Value axis;                        ///< If none, it is cut before its last trip.
         std::optional<bool> includes_axis; ///< Whether the trip there goes with those before it.
         Substitution before, after;
     };
@@ -56,6 +57,21 @@ class DiagonalCutter : public Rewriter {
         return cut;
     }
 
+    [[nodiscard]] Cut wrap_in(const Region& trip, const CountedLoop& counting) {
+        Cut cut;
+        const Definitions inside(trip);
+        walk(trip, [&](const Op& op) {
+            if (op.code != Opcode::remainder || op.operands[1] != counting.limit ||
+                symbols.integer(counting.first).value_or(-1) < 0)
+                return;
+            const Op* next = inside.of(op.operands[0], Opcode::add);
+            if (next == nullptr || next->operands != Values{counting.counter, integer(1)}) return;
+            cut.before[op.result()] = next->result();
+            cut.after[op.result()] = integer(0);
+        });
+        return cut;
+    }
+
     /// Whether only its guard ends it, and only with values that it carries, other than the
     /// counter.
     [[nodiscard]] bool is_plain(const Op& loop, const CountedLoop& counting) const {
@@ -81,11 +97,13 @@ class DiagonalCutter : public Rewriter {
 
     void visit(Op op) override {
         const auto counting = analysis::counted(symbols, op);
-        const Cut cut =
-            counting && is_plain(op, *counting) ? cut_in(op.regions.front(), *counting) : Cut{};
-        if (!cut.axis) return keep(std::move(op));
+        if (!counting || !is_plain(op, *counting)) return keep(std::move(op));
+        Cut cut = cut_in(op.regions.front(), *counting);
+        if (!cut.axis) cut = wrap_in(op.regions.front(), *counting);
+        if (cut.before.empty()) return keep(std::move(op));
         changed = true;
-        const Value middle = add(cut.axis, integer(cut.includes_axis == true ? 1 : 0));
+        const Value middle = cut.axis ? add(cut.axis, integer(cut.includes_axis == true ? 1 : 0))
+                                      : add(maximum(counting->limit, integer(0)), integer(-1));
         Substitution names;
         Op front = op;
         substitute(front.regions.front(), cut.before);
@@ -105,7 +123,22 @@ class DiagonalCutter : public Rewriter {
         append(std::move(front));
         op.operands[counting->parameter] = maximum(middle, counting->first);
         substitute(op.regions.front(), cut.after);
+        if (!cut.axis) stop_after_one_trip(op);
         append(std::move(op));
+    }
+
+    static void stop_after_one_trip(Op& loop) {
+        Region& trip = loop.regions.front();
+        Values results;
+        walk(trip, [&](const Op& op) {
+            if (exits_to(op, loop.label)) results = op.operands;
+        });
+        Op& repeat = trip.ops.back();
+        for (Value& result : results)
+            result =
+                repeat
+                    .operands[std::ranges::find(trip.parameters, result) - trip.parameters.begin()];
+        repeat = {.code = Opcode::exit, .operands = results, .label = loop.label};
     }
 
     const Region before;

@@ -41,16 +41,24 @@ class Edges {
         walk(launch.fast->body, [&](const Op& op) {
             if (const auto loop = analysis::counted(symbols, op)) {
                 counters.insert(loop->counter);
+                limits.emplace(loop->counter, strides.form(loop->limit));
                 if (analysis::trip_count(symbols, *loop).value_or(widest_border + 1) <=
                     widest_border)
                     short_counters.insert(loop->counter);
-                for (const Value bound : {loop->first, loop->limit}) add_radii(bound);
+                for (const Value bound : {loop->first, loop->limit}) {
+                    add_radii(bound);
+                    loop_ends.insert(bound);
+                }
             }
             // A counter that is scaled by a step still only reaches around its instance.
             if (op.code == Opcode::multiply && strides.dependence.of(op) == 0 &&
                 std::ranges::any_of(op.operands, [&](Value factor) { return is_counted(factor); }))
                 counters.insert(op.result());
             if (is_access(op)) add_indices(address_of(op));
+            // Such a loop may bring an index back into its range.
+            if (op.code == Opcode::loop && op.operands.size() == 1 &&
+                !analysis::counted(symbols, op))
+                add_index(op.operands.front(), 0);
             if (op.code == Opcode::remainder && strides.form(op.operands[0]).constant != 0 &&
                 !symbols.constant(op.operands[1]))
                 wrapped.insert(op.operands[1]);
@@ -68,6 +76,21 @@ class Edges {
             if (is_near_start(position)) return sign > 0 ? 0 : 1;
         }
         return std::nullopt;
+    }
+
+    /// Whether it clamps a loop by one of two lengths that make up the range, as in a product of
+    /// polynomials. Either may be the short one.
+    [[nodiscard]] bool is_ambiguous(const Op& clamp) const {
+        const Linear difference = strides.difference(clamp.operands[0], clamp.operands[1]);
+        const auto is_part = [](const auto& term) { return term.second > 0; };
+        for (int axis = 0; axis < 3 && loop_ends.contains(clamp.result()); ++axis) {
+            const auto& parts = sizes[axis].front().terms;
+            if (difference.axes[axis] != 0 && std::ranges::count_if(parts, is_part) > 1 &&
+                std::ranges::any_of(difference.terms,
+                                    [&](const auto& term) { return parts.contains(term.first); }))
+                return true;
+        }
+        return false;
     }
 
     /// For `(position + k * size) % size`, the `k`.
@@ -100,8 +123,16 @@ class Edges {
     }
 
   private:
-    /// Whether it compares two axes of one length, and so cuts the range in half.
+    /// Whether it compares an axis with another of its length, or with a counter that runs as far,
+    /// and so cuts the work in half.
     [[nodiscard]] bool is_diagonal(const Linear& difference) const {
+        for (const auto& [term, factor] : difference.terms) {
+            for (int axis = 0; axis < 3 && limits.contains(term); ++axis) {
+                if (difference.axes[axis] == -factor && limits.at(term) == sizes[axis].front() &&
+                    !limits.at(term).is_constant())
+                    return true;
+            }
+        }
         const auto [least, most] = std::ranges::minmax_element(difference.axes);
         return *least < 0 && *most > 0 &&
                sizes[least - difference.axes.begin()].front() ==
@@ -226,7 +257,9 @@ class Edges {
     std::array<std::vector<Linear>, 3> sizes;
     std::vector<Linear> indices;
     std::set<Value> counters;
+    std::map<Value, Linear> limits; ///< Of the counters.
     std::set<Value> short_counters;
+    std::set<Value> loop_ends;
     std::set<Value> radii;
     std::set<Value> wrapped; ///< The sizes that some shifted position wraps around.
 };
@@ -279,7 +312,7 @@ class Interior : public Rewriter {
         }
         if (op.code == Opcode::bit_and) return decide_mask(op, edges, box);
         const bool picks = op.code == Opcode::minimum || op.code == Opcode::maximum;
-        if (!picks && !is_comparison(op.code)) return false;
+        if (picks ? edges.is_ambiguous(op) : !is_comparison(op.code)) return false;
         const auto is_about_to_change = [&](Value operand) {
             return std::ranges::any_of(bounds.strides.form(operand).terms, [&](const auto& term) {
                 return waiting.contains(term.first) || decided.contains(term.first);
@@ -354,7 +387,7 @@ class Interior : public Rewriter {
         if (!loop || type(loop->counter) != Scalar::i32 ||
             (strides.dependence.of(loop->first) == 0 && !skips(op, *loop)))
             return false;
-        const Linear length = strides.form(loop->limit).plus(strides.form(loop->first), -1);
+        const Linear length = strides.difference(loop->limit, loop->first);
         const auto varies = [&](const auto& term) {
             return strides.dependence.of(term.first) != 0;
         };
@@ -422,14 +455,21 @@ class Interior : public Rewriter {
 /// A shifted position mostly wraps around just once, which takes no division.
 void mark_wraps(const Symbols& symbols, Region& body) {
     const analysis::Strides strides(symbols, body);
+    std::map<Value, Value> limits;
     walk(body, [&](Op& op) {
+        if (const auto loop = analysis::counted(symbols, op)) limits[loop->counter] = loop->limit;
         if (op.code != Opcode::remainder || symbols.type(op.result()) != Scalar::i32 ||
             symbols.constant(op.operands[1]) || strides.dependence.of(op.operands[1]) != 0)
             return;
         const Linear& sum = strides.form(op.operands[0]);
         const auto is_step = [](std::int64_t factor) { return std::abs(factor) <= 1; };
-        if (sum.has_axes() && std::ranges::all_of(sum.axes, is_step) &&
-            (sum.constant != 0 || !sum.terms.empty()))
+        const auto goes_round = [&](const auto& term) {
+            return term.second == 1 && limits.contains(term.first) &&
+                   limits.at(term.first) == op.operands[1];
+        };
+        if ((sum.has_axes() && std::ranges::all_of(sum.axes, is_step) &&
+             (sum.constant != 0 || !sum.terms.empty())) ||
+            (!sum.has_axes() && std::ranges::any_of(sum.terms, goes_round)))
             op.number = 1;
     });
 }
@@ -441,6 +481,8 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
     if (!launch.group.empty() || !can_be_doubled(launch.general.body)) return;
     launch.fast = {clone(symbols, launch.general.body), launch.general.label};
     if (context.allows(Optimisation::interior) && unclamp_plain_indices(symbols, launch, host))
+        fold(symbols, *launch.fast);
+    if (context.allows(Optimisation::interior) && test_before_wrapping_loops(symbols, *launch.fast))
         fold(symbols, *launch.fast);
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
         Interior interior(symbols, launch, host, context);

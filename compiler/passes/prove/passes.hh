@@ -13,6 +13,10 @@ void find_interior(ir::Symbols& symbols, Launch& launch, Host& host, Context& co
 /// Says whether there was any.
 bool unclamp_plain_indices(ir::Symbols& symbols, Launch& launch, Host& host);
 
+/// Puts a branch around each loop that only brings a position back into its range. Says whether
+/// there was any.
+bool test_before_wrapping_loops(ir::Symbols& symbols, ir::Function& function);
+
 /// Turns the fast body's pointers into arrays into indices, where it can, and gives the extent that
 /// each such array then has.
 [[nodiscard]] std::map<ir::MemoryId, ir::Value> index_pointers(ir::Symbols& symbols, Launch& launch,
@@ -47,7 +51,8 @@ void set_atomics_aside(ir::Symbols& symbols, Launch& launch, Host& host);
 /// Sets the launch's `row_extents`, if it can. Requires: `prove`.
 void find_adjoining_rows(const ir::Symbols& symbols, Launch& launch);
 
-/// Cuts in two each loop that compares its counter with an axis. Says whether there was any.
+/// Cuts in two each loop that compares its counter with an axis, and takes the last trip off one
+/// that looks round to its first element. Says whether there was any.
 bool cut_at_diagonals(ir::Symbols& symbols, ir::Function& function);
 
 /// Whether only a few loads keep rows from being joined, as in `a[$row, $col] * weights[$col]`.

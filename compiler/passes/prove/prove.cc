@@ -34,7 +34,7 @@ bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const 
     const analysis::Footprint touched = box.bounds.footprint(access);
     bool is_safe = true;
     for (int i = 0; i < access.rank; ++i) {
-        is_safe = box.require(box.bounds.for_between(touched[i], address.extents[i])) &&
+        is_safe = box.require(box.bounds.for_index(address.indices[i], address.extents[i])) &&
                   !touched[i].is_per_instance && is_safe;
         // After `p = c ? a : b`, an access to `a` has the extents of whichever was chosen.
         is_safe = is_safe && own.contains(i) && own.at(i) == address.extents[i];

@@ -73,6 +73,10 @@ void unfuse_totals(ir::Symbols& symbols, ir::Function& function);
 /// `outline`.
 void combine_atomics(ir::Symbols& symbols, Launch& launch, Context& context);
 
+/// Where data picks one of a few slots, has each instance combine into all of them. Requires: the
+/// index is still checked before the `reduce`.
+void total_each_slot(ir::Symbols& symbols, Launch& launch, Notes& notes);
+
 /// For a range that only combines along one of its axes: a loop along that one, in each instance of
 /// the others.
 [[nodiscard]] std::optional<Alternative> with_sums_in_a_loop(ir::Symbols& symbols,

@@ -340,9 +340,11 @@ Estimate::Cost Estimate::of_reduce(const Op& reduce) const {
         return {merge, 0, merge * lanes};
     const Reduction& reduction = reduction_of(reductions, reduce);
     const double update = merge + (reduction.partial.sums_floats() ? 6 : 3);
+    const bool is_looked_up =
+        is_placed_by_data(reduce) && !strides.stride(address_of(reduce).indices.front(), lane_axis);
     if ((reduction.owned & only(lane_axis)) != 0 ||
         has_a_slot_for_each(strides, reduce, lane_axis)) {
-        return {update, 0, update * lanes};
+        return {update + (is_looked_up ? gather + scatter : 0), 0, update * lanes};
     }
     return {0, (update + 3) * lanes, update * lanes};
 }

@@ -44,7 +44,8 @@ class Explainer {
                                 ? Cause{Note::costly_order, {}}
                                 : main_cause(worst);
         const int tenths = std::max(static_cast<int>(std::lround(10 * worst.cost / total)), 1);
-        notes.add(worst.where, cause.first, std::to_string(10 * tenths), cause.second);
+        const char* whole = launch.is_one_of_many ? "% of this step's time" : "% of the time";
+        notes.add(worst.where, cause.first, std::to_string(10 * tenths) + whole, cause.second);
     }
 
   private:
@@ -100,6 +101,7 @@ class Explainer {
             }
             for (const Region& inner : op.regions)
                 find_causes(inner, in_lanes, op.code == Opcode::loop ? &op : loop);
+            if (loop != nullptr && is_read_again(op)) causes[&op] = {Note::costly_work, {}};
             if (!in_lanes || (op.code != Opcode::load && op.code != Opcode::store)) continue;
             const Memory& memory = symbols.memory(op.memory);
             // All that the library does is placed at the user's call.
@@ -112,6 +114,12 @@ class Explainer {
                 notes.add(op.where, op.code == Opcode::load ? Note::gathered : Note::scattered,
                           memory.name, axis_names[schedule.lane_axis]);
         }
+    }
+
+    /// In a loop, such a load mostly finds what its neighbours have brought into the cache.
+    [[nodiscard]] bool is_read_again(const Op& op) const {
+        return op.code == Opcode::load && op.rank <= launch.rank && model.streams(op) &&
+               strides.stride(address_of(op), 0);
     }
 
     [[nodiscard]] Note reason_for_gathering(const Op& access) const {

@@ -38,10 +38,10 @@ Region Chooser::with_triangles_in_step() const {
         const analysis::CountedLoop counting = *analysis::counted(symbols, op);
         if (!analysis::is_triangular(strides, counting, 0)) return;
         const Value fixed = launch.sizes.front();
-        const bool starts_late = (strides.dependence.of(counting.first) & only(0)) != 0;
-        if (starts_late) op.operands[counting.parameter] = fixed;
+        const auto moves = [&](Value end) { return (strides.dependence.of(end) & only(0)) != 0; };
+        if (moves(counting.first)) op.operands[counting.parameter] = fixed;
         for (Op& inner : op.regions.front().ops) {
-            if (&inner == counting.comparison && !starts_late)
+            if (&inner == counting.comparison && moves(counting.limit))
                 std::ranges::replace(inner.operands, counting.limit, fixed);
         }
     });

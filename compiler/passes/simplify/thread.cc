@@ -30,6 +30,7 @@ class Threader {
                     break;
                 }
             }
+            split_guard(region.ops[at]);
             for (Region& inner : region.ops[at].regions) visit(inner);
         }
     }
@@ -58,6 +59,33 @@ class Threader {
             changed = true;
             return;
         }
+    }
+
+    /// So does `k < 8 && x + k < n`, whose second half then has a counter with bounds.
+    void split_guard(Op& loop) {
+        const auto counting = analysis::counted(symbols, loop);
+        if (!counting) return;
+        Region& trip = loop.regions.front();
+        const auto guard = trip.ops.begin() + static_cast<long>(counting->guard);
+        const Definitions inside(trip);
+        const Op* both = inside.of(guard->operands.front(), Opcode::bit_and);
+        const Value test = counting->comparison->result();
+        const auto is_ready = [&](Value value) { return inside.of(value) == nullptr; };
+        const Region& way_out = guard->regions.back();
+        if (both == nullptr || std::ranges::count(both->operands, test) != 1 ||
+            analysis::leaving_side(*guard) != 1 || !guard->results.empty() ||
+            way_out.ops.size() > 1 || !std::ranges::all_of(way_out.ops.back().operands, is_ready) ||
+            !std::ranges::all_of(counting->comparison->operands, is_ready) ||
+            !std::all_of(trip.ops.begin(), guard, [](const Op& op) { return is_pure(op); }))
+            return;
+        Substitution names;
+        Op first = clone(symbols, *guard, names);
+        first.operands = {test};
+        guard->operands = {both->operands[both->operands[0] == test ? 1 : 0]};
+        const auto comparison = trip.ops.begin() + (counting->comparison - trip.ops.data());
+        std::rotate(trip.ops.begin(), comparison, comparison + 1);
+        trip.ops.insert(trip.ops.begin() + 1, std::move(first));
+        changed = true;
     }
 
     /// How many of the ops after a branch to move, up to the last choice that one side decides.
