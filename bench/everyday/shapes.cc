@@ -203,6 +203,43 @@ void polynomial_product(int n, int m, In<float> a, In<float> b, Out<float> c) {
     }
 }
 
+void haar_rows(int rows, int cols, In<float> a, Out<float> bands) {
+#pragma omp parallel for
+    for (int row = 0; row < rows; ++row)
+        for (int k = 0, at = row * cols; k < cols / 2; ++k) {
+            bands[at + k] = a[at + 2 * k] + a[at + 2 * k + 1];
+            bands[at + cols / 2 + k] = a[at + 2 * k] - a[at + 2 * k + 1];
+        }
+}
+
+void ring_correlation(int size, In<float> a, In<float> b, Out<float> sums) {
+#pragma omp parallel for
+    for (int i = 0; i < size; ++i) {
+        float total = 0;
+        for (int k = 0; k < size - i; ++k) total += b[k] * a[i + k];
+        for (int k = size - i; k < size; ++k) total += b[k] * a[i + k - size];
+        sums[i] = total;
+    }
+}
+
+void smaller_ones(int size, In<float> values, Out<long> counts) {
+#pragma omp parallel for
+    for (int i = 0; i < size; ++i) {
+        int count = 0;
+        for (int k = 0; k < size; ++k) count += static_cast<int>(values[k] < values[i]);
+        counts[i] = count;
+    }
+}
+
+void plane_sums(int deep, int side, In<float> planes, Out<float> sums) {
+#pragma omp parallel for
+    for (int i = 0; i < deep; ++i) {
+        float total = 0;
+        for (int k = 0; k < side * side; ++k) total += planes[i * side * side + k];
+        sums[i] = total;
+    }
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -339,6 +376,22 @@ const Family family(
             [](int n, int m) { return Inputs(noise(n), noise(m)).to(Floats(n + m - 1)); },
             loops(polynomial_product), &Shapes::polynomial_product,
             spelling("without stagger", &PlainShapes::polynomial_product)),
+        row("haar_rows", "Haar wavelet of each row", {2000, 2000}, grid_to_grid, loops(haar_rows),
+            &Shapes::haar_rows, spelling("without seams", &PlainShapes::haar_rows)),
+        row(
+            "ring_correlation", "correlation round a ring", {4001},
+            [](int size) { return Inputs(noise(size), noise(size)).to(Floats(size)); },
+            loops(ring_correlation), &Shapes::ring_correlation,
+            spelling("without long_windows", &PlainShapes::ring_correlation)),
+        row(
+            "smaller_ones", "counting smaller values", {6000},
+            [](int size) { return Inputs(noise(size)).to(Array<long>(size)); }, loops(smaller_ones),
+            &Shapes::smaller_ones, spelling("without counts", &PlainShapes::smaller_ones)),
+        row(
+            "plane_sums", "sums of 14 x 14 planes", {16384, 14},
+            [](int deep, int side) { return Inputs(noise(deep, side, side)).to(Floats(deep)); },
+            loops(plane_sums), &Shapes::plane_sums,
+            spelling("without nests", &PlainShapes::plane_sums)),
     });
 
 } // namespace

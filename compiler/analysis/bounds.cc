@@ -43,7 +43,12 @@ void Bounds::visit(const Region& region, const Op* owner,
         const bool is_guard = loop && &op == &region.ops[loop->guard];
         const auto trusted = counters;
         if (op.code == Opcode::branch && !is_guard) distrust_counters(op.operands.front());
-        for (const Region& inner : op.regions) visit(inner, &op, visitor);
+        for (const Region& inner : op.regions) {
+            const auto side = side_of(op, &inner == op.regions.data());
+            if (side) sides.push_back(*side);
+            visit(inner, &op, visitor);
+            if (side) sides.pop_back();
+        }
         if (is_guard) {
             counters[loop->counter] = counter_interval(*loop);
             loops.insert_or_assign(loop->counter, *loop);
@@ -54,6 +59,37 @@ void Bounds::visit(const Region& region, const Op* owner,
     }
     counters = outer;
     memo.clear();
+}
+
+std::optional<Bounds::Side> Bounds::side_of(const Op& branch, bool truth) {
+    const auto axis = knows_seams ? seam_of(strides, branch) : std::nullopt;
+    if (!axis) return std::nullopt;
+    const Op& test = *strides.definitions.of(branch.operands.front());
+    const Interval gap =
+        sum(interval(test.operands[truth ? 1 : 0]), interval(test.operands[truth ? 0 : 1]), -1);
+    if (!gap.is_closed() || gap.low != gap.high) return std::nullopt;
+    // On this side, the gap is at least zero.
+    Affine room = formulas.plus(*gap.low, (test.code == Opcode::less) == truth ? -1 : 0);
+    const auto slope = formulas.integer(std::exchange(room[*axis], formulas.number(0)));
+    if (std::abs(slope.value_or(0)) != 1 || !formulas.is_flat(room)) return std::nullopt;
+    return Side{*axis, slope < 0, formulas.times(room, formulas.number(-*slope))[3], gap.given};
+}
+
+/// Whatever keeps the index from wrapping is still asked of all instances.
+std::optional<Conditions> Bounds::for_index_on_this_side(Value index, Value extent) {
+    Interval own = interval(index);
+    if (!own.is_closed() || !is_invariant(interval(extent))) return std::nullopt;
+    for (const Side& side : sides) {
+        for (Affine* end : {&*own.low, &*own.high}) {
+            const std::int64_t slope = formulas.integer((*end)[side.axis]).value_or(0);
+            const bool is_worst_later = (slope > 0) == (end == &*own.high);
+            if (slope == 0 || is_worst_later != side.is_before) continue;
+            const Value factor = std::exchange((*end)[side.axis], formulas.number(0));
+            *end = formulas.plus(*end, formulas.times(formulas.flat(side.nearest), factor));
+            own.given.add(side.given);
+        }
+    }
+    return for_between(own, extent);
 }
 
 void Bounds::bound_bookmarks(const Op& loop, const CountedLoop& counting) {
@@ -394,15 +430,22 @@ std::optional<Conditions> Bounds::for_truth(Value condition, bool truth) {
 
 std::optional<PassedCheck> Bounds::for_passing(const Op& op) {
     if (op.code == Opcode::in_range) {
-        const auto given = for_index(op.operands[0], op.operands[1]);
+        const auto given = sides.empty() ? for_index(op.operands[0], op.operands[1])
+                                         : for_index_on_this_side(op.operands[0], op.operands[1]);
         return given ? std::optional(PassedCheck{op.result(), true, *given}) : std::nullopt;
     }
     // Such as that a divisor is not zero, or an image not empty.
-    const auto side = leaving_side(op);
-    if (!side || op.regions[*side].ops.back().code != Opcode::fault) return std::nullopt;
+    const auto faults = [](const Region& side) {
+        return side.ops.back().code == Opcode::fault ||
+               std::ranges::any_of(side.ops,
+                                   [](const Op& inner) { return inner.has(Call::device_fault); });
+    };
+    if (op.code != Opcode::branch || faults(op.regions[0]) == faults(op.regions[1]))
+        return std::nullopt;
+    const bool truth = faults(op.regions[1]);
     const Value condition = op.operands.front();
-    const auto given = for_truth(condition, *side == 1);
-    return given ? std::optional(PassedCheck{condition, *side == 1, *given}) : std::nullopt;
+    const auto given = for_truth(condition, truth);
+    return given ? std::optional(PassedCheck{condition, truth, *given}) : std::nullopt;
 }
 
 std::optional<Conditions> Bounds::for_counting(const CountedLoop& loop) {

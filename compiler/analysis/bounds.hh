@@ -44,6 +44,8 @@ class Bounds {
 
     Strides strides;
     Formulas formulas;
+    /// Whether an index on one side of a seam need be in range only for that side's instances.
+    bool knows_seams = false;
 
     /// Visits each op of the body. Meanwhile the answers below know the loop counters around it.
     void for_each_op(const std::function<void(const ir::Op&)>& visit);
@@ -58,8 +60,10 @@ class Bounds {
     /// `turns * size <= value < (turns + 1) * size`
     [[nodiscard]] std::optional<Conditions> for_between(Interval value, ir::Value size,
                                                         int turns = 0);
-    /// `0 <= index < extent`
+    /// `0 <= index < extent`, for every instance.
     [[nodiscard]] std::optional<Conditions> for_index(ir::Value index, ir::Value extent);
+    /// Whether the op that is being visited is for only one side of a seam.
+    [[nodiscard]] bool is_beside_a_seam() const { return !sides.empty(); }
     /// `(value & mask) == value`
     [[nodiscard]] std::optional<Conditions> for_keeping_bits(ir::Value value, ir::Value mask);
     /// The value lies in its interval.
@@ -74,6 +78,17 @@ class Bounds {
     [[nodiscard]] std::optional<Conditions> for_counting(const CountedLoop& loop);
 
   private:
+    /// The instances that go one way at a seam.
+    struct Side {
+        int axis;
+        bool is_before;
+        ir::Value nearest; ///< The formula for the position next to the seam.
+        Conditions given;
+    };
+
+    [[nodiscard]] std::optional<Side> side_of(const ir::Op& branch, bool truth);
+    [[nodiscard]] std::optional<Conditions> for_index_on_this_side(ir::Value index,
+                                                                   ir::Value extent);
     void visit(const ir::Region& region, const ir::Op* owner,
                const std::function<void(const ir::Op&)>& visitor);
     void bound_bookmarks(const ir::Op& loop, const CountedLoop& counting);
@@ -97,6 +112,7 @@ class Bounds {
     const ir::Region& body;
     std::map<ir::Value, Interval> counters;
     std::map<ir::Value, CountedLoop> loops; ///< By their counters.
+    std::vector<Side> sides;
     std::unordered_map<ir::Value, Interval> memo;
 };
 

@@ -11,7 +11,7 @@ int cost_of(const Symbols& symbols, const Op& op) {
     static const std::set instructions{ceil, copysign, fabs, floor, fma, fmax, fmin, rint, trunc};
     if (op.code == Opcode::builtin) {
         if (instructions.contains(op.get<Builtin>())) return 1;
-        if (symbols.type(op.result()).is_integer()) return 3;
+        if (symbols.type(op.result()).is_integer() || op.has(round)) return 3;
         return op.has(sqrt) ? cost_of_a_division : 30;
     }
     if (op.code == Opcode::divide || op.code == Opcode::remainder) {

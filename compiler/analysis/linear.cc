@@ -231,4 +231,21 @@ bool is_triangular(const Strides& strides, const CountedLoop& loop, int axis) {
     return strides.creeps(loop.first, axis) && strides.creeps(loop.limit, axis);
 }
 
+std::optional<int> seam_of(const Strides& strides, const Op& branch) {
+    const auto loads = [](const Region& side) { return contains(side, Opcode::load); };
+    const Op* test =
+        branch.code == Opcode::branch ? strides.definitions.of(branch.operands.front()) : nullptr;
+    if (test == nullptr || (test->code != Opcode::less && test->code != Opcode::less_equal) ||
+        !std::ranges::all_of(branch.regions, loads))
+        return std::nullopt;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto left = strides.stride(test->operands[0], axis);
+        const auto right = strides.stride(test->operands[1], axis);
+        if (strides.dependence.of(test->operands) == only(axis) && left && right &&
+            std::abs(*left - *right) == 1)
+            return axis;
+    }
+    return std::nullopt;
+}
+
 } // namespace bacon::analysis

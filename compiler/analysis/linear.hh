@@ -65,4 +65,8 @@ class Strides {
 /// put, or does so for part of the way.
 [[nodiscard]] bool is_triangular(const Strides& strides, const CountedLoop& loop, int axis);
 
+/// For a branch that cuts the range in two across an axis, and loads on both sides, as
+/// `$col < half ? a[$col + half] : a[$col - half]` does: that axis.
+[[nodiscard]] std::optional<int> seam_of(const Strides& strides, const ir::Op& branch);
+
 } // namespace bacon::analysis

@@ -23,7 +23,8 @@ class Chain {
   public:
     Chain(const Symbols& symbols, const Op& loop, int parameter)
         : symbols(symbols), loop(loop), body(loop.regions.front()),
-          inside(labels_in(body)), total{parameter}, links{body.parameters[parameter]} {
+          inside(labels_in(body)), total{.parameter = parameter,
+                                         .links = {body.parameters[parameter]}} {
         for (const Op& op : body.ops) follow(op);
     }
 
@@ -116,7 +117,7 @@ class Chain {
     const Region& body;
     std::set<Label> inside;
     Total total;
-    std::set<Value> links;
+    std::set<Value>& links = total.links;
     std::map<Label, std::vector<bool>> starts; ///< Which operands of each inner loop are links.
     std::map<Label, std::vector<bool>> exits;
     bool has_combiner = false;
@@ -195,6 +196,10 @@ const Op* Trips::ordered_step() const {
     return found == totals.end() ? nullptr : found->ordered_step;
 }
 
+std::optional<Total> total_in(const Symbols& symbols, const Op& loop, int parameter) {
+    return Chain(symbols, loop, parameter).result();
+}
+
 std::optional<Trips> independent_trips(const Symbols& symbols, const Op& loop) {
     const auto counting = counted(symbols, loop);
     if (!counting || !counts_plainly(loop.regions.front(), *counting)) return std::nullopt;
@@ -203,7 +208,7 @@ std::optional<Trips> independent_trips(const Symbols& symbols, const Op& loop) {
     std::vector<int> others;
     for (int parameter = 0; parameter < std::ssize(loop.operands); ++parameter) {
         if (parameter == counting->parameter) continue;
-        const auto total = Chain(symbols, loop, parameter).result();
+        const auto total = total_in(symbols, loop, parameter);
         if (!total) {
             others.push_back(parameter);
             continue;

@@ -12,6 +12,7 @@ struct Total {
     ir::Combiner combiner = ir::Combiner::add;
     const ir::Op* ordered_step = nullptr; ///< One that rounds, and has no leave to be reordered.
     ir::Values forgetful_steps; ///< Each `max(x, total)` of floats, which drops a NaN of the total.
+    std::set<ir::Value> links;  ///< The parameter, and what a trip makes of it.
 };
 
 struct Trips {
@@ -21,6 +22,9 @@ struct Trips {
 
     [[nodiscard]] const ir::Op* ordered_step() const;
 };
+
+[[nodiscard]] std::optional<Total> total_in(const ir::Symbols& symbols, const ir::Op& loop,
+                                            int parameter);
 
 /// Nothing if a trip needs more of the ones before it than the counter, the totals and a search, or
 /// if it may leave the loop after it has written something. With a least or greatest float among

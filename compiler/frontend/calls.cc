@@ -130,6 +130,7 @@ Operand Lowering::inline_call(const Call& call, Frame callee, Use use) {
     const std::string name = call.callee.getNameAsString();
     if (!call.callee.hasBody(callee.function)) refuse(Message::never_defined, name);
     callee.depth = frame->depth + 1;
+    callee.called_as = frame->is_users ? name : frame->called_as;
     if (callee.is_users && call_depth == limits::call_depth) {
         diagnostics.report(builder.where, Message::calls_too_deep, limits::call_depth);
         throw TooLarge{};

@@ -69,12 +69,12 @@ Place Lowering::clone(const Place& array) {
         builder.call(ir::Call::array_share, address.memory,
                      address.which ? Values{address.which} : Values{}, ir::Scalar::i64);
     if (address.indices.empty())
-        return view(*array.type, array.name, original.extents,
+        return view(*array.type, array.name + ".clone()", original.extents,
                     builder.call(ir::Call::call_clone, {share}, ir::Scalar::i64));
     Values part{share, places.first_element(original), builder.zero(ir::Scalar::i64),
                 places.element_count(original), builder.integer(array.type->rank)};
     for (const Value extent : places.padded(original.extents, 1)) part.push_back(extent);
-    return view(*array.type, array.name, original.extents,
+    return view(*array.type, array.name + ".clone()", original.extents,
                 builder.call(ir::Call::call_clone_part, part, ir::Scalar::i64));
 }
 

@@ -73,6 +73,7 @@ class Lowering {
     struct Frame {
         const clang::FunctionDecl* function = nullptr;
         bool is_users = true;
+        std::string called_as; ///< The function that the user called to get here.
         bool is_kernel = false;
         bool is_in_step = false; ///< In the block of one, and not just in a function that it calls.
         int depth = 0;

@@ -70,8 +70,11 @@ void Lowering::declare(const VarDecl& variable) {
             extents.push_back(value(*allocation->getArg(i)));
         const Place made =
             places.variable(type, name, space, places.narrowed_extents(extents, name));
-        builder.symbols.memory(made.address.memory).is_unzeroed =
-            !frame->is_users && syntax::mark_of(variable).name == "unzeroed";
+        if (!frame->is_users) {
+            ir::Memory& memory = builder.symbols.memory(made.address.memory);
+            memory.name = frame->called_as + "()";
+            memory.is_unzeroed = syntax::mark_of(variable).name == "unzeroed";
+        }
         frame->variables[&variable] = rebindable(made);
         // It may outlast the function that makes it.
         kernel.has_steps |=

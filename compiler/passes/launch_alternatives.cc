@@ -10,6 +10,12 @@ using namespace ir;
 
 namespace {
 
+bool has_seam(const Symbols& symbols, const Launch& launch) {
+    const Region& body = launch.fast_or_general().body;
+    const analysis::Strides strides(symbols, body);
+    return count_ops(body, [&](const Op& op) { return analysis::seam_of(strides, op) == 0; }) > 0;
+}
+
 /// Each of these costs a compilation, and the first that suits makes the rest unlikely to run.
 std::optional<Alternative> for_other_shapes(Symbols& symbols, const Launch& original,
                                             const Launch& made, const Schedule& schedule,
@@ -23,7 +29,7 @@ std::optional<Alternative> for_other_shapes(Symbols& symbols, const Launch& orig
         other = with_loop_as_axis(symbols, original, context.notes);
     if (!other && schedule.vectorises && context.allows(Optimisation::periods))
         other = for_short_periods(symbols, original, context.notes);
-    if (!other && !made.has_edges && context.allows(Optimisation::flat))
+    if (!other && !made.has_edges && !has_seam(symbols, made) && context.allows(Optimisation::flat))
         other = for_long_periods(symbols, original, context.notes);
     if (!other && context.allows(Optimisation::short_loops))
         other = for_short_loops(symbols, original, schedule.better_if_long, context.notes);
@@ -61,6 +67,10 @@ std::vector<Alternative> alternatives_to(Symbols& symbols, const Outlined& origi
     if (schedule.swept_loop && context.allows(Optimisation::narrow_tables)) {
         const Op& loop = *std::ranges::find(made.fast->body.ops, schedule.swept_loop, &Op::label);
         all.insert(all.begin(), for_narrow_tables(symbols, launch, schedule.lane_axis, loop.where));
+    }
+    if (made.has_edges && schedule.vectorises && context.allows(Optimisation::long_windows)) {
+        if (auto other = for_long_windows(symbols, launch, notes))
+            all.insert(all.begin(), std::move(*other));
     }
     if (context.allows(Optimisation::known_steps))
         std::ranges::move(for_known_steps(symbols, launch, notes), std::back_inserter(all));

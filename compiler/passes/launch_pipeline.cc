@@ -19,6 +19,11 @@ using namespace ir;
 
 namespace {
 
+void tidy_counts(const Runner& runner, Function& code, const Context& context) {
+    if (context.allows(Optimisation::counts) && runner.run("counts", narrow_counts, code))
+        tidy(runner, code);
+}
+
 void vectorise(const Runner& runner, Function& tile, const Layout& layout, const Context& context) {
     if (runner.run("packets", fit_packets, tile, layout)) runner.run("fold", fold, tile);
     runner.run("narrow", narrow_scopes, tile);
@@ -27,6 +32,7 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
     split(runner, tile, Split::outside_per_lane);
     runner.run("refill", refill, tile);
     tidy(runner, tile);
+    tidy_counts(runner, tile, context);
     if (layout.lanes > 1 && layout.tests_ends && context.allows(Optimisation::unroll) &&
         runner.run("unroll", unroll_short_paths, tile))
         tidy(runner, tile);
@@ -78,6 +84,7 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
     runner.check("work_item", item);
     if (!plan.schedule.vectorises && variant.lanes > 1) {
         tidy(runner, item);
+        tidy_counts(runner, item, context);
         runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
     }
     lower(runner, variant,
@@ -262,6 +269,10 @@ class LaunchCompiler {
         if (context.allows(Optimisation::forward) &&
             runner.run("recurrences", carry_recurrences, *launch.fast))
             tidy(runner, *launch.fast);
+        if (context.allows(Optimisation::nests) && join_nests(symbols, launch, host)) {
+            done("nests");
+            tidy(runner, *launch.fast);
+        }
         set_atomics_aside(symbols, launch, host);
         if (launch.shape == Launch::Shape::short_rows) {
             join_by_dividing(symbols, launch);

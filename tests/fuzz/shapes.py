@@ -8,6 +8,7 @@ import border_shapes as borders
 import edge_shapes as edges
 import effects
 import everyday_shapes as everyday
+import piece_shapes as pieces
 import remapped_shapes as remapped
 import table_shapes as tables
 from draft import AXES, Draft, Kernel, Scope, Variable
@@ -341,7 +342,9 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (1.2, edges.row_edges), (1, edges.filters), (0.7, edges.strided), (1.2, edges.short_sums),
     (0.8, edges.blocks), (1, edges.segments), (1, paths),
     (0.8, borders.overlaps), (1, borders.rings), (0.6, borders.reflections),
-    (0.8, borders.enlargements), (1, borders.few_bins)]
+    (0.8, borders.enlargements), (1, borders.few_bins), (1, pieces.seams),
+    (0.7, pieces.long_windows), (0.8, pieces.planes), (1, pieces.pair_counts),
+    (0.7, pieces.mosaics)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

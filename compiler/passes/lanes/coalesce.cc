@@ -158,9 +158,17 @@ class Coalescer : public Builder {
     [[nodiscard]] int fields_in_step(const Op& op) const {
         const std::int64_t stride = strides.stride(address_of(op), lane_axis).value_or(0);
         const int bytes = accessed_type(symbols, op).scalar_bytes();
-        return stride % bytes == 0 && stride / bytes <= analysis::widest_dense_step
+        return stride % bytes == 0 &&
+                       (stride / bytes <= analysis::widest_dense_step || stores_two_pixels(op))
                    ? static_cast<int>(stride / bytes)
                    : 0;
+    }
+
+    /// As an instance does that stands for two columns of a picture with three channels.
+    [[nodiscard]] bool stores_two_pixels(const Op& op) const {
+        return op.code == Opcode::store && !op.mask &&
+               accessed_type(symbols, op).scalar_bytes() == 1 &&
+               strides.stride(address_of(op), lane_axis) == 6;
     }
 
     [[nodiscard]] bool is_scattered(const Op& op) const {
@@ -169,7 +177,7 @@ class Coalescer : public Builder {
         const auto stride = strides.stride(address, lane_axis);
         const int widest =
             scalar.scalar_bytes() * (scalar.scalar_bytes() < 4 ? analysis::widest_dense_step : 3);
-        if (stride) return std::abs(*stride) > widest;
+        if (stride) return std::abs(*stride) > widest && !stores_two_pixels(op);
         return op.code == Opcode::store || op.number != scalar.scalar_bytes() ||
                !strides.is_nearby(address, lane_axis);
     }

@@ -64,6 +64,7 @@ class Settler : public Ramps {
         // Lanes that leave a loop at different times need their masks on every trip.
         if (leaving && way_out.code == Opcode::exit && loops.contains(way_out.label))
             return std::nullopt;
+        if (analysis::seam_of(strides, branch)) return settle_seam(branch);
         const auto accesses = [&](int side) { return count_ops(branch.regions[side], is_access); };
         const int usual = leaving ? 1 - *leaving : accesses(1) > accesses(0) ? 1 : 0;
         const Value condition = branch.operands.front();
@@ -73,6 +74,23 @@ class Settler : public Ramps {
         all_given = both(all_given, *proof);
         branch.operands.front() = boolean(usual == 0);
         return settle(branch.regions[usual]) || !is_check(condition);
+    }
+
+    /// Either side will do, as long as the whole tile is on it.
+    std::optional<bool> settle_seam(Op& branch) {
+        const std::array proofs{proof_of(branch.operands.front(), true),
+                                proof_of(branch.operands.front(), false)};
+        if (!proofs[0] || !proofs[1]) return std::nullopt;
+        const Value so_far = all_given;
+        Value is_on_a_side = boolean(false);
+        for (const int side : {0, 1}) {
+            all_given = *proofs[side];
+            settle(branch.regions[side]);
+            is_on_a_side = either(is_on_a_side, all_given);
+        }
+        all_given = both(so_far, is_on_a_side);
+        branch.operands.front() = *proofs[0];
+        return true;
     }
 
     /// Of an index that is a plain ramp already.

@@ -162,6 +162,12 @@ class Jammer : public Builder {
         offset = add(offset, integer(vectors * layout.lanes * bytes, type(offset)));
     }
 
+    [[nodiscard]] bool is_blended(const Op& op) const {
+        return op.is_sole_writer && op.in_bounds && data_of(op).size() == 1 &&
+               strides.stride(address_of(op), layout.lane_axis) ==
+                   accessed_type(symbols, op).scalar_bytes();
+    }
+
     void repeat(const Op& op, const Copy& copy, Axes axes) {
         Substitution inputs;
         walk(op, [&](const Op& inner) {
@@ -183,7 +189,8 @@ class Jammer : public Builder {
         const bool scalars_differ =
             (dependence.of(op.operands) & layout.axes() & ~only(layout.lane_axis)) != 0 ||
             layout.lanes == 1;
-        if (op.mask && (scalars_differ || op.code != Opcode::load)) {
+        // Nor is a blended store worth a test that the processor cannot foresee.
+        if (op.mask && (scalars_differ || (op.code != Opcode::load && !is_blended(op)))) {
             const Value lanes = fresh.mask;
             results = branch(
                 any(lanes),

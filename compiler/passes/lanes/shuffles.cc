@@ -58,18 +58,18 @@ Value pick(Builder& builder, const Values& vectors, const std::vector<int>& posi
     if (vectors.size() <= 2) return shuffle(builder, vectors.front(), vectors.back(), positions);
     const int width = builder.type(vectors.front()).width;
     const int count = static_cast<int>(positions.size());
-    const bool has_one_more = vectors.size() == 3;
+    const int early_count = vectors.size() > 4 ? 4 : 2;
+    const Values rest(vectors.begin() + early_count, vectors.end());
     std::vector<int> early(count, -1);
     std::vector<int> late(count, -1);
     std::vector<int> both(count, -1);
     for (int i = 0; i < count; ++i) {
-        const bool is_late = positions[i] >= 2 * width;
-        (is_late ? late[i] : early[i]) = positions[i] % (2 * width);
-        both[i] = !is_late ? i : count + (has_one_more ? late[i] : i);
+        const bool is_late = positions[i] >= early_count * width;
+        (is_late ? late[i] : early[i]) = positions[i] - (is_late ? early_count * width : 0);
+        both[i] = !is_late ? i : count + (rest.size() == 1 ? late[i] : i);
     }
-    const Value first = shuffle(builder, vectors[0], vectors[1], early);
-    return shuffle(builder, first,
-                   has_one_more ? vectors[2] : shuffle(builder, vectors[2], vectors[3], late),
+    const Value first = pick(builder, {vectors.begin(), vectors.begin() + early_count}, early);
+    return shuffle(builder, first, rest.size() == 1 ? rest.front() : pick(builder, rest, late),
                    both);
 }
 

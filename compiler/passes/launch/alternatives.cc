@@ -25,6 +25,10 @@ constexpr int shortest_unjoined_row = 16;
 constexpr int shortest_swept_row = 2048;
 /// More elements come from memory and not from the cache, and then turns pay at any width.
 constexpr int largest_unswept_table = 1 << 22;
+/// With fewer to a row, the border costs more than testing each tile's ends on each trip.
+constexpr int windows_in_a_row = 8;
+/// A row of a few such windows has no tile that is away from its edges.
+constexpr int longest_short_window = 64;
 /// With fewer, even scalars are faster than a vector for each row.
 constexpr int fewest_columns_in_lanes = 7;
 
@@ -64,6 +68,25 @@ Value trips_on_host(Builder& b, const Region& body, const std::vector<Location>&
         most = most ? b.maximum(most, trips) : trips;
     });
     return is_known ? most : Value{};
+}
+
+/// The body's only loop, if it tests, clamps or wraps the sum of its counter and $col.
+const Op* loop_over_a_window(const Symbols& symbols, const Region& body) {
+    const auto is_loop = [](const Op& op) { return op.code == Opcode::loop; };
+    const auto loop = std::ranges::find_if(body.ops, is_loop);
+    if (loop == body.ops.end() || count_ops(body, is_loop) > 1) return nullptr;
+    const auto counting = analysis::counted(symbols, *loop);
+    const analysis::Strides strides(symbols, body);
+    const auto slides = [&](Value value) {
+        const analysis::Linear& form = strides.form(value);
+        return std::abs(form.axes[0]) == 1 && form.terms.contains(counting->counter);
+    };
+    const auto meets_an_edge = [&](const Op& op) {
+        return (is_comparison(op.code) || op.code == Opcode::remainder ||
+                op.code == Opcode::minimum || op.code == Opcode::maximum) &&
+               std::ranges::any_of(op.operands, slides);
+    };
+    return counting && count_ops(*loop, meets_an_edge) > 0 ? &*loop : nullptr;
 }
 
 Value has_short_rows(Builder& b, const Launch& launch) {
@@ -123,6 +146,21 @@ std::optional<Alternative> for_few_instances(Symbols& symbols, const Launch& lau
     });
     if (symbols.integer(other.is_better) == 0) return std::nullopt;
     notes.add(loop, Note::few_instances);
+    return other;
+}
+
+std::optional<Alternative> for_long_windows(Symbols& symbols, const Launch& launch, Notes& notes) {
+    const Op* loop = loop_over_a_window(symbols, launch.general.body);
+    if (loop == nullptr) return std::nullopt;
+    Alternative other =
+        copy_for(symbols, launch, Shape::long_window, Optimisation::interior, [&](Builder& b) {
+            const Value trips = trips_on_host(b, launch.general.body, {loop->where});
+            const Value share = b.divide(launch.sizes[0], b.integer(windows_in_a_row));
+            const Value most = b.maximum(share, b.integer(longest_short_window));
+            return trips ? b.less(b.convert(most, Scalar::i64), trips) : Value{};
+        });
+    if (!other.is_better) return std::nullopt;
+    notes.add(loop->where, Note::long_window);
     return other;
 }
 

@@ -36,6 +36,10 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
                                                            const Launch& launch, Location loop,
                                                            analysis::Axes tiled, Notes& notes);
 
+/// For when a window is so long that much of the range would be border.
+[[nodiscard]] std::optional<Alternative> for_long_windows(ir::Symbols& symbols,
+                                                          const Launch& launch, Notes& notes);
+
 /// For when rows are too short and too few for tiles to gain by taking turns at `loop`.
 [[nodiscard]] Alternative for_narrow_tables(ir::Symbols& symbols, const Launch& launch, int axis,
                                             Location loop);

@@ -27,6 +27,7 @@ struct Launch {
         short_rows,
         few_columns,
         narrow_table,
+        long_window,
         long_periods,
         short_periods
     };

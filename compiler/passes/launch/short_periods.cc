@@ -10,7 +10,7 @@ using namespace ir;
 
 namespace {
 
-constexpr int largest_body = 150;
+constexpr int largest_body = 250;
 constexpr int largest_shift = 64;
 constexpr int largest_multiple = 5;
 /// In a smaller range, no sum of axes and a shift can wrap.
@@ -21,6 +21,7 @@ constexpr int fewest_columns = 32;
 struct Division {
     int divisor;
     bool is_remainder;
+    bool sets_bits; ///< It changes only the remainder, as `$col | 1` does.
     std::int64_t multiple;
     analysis::Linear rest; ///< The dividend, less that multiple.
 };
@@ -34,9 +35,14 @@ std::optional<Division> division_of_column(const Symbols& symbols, const analysi
     if (op.code == Opcode::divide || op.code == Opcode::remainder) divisor = number;
     if (op.code == Opcode::shift_right && (number == 1 || number == 2)) divisor = 1 << number;
     if (op.code == Opcode::bit_and && (number == 1 || number == 3)) divisor = number + 1;
+    const bool sets_bits = op.code == Opcode::bit_or || op.code == Opcode::bit_xor ||
+                           (op.code == Opcode::bit_and && number < 0);
+    const std::int64_t low_bits = op.code == Opcode::bit_and ? ~number : number;
+    if (sets_bits && low_bits > 0) divisor = low_bits < 2 ? 2 : low_bits < 4 ? 4 : 0;
     if (divisor < 2 || divisor > analysis::widest_dense_step) return std::nullopt;
 
-    const bool is_remainder = op.code == Opcode::remainder || op.code == Opcode::bit_and;
+    const bool is_remainder =
+        !sets_bits && (op.code == Opcode::remainder || op.code == Opcode::bit_and);
     analysis::Linear rest = strides.form(op.operands[0]);
     const auto is_small = [&](std::int64_t factor) {
         return factor == 0 || (factor == 1 && is_remainder);
@@ -46,7 +52,7 @@ std::optional<Division> division_of_column(const Symbols& symbols, const analysi
         !rest.terms.empty() || rest.constant < 0 || rest.constant > largest_shift ||
         !std::ranges::all_of(rest.axes, is_small))
         return std::nullopt;
-    return Division{static_cast<int>(divisor), is_remainder, multiple, rest};
+    return Division{static_cast<int>(divisor), is_remainder, sets_bits, multiple, rest};
 }
 
 /// The divisor that it is worth doing so many columns for, or 0.
@@ -57,11 +63,21 @@ int period_of(const Symbols& symbols, const Region& body, const analysis::Stride
     };
     if (size_of(body) > largest_body || count_ops(body, stands_in_the_way) > 0) return 0;
 
+    // A remainder alone only makes a mask. That is cheap, unless lanes then run several cases.
+    const auto picks_a_way = [&](Value remainder) {
+        std::set<Value> made{remainder};
+        return count_ops(body, [&](const Op& op) {
+                   const auto is_made = [&](Value value) { return made.contains(value); };
+                   if (std::ranges::none_of(op.operands, is_made)) return false;
+                   if (is_pure(op) && op.code != Opcode::in_range) made.insert(op.result());
+                   return op.code == Opcode::branch;
+               }) > 1;
+    };
     int period = 0;
     walk(body, [&](const Op& op) {
         const auto division = division_of_column(symbols, strides, op);
-        // A remainder alone only makes a mask, which is cheap.
-        if (period == 0 && division && !division->is_remainder) period = division->divisor;
+        if (period == 0 && division && (!division->is_remainder || picks_a_way(op.result())))
+            period = division->divisor;
     });
     return period;
 }
@@ -102,6 +118,9 @@ class ColumnCopier : public Remapper {
         const Division& division = divisions.at(op.result());
         const Value rest =
             add(analysis::compute(*this, division.rest), integer(division.multiple * phase));
+        if (division.sets_bits)
+            return replace(op.result(), add(multiply(axis(0), integer(division.multiple * period)),
+                                            apply(op.code, {rest, op.operands[1]})));
         replace(op.result(), division.is_remainder
                                  ? apply(Opcode::remainder, {rest, integer(period)})
                                  : add(multiply(axis(0), integer(division.multiple)),

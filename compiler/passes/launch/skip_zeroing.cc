@@ -96,8 +96,11 @@ class Coverage {
     }
 
     /// Takes `2 * $col + 1` and `n * $col + k` apart.
-    [[nodiscard]] Span span_of(Value index) const {
+    [[nodiscard]] Span span_of(Value index) {
         analysis::Linear rest = strides.form(index);
+        // Each side of a branch may have its own value for `$row`.
+        if (rest.terms.empty() && rest.has_axes())
+            index = positions.try_emplace(rest, index).first->second;
         Span span;
         for (int axis = 0; axis < 3 && !span.scale; ++axis) {
             if (rest.axes[axis] > 1)
@@ -193,6 +196,7 @@ class Coverage {
     Value zero;
     std::map<Label, Stored> at_exits;
     std::map<Label, Stored> at_repeats;
+    std::map<analysis::Linear, Value> positions;
     bool reads_zeros = false;
 };
 

@@ -38,6 +38,10 @@ bool forward_stores(ir::Symbols& symbols, ir::Function& fast);
 /// any. Requires: `prove`.
 bool carry_recurrences(ir::Symbols& symbols, ir::Function& fast);
 
+/// Makes one loop of two that go over an array's rows and columns. Says whether there was any.
+/// Requires: `prove`.
+bool join_nests(ir::Symbols& symbols, Launch& launch, Host& host);
+
 /// Has an instance check the ends of a loop, and then run a copy that does not check its counter.
 /// Says whether there was any.
 bool check_before_loops(ir::Symbols& symbols, ir::Function& function);

@@ -49,6 +49,7 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     if (context.allows(Optimisation::pointers)) lengths = index_pointers(symbols, launch, host);
     FastBox box(symbols, launch, host);
     analysis::Bounds& bounds = box.bounds;
+    bounds.knows_seams = context.allows(Optimisation::seams);
     Substitution passed;
     std::set<const Op*> safe;
     std::map<MemoryId, Extents> extents = extents_of_arrays(host.function, launch.known);
@@ -59,7 +60,7 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
         if (op.code == Opcode::in_range)
             context.notes.add(op.where, check ? Note::checked_on_host : Note::checked_each_time);
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
-        if (!is_plain) return;
+        if (!is_plain || bounds.is_beside_a_seam()) return;
         const bool is_flat = op.rank == 1 && lengths.contains(op.memory) &&
                              address_of(op).extents.front() == lengths.at(op.memory);
         if (!is_flat && op.rank != symbols.memory(op.memory).rank) return;

@@ -14,6 +14,9 @@ namespace {
 
 /// Clearing and merging one slot of a copy takes about as long as this many additions.
 constexpr int cost_of_a_slot = 4;
+/// What an instance loses without copies, where rows are at least this long.
+constexpr double cost_of_a_dense_update = 0.25;
+constexpr int shortest_shared_row = 64;
 constexpr int buckets = 4096;
 
 /// Whether different trips of the loop are sure to update different elements.
@@ -98,7 +101,8 @@ class DirectUpdater : public Remapper {
                    };
                    const Value work =
                        multiply(count_instances(*this, launch),
-                                real(static_cast<double>(instance_cost), Scalar::f64));
+                                select(has_long_rows(), real(cost_of_a_dense_update, Scalar::f64),
+                                       real(static_cast<double>(instance_cost), Scalar::f64)));
                    if (!updates.looped.empty()) give_up_if(less(cost_of_copies(), work));
                    for (const Value size : launch.sizes) give_up_if(less(size, integer(1)));
                    for (const Op* reduce : updates.statements) {
@@ -123,6 +127,13 @@ class DirectUpdater : public Remapper {
     void visit(Op op) override {
         if (op.code != Opcode::reduce) return Remapper::visit(std::move(op));
         reduce_directly(*this, op);
+    }
+
+    /// Such rows keep the lanes and the cores busy without copies.
+    [[nodiscard]] Value has_long_rows() {
+        return std::ranges::count(updates.kept, 0) > 0
+                   ? less(integer(shortest_shared_row - 1), launch.sizes[0])
+                   : boolean(false);
     }
 
     [[nodiscard]] Value cost_of_copies() {

@@ -69,6 +69,9 @@ void reduce_own_variables(ir::Symbols& symbols, ir::Function& host, Diagnostics&
 /// Outside the loops that are spread, parts each multiply-add that has an `Order`.
 void unfuse_totals(ir::Symbols& symbols, ir::Function& function);
 
+/// Keeps in a `uint` each `long` that counts some of a loop's trips. Says whether there was any.
+bool narrow_counts(ir::Symbols& symbols, ir::Function& function);
+
 /// Turns into a `reduce` each atomic whose array the launch only combines into. Requires:
 /// `outline`.
 void combine_atomics(ir::Symbols& symbols, Launch& launch, Context& context);

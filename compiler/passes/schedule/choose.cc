@@ -15,6 +15,7 @@ using analysis::only;
 Schedule Chooser::run() && {
     choose_axes();
     choose_lane_count();
+    schedule.totals_found_slots = context.allows(Optimisation::accumulate);
     schedule.has_maths_in_lanes =
         launch.is_one_of_many && count_ops(launch.general.body, [&](const Op& op) {
                                      return analysis::rounds_its_own_way(symbols, op);

@@ -96,7 +96,10 @@ Estimate::Cost Estimate::of_op(const Op& op, bool is_in_loop) {
         return {cost * (varies(op, lane_axis) ? registers : scalar_among_vectors), 0,
                 op.code == Opcode::in_range
                     ? 0
-                    : cost * lanes / (type.is_float() && cost == 1 ? 1 : scalar_speed)};
+                    : cost * lanes /
+                          (type.is_float() && (cost == 1 || op.code == Opcode::builtin)
+                               ? 1
+                               : scalar_speed)};
     }
     switch (op.code) {
     case Opcode::load:

@@ -11,7 +11,7 @@ using analysis::only;
 
 namespace {
 
-constexpr int largest_split_loop = 80;
+constexpr int largest_split_loop = 120;
 
 } // namespace
 
@@ -26,7 +26,10 @@ bool Chooser::is_staggered(const Op& loop) const {
     const auto parts_them = [&](const Op& op) {
         return is_construct(op) && op.label != guard && op.label != loop.label;
     };
-    return strides.dependence.of(ends) != 0 && count_ops(loop, parts_them) == 0 &&
+    // In a triangle, lanes keep one counter through whatever branches a trip has.
+    const bool is_plain =
+        analysis::is_triangular(strides, *counting, 0) || count_ops(loop, parts_them) == 0;
+    return strides.dependence.of(ends) != 0 && is_plain &&
            analysis::sources_of(symbols, strides.definitions, ends).opaque.empty();
 }
 
@@ -95,13 +98,13 @@ void Chooser::choose_split_loops() {
         only(schedule.lane_axis) | only(schedule.row_axis.value_or(schedule.lane_axis));
     walk(body, [&](const Op& loop) {
         if (loop.code != Opcode::loop || schedule.loops.contains(loop.label) ||
-            loop.label == schedule.swept_loop || size_of(loop) > largest_split_loop ||
-            contains(loop.regions.front(), Opcode::loop))
+            loop.label == schedule.swept_loop || size_of(loop) > largest_split_loop)
             return;
         if ((strides.dependence.divergence(loop.label) & tiled) != 0 && is_staggered(loop)) {
             schedule.loops[loop.label] = LoopMode::staggered;
             return context.notes.add(loop.where, Note::staggered);
         }
+        if (contains(loop.regions.front(), Opcode::loop)) return;
         walk(loop, [&](const Op& op) {
             if ((op.code != Opcode::load && op.code != Opcode::store) || schedule.row_axis ||
                 !context.allows(Optimisation::coalesce) || model.is_dense(op) ||

@@ -57,7 +57,9 @@ struct Schedule {
     bool abandons_on_fault = false;
     bool has_long_vectors = false;   ///< Whether machine code fills its registers with bytes.
     bool tallies_every_lane = false; ///< Whether lanes that skip a scattered sum add zero instead.
-    bool joins_rows = false;         ///< Whether lanes may run on from one row into the next.
+    /// Whether a loop keeps in a register what it combines into a slot that data has picked.
+    bool totals_found_slots = false;
+    bool joins_rows = false; ///< Whether lanes may run on from one row into the next.
     /// Whether the range is likely to have only a few columns, which would leave most lanes idle.
     bool suffers_from_short_rows = false;
     /// If short loops would be better off with lanes of instances, the ones that are spread.

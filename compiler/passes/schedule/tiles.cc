@@ -115,6 +115,11 @@ int Chooser::rows_that_share_loads() const {
     if (launch.rank < 2 || schedule.lane_axis != 0 || schedule.inner_axis != 0 || is_narrow(1) ||
         !context.allows(Optimisation::rows))
         return 1;
+    // Rows that go their own ways would all need masks.
+    const auto parts_rows = [&](const Op& op) {
+        return op.code == Opcode::branch && strides.dependence.of(op.operands) == only(1);
+    };
+    if (count_ops(body, parts_rows) > 0) return 1;
     const std::set<MemoryId> written = written_memories(symbols, body);
     std::set<std::tuple<MemoryId, Value, std::vector<analysis::Linear>>> places;
     walk(body, [&](const Op& op) {
@@ -207,8 +212,12 @@ int Chooser::fastest_vector_count(int lanes) const {
         return op.code == Opcode::loop && !contains(op.regions.front(), Opcode::loop) &&
                has_rare_work(op);
     };
-    // Among more vectors, some lane nearly always wants that work.
-    const int most = count_ops(body, skips_work) > 0 ? 2 : 8;
+    const auto is_seam = [&](const Op& op) {
+        return analysis::seam_of(strides, op) == schedule.lane_axis;
+    };
+    // Among more vectors, some lane nearly always wants that work, and more tiles lie across a
+    // seam.
+    const int most = count_ops(body, skips_work) > 0 || count_ops(body, is_seam) > 0 ? 2 : 8;
     for (int vectors = 2; vectors <= most; vectors *= 2) {
         const double each = timing.cycles(body, vectors) / vectors;
         if (each * least_gain < least) std::tie(least, best) = std::pair(each, vectors);

@@ -51,7 +51,10 @@ class Guard : public Rewriter {
         const bool suits_doubles =
             lanes > 1 && whole.width >= lanes && whole.scalar_bytes() <= 4 && !symbols.constant(b);
         const Value plain = suits_doubles ? in_doubles(code, a, divisor, splats.contains(b))
-                                          : apply(code, {a, divisor});
+                            : code == Opcode::divide || symbols.constant(b)
+                                ? apply(code, {a, divisor})
+                                // A quotient of the same numbers then shares the division.
+                                : subtract(a, multiply(divide(a, divisor), divisor));
         if (code == Opcode::remainder) return plain;
         return select(by_zero, zero(whole),
                       select(by_minus_one, apply(Opcode::negate, {a}), plain));

@@ -17,6 +17,11 @@ namespace {
 /// Every way out of the body would have to hand on any more than these.
 constexpr std::size_t most_in_registers = 16;
 
+bool defines(const Op& loop, Value value) {
+    const Region& trip = loop.regions.front();
+    return std::ranges::count(trip.parameters, value) > 0 || Definitions(trip).has(value);
+}
+
 } // namespace
 
 Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const Layout& layout)
@@ -24,7 +29,7 @@ Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const 
       definitions(body), layout(layout), label(symbols.new_label()) {
     where = plan.launch.where;
     retarget(body, original.label, label);
-    find_accumulators(body, false);
+    find_accumulators(body, nullptr);
     if (layout.axes() != only(layout.lane_axis) || !contains(body, Opcode::reduce)) return;
     const analysis::Strides strides(symbols, body);
     walk(body, [&](const Op& op) {
@@ -88,27 +93,34 @@ void Instance::add_tally(const Tally& tally) {
                     accurate(reduction).of(*this, {term}), true);
 }
 
-void Instance::find_accumulators(const Region& region, bool is_in_loop) {
+void Instance::find_accumulators(const Region& region, const Op* outermost_loop) {
+    const bool is_in_loop = outermost_loop != nullptr;
     for (const Op& op : region.ops) {
         if (op.code != Opcode::reduce) {
             for (const Region& inner : op.regions)
-                find_accumulators(inner, is_in_loop || op.code == Opcode::loop);
+                find_accumulators(inner,
+                                  is_in_loop || op.code != Opcode::loop ? outermost_loop : &op);
             continue;
         }
         // An accumulator is flushed outside any instance, where a fault would have none to end.
         if (contains(op.regions.front(), Opcode::fault)) continue;
         const Value slot = address_of(op).indices.front();
         const auto sources = analysis::sources_of(symbols, definitions, {slot});
-        const bool is_own = (sources.axes & only(plan.schedule.inner_axis)) != 0;
-        if (!sources.opaque.empty() || (is_own && !is_in_loop)) continue;
+        const bool is_found = !sources.opaque.empty();
+        const bool is_own = is_found || (sources.axes & only(plan.schedule.inner_axis)) != 0;
+        if (is_own && !is_in_loop) continue;
+        if (is_found && (!plan.schedule.totals_found_slots || defines(*outermost_loop, slot)))
+            continue;
         const Reduction& reduction = reduction_of(plan.reductions, op);
         const Partial partial = is_in_loop ? accurate(reduction) : for_one_run(reduction, op);
         const MemoryId variable =
             symbols.add({.name = symbols.memory(reduction.target).name,
                          .element_bytes = partial.bytes(),
                          .stays_in_memory = accumulators.size() >= most_in_registers});
-        accumulators.emplace(
-            op.label, Accumulator{&reduction, partial, slot, sources.axes, variable, is_own});
+        accumulators.emplace(op.label,
+                             Accumulator{&reduction, partial, slot, sources.axes, variable, is_own,
+                                         is_found ? symbols.add({.element_bytes = 4}) : MemoryId{},
+                                         is_found ? outermost_loop->label : Label{}});
     }
 }
 
@@ -140,6 +152,7 @@ void Instance::open(Builder& outer, bool own) {
     for (const auto& [statement, accumulator] : accumulators) {
         if (accumulator.is_own != own) continue;
         outer.declare(accumulator.variable);
+        if (accumulator.found_slot) outer.declare(accumulator.found_slot);
         accumulator.partial.store(outer, outer.start_of(accumulator.variable),
                                   accumulator.partial.empty(outer));
     }
@@ -178,8 +191,11 @@ void Instance::flush(Builder& outer, const Place& at, bool own) {
             if (partial.sums_floats() && partial.types() == reduction.plain.types())
                 state = accurate(reduction).of(*this, state);
             Substitution known;
-            const Value slot = analysis::recompute(*this, definitions, accumulator.slot, known,
-                                                   [&](int axis) { return place.position[axis]; });
+            const Value slot =
+                accumulator.found_slot
+                    ? load(start_of(accumulator.found_slot), Scalar::i32)
+                    : analysis::recompute(*this, definitions, accumulator.slot, known,
+                                          [&](int axis) { return place.position[axis]; });
             const analysis::Axes rivals = all ? 0 : layout.axes() & ~reduction.owned;
             const auto merge = [&] { merge_into_copy(reduction, slot, state, rivals != 0); };
             // An instance outside the range has no slot, and has left its state empty.
@@ -207,6 +223,12 @@ void Instance::visit(Op op) {
         })};
         return append(std::move(serial));
     }
+    case Opcode::loop:
+        for (const auto& [statement, accumulator] : accumulators) {
+            if (accumulator.found_slot && accumulator.loop == op.label)
+                store(start_of(accumulator.found_slot), current(accumulator.slot));
+        }
+        return keep(std::move(op));
     case Opcode::block:
     case Opcode::branch: return with_tallies(op.label, [&] { keep(std::move(op)); });
     default: return keep(std::move(op));

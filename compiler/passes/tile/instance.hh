@@ -44,7 +44,9 @@ class Instance : public ir::Rewriter {
         ir::Value slot;
         analysis::Axes slot_axes;
         ir::MemoryId variable;
-        bool is_own; ///< To one instance, whose loop it serves.
+        bool is_own;             ///< To one instance, whose loop it serves.
+        ir::MemoryId found_slot; ///< Holds a slot that comes from data.
+        ir::Label loop;          ///< Before which that is known.
     };
 
     /// A scattered sum under a condition. It is made once the lanes are together again, by all.
@@ -58,7 +60,7 @@ class Instance : public ir::Rewriter {
                       ir::Label owner, bool may_skip);
     void with_tallies(ir::Label construct, const std::function<void()>& fill);
     void add_tally(const Tally& tally);
-    void find_accumulators(const ir::Region& region, bool is_in_loop);
+    void find_accumulators(const ir::Region& region, const ir::Op* outermost_loop);
     [[nodiscard]] Partial for_one_run(const Reduction& reduction, const ir::Op& reduce) const;
     void open(ir::Builder& outer, bool own);
     void flush(ir::Builder& outer, const Place& at, bool own);

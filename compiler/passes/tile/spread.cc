@@ -14,6 +14,9 @@ using analysis::Trips;
 
 namespace {
 
+/// The processor overlaps shorter loops with those of the next instances, so one vector is enough.
+constexpr int shortest_wide_loop = 192;
+
 class SpreadLoop {
   public:
     SpreadLoop(Builder& builder, const Op& loop, const Trips& trips, const Vectorise& vectorise)
@@ -31,8 +34,9 @@ class SpreadLoop {
         const int width = vectors * lanes;
         const Value span = b.both(b.subtract(high, low), number(-width));
         const bool has_tail = vectors == 1 && can_mask_tail();
-        const Value is_long = has_tail ? b.less(number(1), b.subtract(high, low))
-                                       : b.invert(b.equal(span, number(0)));
+        const Value is_long = has_tail       ? b.less(number(1), b.subtract(high, low))
+                              : vectors == 1 ? b.invert(b.equal(span, number(0)))
+                                             : b.less(number(shortest_wide_loop - 1), span);
         b.when(b.both(b.less(low, high), is_long), [&] {
             const Value end = b.add(first, b.multiply(span, number(counting.step)));
             nest(b, vectorise, {.tile = {width, 1, 1}, .lanes = lanes, .tests_ends = true},
