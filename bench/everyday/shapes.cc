@@ -240,6 +240,17 @@ void plane_sums(int deep, int side, In<float> planes, Out<float> sums) {
     }
 }
 
+void residual_sums(int rows, int cols, In<float> x, In<float> y, In<float> weights,
+                   Out<float> slopes) {
+    std::fill_n(slopes, cols, 0);
+#pragma omp parallel for reduction(+ : slopes[:cols])
+    for (int i = 0; i < rows; ++i) {
+        float guess = 0;
+        for (int k = 0; k < cols; ++k) guess += x[i * cols + k] * weights[k];
+        for (int k = 0; k < cols; ++k) slopes[k] += (guess - y[i]) * x[i * cols + k];
+    }
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -392,6 +403,13 @@ const Family family(
             [](int deep, int side) { return Inputs(noise(deep, side, side)).to(Floats(deep)); },
             loops(plane_sums), &Shapes::plane_sums,
             spelling("without nests", &PlainShapes::plane_sums)),
+        row(
+            "residual_sums", "slope of a least-squares fit", {30000, 100},
+            [](int rows, int cols) {
+                return Inputs(noise(rows, cols), noise(rows), noise(cols)).to(Floats(cols));
+            },
+            loops(residual_sums), &Shapes::residual_sums,
+            spelling("without abreast", &PlainShapes::residual_sums)),
     });
 
 } // namespace

@@ -119,6 +119,7 @@ void compile_launch(Program& program, Outlined& outlined, Context& context) {
     auto& [launch, host] = outlined;
     launch.is_one_of_many = kernel.has_steps;
     if (context.allows(Optimisation::zeroing)) {
+        store_zeros(kernel.symbols, launch, host);
         skip_zeroing(kernel.symbols, launch, host, context);
         runner.check("zeroing", kernel.host);
     }

@@ -113,6 +113,10 @@ def mosaics(draft: Draft) -> None:
         return source.at("$row", draft.pick("$col & ~1", "$col | 1", "$col ^ 1", "$col & ~3", "$col",
                                             "($col + 1) & -2", "$col ^ 3", "$col | 2", "$col + 2"))
 
+    if draft.chance(0.3):
+        picture = draft.returned(type, "rows", "cols", "3")
+        draft.body += [line(f"{picture.at('$row', '$col', channel)} = {item()};") for channel in "012"]
+        return draft.plan_runs(2500, [1])
     out = draft.output(type, "rows", "cols").at("$row", "$col")
     key = draft.pick("$row % 2 * 2 + $col % 2", "($row + $col) & 3", "$col % 3")
     draft.body.append(line(draft.pick(
@@ -121,3 +125,34 @@ def mosaics(draft: Draft) -> None:
         f"switch ({key}) {{\ncase 0: {out} = {item()}; break;\ncase 1: {out} -= {item()}; break;\n"
         f"case 2: break;\ndefault: {out} = {item()} - {item()};\n}}")))
     draft.plan_runs(2500, [1])
+
+
+def row_products(draft: Draft) -> None:
+    """A sum along each instance's own row, or a row that data picks, and then some use of it."""
+    type = draft.pick(INT, INT, UINT, LONG)
+    table, weights = draft.input(draft.pick(INT, UCHAR), "cols", "inner"), draft.input(INT, "inner")
+    draft.set_range("cols")
+    use = draft.pick("store", "store", "scale", "columns", "sum")
+    draft.may_fault &= use in ("store", "scale")
+    pick = draft.input(UCHAR, "cols").at("$col")
+    row = draft.pick("$col", "$col", pick if draft.may_fault else f"{pick} % cols")
+    item = table.at(row, "k" + _slip(draft))
+    loop = "for (int k = 0; k < inner; ++k) "
+    draft.body += [
+        line(f"{type} total = $col, most = 0;"),
+        line(f"{loop}{{\ntotal += {item} * {weights.at('k')};"),
+        line(draft.pick("}", f"most = max(most, ({type}){item});\n}}"))]
+    if use == "store":
+        ending = f"{draft.output(type, 'cols').at('$col')} {draft.pick('=', '+=')} total - most;"
+    elif use == "scale":
+        ending = f"{loop}{draft.output(type, 'cols', 'inner').at('$col', 'k')} = {item} - total;"
+    elif use == "columns":
+        slot = draft.returned(type, "inner").at("k")
+        ending = loop + draft.pick(f"@reduce {slot} += total * {item};",
+                                   f"@reduce {slot} -= total + {item};",
+                                   f"@reduce {slot} += {weights.at('k')};",
+                                   f"@reduce {slot} = max({slot}, total ^ {item});")
+    else:
+        ending = f"@reduce {draft.returned(type, '2').at('1')} += total - most;"
+    draft.body.append(line(ending))
+    draft.plan_runs(150, [0, 3, 16, 37, 70])

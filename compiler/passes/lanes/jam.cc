@@ -130,7 +130,7 @@ class Jammer : public Builder {
         const Combiner combiner = op.get<Combiner>();
         for (std::size_t i = 0; i + 1 < parts.size(); i += 2)
             parts.push_back(apply(opcode_of(combiner), {parts[i], parts[i + 1]}));
-        return across(combiner, parts.back());
+        return layout.lanes == 1 ? parts.back() : across(combiner, parts.back());
     }
 
     [[nodiscard]] Value lane(const Op& op, const Copy& copy) {

@@ -26,6 +26,9 @@ struct Outlined {
 /// Puts the host's code around the launch's op, and gives that its operands.
 void insert_host_code(const Launch& launch, const Host& host, const ir::Values& operands);
 
+/// Has each instance that would leave its own element of a new array alone store zero there.
+void store_zeros(ir::Symbols& symbols, Launch& launch, const Host& host);
+
 /// Spares new arrays the zeroing of whatever the launch writes before it reads it.
 void skip_zeroing(ir::Symbols& symbols, const Launch& launch, Host& host, Context& context);
 

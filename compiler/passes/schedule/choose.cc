@@ -24,6 +24,7 @@ Schedule Chooser::run() && {
         choose_tiles();
     } else {
         limit_blocks();
+        choose_abreast();
     }
     schedule.shuffles_blocks = !schedule.row_axis && contains(body, Opcode::loop);
     if (context.is_explained)
@@ -271,7 +272,8 @@ void Chooser::limit_blocks() {
     });
 }
 
-void Chooser::choose_edge() {
+/// Whether an instance may run twice.
+bool Chooser::can_be_repeated() const {
     const std::set<MemoryId> written = written_memories(symbols, body);
     const auto shows_repeats = [&](const Op& op) {
         if (op.code == Opcode::load) {
@@ -280,8 +282,12 @@ void Chooser::choose_edge() {
         return op.code == Opcode::print || op.is_sole_writer ||
                (is_write(op) && op.code != Opcode::store);
     };
+    return count_ops(body, shows_repeats) == 0;
+}
+
+void Chooser::choose_edge() {
     if (!context.allows(Optimisation::shift) || !launch.group.empty()) return;
-    if (count_ops(body, shows_repeats) == 0) {
+    if (can_be_repeated()) {
         schedule.edge = Schedule::Edge::shift;
     } else if (schedule.row_axis) {
         schedule.edge = Schedule::Edge::shift_masked;

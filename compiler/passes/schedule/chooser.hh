@@ -35,6 +35,7 @@ class Chooser {
     [[nodiscard]] bool may_have_short_rows() const;
     [[nodiscard]] bool walks_across_rows() const;
     void limit_blocks();
+    [[nodiscard]] bool can_be_repeated() const;
     void choose_edge();
     void choose_slivers();
     void choose_copies();
@@ -53,6 +54,10 @@ class Chooser {
     [[nodiscard]] ir::Tile tile_for(int lanes);
 
     void choose_masked_tiles();
+
+    // abreast.cc
+    [[nodiscard]] bool can_run_abreast() const;
+    void choose_abreast();
 
     // loop_modes.cc
     [[nodiscard]] bool is_staggered(const ir::Op& loop) const;

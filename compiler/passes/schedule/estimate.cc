@@ -233,6 +233,11 @@ bool Estimate::shares_variable_with_per_lane_loop(const Op& loop) const {
     return !stacks.empty();
 }
 
+bool Estimate::overlaps(const Op& reduce) const {
+    return reduction_of(reductions, reduce).owned == 0 &&
+           (strides.dependence.of(address_of(reduce).indices) & only(0)) != 0;
+}
+
 bool Estimate::is_dense(const Op& access) const {
     const Address address = address_of(access);
     if (symbols.memory(access.memory).space == Space::variable && !lanes_are_trips) {

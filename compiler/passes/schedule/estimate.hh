@@ -32,6 +32,8 @@ class Estimate {
     /// Whether lanes leave it at different trips, by a `break` or by a helper's `return`.
     [[nodiscard]] bool loses_lanes(const ir::Op& loop) const;
     /// Whether neighbouring lanes' places are neighbours, or at least close.
+    /// Whether the slot moves along $col, and yet no axis keeps the blocks' slots apart.
+    [[nodiscard]] bool overlaps(const ir::Op& reduce) const;
     [[nodiscard]] bool is_dense(const ir::Op& access) const;
     /// Whether they are in most tiles, since only a clamp or a remainder stands in the way.
     [[nodiscard]] bool is_mostly_dense(const ir::Op& access) const;

@@ -61,6 +61,7 @@ class Explainer {
         const auto weight = [](const auto& entry) {
             switch (entry.first.first) {
             case Note::costly_few_instances: return HUGE_VAL;
+            case Note::costly_scalars:
             case Note::costly_work: return entry.second / 3;
             case Note::costly_traffic: return entry.second / 1.5;
             default: return entry.second;
@@ -81,6 +82,8 @@ class Explainer {
         if (is_looked_up(op))
             return {op.code == Opcode::load ? Note::costly_look_up : Note::costly_scatter,
                     symbols.memory(op.memory).name};
+        if (op.code == Opcode::reduce && model.overlaps(op))
+            return {Note::costly_copies, symbols.memory(op.memory).name};
         if (is_access(op) && model.streams(op)) return {Note::costly_traffic, {}};
         if (!is_pure(op)) return {Note::costly_work, {}};
         if (symbols.type(op.result()) == Scalar::f64 && !has_wide_data)
@@ -102,6 +105,9 @@ class Explainer {
             for (const Region& inner : op.regions)
                 find_causes(inner, in_lanes, op.code == Opcode::loop ? &op : loop);
             if (loop != nullptr && is_read_again(op)) causes[&op] = {Note::costly_work, {}};
+            if (loop != nullptr && !in_lanes && !schedule.loops.contains(loop->label) &&
+                !contains(loop->regions.front(), Opcode::loop) && !is_looked_up(op))
+                causes[&op] = {Note::costly_scalars, {}};
             if (!in_lanes || (op.code != Opcode::load && op.code != Opcode::store)) continue;
             const Memory& memory = symbols.memory(op.memory);
             // All that the library does is placed at the user's call.

@@ -51,6 +51,8 @@ struct Schedule {
     std::array<std::optional<ir::Tile>, 4> flat_tiles;
     /// By variant, one vector of `tiles`, for what is too narrow for more.
     std::array<std::optional<ir::Tile>, 4> thin_tiles;
+    /// Whether `tiles` are a few instances without lanes. The grid then knows nothing of them.
+    bool runs_abreast = false;
     bool has_maths_in_lanes = false; ///< Even if nothing else is, so that fusion changes no bit.
     bool has_narrow_lanes = false;   ///< Whether a register holds twice as many of most values.
     /// Whether a fault in the fast body has the general one run the whole block again.

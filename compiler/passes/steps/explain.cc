@@ -28,7 +28,7 @@ std::string obstacle_to_line_buffers(const Fuser& fuser, MemoryId memory) {
     const Region& body = writer.regions.front();
     if (const char* effect = other_effect(symbols, body)) return fmt::format("its step {}", effect);
     if (has_long_loop(symbols, body) && shares_operands(symbols, writer))
-        return "its step is a product";
+        return "its step loops over whole rows, as a product does";
     const Reach made = find_reach(symbols, body);
     if (!made.has_provable_checks)
         return "its step has a check that depends on what an array holds";

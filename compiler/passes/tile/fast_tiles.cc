@@ -124,8 +124,10 @@ class FastBoxRunner {
 
     void run(const Function& body, Layout layout, const Box& part, Fit fit) {
         layout.tests_ends = fit == Fit::whole || fit == Fit::flat;
+        Place own = place;
+        if (layout.axes() == 0) own.is_abandoned = {};
         nest(b, vectorise, layout,
-             [&] { sweep(b, plan, body, layout, part, fit, place, plan.schedule.inner_axis); });
+             [&] { sweep(b, plan, body, layout, part, fit, own, plan.schedule.inner_axis); });
     }
 
     void run_whole_tiles(const Box& part) {

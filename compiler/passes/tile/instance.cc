@@ -274,6 +274,11 @@ void Instance::reduce(const Op& op) {
         return store(start_of(tally->second.is_wanted), boolean(true));
     }
     const auto found = accumulators.find(op.label);
+    if (found == accumulators.end() && plan.schedule.runs_abreast && layout.axes() != 0) {
+        const Values terms = *reduction.plain.across_lanes(*this, data_of(op));
+        return merge_into_copy(reduction, address_of(op).indices.front(),
+                               accurate(reduction).of(*this, terms), false);
+    }
     if (found == accumulators.end()) {
         const bool may_collide =
             (layout.axes() & ~reduction.owned) != 0 && !apart.contains(op.label);

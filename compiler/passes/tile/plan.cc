@@ -58,7 +58,7 @@ Work Plan::work_of(int variant) const {
 
 Tiling Plan::tiling_of(const Symbols& symbols, int variant) const {
     Tiling tiling{.work = work_of(variant),
-                  .tile = schedule.tiles[variant],
+                  .tile = schedule.runs_abreast ? Tile{1, 1, 1} : schedule.tiles[variant],
                   .group = variant == simt ? schedule.group : Tile{1, 1, 1},
                   .largest_block = schedule.largest_block,
                   .inner_axis = schedule.strip > 0 ? schedule.lane_axis : schedule.inner_axis,

@@ -198,7 +198,7 @@ class WorkItem : public Builder {
         if (plan.launch.fast) {
             const Cells is_abandoned(*this, {boolean(false)});
             Place in_fast_box = place;
-            if (plan.schedule.abandons_on_fault && layout.lanes > 1)
+            if (plan.schedule.abandons_on_fault && layout.axes() != 0)
                 in_fast_box.is_abandoned = is_abandoned.memory();
             // A proved load may leave the loops, but holds only if the box is not empty.
             when(both(can_hold_two_bodies(*this, plan.launch, Scalar::i64),
