@@ -251,6 +251,13 @@ void residual_sums(int rows, int cols, In<float> x, In<float> y, In<float> weigh
     }
 }
 
+void fold_periods(int count, int, In<float> signal, int period, Out<float> sums) {
+    std::fill_n(sums, period, 0);
+#pragma omp parallel for reduction(+ : sums[:period])
+    for (int i = 0; i < count; ++i)
+        for (int k = 0; k < period; ++k) sums[k] += signal[i * period + k];
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -410,6 +417,13 @@ const Family family(
             },
             loops(residual_sums), &Shapes::residual_sums,
             spelling("without abreast", &PlainShapes::residual_sums)),
+        row(
+            "fold_periods", "adding up a signal's periods", {1000, 3000},
+            [](int count, int period) {
+                return Inputs(noise(count * period), period).to(Floats(period));
+            },
+            loops(fold_periods), &Shapes::fold_periods,
+            spelling("without run_time_steps", &PlainShapes::fold_periods)),
     });
 
 } // namespace

@@ -45,9 +45,9 @@ void Bounds::visit(const Region& region, const Op* owner,
         if (op.code == Opcode::branch && !is_guard) distrust_counters(op.operands.front());
         for (const Region& inner : op.regions) {
             const auto side = side_of(op, &inner == op.regions.data());
-            if (side) sides.push_back(*side);
+            if (side) sides.insert(sides.begin(), *side);
             visit(inner, &op, visitor);
-            if (side) sides.pop_back();
+            if (side) sides.erase(sides.begin());
         }
         if (is_guard) {
             counters[loop->counter] = counter_interval(*loop);
@@ -72,7 +72,14 @@ std::optional<Bounds::Side> Bounds::side_of(const Op& branch, bool truth) {
     Affine room = formulas.plus(*gap.low, (test.code == Opcode::less) == truth ? -1 : 0);
     const auto slope = formulas.integer(std::exchange(room[*axis], formulas.number(0)));
     if (std::abs(slope.value_or(0)) != 1 || !formulas.is_flat(room)) return std::nullopt;
-    return Side{*axis, slope < 0, formulas.times(room, formulas.number(-*slope))[3], gap.given};
+    const Value nearest = formulas.times(room, formulas.number(-*slope))[3];
+    // The seam may lie outside the range.
+    Affine position = formulas.flat(formulas.number(0));
+    position[*axis] = formulas.number(1);
+    const auto [inward, outward] = slope < 0 ? std::pair(Opcode::minimum, Opcode::maximum)
+                                             : std::pair(Opcode::maximum, Opcode::minimum);
+    return Side{*axis, slope < 0,
+                formulas.apply(inward, nearest, formulas.extremum(position, outward)), gap.given};
 }
 
 /// Whatever keeps the index from wrapping is still asked of all instances.

@@ -112,7 +112,7 @@ class Bounds {
     const ir::Region& body;
     std::map<ir::Value, Interval> counters;
     std::map<ir::Value, CountedLoop> loops; ///< By their counters.
-    std::vector<Side> sides;
+    std::vector<Side> sides;                ///< The innermost first, since it mostly says the most.
     std::unordered_map<ir::Value, Interval> memo;
 };
 

@@ -33,10 +33,13 @@ def seams(draft: Draft) -> None:
         after = draft.pick(at(f"2 * ({beyond})"), at(beyond), at(f"cols - 1 - ({beyond})"),
                            f"($col < cols - cols / 4 ? {at('$col + cols / 4')} : {at(beyond)})")
     test, *sides = draft.pick((f"$col < {seam}", before, after), (f"$col >= {seam}", after, before),
-                              (f"$col + 1 <= {seam}", before, after), (f"{beyond} > -1", after, before))
+                              (f"$col + 1 <= {seam}", before, after),
+                              (f"{beyond} > -1", after, before))
     out = draft.output(type, *sizes[:-1], width).at(*rows, "$col")
-    draft.body.append(line(draft.pick(f"{out} = {test} ? {sides[0]} : {sides[1]};",
-                                      f"if ({test}) {out} = {sides[0]}; else {out} -= {sides[1]};")))
+    draft.body.append(line(draft.pick(
+        f"{out} = {test} ? {sides[0]} : {sides[1]};",
+        f"{out} = $col < inner ? {at('$col % cols')} : {test} ? {sides[0]} : {sides[1]};",
+        f"if ({test}) {out} = {sides[0]}; else {out} -= {sides[1]};")))
     draft.plan_runs(2500, [0, 1, 9, 100])
 
 
@@ -110,12 +113,13 @@ def mosaics(draft: Draft) -> None:
     draft.set_range("rows", "cols")
 
     def item() -> str:
-        return source.at("$row", draft.pick("$col & ~1", "$col | 1", "$col ^ 1", "$col & ~3", "$col",
-                                            "($col + 1) & -2", "$col ^ 3", "$col | 2", "$col + 2"))
+        return source.at("$row", draft.pick(
+            "$col & ~1", "$col | 1", "$col ^ 1", "$col & ~3", "$col", "($col + 1) & -2", "$col ^ 3",
+            "$col | 2", "$col + 2"))
 
     if draft.chance(0.3):
         picture = draft.returned(type, "rows", "cols", "3")
-        draft.body += [line(f"{picture.at('$row', '$col', channel)} = {item()};") for channel in "012"]
+        draft.body += [line(f"{picture.at('$row', '$col', c)} = {item()};") for c in "012"]
         return draft.plan_runs(2500, [1])
     out = draft.output(type, "rows", "cols").at("$row", "$col")
     key = draft.pick("$row % 2 * 2 + $col % 2", "($row + $col) & 3", "$col % 3")
@@ -150,9 +154,28 @@ def row_products(draft: Draft) -> None:
         slot = draft.returned(type, "inner").at("k")
         ending = loop + draft.pick(f"@reduce {slot} += total * {item};",
                                    f"@reduce {slot} -= total + {item};",
-                                   f"@reduce {slot} += {weights.at('k')};",
+                                   f"@reduce {slot} += {draft.pick(weights.at('k'), '1')};",
                                    f"@reduce {slot} = max({slot}, total ^ {item});")
     else:
         ending = f"@reduce {draft.returned(type, '2').at('1')} += total - most;"
     draft.body.append(line(ending))
     draft.plan_runs(150, [0, 3, 16, 37, 70])
+
+
+def stepping(draft: Draft) -> None:
+    """A loop whose step is known only at run time."""
+    type = draft.pick(INT, FLOAT, UCHAR)
+    source = draft.input(type, "cols+cols+cols+inner")
+    draft.set_range("cols")
+    size = source.extent(0)
+    first, limit, step = draft.pick(
+        ("$col", f"< {size}", "cols"), ("$col", "< 3 * cols", "cols"),
+        ("cols - 1 - $col", f"<= {size} - 1", "cols"), ("2 * $col", "< inner", "cols"),
+        ("1", "<= inner - 1", "rows"), ("$col % rows", "< inner", "rows"))
+    place = "i" if first != "1" else "$col + i"
+    draft.body += [
+        line(f"{type} total = 1;\nint i = {first};"),
+        line(f"for (; i {limit}; i += {step}) {{\ntotal += {source.at(place + _slip(draft))};"),
+        line(draft.pick("}", "}", "if (total == 3) break;\n}")),
+        line(f"{draft.output(type, 'cols').at('$col')} = total + {draft.pick('0', 'i')};")]
+    draft.plan_runs(400, [0, 1, 9, 50])

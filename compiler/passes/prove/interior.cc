@@ -249,6 +249,11 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
         fold(symbols, *launch.fast);
     if (context.allows(Optimisation::interior) && test_before_wrapping_loops(symbols, *launch.fast))
         fold(symbols, *launch.fast);
+    if (context.allows(Optimisation::run_time_steps) &&
+        count_stepping_loops(symbols, launch, host)) {
+        fold(symbols, *launch.fast);
+        hoist(symbols, *launch.fast);
+    }
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
         Interior interior(symbols, launch, host, context);
         if (!interior.has_work) break;

@@ -17,6 +17,10 @@ bool unclamp_plain_indices(ir::Symbols& symbols, Launch& launch, Host& host);
 /// there was any.
 bool test_before_wrapping_loops(ir::Symbols& symbols, ir::Function& function);
 
+/// Counts the trips of each loop of the fast body whose step only the host knows. Says whether
+/// there was any.
+bool count_stepping_loops(ir::Symbols& symbols, Launch& launch, Host& host);
+
 /// Turns the fast body's pointers into arrays into indices, where it can, and gives the extent that
 /// each such array then has.
 [[nodiscard]] std::map<ir::MemoryId, ir::Value> index_pointers(ir::Symbols& symbols, Launch& launch,
