@@ -258,6 +258,16 @@ void fold_periods(int count, int, In<float> signal, int period, Out<float> sums)
         for (int k = 0; k < period; ++k) sums[k] += signal[i * period + k];
 }
 
+void descriptor_distances(int rows, int cols, In<Byte> descriptors, In<Byte> wanted,
+                          Out<int> distances) {
+#pragma omp parallel for
+    for (int i = 0; i < rows; ++i) {
+        int total = 0;
+        for (int k = 0; k < cols; ++k) total += std::abs(descriptors[i * cols + k] - wanted[k]);
+        distances[i] = total;
+    }
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -424,6 +434,15 @@ const Family family(
             },
             loops(fold_periods), &Shapes::fold_periods,
             spelling("without run_time_steps", &PlainShapes::fold_periods)),
+        row(
+            "descriptor_distances", "distances between rows of bytes", {20000, 512},
+            [](int rows, int cols) {
+                return Inputs(randomised(Array2D<Byte>(rows, cols), 0, 256),
+                              randomised(Bytes(cols), 0, 256))
+                    .to(Ints(rows));
+            },
+            loops(descriptor_distances), &Shapes::descriptor_distances,
+            spelling("without distances", &PlainShapes::descriptor_distances)),
     });
 
 } // namespace

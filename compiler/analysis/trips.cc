@@ -225,6 +225,51 @@ std::optional<Trips> independent_trips(const Symbols& symbols, const Op& loop) {
     return trips;
 }
 
+std::optional<std::vector<int>> given_parameters(const Op& loop, const CountedLoop& counting) {
+    const Region& trip = loop.regions.front();
+    const Op& guard = trip.ops[counting.guard];
+    const Region& way_out = guard.regions[*leaving_side(guard)];
+    if (way_out.ops.size() > 1 || !exits_to(way_out.ops.back(), loop.label) || is_escaped(loop) ||
+        contains(loop, Opcode::fault) ||
+        count_ops(loop, [&](const Op& op) { return exits_to(op, loop.label); }) > 1)
+        return std::nullopt;
+    std::vector<int> given;
+    for (const Value value : way_out.ops.back().operands) {
+        const auto parameter = std::ranges::find(trip.parameters, value);
+        if (parameter == trip.parameters.end()) return std::nullopt;
+        given.push_back(static_cast<int>(parameter - trip.parameters.begin()));
+    }
+    return given;
+}
+
+const Op* spread_loop_within(const Symbols& symbols, const Op& outer) {
+    const auto is_spread = [](const Op& op) {
+        return op.has(LoopMode::spread) || op.has(LoopMode::spread_wide);
+    };
+    if (outer.code != Opcode::loop || is_spread(outer) || count_ops(outer, is_spread) != 1 ||
+        count_ops(outer, is_write) > 0)
+        return nullptr;
+    const Op* inner = nullptr;
+    walk(outer, [&](const Op& op) { inner = is_spread(op) ? &op : inner; });
+    const auto around = independent_trips(symbols, outer);
+    const auto along = independent_trips(symbols, *inner);
+    if (!around || !along || around->search || along->search || around->ordered_step() != nullptr ||
+        around->totals.size() != along->totals.size() || around->totals.empty() ||
+        !given_parameters(outer, around->counting))
+        return nullptr;
+    const auto given = given_parameters(*inner, along->counting);
+    if (!given || std::ranges::count(*given, along->counting.parameter) > 0) return nullptr;
+    // A term from outside that loop would be added once in each lane.
+    const Definitions terms(inner->regions.front());
+    const auto only_hands_on = [&](const Total& total) {
+        const auto adds_outside = [&](const Op& op) {
+            return is_pure(op) && total.links.contains(op.result()) && !terms.has(op.result());
+        };
+        return total.combiner == Combiner::add && count_ops(outer, adds_outside) == 0;
+    };
+    return std::ranges::all_of(around->totals, only_hands_on) ? inner : nullptr;
+}
+
 Region one_trip(const Op& loop, const CountedLoop& counting) {
     Region trip{.ops = loop.regions.front().ops};
     trip.ops.erase(trip.ops.begin() + static_cast<long>(counting.guard));

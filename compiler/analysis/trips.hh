@@ -32,6 +32,14 @@ struct Trips {
 [[nodiscard]] std::optional<Trips> independent_trips(const ir::Symbols& symbols,
                                                      const ir::Op& loop);
 
+/// For loops that do nothing but hand their sums on to one that is spread: that one.
+[[nodiscard]] const ir::Op* spread_loop_within(const ir::Symbols& symbols, const ir::Op& outer);
+
+/// What a counted loop gives when its guard ends it: which parameter each result is. Nothing unless
+/// that is its only way out.
+[[nodiscard]] std::optional<std::vector<int>> given_parameters(const ir::Op& loop,
+                                                               const CountedLoop& counting);
+
 /// The loop's body, without its guard, and with the counter as axis 0.
 [[nodiscard]] ir::Region one_trip(const ir::Op& loop, const CountedLoop& counting);
 

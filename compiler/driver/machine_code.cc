@@ -42,8 +42,8 @@ const emit::Processor* hosting_processor(const std::string& cpu) {
 
 /// An edit often leaves most of a plugin's launches as they were.
 std::string cached_object(const machine::Unit& unit) {
-    const std::string flags =
-        fmt::format("{} {}", fmt::join(unit.flags, " "), unit.has_mask_registers);
+    const std::string flags = fmt::format("{} {} {}", fmt::join(unit.flags, " "),
+                                          unit.has_mask_registers, unit.sums_distances);
     const Bacon::detail::CacheEntry entry("objects",
                                           {machine::compiler_version(), flags, unit.text});
     if (auto cached = entry.load()) return *cached;

@@ -1,6 +1,7 @@
 #include "machine/object.hh"
 
 #include "machine/backend.hh"
+#include "machine/distances.hh"
 #include "machine/masks.hh"
 #include "machine/updates.hh"
 
@@ -83,7 +84,7 @@ Unit kernel_unit(const emit::CpuSource& source, bool has_line_tables) {
         if (feature != nullptr) flags.insert(flags.end(), {"-target-feature", feature});
     }
     return {source.symbol + "; with --cpu=none the kernel runs through OpenCL", flags, source.text,
-            source.has_mask_registers};
+            source.has_mask_registers, source.sums_distances};
 }
 
 Unit host_unit(const std::string& text, const emit::Processor& processor,
@@ -120,7 +121,10 @@ std::string compile_object(const Unit& unit) {
     }
     const std::unique_ptr<llvm::Module> module = action.takeModule();
     if (unit.has_mask_registers) narrow_masks(*module);
-    if (llvm::StringRef(module->getTargetTriple()).contains("x86")) split_updates(*module);
+    if (llvm::StringRef(module->getTargetTriple()).contains("x86")) {
+        split_updates(*module);
+        if (unit.sums_distances) sum_distances(*module);
+    }
     return generate_object(*module);
 }
 

@@ -10,6 +10,7 @@ struct Unit {
     std::vector<std::string> flags;
     std::string_view text; ///< A null must follow it.
     bool has_mask_registers = false;
+    bool sums_distances = false;
 };
 
 [[nodiscard]] Unit kernel_unit(const emit::CpuSource& source, bool has_line_tables);

@@ -85,7 +85,8 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
     if (!plan.schedule.vectorises && variant.lanes > 1) {
         tidy(runner, item);
         tidy_counts(runner, item, context);
-        runner.run("spread", spread_loops, item, variant.lanes, in_lanes);
+        runner.run("spread", spread_loops, item, variant.lanes, in_lanes,
+                   context.allows(Optimisation::nests));
     }
     lower(runner, variant,
           context.allows(Optimisation::builtins) && plan.launch.group.empty() ? variant.lanes : 1);

@@ -179,3 +179,26 @@ def stepping(draft: Draft) -> None:
         line(draft.pick("}", "}", "if (total == 3) break;\n}")),
         line(f"{draft.output(type, 'cols').at('$col')} = total + {draft.pick('0', 'i')};")]
     draft.plan_runs(400, [0, 1, 9, 50])
+
+
+def block_sums(draft: Draft) -> None:
+    """Sums over a block of each instance's own rows, in two or three loops."""
+    type = draft.pick(INT, INT, UINT, LONG)
+    element = draft.pick(INT, INT, UCHAR)
+    width = draft.pick("inner", "inner", "16", "32", "20")
+    source = draft.input(element, "cols", "rows", f"{width}+2")
+    other = draft.input(element, "rows", width)
+    draft.set_range("cols")
+    item = source.at("$col", "y", "x + shift" + _slip(draft))
+    term = draft.pick(f"abs({item} - {other.at('y', 'x')})", f"{item} * {other.at('y', 'x')}",
+                      f"{item} + y", "shift + 1")
+    start = draft.pick("0", "0", "0", "y", "3") if width == "inner" else "0"
+    draft.body += [
+        line(f"{type} total = $col, odd = 5, best = 0;"),
+        line("for (int shift = 0; shift < 3; ++shift) {\nint y = shift;"),
+        line(f"for (; y < rows; ++y) {{\nfor (int x = {start}; x < {width}; ++x) {{"),
+        line(f"total += {term};" + draft.pick("", "", f"odd += {item} & 1;", f"odd ^= {item};")),
+        line(draft.pick("}\n}", "}\n}", "}\n}", "}\ntotal += 2;\n}", "}\nif (y == 4) break;\n}")),
+        line(draft.pick("}", "}", "best = max(best, total) + y;\n}")),
+        line(f"{draft.output(type, 'cols').at('$col')} = total + odd - best;")]
+    draft.plan_runs(140, [0, 1, 16, 21, 40])

@@ -344,7 +344,8 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (0.8, borders.overlaps), (1, borders.rings), (0.6, borders.reflections),
     (0.8, borders.enlargements), (1, borders.few_bins), (1, pieces.seams),
     (0.7, pieces.long_windows), (0.8, pieces.planes), (1, pieces.pair_counts),
-    (0.7, pieces.mosaics), (1, pieces.row_products), (0.7, pieces.stepping)]
+    (0.7, pieces.mosaics), (1, pieces.row_products), (0.7, pieces.stepping),
+    (0.8, pieces.block_sums)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

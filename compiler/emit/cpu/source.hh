@@ -15,6 +15,7 @@ struct CpuSource {
     int lanes;
     bool has_lanes;          ///< If not, its instances run one at a time, in scalars.
     bool has_mask_registers; ///< Whether masks are to be kept in those.
+    bool sums_distances;     ///< Whether x86's instruction may add up those between bytes.
     std::string text;
     std::string kernel_function; ///< Its name in `text`.
     std::string symbol;          ///< What profilers call that function. It is unique in a program.

@@ -1,5 +1,6 @@
 #include "passes/schedule/spreading.hh"
 
+#include "analysis/cost.hh"
 #include "analysis/slice.hh"
 #include "analysis/trips.hh"
 #include "passes/schedule/estimate.hh"
@@ -28,6 +29,7 @@ struct Survey {
     const Reductions& reductions;
     bool ignores_order;
     bool spreads_searches;
+    bool joins_nests;
     analysis::Strides instances;
 
     [[nodiscard]] Spreading of(const Region& region, bool is_nested) const {
@@ -75,6 +77,15 @@ struct Survey {
                             (gathers ? 3 : 2) * cost.vector() < cost.scalar &&
                             !analysis::trip_count(symbols, trips->counting) &&
                             has_computed_ends(trips->counting);
+        // Lanes keep a sum from one row of a block to the next.
+        const auto goes_on = [&](const analysis::Total& total) {
+            return total.combiner == Combiner::add &&
+                   !symbols.constant(loop.operands[total.parameter]);
+        };
+        const bool is_in_block =
+            joins_nests && is_nested && !gathers && !trips->search && !trips->totals.empty() &&
+            std::ranges::all_of(trips->totals, goes_on) && are_far_apart(loop) &&
+            has_computed_ends(trips->counting) && !contains(trip, Opcode::fault);
         const auto known = analysis::trip_count(symbols, trips->counting);
         const double left_over = stops ? 8 : known ? static_cast<double>(*known % 8) : 3.5;
         const std::size_t folds =
@@ -82,8 +93,9 @@ struct Survey {
         const double overhead = entering +
                                 (is_nested ? 1.5 : 1) * folding * static_cast<double>(folds) +
                                 left_over * cost.scalar;
-        const double saving = length * (cost.scalar + guards - cost.vector()) -
-                              overhead / (is_row || loop.has(LoopMode::spread) ? longer_rows : 1);
+        const double saving =
+            length * (cost.scalar + guards - cost.vector()) -
+            overhead / (is_row || is_in_block || loop.has(LoopMode::spread) ? longer_rows : 1);
         if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
         const bool is_wide = size_of(trip) <= longest_jammed_trip && folds > 0;
         return {{{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step(),
@@ -95,6 +107,18 @@ struct Survey {
     [[nodiscard]] bool has_own_rows(const Op& loop) const {
         return count_ops(loop, [&](const Op& op) {
                    return op.code == Opcode::load && !instances.stride(address_of(op), 0);
+               }) > 0;
+    }
+
+    /// Whether lanes of instances would have to gather.
+    [[nodiscard]] bool are_far_apart(const Op& loop) const {
+        const bool is_narrow =
+            symbols.integer(launch.sizes[0]).value_or(8) <= analysis::longest_short_axis;
+        return count_ops(loop, [&](const Op& op) {
+                   if (op.code != Opcode::load) return false;
+                   const auto stride =
+                       instances.stride(address_of(op), is_narrow ? launch.rank - 1 : 0);
+                   return !stride || std::abs(*stride) > analysis::widest_dense_step * op.number;
                }) > 0;
     }
 
@@ -118,9 +142,13 @@ struct Survey {
 Spreading find_spreading(const Symbols& symbols, const Launch& launch, const Region& body,
                          const Reductions& reductions, const Context& context, bool ignores_order) {
     if (!context.allows(Optimisation::spread) || !launch.group.empty()) return {};
-    return Survey{
-        symbols,        launch, reductions, ignores_order, context.allows(Optimisation::search),
-        {symbols, body}}
+    return Survey{symbols,
+                  launch,
+                  reductions,
+                  ignores_order,
+                  context.allows(Optimisation::search),
+                  context.allows(Optimisation::nests),
+                  {symbols, body}}
         .of(body, false);
 }
 

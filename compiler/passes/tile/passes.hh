@@ -13,9 +13,10 @@ using Vectorise = std::function<void(ir::Function&, const Layout&)>;
 [[nodiscard]] ir::Function build_work_item(ir::Symbols& symbols, const Plan& plan, int variant,
                                            const Vectorise& vectorise);
 
-/// Puts vector loops in front of each loop that is marked to be spread over lanes.
+/// Puts vector loops in front of each loop that is marked to be spread over lanes. With
+/// `joins_nests`, lanes keep their sums through the loops around it, where those only hand them on.
 void spread_loops(ir::Symbols& symbols, ir::Function& function, int lanes,
-                  const Vectorise& vectorise);
+                  const Vectorise& vectorise, bool joins_nests);
 
 /// Ensures: each access has only a byte offset, or that and one vector of indices.
 void flatten_addresses(ir::Symbols& symbols, ir::Function& function);

@@ -17,6 +17,36 @@ namespace {
 /// The processor overlaps shorter loops with those of the next instances, so one vector is enough.
 constexpr int shortest_wide_loop = 192;
 
+/// A processor can mask whole words. A check of each lane costs more than the few trips left.
+bool can_mask_tail(const Symbols& symbols, const Op& loop, const analysis::CountedLoop& counting) {
+    const Region trip = analysis::one_trip(loop, counting);
+    const analysis::Strides strides(symbols, trip);
+    const std::set<Label> inside = analysis::labels_in(trip);
+    const auto leaves = [&](const Region& side) { return analysis::ends_outside(side, inside); };
+    const auto needs_single_lanes = [&](const Op& op) {
+        if (std::ranges::any_of(op.regions, leaves)) return strides.dependence.of(op) != 0;
+        if (!is_access(op)) return false;
+        const auto stride = strides.stride(address_of(op), 0);
+        const int bytes = accessed_type(symbols, op).scalar_bytes();
+        return op.rank == 0 || symbols.memory(op.memory).space != Space::global ||
+               (stride != 0 && (stride != bytes || bytes < 4));
+    };
+    return counting.step > 0 && symbols.type(counting.counter) == Scalar::i32 &&
+           count_ops(trip, needs_single_lanes) == 0;
+}
+
+bool fills_vectors(const Symbols& symbols, const analysis::CountedLoop& counting, int lanes) {
+    return analysis::trip_count(symbols, counting).value_or(1) % lanes == 0;
+}
+
+/// Whether vectors can make all of the trips.
+bool needs_no_scalars(const Symbols& symbols, const Op& loop, int lanes) {
+    const analysis::CountedLoop counting = *analysis::counted(symbols, loop);
+    return counting.test == analysis::CountedLoop::Test::before && counting.step == 1 &&
+           symbols.type(counting.counter) == Scalar::i32 &&
+           (fills_vectors(symbols, counting, lanes) || can_mask_tail(symbols, loop, counting));
+}
+
 class SpreadLoop {
   public:
     SpreadLoop(Builder& builder, const Op& loop, const Trips& trips, const Vectorise& vectorise)
@@ -33,7 +63,7 @@ class SpreadLoop {
             counting.step > 0 ? std::pair(first, limit) : std::pair(limit, first);
         const int width = vectors * lanes;
         const Value span = b.both(b.subtract(high, low), number(-width));
-        const bool has_tail = vectors == 1 && can_mask_tail();
+        const bool has_tail = vectors == 1 && can_mask_tail(b.symbols, loop, counting);
         const Value is_long = has_tail       ? b.less(number(1), b.subtract(high, low))
                               : vectors == 1 ? b.invert(b.equal(span, number(0)))
                                              : b.less(number(shortest_wide_loop - 1), span);
@@ -42,6 +72,16 @@ class SpreadLoop {
             nest(b, vectorise, {.tile = {width, 1, 1}, .lanes = lanes, .tests_ends = true},
                  [&] { run_vectors(start, end, has_tail ? limit : Value{}, width); });
         });
+    }
+
+    /// In code that is in lanes already: gives the loop's parameters as each lane leaves them.
+    [[nodiscard]] Values run_whole(int lanes) {
+        const Value first = loop.operands[counting.parameter];
+        const Value limit = b.maximum(counting.limit, first);
+        const Value end = b.add(first, b.both(b.subtract(limit, first), number(-lanes)));
+        const Values reached = run_until(loop.operands, end, lanes);
+        return fills_vectors(b.symbols, counting, lanes) ? reached
+                                                         : run_tail(reached, limit, lanes);
     }
 
     /// What the original loop is to start from.
@@ -71,26 +111,6 @@ class SpreadLoop {
         return b.add(b.apply(opcode_of(inward), {counting.limit, furthest}), step);
     }
 
-    /// A processor can mask whole words. A check of each lane costs more than the few trips left.
-    [[nodiscard]] bool can_mask_tail() const {
-        const Region trip = analysis::one_trip(loop, counting);
-        const analysis::Strides strides(b.symbols, trip);
-        const std::set<Label> inside = analysis::labels_in(trip);
-        const auto leaves = [&](const Region& side) {
-            return analysis::ends_outside(side, inside);
-        };
-        const auto needs_single_lanes = [&](const Op& op) {
-            if (std::ranges::any_of(op.regions, leaves)) return strides.dependence.of(op) != 0;
-            if (!is_access(op)) return false;
-            const auto stride = strides.stride(address_of(op), 0);
-            const int bytes = accessed_type(b.symbols, op).scalar_bytes();
-            return op.rank == 0 || b.symbols.memory(op.memory).space != Space::global ||
-                   (stride != 0 && (stride != bytes || bytes < 4));
-        };
-        return counting.step > 0 && b.type(counting.counter) == Scalar::i32 &&
-               count_ops(trip, needs_single_lanes) == 0;
-    }
-
     /// The trips from `reached` to the limit, which are fewer than the lanes. If one of them would
     /// leave the loop, it runs none.
     [[nodiscard]] Values run_tail(const Values& reached, Value limit, int width) {
@@ -118,6 +138,16 @@ class SpreadLoop {
         return after;
     }
 
+    [[nodiscard]] Values run_until(const Values& initial, Value end, int width) {
+        return b.loop(initial, [&](Label label, const Values& carried) {
+            const Value position = carried[counting.parameter];
+            b.when(b.equal(position, end), [&] { b.exit(label, carried); });
+            Values next = run_trips(carried, width, [&] { b.exit(label, carried); });
+            next[counting.parameter] = moved(position, number(width * counting.step));
+            return next;
+        });
+    }
+
     /// With a `tail_limit`, goes on to there in one more vector.
     void run_vectors(const Values& start, Value end, Value tail_limit, int width) {
         Values initial = start;
@@ -126,13 +156,7 @@ class SpreadLoop {
             if (!picks(total.combiner)) value = b.identity(total.combiner, b.type(value));
         }
         if (trips.search) initial.push_back(no_win());
-        Values reached = b.loop(initial, [&](Label label, const Values& carried) {
-            const Value position = carried[counting.parameter];
-            b.when(b.equal(position, end), [&] { b.exit(label, carried); });
-            Values next = run_trips(carried, width, [&] { b.exit(label, carried); });
-            next[counting.parameter] = moved(position, number(width * counting.step));
-            return next;
-        });
+        Values reached = run_until(initial, end, width);
         if (tail_limit) reached = run_tail(reached, tail_limit, width);
         for (const Total& total : trips.totals) {
             Value& value = reached[total.parameter];
@@ -260,13 +284,64 @@ class SpreadLoop {
     Cells is_doubtful;
 };
 
-class Spreader : public Rewriter {
+/// Rewrites loops whose lanes keep their sums from one row to the next.
+class RowsInLanes : public Rewriter {
   public:
-    Spreader(Symbols& symbols, int lanes, const Vectorise& vectorise)
-        : Rewriter(symbols), lanes(lanes), vectorise(vectorise) {}
+    RowsInLanes(Symbols& symbols, Label inner, int lanes, const Vectorise& vectorise)
+        : Rewriter(symbols), inner(inner), lanes(lanes), vectorise(vectorise) {}
 
   private:
     void visit(Op op) override {
+        if (op.code != Opcode::loop || op.label != inner) return keep(std::move(op));
+        update_uses(op);
+        const Trips trips = *analysis::independent_trips(symbols, op);
+        const Values reached = SpreadLoop(*this, op, trips, vectorise).run_whole(lanes);
+        const std::vector<int> given = *analysis::given_parameters(op, trips.counting);
+        for (std::size_t i = 0; i < given.size(); ++i) replace(op.results[i], reached[given[i]]);
+    }
+
+    Label inner;
+    int lanes;
+    const Vectorise& vectorise;
+};
+
+class Spreader : public Rewriter {
+  public:
+    Spreader(Symbols& symbols, int lanes, const Vectorise& vectorise, bool joins_nests)
+        : Rewriter(symbols), lanes(lanes), vectorise(vectorise), joins_nests(joins_nests) {}
+
+  private:
+    /// Puts the lanes together only after the outer loop. Says whether it could.
+    bool spread_nest(Op& outer) {
+        update_uses(outer);
+        const Op* inner = analysis::spread_loop_within(symbols, outer);
+        if (inner == nullptr || !needs_no_scalars(symbols, *inner, lanes)) return false;
+        const Trips around = *analysis::independent_trips(symbols, outer);
+        const std::vector<int> given = *analysis::given_parameters(outer, around.counting);
+        const Label label = inner->label;
+        const Values start = outer.operands;
+        const Values results = outer.results;
+        for (const Total& total : around.totals)
+            outer.operands[total.parameter] = identity(Combiner::add, type(start[total.parameter]));
+        for (Value& result : outer.results) result = symbols.new_value(type(result));
+        RowsInLanes(symbols, label, lanes, vectorise).run(outer.regions.front());
+        const Cells sums(*this, results);
+        nest(*this, vectorise, {.tile = {lanes, 1, 1}, .lanes = lanes, .tests_ends = true}, [&] {
+            Values all = outer.results;
+            const int counter = around.counting.parameter;
+            append(std::move(outer));
+            for (std::size_t i = 0; i < all.size(); ++i) {
+                if (given[i] != counter)
+                    all[i] = add(start[given[i]], across(Combiner::add, all[i]));
+            }
+            sums.set(all);
+        });
+        replace(results, sums.get());
+        return true;
+    }
+
+    void visit(Op op) override {
+        if (op.code == Opcode::loop && joins_nests && spread_nest(op)) return;
         if (!op.has(LoopMode::spread) && !op.has(LoopMode::spread_wide)) return keep(std::move(op));
         update_uses(op);
         if (const auto trips = analysis::independent_trips(symbols, op);
@@ -282,12 +357,14 @@ class Spreader : public Rewriter {
 
     int lanes;
     const Vectorise& vectorise;
+    bool joins_nests;
 };
 
 } // namespace
 
-void spread_loops(Symbols& symbols, Function& function, int lanes, const Vectorise& vectorise) {
-    Spreader(symbols, lanes, vectorise).run(function.body);
+void spread_loops(Symbols& symbols, Function& function, int lanes, const Vectorise& vectorise,
+                  bool joins_nests) {
+    Spreader(symbols, lanes, vectorise, joins_nests).run(function.body);
 }
 
 } // namespace bacon::passes
