@@ -159,7 +159,7 @@ def row_products(draft: Draft) -> None:
     else:
         ending = f"@reduce {draft.returned(type, '2').at('1')} += total - most;"
     draft.body.append(line(ending))
-    draft.plan_runs(150, [0, 3, 16, 37, 70])
+    draft.plan_runs(150, [0, 3, 16, 37, 70, 191, 200])
 
 
 def stepping(draft: Draft) -> None:

@@ -1,5 +1,6 @@
 // Where lanes run along loops, a few instances may go through them together. They then share each
 // loop's own work and what it loads for all, and one's total is folded while another's is.
+#include "analysis/slice.hh"
 #include "analysis/trips.hh"
 #include "passes/schedule/chooser.hh"
 
@@ -62,8 +63,17 @@ void Chooser::choose_abreast() {
         schedule.tiles[variant][schedule.lane_axis] = instances_abreast;
         schedule.thin_tiles[variant] = Tile{1, 1, 1};
     }
-    // Those that are left over must add up their terms in the same order.
-    for (auto& [loop, mode] : schedule.loops) mode = LoopMode::spread;
+    // Those that are left over must add up their terms in the same order. Where the length is the
+    // same for all, a loop that is long enough to be wide has none abreast.
+    walk(body, [&](const Op& op) {
+        if (op.code != Opcode::loop || !schedule.loops.contains(op.label)) return;
+        const analysis::CountedLoop loop = *analysis::counted(symbols, op);
+        if (analysis::sources_of(symbols, strides.definitions, {loop.first, loop.limit})
+                .is_invariant())
+            schedule.ends_abreast.emplace_back(loop.first, loop.limit);
+        else
+            schedule.loops[op.label] = LoopMode::spread;
+    });
     context.notes.add(launch.where, Note::abreast, std::to_string(instances_abreast));
 }
 

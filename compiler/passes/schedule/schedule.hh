@@ -31,6 +31,10 @@ constexpr int stage_padding = 4;
 constexpr int trips_in_a_turn = 8;
 constexpr int tiles_in_a_run = 32;
 
+/// In trips. The processor overlaps a shorter loop with those of the next instances, so that one
+/// vector at a time is enough. Longer ones, run abreast, would hinder its fetching ahead.
+constexpr int shortest_wide_loop = 192;
+
 struct Schedule {
     /// What becomes of the instances that whole tiles leave over.
     enum class Edge {
@@ -53,6 +57,8 @@ struct Schedule {
     std::array<std::optional<ir::Tile>, 4> thin_tiles;
     /// Whether `tiles` are a few instances without lanes. The grid then knows nothing of them.
     bool runs_abreast = false;
+    std::vector<std::pair<ir::Value, ir::Value>>
+        ends_abreast;                ///< Of loops that must be short for that.
     bool has_maths_in_lanes = false; ///< Even if nothing else is, so that fusion changes no bit.
     bool has_narrow_lanes = false;   ///< Whether a register holds twice as many of most values.
     /// Whether a fault in the fast body has the general one run the whole block again.

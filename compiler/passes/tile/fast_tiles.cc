@@ -1,5 +1,6 @@
 // Along the lanes, long vectors take what they can of a box, then whole tiles, and then masked
 // ones.
+#include "analysis/slice.hh"
 #include "passes/tile/boxes.hh"
 
 namespace bacon::passes {
@@ -17,6 +18,13 @@ Function for_masked_lanes(const Symbols& symbols, Function fast, int lane_axis) 
             op.in_bounds = op.never_wraps = false;
     });
     return fast;
+}
+
+Function without_wide_loops(Function body) {
+    walk(body.body, [](Op& op) {
+        if (op.has(LoopMode::spread_wide)) op.attribute = LoopMode::spread;
+    });
+    return body;
 }
 
 /// Only these ops are spelt out for more lanes than OpenCL C has.
@@ -49,7 +57,7 @@ class FastBoxRunner {
           place(std::move(start)) {
         for (int i = 0; i < plan.launch.rank; ++i) rest.limit[i] = plan.grid.cuts[i].high;
         if (plan.schedule.joins_rows) join_rows();
-        holds_a_tile = tiles.masked ? holds(tiles.layout) : b.boolean(true);
+        holds_a_tile = tiles.masked ? holds(tiles.layout) : has_short_loops();
     }
 
     void run() {
@@ -78,6 +86,22 @@ class FastBoxRunner {
     }
 
   private:
+    [[nodiscard]] Value has_short_loops() {
+        const Definitions definitions(tiles.body.body);
+        Substitution known;
+        const auto wide = [&](Value end) {
+            return b.convert(analysis::recompute(b, definitions, end, known), Scalar::i64);
+        };
+        Value all = b.boolean(true);
+        for (const auto& [first, limit] : plan.schedule.ends_abreast) {
+            const Value from = wide(first);
+            const Value to = wide(limit);
+            const Value length = b.maximum(b.subtract(to, from), b.subtract(from, to));
+            all = b.both(all, b.less(length, b.integer(shortest_wide_loop - 1, Scalar::i64)));
+        }
+        return all;
+    }
+
     /// Whether the tiles before the masked ones take all that fills one of those.
     [[nodiscard]] bool leaves_one_tile() const {
         const Tile narrowest = tiles.thin.value_or(tiles.layout.tile);
@@ -138,7 +162,8 @@ class FastBoxRunner {
                     b.exit(done);
                 });
             }
-            run(tiles.body, tiles.layout, part, Fit::whole);
+            run(plan.schedule.runs_abreast ? without_wide_loops(tiles.body) : tiles.body,
+                tiles.layout, part, Fit::whole);
             return Values{};
         });
     }

@@ -14,9 +14,6 @@ using analysis::Trips;
 
 namespace {
 
-/// The processor overlaps shorter loops with those of the next instances, so one vector is enough.
-constexpr int shortest_wide_loop = 192;
-
 /// A processor can mask whole words. A check of each lane costs more than the few trips left.
 bool can_mask_tail(const Symbols& symbols, const Op& loop, const analysis::CountedLoop& counting) {
     const Region trip = analysis::one_trip(loop, counting);
