@@ -2,6 +2,7 @@
 // past each row's end.
 #include "analysis/linear.hh"
 #include "analysis/slice.hh"
+#include "analysis/trips.hh"
 #include "ir/rewriter.hh"
 #include "passes/prove/passes.hh"
 
@@ -44,11 +45,9 @@ class NestJoiner : public Rewriter {
             inner->regions.front().ops.back().code != Opcode::repeat)
             return std::nullopt;
         const Values totals = without(trip.parameters, *rows);
-        const Values given = given_by(*inner, *cols);
         if (totals.empty() || totals != without(inner->operands, *cols) ||
             inner->results != without(trip.ops.back().operands, *rows) ||
-            totals != given_by(outer, *rows) ||
-            given != without(inner->regions.front().parameters, *cols))
+            !gives_its_totals(outer, *rows) || !gives_its_totals(*inner, *cols))
             return std::nullopt;
         Nest nest{&*inner, *rows, *cols};
         return only_moves_on(nest, totals) && nest.height ? std::optional(nest) : std::nullopt;
@@ -64,12 +63,13 @@ class NestJoiner : public Rewriter {
         return carried;
     }
 
-    [[nodiscard]] static Values given_by(const Op& loop, const CountedLoop& counting) {
-        const Op& guard = loop.regions.front().ops[counting.guard];
-        const Region& way_out = guard.regions[*analysis::leaving_side(guard)];
-        return way_out.ops.size() == 1 && exits_to(way_out.ops.back(), loop.label)
-                   ? way_out.ops.back().operands
-                   : Values{};
+    /// Whether its results are what it carries beside its counter, in that order.
+    [[nodiscard]] static bool gives_its_totals(const Op& loop, const CountedLoop& counting) {
+        std::vector<int> totals;
+        for (int i = 0; i < std::ssize(loop.operands); ++i) {
+            if (i != counting.parameter) totals.push_back(i);
+        }
+        return analysis::given_parameters(loop, counting) == totals;
     }
 
     /// Whether the counters serve only as the last two indices of loads.
