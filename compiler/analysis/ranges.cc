@@ -16,6 +16,44 @@ Range at_corners(const Range& a, const Range& b, const Operation& operation) {
     return {low, high};
 }
 
+/// The same as `range_of`, for operands of any size.
+std::optional<Range> range_of_words(Opcode code, const Range& a, const Range& b) {
+    const bool is_by_constant = b.low == b.high && b.low > 0;
+    if (code == Opcode::bit_and && b.low >= 0) return Range{0, b.high};
+    if (code == Opcode::remainder && is_by_constant && a.low >= 0) return Range{0, b.low - 1};
+    if (code == Opcode::shift_right && is_by_constant && b.low < 32)
+        return Range{a.low >> b.low, a.high >> b.low};
+    if (code == Opcode::multiply && !range_of(Scalar::i32).holds(a.with(b))) return std::nullopt;
+    return range_of(code, a, b);
+}
+
+/// Nothing if it may be beyond 32 bits, or is no integer.
+std::optional<Range> range_of_value(const Symbols& symbols, const Definitions& definitions,
+                                    Value value, int depth) {
+    const Type type = symbols.type(value);
+    if (type.is_bool()) return Range{0, 1};
+    if (!type.is_integer()) return std::nullopt;
+
+    const bool is_long = type.scalar_bytes() == 8;
+    const Range room = range_of(is_long ? integer_of(4, type.is_signed()) : type);
+    std::optional<Range> range;
+    if (const auto number = symbols.integer(value)) {
+        range = {*number, *number};
+    } else if (const Op* op =
+                   depth > 0 && type.scalar_bytes() >= 4 ? definitions.of(value) : nullptr;
+               op != nullptr && kind_of(op->code) == OpKind::arithmetic) {
+        const auto of = [&](Value part) {
+            return range_of_value(symbols, definitions, part, depth - 1);
+        };
+        const auto a = of(op->operands[op->code == Opcode::select ? 1 : 0]);
+        const auto b = op->operands.size() > 1 ? of(op->operands.back()) : a;
+        if (b && (a || op->code == Opcode::bit_and))
+            range = range_of_words(op->code, a.value_or(Range{-1, 0}), *b);
+    }
+    if (range && room.holds(*range)) return range;
+    return is_long ? std::nullopt : std::optional(room);
+}
+
 } // namespace
 
 Range range_of(Type type) {
@@ -51,26 +89,10 @@ std::optional<Range> range_of(Opcode code, const Range& a, const Range& b) {
 }
 
 std::optional<Range> range_within(const Symbols& symbols, const Definitions& definitions,
-                                  Value value, const Range& limit, int depth) {
-    const Type type = symbols.type(value);
-    if (type.is_bool()) return Range{0, 1};
-    if (!type.is_integer()) return std::nullopt;
-    std::optional<Range> range;
-    if (const auto number = symbols.integer(value)) {
-        range = {*number, *number};
-    } else if (type.scalar_bytes() < 4) {
-        range = range_of(type);
-    } else if (const Op* op = depth > 0 ? definitions.of(value) : nullptr;
-               op != nullptr && kind_of(op->code) == OpKind::arithmetic) {
-        const auto of = [&](Value part) {
-            return range_within(symbols, definitions, part, limit, depth - 1);
-        };
-        const auto a = of(op->operands[op->code == Opcode::select ? 1 : 0]);
-        const auto b = a && op->operands.size() > 1 ? of(op->operands.back()) : a;
-        if (b) range = range_of(op->code, *a, *b);
-    }
-    const bool holds = range && limit.holds(*range) && (type.is_signed() || range->low >= 0);
-    return holds ? range : std::nullopt;
+                                  Value value, const Range& limit) {
+    constexpr int deepest = 8;
+    const auto range = range_of_value(symbols, definitions, value, deepest);
+    return range && limit.holds(*range) ? range : std::nullopt;
 }
 
 } // namespace bacon::analysis

@@ -1,4 +1,4 @@
-// How large an integer can be that is made from bytes and shorts.
+// How large an integer can be, by the types and the constants that it is made from.
 #pragma once
 
 #include "ir/walk.hh"
@@ -19,9 +19,9 @@ struct Range {
 [[nodiscard]] Range range_of(ir::Type type);
 /// Of an op's exact result. With one operand, `b` repeats `a`.
 [[nodiscard]] std::optional<Range> range_of(ir::Opcode code, const Range& a, const Range& b);
-/// Nothing unless the value, and all that it is made of, stays within `limit`.
+/// Nothing unless the value is sure to stay within `limit`.
 [[nodiscard]] std::optional<Range> range_within(const ir::Symbols& symbols,
                                                 const ir::Definitions& definitions, ir::Value value,
-                                                const Range& limit, int depth = 8);
+                                                const Range& limit);
 
 } // namespace bacon::analysis

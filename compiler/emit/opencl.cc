@@ -400,6 +400,9 @@ class OpenClPrinter : public Printer {
 
     [[nodiscard]] std::string load(const Op& op) const {
         const Type result = type(op.result());
+        if (is_look_up(op) && for_cpu)
+            return format("LOOK_UP_{}({}, {}, {})", unit_of(result), result.width,
+                          place_of(op, result), op.offsets.back());
         if (op.rank > 0) return format("GATHER({})", place_of(op, result));
         // `jam` has put a branch around a scalar that has a mask.
         if (op.mask && result.is_vector())

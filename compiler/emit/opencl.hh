@@ -23,4 +23,9 @@ struct ForCpu {
                                        const std::vector<std::string>& files,
                                        const std::optional<ForCpu>& for_cpu = {});
 
+/// Whether the op is a gather from a table that registers can hold.
+[[nodiscard]] inline bool is_look_up(const ir::Op& op) {
+    return op.code == ir::Opcode::load && op.rank > 0 && !op.offsets.empty();
+}
+
 } // namespace bacon::emit

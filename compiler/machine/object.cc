@@ -79,7 +79,12 @@ Unit kernel_unit(const emit::CpuSource& source, bool has_line_tables) {
     }
     // Among lanes it makes vectors of addresses, and then gathers that are slower than the loads.
     if (!source.has_lanes) flags.emplace_back("-vectorize-slp");
-    if (is_x86(processor)) flags.emplace_back("-mprefer-vector-width=512");
+    if (is_x86(processor)) {
+        // Otherwise one shuffle by a table becomes a chain of simpler ones.
+        flags.insert(flags.end(), {"-mprefer-vector-width=512", "-target-feature",
+                                   "+fast-variable-crosslane-shuffle", "-target-feature",
+                                   "+fast-variable-perlane-shuffle"});
+    }
     for (const char* feature : processor.extensions) {
         if (feature != nullptr) flags.insert(flags.end(), {"-target-feature", feature});
     }

@@ -27,7 +27,7 @@ std::optional<Alternative> for_other_shapes(Symbols& symbols, const Launch& orig
         other = for_shared_loops(symbols, original, context.notes);
     if (!other && context.allows(Optimisation::loop_axis))
         other = with_loop_as_axis(symbols, original, context.notes);
-    if (!other && schedule.vectorises && context.allows(Optimisation::periods))
+    if (!other && context.allows(Optimisation::vectorise) && context.allows(Optimisation::periods))
         other = for_short_periods(symbols, original, context.notes);
     if (!other && !made.has_edges && !has_seam(symbols, made) && context.allows(Optimisation::flat))
         other = for_long_periods(symbols, original, context.notes);
@@ -74,9 +74,16 @@ std::vector<Alternative> alternatives_to(Symbols& symbols, const Outlined& origi
     }
     if (context.allows(Optimisation::known_steps))
         std::ranges::move(for_known_steps(symbols, launch, notes), std::back_inserter(all));
+    if (context.allows(Optimisation::periods))
+        std::ranges::move(for_likely_periods(symbols, launch, original.host.function, notes),
+                          std::back_inserter(all));
     if (context.allows(Optimisation::channels) && !schedule.joins_rows && !schedule.row_axis &&
         !made.has_guessed_axes)
         std::ranges::move(for_channels(symbols, launch, notes), std::back_inserter(all));
+    if (context.allows(Optimisation::overlaps)) {
+        if (auto other = with_overlaps_collected(symbols, launch, notes))
+            all.push_back(std::move(*other));
+    }
     if (context.allows(Optimisation::in_place)) {
         if (auto other = with_updates_in_place(symbols, launch, original.host.function,
                                                schedule.instance_cost, notes))

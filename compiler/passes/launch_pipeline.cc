@@ -77,7 +77,9 @@ Variant build_variant(const Kernel& kernel, Plan plan, int number, Context& cont
                     .tiling = plan.tiling_of(kernel.symbols, number)};
     const Runner runner(kernel, variant.symbols, context);
     Function& item = variant.work_item;
-    const Vectorise in_lanes = [&](Function& tile, const Layout& layout) {
+    const Vectorise in_lanes = [&](Function& tile, Layout layout) {
+        layout.has_tables = plan.launch.has_tables;
+        layout.has_windows = plan.launch.has_windows && layout.tests_ends;
         vectorise(runner, tile, layout, context);
     };
     item = build_work_item(variant.symbols, plan, number, in_lanes);
@@ -146,6 +148,8 @@ class LaunchCompiler {
         if (context.options.oracle) return {};
         Region footprints = footprints_for_ranks();
         prepare_bodies();
+        launch.has_tables = context.allows(Optimisation::tables);
+        launch.has_windows = context.allows(Optimisation::windows);
         schedule = choose(symbols, launch, reductions, context);
         mark_loops(launch, schedule);
         launch.fast_copies = schedule.vectors_in_largest_tile();
@@ -160,7 +164,7 @@ class LaunchCompiler {
         std::ranges::move(footprints.ops, std::back_inserter(host.before));
         std::map<Value, Role> roles;
         if (may_fuse()) describe_reach(symbols, launch, host, roles);
-        if (launch.is_one_of_many) add_roles(symbols, grid, host, roles);
+        if (launch.is_one_of_many) add_roles(grid, roles);
 
         const Plan plan{launch, reductions, schedule, grid};
         auto [variants, long_variants] = build_variants(program.kernel, plan, context);
@@ -262,6 +266,12 @@ class LaunchCompiler {
             tidy(runner, *launch.fast);
         prove(symbols, launch, host, context);
         done("prove");
+        // One look-up may give the index of the next.
+        while (context.allows(Optimisation::lift) &&
+               lift_loads(symbols, launch, host, context.notes)) {
+            done("lift");
+            tidy(runner, *launch.fast);
+        }
         if (context.allows(Optimisation::search) && runner.run("carry", carry_loads, *launch.fast))
             tidy(runner, *launch.fast);
         if (context.allows(Optimisation::forward) &&
@@ -324,15 +334,22 @@ void compile_with_alternatives(Program& program, Outlined outlined, Context& con
     const Label block = enclose(symbols, outlined.launch, static_cast<int>(program.launches.size()),
                                 program.kernel.host);
     if (has_loops_in_lanes(outlined.launch)) outlined.launch.shape = Launch::Shape::few_instances;
+    const std::optional<Alternative> for_other_tables =
+        is_written && !context.options.oracle && context.allows(Optimisation::tables)
+            ? assume_whole_tables(symbols, outlined.launch, context.notes)
+            : std::nullopt;
     const Outlined original = outlined;
     LaunchCompiler compiler(program, outlined, context);
     program.launches.push_back(compiler.run());
-    if (context.options.oracle || original.launch.shape != Launch::Shape::any ||
-        contains(original.launch.general.body, Opcode::print))
-        return;
 
-    for (Alternative& other : alternatives_to(symbols, original, is_written, outlined.launch,
-                                              compiler.schedule, context)) {
+    std::vector<Alternative> others;
+    if (!context.options.oracle && original.launch.shape == Launch::Shape::any &&
+        !contains(original.launch.general.body, Opcode::print))
+        others = alternatives_to(symbols, original, is_written, outlined.launch, compiler.schedule,
+                                 context);
+    // The host tries the last one first.
+    if (for_other_tables) others.push_back(*for_other_tables);
+    for (Alternative& other : others) {
         if (symbols.integer(other.is_better) == 0) continue;
         other.launch.number = static_cast<int>(program.launches.size());
         if (other.launch.shape == Launch::Shape::known_values)

@@ -16,6 +16,8 @@ constexpr double gpu_blocks = 1 << 16;
 /// Below this much work, handing a block to another core costs more than it saves.
 constexpr double least_block_work = 40000;
 constexpr double blocks_per_core = 256;
+/// Cores that take blocks from each other finish together with fewer.
+constexpr double blocks_to_steal = 32;
 /// The least for work that may be far more than it looks. A CPU shares them only if it is.
 constexpr double blocks_for_a_guess = 32;
 /// Of strided workers: enough to keep a GPU's memory busy.
@@ -325,9 +327,12 @@ void Grid::recall_or_choose_blocks() {
 }
 
 void Grid::choose_blocks() {
-    double wanted =
-        device.is_cpu ? std::min(work() / least_block_work, blocks_per_core * device.compute_units)
-                      : gpu_blocks;
+    const double for_each_core = !device.steals_work     ? blocks_per_core
+                                 : tiling->cost_is_guess ? 2 * blocks_to_steal
+                                                         : blocks_to_steal;
+    double wanted = device.is_cpu
+                        ? std::min(work() / least_block_work, for_each_core * device.compute_units)
+                        : gpu_blocks;
     if (tiling->cost_is_guess)
         wanted = std::max(wanted, std::min(4.0 * device.compute_units, blocks_for_a_guess));
     for (int axis = 0; axis < 3; ++axis) {
@@ -363,6 +368,13 @@ void Grid::choose_blocks() {
 
 std::int64_t Grid::packed_width(int axis) const {
     return launches() == 2 ? round_up(cuts[axis].high - cuts[axis].low, tiling->tile[axis]) : 0;
+}
+
+/// Blocks that stay in order find their data fetched ahead, and in the cache of the core that made
+/// it.
+std::int64_t Grid::shuffle() const {
+    constexpr std::int64_t large_prime = 2654435761;
+    return device.steals_work ? 1 : large_prime;
 }
 
 std::int64_t Grid::copies(unsigned owned_axes) const {

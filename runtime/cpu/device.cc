@@ -14,7 +14,7 @@ namespace {
 struct CpuDevice final : Device {
     CpuDevice() {
         name = "the CPU";
-        is_cpu = shares_memory = has_double = has_long_atomics = true;
+        is_cpu = shares_memory = steals_work = has_double = has_long_atomics = true;
         lanes = processor_lanes();
         // Not the threads: how a range is cut decides the order of a sum of floats.
         compute_units = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));

@@ -12,6 +12,7 @@ struct DeviceProperties {
     std::string name;
     bool is_cpu = false;
     bool shares_memory = false; ///< Whether it uses the host's memory in place.
+    bool steals_work = false;   ///< Whether a core that is through takes blocks from the others.
     bool has_double = false;
     bool has_long_atomics = false;
     int lanes = 0;

@@ -38,7 +38,8 @@ void Launcher::use(const KernelInfo& launch) {
 DeviceTraits Launcher::traits() {
     const Device& device = context.device();
     if (recipe.lanes == 0) recipe.lanes = device.choose_lanes(*version);
-    return {recipe.lanes, device.compute_units, device.is_cpu, 1, context.finishes_on_device()};
+    return {recipe.lanes,      device.compute_units, device.is_cpu, 1, context.finishes_on_device(),
+            device.steals_work};
 }
 
 void Launcher::set_lanes(int lanes) {

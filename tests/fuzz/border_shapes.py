@@ -4,10 +4,6 @@ from draft import AXES, Draft
 from tree import DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, UINT, line
 
 
-def _slip(draft: Draft) -> str:
-    return draft.pick(" + 1", " - 1") if draft.may_fault and draft.chance(0.5) else ""
-
-
 def overlaps(draft: Draft) -> None:
     """Every product of two arrays, along a diagonal or round a ring."""
     type = draft.pick(INT, INT, FLOAT, SHORT, DOUBLE)
@@ -15,7 +11,7 @@ def overlaps(draft: Draft) -> None:
     first, second = draft.input(type, "cols"), draft.input(type, "cols" if is_ring else "inner")
     draft.range.append("cols" if is_ring else "cols + inner - 1")
     draft.scope.axes["cols"] = "$col"
-    term = f"{first.at('k')} - {second.at('$col - k' + _slip(draft))}"
+    term = f"{first.at('k')} - {second.at('$col - k' + draft.slip())}"
     if is_ring:
         test = draft.pick("k <= $col", "k < $col", "$col >= k")
         around = second.at(f"cols + $col - k{' - 1' * (test == 'k < $col')}")
@@ -40,7 +36,7 @@ def rings(draft: Draft) -> None:
         term = f"{ring.at('$col', 'k')} - {ring.at('$col', f'({step}) % inner')}"
         header = f"{start}; k < inner" + draft.pick("", "", " && k + $col < cols")
     else:
-        term = draft.input(type, "+".join(["cols"] * 20)).at(f"k{_slip(draft)}")
+        term = draft.input(type, "+".join(["cols"] * 20)).at(f"k{draft.slip()}")
         header = draft.pick("$col * inner; k < ($col + 1) * inner",
                             "inner * $col + 1; k <= inner * (1 + $col) - 1",
                             "($col + 1) * inner; k < $col * inner",

@@ -118,6 +118,10 @@ class Draft:
     def weighted(self, *choices: tuple[float, T]) -> T:
         return self.random.choices(choices, [weight for weight, _ in choices])[0][1]
 
+    def slip(self) -> str:
+        """What may put an index out of range, if the kernel is one that faults."""
+        return self.pick(" + 1", " - 1") if self.may_fault and self.chance(0.4) else ""
+
     def fresh(self, stem: str, at_file_scope: bool = False) -> str:
         self._names += 1
         return f"{stem}{self._names}" + (f"_{self.name}" if at_file_scope else "")

@@ -4,10 +4,6 @@ from draft import AXES, Draft
 from tree import DOUBLE, FLOAT, INT, LONG, SHORT, UCHAR, UINT, ULONG, line
 
 
-def _slip(draft: Draft) -> str:
-    return draft.pick(" + 1", " - 1") if draft.may_fault and draft.chance(0.4) else ""
-
-
 def seams(draft: Draft) -> None:
     """Each part of a row reads at its own places, which would be out of range for the others."""
     type = draft.pick(INT, FLOAT, UCHAR, SHORT, DOUBLE)
@@ -21,12 +17,12 @@ def seams(draft: Draft) -> None:
     draft.scope.axes.update((size, AXES[size]) for size in sizes)
 
     def at(index: str) -> str:
-        return first.at(*rows, index + _slip(draft))
+        return first.at(*rows, index + draft.slip())
 
     seam = first.extent(len(rows)) if is_joined else draft.pick("cols / 2", "(cols / 2)")
     beyond = f"$col - {seam}"
     if is_joined:
-        before, after = at("$col"), second.at(*rows, beyond + _slip(draft))
+        before, after = at("$col"), second.at(*rows, beyond + draft.slip())
     else:
         before = draft.pick(f"{at('2 * $col')} - {at('2 * $col + 1')}", at(f"$col + {seam}"),
                             at(f"{seam} - 1 - $col"))
@@ -51,7 +47,7 @@ def long_windows(draft: Draft) -> None:
     draft.set_range(*sizes)
     axes = [AXES[size] for size in sizes]
     place = draft.pick("$col - k", "$col + k", "$col + k - inner / 2")
-    test, index = draft.pick((f"if (at >= 0 && at < cols{_slip(draft)}) ", "at"),
+    test, index = draft.pick((f"if (at >= 0 && at < cols{draft.slip()}) ", "at"),
                              ("if (at < 0 || at >= cols) continue;\n", "at"),
                              ("", "clamp(at, 0, cols - 1)"), ("", "($col + k) % cols"))
     draft.body += [
@@ -75,7 +71,7 @@ def planes(draft: Draft) -> None:
                                              f" - {other.at('0', '0')}")
     draft.body += [
         line(f"{type} total = 1, most = 0;"),
-        line(f"for (int y = {draft.pick('0', '0', '1', '3')}; y < rows{_slip(draft)}; ++y) {{"),
+        line(f"for (int y = {draft.pick('0', '0', '1', '3')}; y < rows{draft.slip()}; ++y) {{"),
         line(f"for (int x = {draft.pick(0, 0, 0, 1)}; x < {length}; ++x) {{\ntotal += {term};"),
         line(draft.pick("}", "}", f"most = max(most, {source.at(*row, 'x')});\n}}")),
         line(draft.pick("}", "}", "}", "total -= 1;\n}")),
@@ -90,7 +86,7 @@ def pair_counts(draft: Draft) -> None:
     draft.set_range("cols")
     totals = draft.returned(type, "40")
     header = draft.pick("$col + 1; k < cols", "0; k < $col", "0; k < cols", "0; k <= $col")
-    wins = f"{keys.at('k' + _slip(draft))} < {keys.at('$col')}"
+    wins = f"{keys.at('k' + draft.slip())} < {keys.at('$col')}"
     step = draft.pick(f"if ({wins}) ++count;", f"count += {wins};", f"count += {wins} ? 1 : 0;",
                       f"if ({wins}) count += 2;", f"if ({wins}) ++count; else --count;",
                       f"if ({wins}) @reduce {totals.at('0')} += 1;",
@@ -140,7 +136,7 @@ def row_products(draft: Draft) -> None:
     draft.may_fault &= use in ("store", "scale")
     pick = draft.input(UCHAR, "cols").at("$col")
     row = draft.pick("$col", "$col", pick if draft.may_fault else f"{pick} % cols")
-    item = table.at(row, "k" + _slip(draft))
+    item = table.at(row, "k" + draft.slip())
     loop = "for (int k = 0; k < inner; ++k) "
     draft.body += [
         line(f"{type} total = $col, most = 0;"),
@@ -175,7 +171,7 @@ def stepping(draft: Draft) -> None:
     place = "i" if first != "1" else "$col + i"
     draft.body += [
         line(f"{type} total = 1;\nint i = {first};"),
-        line(f"for (; i {limit}; i += {step}) {{\ntotal += {source.at(place + _slip(draft))};"),
+        line(f"for (; i {limit}; i += {step}) {{\ntotal += {source.at(place + draft.slip())};"),
         line(draft.pick("}", "}", "if (total == 3) break;\n}")),
         line(f"{draft.output(type, 'cols').at('$col')} = total + {draft.pick('0', 'i')};")]
     draft.plan_runs(400, [0, 1, 9, 50])
@@ -189,7 +185,7 @@ def block_sums(draft: Draft) -> None:
     source = draft.input(element, "cols", "rows", f"{width}+2")
     other = draft.input(element, "rows", width)
     draft.set_range("cols")
-    item = source.at("$col", "y", "x + shift" + _slip(draft))
+    item = source.at("$col", "y", "x + shift" + draft.slip())
     term = draft.pick(f"abs({item} - {other.at('y', 'x')})", f"{item} * {other.at('y', 'x')}",
                       f"{item} + y", "shift + 1")
     start = draft.pick("0", "0", "0", "y", "3") if width == "inner" else "0"

@@ -8,6 +8,7 @@ import border_shapes as borders
 import edge_shapes as edges
 import effects
 import everyday_shapes as everyday
+import gather_shapes as gathers
 import piece_shapes as pieces
 import remapped_shapes as remapped
 import table_shapes as tables
@@ -345,7 +346,9 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (0.8, borders.enlargements), (1, borders.few_bins), (1, pieces.seams),
     (0.7, pieces.long_windows), (0.8, pieces.planes), (1, pieces.pair_counts),
     (0.7, pieces.mosaics), (1, pieces.row_products), (0.7, pieces.stepping),
-    (0.8, pieces.block_sums)]
+    (0.8, pieces.block_sums), (1.5, gathers.look_ups), (1.2, gathers.scalings),
+    (1.2, gathers.turns), (1, gathers.phases), (0.6, gathers.chosen_in_loops),
+    (0.6, gathers.frames), (0.5, gathers.long_quotients)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -22,6 +22,9 @@ constexpr double most_bytes_on_stack = 32 << 10;
 constexpr const char* long_vectors =
 #include "long_vectors.cl.inc"
     ;
+constexpr const char* tables =
+#include "tables.cl.inc"
+    ;
 
 /// Letters, digits and dots mean the same to every assembler.
 std::string symbol_part(std::string_view name) {
@@ -149,7 +152,7 @@ bool gains_from_extensions(const CompiledLaunch& launch) {
                if (op.results.empty() || !widest.symbols.type(op.result()).is_vector())
                    return false;
                return op.has(Builtin::popcount) ||
-                      (op.code == Opcode::shuffle &&
+                      ((op.code == Opcode::shuffle || is_look_up(op)) &&
                        widest.symbols.type(op.result()).scalar_bytes() == 1);
            }) > 0;
 }
@@ -168,12 +171,13 @@ CpuSource cpu_source(const Program& program, int number, const Module& module,
     std::string text =
         format("#define BACON_CPU\n#define BACON_LANES {}\n#define BACON_RANK_SHARE {}\n{}{}"
                "#pragma clang attribute push(__attribute__((nodebug)), apply_to = "
-               "hasType(functionType))\n{}\n{}{}"
+               "hasType(functionType))\n{}\n{}{}{}"
                "#pragma clang attribute pop\n",
                lanes, entry.extra_parameters,
 #include "language.cl.inc"
                , reinterpretations(), define_builtins(variant, processor), opencl_prelude(options),
-               is_long ? long_vectors : "");
+               is_long ? long_vectors : "",
+               count_ops(variant.work_item.body, is_look_up) > 0 ? tables : "");
     text += print_opencl(kernel, launch, variant, module.files,
                          ForCpu{.given = entry.in_scratch, .defined_at = program.kernel.where});
     text += entry.definition(entry_point(kernel));

@@ -5,6 +5,7 @@
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "analysis/slice.hh"
+#include "analysis/tables.hh"
 #include "ir/access.hh"
 #include "ir/builder.hh"
 #include "passes/lanes/passes.hh"
@@ -57,10 +58,10 @@ bool are_in_other_rows(const Line& a, const Line& b) {
 }
 
 /// Whether it is a construct that always comes to its end, and does nothing but access memory.
-bool only_computes(const Op& op) {
-    const auto does_more = [](const Op& inner) {
+bool only_computes(const Symbols& symbols, const Op& op) {
+    const auto does_more = [&](const Op& inner) {
         return kind_of(inner.code) == OpKind::effect || inner.code == Opcode::fault ||
-               inner.code == Opcode::loop;
+               analysis::may_be_endless(symbols, inner);
     };
     return is_construct(op) && count_ops(op, does_more) == 0 && !analysis::is_escaped(op);
 }
@@ -69,9 +70,8 @@ enum class Merge : std::uint8_t { gathers, scatters, loaded_fields, fields, mask
 
 class Coalescer : public Builder {
   public:
-    Coalescer(Symbols& symbols, const Region& body, int lane_axis, Merge what)
-        : Builder(symbols), before(body), strides(symbols, before), lane_axis(lane_axis),
-          what(what) {}
+    Coalescer(Symbols& symbols, const Region& body, const Layout& layout, Merge what)
+        : Builder(symbols), before(body), strides(symbols, before), layout(layout), what(what) {}
 
     void visit(Region& region) {
         using Kind = std::tuple<Line, Value, int>;
@@ -146,12 +146,27 @@ class Coalescer : public Builder {
             (op.code == Opcode::load) != (what == Merge::gathers) ||
             (op.code == Opcode::store && data_of(op).size() > 1))
             return false;
+        if (op.code == Opcode::load &&
+            (op.results.size() > 1 || meets_other_rows(op) ||
+             (layout.has_tables && analysis::table_bytes(symbols, strides, op, lane_axis) > 0)))
+            return false;
         // Only narrow fields become one integer, which a mask suits.
         if (op.code == Opcode::store && op.mask && what == Merge::scatters &&
             accessed_type(symbols, op).scalar_bytes() >= 4)
             return false;
         if (what == Merge::masked_fields && !op.mask) return false;
         return merges_fields() ? fields_in_step(op) > 1 : is_scattered(op);
+    }
+
+    /// Whether `jam` has yet to put beside it the loads of the tile's other rows.
+    [[nodiscard]] bool meets_other_rows(const Op& load) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::int64_t step = std::abs(strides.stride(address_of(load), axis).value_or(0));
+            if (axis != lane_axis && layout.tile[axis] > 1 && !load.mask && step > 0 &&
+                step < bytes_of_a_quad)
+                return true;
+        }
+        return false;
     }
 
     /// How many scalars like this one fill the step from one lane to the next, if they are few.
@@ -247,7 +262,7 @@ class Coalescer : public Builder {
             const bool is_member = std::ranges::any_of(
                 group, [&](const Access* one) { return one != nullptr && one->at == at; });
             if (is_member || is_pure(op)) continue;
-            if (!is_access(op) && !are_safe && !only_computes(op)) return false;
+            if (!is_access(op) && !are_safe && !only_computes(symbols, op)) return false;
             if (count_ops(op, touches) == 0) continue;
             const auto other = located(op, at);
             if (other && are_in_other_rows(other->line, lowest.line)) continue;
@@ -338,7 +353,8 @@ class Coalescer : public Builder {
 
     const Region before;
     const analysis::Strides strides;
-    int lane_axis;
+    const Layout& layout;
+    const int lane_axis = layout.lane_axis;
     Merge what;
 };
 
@@ -348,13 +364,13 @@ void coalesce(Symbols& symbols, Function& function, const Layout& layout) {
     if (layout.lanes == 1) return;
     // One after the other, or a load and a store could each move past the other's old place.
     for (const Merge what : {Merge::gathers, Merge::scatters})
-        Coalescer(symbols, function.body, layout.lane_axis, what).visit(function.body);
+        Coalescer(symbols, function.body, layout, what).visit(function.body);
     // `jam` will put each store that has a mask in a branch of its own.
     Builder constants(symbols);
     walk(function.body, [&](Op& op) {
         if (op.code == Opcode::store && op.mask && op.rank > 1) absorb_last_axis(constants, op);
     });
-    Coalescer(symbols, function.body, layout.lane_axis, Merge::masked_fields).visit(function.body);
+    Coalescer(symbols, function.body, layout, Merge::masked_fields).visit(function.body);
 }
 
 void interleave(Symbols& symbols, Function& function, const Layout& layout) {
@@ -364,8 +380,11 @@ void interleave(Symbols& symbols, Function& function, const Layout& layout) {
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
         if (is_plain && op.rank > 1) absorb_last_axis(constants, op);
     });
+    // Bytes become words, and those quads.
+    for (int round = 0; round < 2 && layout.axes() != analysis::only(layout.lane_axis); ++round)
+        Coalescer(symbols, function.body, layout, Merge::gathers).visit(function.body);
     for (const Merge what : {Merge::loaded_fields, Merge::fields})
-        Coalescer(symbols, function.body, layout.lane_axis, what).visit(function.body);
+        Coalescer(symbols, function.body, layout, what).visit(function.body);
 }
 
 } // namespace bacon::passes

@@ -13,6 +13,8 @@ struct Layout {
     int lane_axis = 0;
     int lanes = 1;
     bool tests_ends = false; ///< Whether it runs often enough to be worth `test_ends`.
+    bool has_tables = false; ///< As the launch has.
+    bool has_windows = false;
 
     [[nodiscard]] analysis::Axes axes() const {
         analysis::Axes tiled = 0;

@@ -13,17 +13,28 @@ namespace {
 constexpr int trips_ahead = 8;
 constexpr int line_bytes = 64;
 
+/// A short loop would mostly ask for rows that do not exist, which is slow.
+Value distance_ahead(Builder& b, const analysis::CountedLoop& loop) {
+    if (b.type(loop.first).is_vector() || b.type(loop.limit).is_vector())
+        return b.integer(trips_ahead);
+    const Value trips =
+        loop.step > 0 ? b.subtract(loop.limit, loop.first) : b.subtract(loop.first, loop.limit);
+    return b.select(b.less(trips, b.integer(2 * trips_ahead, b.type(trips))), b.integer(0),
+                    b.integer(trips_ahead));
+}
+
 /// The place of the same load some trips on, if it is in another row.
 std::optional<Address> later_place(Builder& b, const analysis::Strides& strides, const Op& load,
-                                   const analysis::CountedLoop& loop) {
+                                   const analysis::CountedLoop& loop, Value ahead) {
     Address place = address_of(load);
     bool moves = false;
     for (int i = 0; i + 1 < load.rank; ++i) {
         const analysis::Linear& form = strides.form(place.indices[i]);
         if (!form.terms.contains(loop.counter)) continue;
         moves = true;
-        place.indices[i] = b.add(place.indices[i],
-                                 b.integer(trips_ahead * loop.step * form.terms.at(loop.counter)));
+        place.indices[i] =
+            b.add(place.indices[i],
+                  b.multiply(ahead, b.integer(loop.step * form.terms.at(loop.counter))));
     }
     return moves ? std::optional(place) : std::nullopt;
 }
@@ -39,7 +50,8 @@ void prefetch(Symbols& symbols, Function& function) {
         const auto counting = analysis::counted(symbols, loop);
         if (!counting) return;
         std::vector<Op>& ops = loop.regions.front().ops;
-        Region fetches;
+        Value ahead;
+        Region fetches = b.region([&] { ahead = distance_ahead(b, *counting); });
         for (const Op& op : ops) {
             if (op.code != Opcode::load || op.rank < 2 || !symbols.type(op.result()).is_vector() ||
                 symbols.memory(op.memory).space != Space::global ||
@@ -47,7 +59,7 @@ void prefetch(Symbols& symbols, Function& function) {
                 continue;
             b.where = op.where;
             b.extend(fetches.ops, [&] {
-                if (const auto place = later_place(b, strides, op, *counting))
+                if (const auto place = later_place(b, strides, op, *counting, ahead))
                     b.append(make_access(Opcode::prefetch, *place));
             });
         }

@@ -24,7 +24,8 @@ std::optional<Scalar> narrowest_for(const Range& range, bool suits_bytes) {
 
 class Shortener : public Algebra {
   public:
-    Shortener(Symbols& symbols, const Region& body) : Algebra(symbols) {
+    Shortener(Symbols& symbols, const Region& body, bool keeps_words)
+        : Algebra(symbols), keeps_words(keeps_words) {
         std::set<Value> totals;
         walk(body, [&](const Op& op) {
             if (op.code == Opcode::loop)
@@ -58,12 +59,13 @@ class Shortener : public Algebra {
         }
         if (!is_pure(op)) {
             for (Region& inner : op.regions) in_scope([&] { inner = rewritten(std::move(inner)); });
-            if (op.code == Opcode::branch || op.code == Opcode::block)
+            if ((op.code == Opcode::branch || op.code == Opcode::block) && !keeps_words)
                 return shorten_results(std::move(op));
             return append(std::move(op));
         }
         const Value old = op.result();
-        if (const Value shorter = kind_of(op.code) == OpKind::arithmetic ? shortened(op) : Value{})
+        if (const Value shorter =
+                kind_of(op.code) == OpKind::arithmetic && !keeps_words ? shortened(op) : Value{})
             return replace(old, shorter);
         const std::optional<Range> range = range_of_wide(op);
         const Value value =
@@ -78,9 +80,10 @@ class Shortener : public Algebra {
         const auto of = [&](Value value) {
             return wide_ranges.contains(value) ? wide_ranges.at(value) : known_range(value);
         };
-        if (op.operands.size() != 2 || !is_int(type(op.result()))) return std::nullopt;
+        if ((op.operands.size() != 2 && op.code != Opcode::convert) || !is_int(type(op.result())))
+            return std::nullopt;
         const auto a = of(op.operands[0]);
-        const auto b = of(op.operands[1]);
+        const auto b = of(op.operands.back());
         const auto range =
             a && b && small.holds(a->with(*b)) ? range_of(op.code, *a, *b) : std::nullopt;
         return range && small.holds(*range) ? range : std::nullopt;
@@ -228,6 +231,7 @@ class Shortener : public Algebra {
         return widened;
     }
 
+    bool keeps_words; ///< Where the narrow integers are fields of words, whose lanes they stay in.
     std::unordered_map<Value, std::pair<Value, Value>> differences; ///< Of two bytes.
     std::unordered_map<Value, Values> factors;     ///< Of products, where neither is negative.
     std::unordered_map<Value, Values> complements; ///< A constant, and what is taken from it.
@@ -243,8 +247,12 @@ bool shorten_integers(Symbols& symbols, Function& function) {
     const auto loads_narrow = [&](const Op& op) {
         return op.code == Opcode::load && analysis::moves_narrow_lanes(symbols, op);
     };
-    if (count_ops(function.body, loads_narrow) == 0) return false;
-    Shortener(symbols, function.body).run(function.body);
+    const auto divides = [&](const Op& op) {
+        return op.code == Opcode::divide && symbols.integer(op.operands[1]);
+    };
+    const bool keeps_words = count_ops(function.body, loads_narrow) == 0;
+    if (keeps_words && count_ops(function.body, divides) == 0) return false;
+    Shortener(symbols, function.body, keeps_words).run(function.body);
     return true;
 }
 

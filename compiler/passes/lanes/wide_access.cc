@@ -122,6 +122,7 @@ void WideAccess::access_array(const Op& op) {
         return when(any_lane(op.mask), [&] { append(std::move(scalar)); });
     }
     const Address old = as_it_was(address);
+    if (op.code == Opcode::load && pick_from_registers(op)) return;
     const int bytes = in_memory(op).scalar_bytes();
     const std::int64_t stride = strides.stride(old, layout.lane_axis).value_or(0);
     const int widest = op.code == Opcode::load ? analysis::widest_dense_step : 1;

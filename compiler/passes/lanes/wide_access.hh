@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/linear.hh"
+#include "analysis/tables.hh"
 #include "ir/rewriter.hh"
 #include "passes/lanes/passes.hh"
 
@@ -49,6 +49,12 @@ class WideAccess : public ir::Rewriter {
     [[nodiscard]] ir::Value load_from_words(const ir::Op& op, const ir::Address& first, int field);
     void store_fields(const ir::Op& op);
     void access_backwards(const ir::Op& op, const ir::Address& lowest, int step);
+    /// Says whether the load is from a small table or a window, and so was made.
+    [[nodiscard]] bool pick_from_registers(const ir::Op& op);
+    [[nodiscard]] ir::Value pick_entries(const ir::Address& start, int bytes, ir::Value entries,
+                                         ir::Scalar entry);
+    void look_up(const ir::Op& op, int bytes);
+    void load_from_window(const ir::Op& op, analysis::Window window);
     void load_nearby(const ir::Op& op);
     void store_nearby(const ir::Op& op);
     [[nodiscard]] bool is_evenly_spaced(const ir::Address& old);

@@ -23,6 +23,8 @@ constexpr int shortest_tiled_axis = 24;
 constexpr int shortest_unjoined_row = 16;
 /// Down the columns of shorter ones, fetching ahead is enough.
 constexpr int shortest_swept_row = 2048;
+/// A processor fetches ahead along fewer rows than this at once.
+constexpr int fewest_swept_rows = 16;
 /// More elements come from memory and not from the cache, and then turns pay at any width.
 constexpr int largest_unswept_table = 1 << 22;
 /// With fewer to a row, the border costs more than testing each tile's ends on each trip.
@@ -172,7 +174,9 @@ Alternative for_narrow_tables(Symbols& symbols, const Launch& launch, int axis, 
         const Value beyond = b.subtract(launch.sizes[axis], b.integer(fewest_tiled_instances));
         const Value is_narrow = b.apply(
             Opcode::in_range, {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
-        return b.both(is_narrow, b.less(elements, b.integer(largest_unswept_table, Scalar::i64)));
+        const Value is_small = b.less(elements, b.integer(largest_unswept_table, Scalar::i64));
+        return b.either(b.both(is_narrow, is_small),
+                        b.less(rows, b.integer(fewest_swept_rows, Scalar::i64)));
     });
 }
 

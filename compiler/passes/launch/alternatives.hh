@@ -61,12 +61,22 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
 [[nodiscard]] std::optional<Alternative> for_short_periods(ir::Symbols& symbols,
                                                            const Launch& launch, Notes& notes);
 
+/// The same, for each small value of a parameter that $col is divided by.
+[[nodiscard]] std::vector<Alternative> for_likely_periods(ir::Symbols& symbols,
+                                                          const Launch& launch,
+                                                          const ir::Function& host, Notes& notes);
+
 /// For when a last extent is 3 or 4, and an axis or a loop runs along it. It is in channels.cc.
 [[nodiscard]] std::vector<Alternative> for_channels(ir::Symbols& symbols, const Launch& launch,
                                                     Notes& notes);
 /// For when a parameter that multiplies $col in an index is small. It is in known_steps.cc.
 [[nodiscard]] std::vector<Alternative> for_known_steps(ir::Symbols& symbols, const Launch& launch,
                                                        Notes& notes);
+/// Has the launch take for granted that its small tables have an entry for each index, and gives
+/// the alternative for when they have not. It is in whole_tables.cc.
+[[nodiscard]] std::optional<Alternative> assume_whole_tables(ir::Symbols& symbols, Launch& launch,
+                                                             Notes& notes);
+
 /// For when many instances run one loop to the same result. It is in shared_loops.cc.
 [[nodiscard]] std::optional<Alternative> for_shared_loops(ir::Symbols& symbols,
                                                           const Launch& launch, Notes& notes);

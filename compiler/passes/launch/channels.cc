@@ -4,7 +4,6 @@
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "analysis/pictures.hh"
-#include "analysis/ranges.hh"
 #include "analysis/slice.hh"
 #include "passes/launch/remapper.hh"
 
@@ -115,32 +114,18 @@ class ChannelCopier : public Remapper {
     }
 };
 
-/// A check that stayed would keep the channels' stores apart. So the host has to see that a table
-/// has an entry for every byte. Says whether that settles all indices that come from data.
-bool settle_look_ups(Builder& b, Alternative& other) {
-    Region& body = other.launch.general.body;
+/// The check of an index that comes from data would keep the channels' stores apart.
+bool checks_data(const Symbols& symbols, const Region& body) {
     const Definitions definitions(body);
     const auto is_loaded = [&](Value value) {
         return definitions.of(value, Opcode::load) != nullptr;
     };
-    bool settles_all = true;
-    Substitution settled;
-    walk(body, [&](const Op& op) {
-        if (op.code != Opcode::in_range ||
-            std::ranges::none_of(
-                analysis::sources_of(b.symbols, definitions, {op.operands[0]}).opaque, is_loaded))
-            return;
-        const auto range =
-            analysis::range_within(b.symbols, definitions, op.operands[0], {0, UINT8_MAX});
-        const Value extent = op.operands[1];
-        settles_all &= range && !definitions.has(extent);
-        if (!settles_all) return;
-        settled[op.result()] = b.boolean(true);
-        other.is_better =
-            b.both(other.is_better, b.less(b.integer(range->high, b.type(extent)), extent));
-    });
-    substitute(body, settled);
-    return settles_all;
+    return count_ops(body, [&](const Op& op) {
+               return op.code == Opcode::in_range &&
+                      std::ranges::any_of(
+                          analysis::sources_of(symbols, definitions, {op.operands[0]}).opaque,
+                          is_loaded);
+           }) > 0;
 }
 
 Alternative with_channels(Symbols& symbols, const Launch& launch, const Channels& channels,
@@ -157,9 +142,6 @@ Alternative with_channels(Symbols& symbols, const Launch& launch, const Channels
     other.is_better = b.boolean(true);
     for (const Value given : channels.counts)
         require_value(symbols, other, given, b.integer(count));
-    b.extend(other.choice, [&] {
-        if (!settle_look_ups(b, other) && channels.axis) other.is_better = b.boolean(false);
-    });
     return other;
 }
 
@@ -177,7 +159,7 @@ std::vector<Alternative> for_channels(Symbols& symbols, const Launch& launch, No
         count_ops(body, stands_in_the_way) > 0)
         return {};
     const auto channels = ChannelFinder(symbols, launch).find();
-    if (!channels) return {};
+    if (!channels || (channels->axis && checks_data(symbols, body))) return {};
 
     const Op& access = *channels->access;
     const bool may_have_alpha =
@@ -187,7 +169,6 @@ std::vector<Alternative> for_channels(Symbols& symbols, const Launch& launch, No
     for (int count = channels->axis && launch.rank == 2 ? 2 : 3; count <= (may_have_alpha ? 4 : 3);
          ++count) {
         Alternative other = with_channels(symbols, launch, *channels, count);
-        if (symbols.integer(other.is_better) == 0) break;
         all.push_back(std::move(other));
         notes.add(access.where, Note::short_axis, symbols.memory(access.memory).name,
                   std::to_string(count));

@@ -54,6 +54,8 @@ struct Launch {
     int fast_copies = 1;    ///< How many times a tile holds the fast body's private arrays.
     bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.
 
+    bool has_tables = false;     ///< Whether lanes pick from small ones in registers.
+    bool has_windows = false;    ///< The same, for the parts of rows that they lie in.
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
     bool keeps_its_cut = false;  ///< On a cluster: its floats are combined as in one process.
 

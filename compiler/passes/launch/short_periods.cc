@@ -3,6 +3,7 @@
 #include "analysis/cost.hh"
 #include "analysis/linear.hh"
 #include "passes/launch/remapper.hh"
+#include "passes/simplify/passes.hh"
 
 namespace bacon::passes {
 
@@ -17,13 +18,14 @@ constexpr int largest_multiple = 5;
 constexpr int largest_size = 1 << 28;
 constexpr int fewest_columns = 32;
 
-/// A quotient or a remainder of a small multiple of $col, plus something that is never negative.
+/// A quotient or a remainder of a small multiple of $col, plus something that all lanes share.
 struct Division {
     int divisor;
     bool is_remainder;
     bool sets_bits; ///< It changes only the remainder, as `$col | 1` does.
     std::int64_t multiple;
     analysis::Linear rest; ///< The dividend, less that multiple.
+    bool is_natural;       ///< Whether that is sure to be small, and not negative.
 };
 
 std::optional<Division> division_of_column(const Symbols& symbols, const analysis::Strides& strides,
@@ -48,18 +50,29 @@ std::optional<Division> division_of_column(const Symbols& symbols, const analysi
         return factor == 0 || (factor == 1 && is_remainder);
     };
     const std::int64_t multiple = std::exchange(rest.axes[0], 0);
+    // A counter may start at a remainder, and then be the same for all.
+    const auto is_shared = [&](const auto& term) {
+        return (strides.dependence.of(term.first) & analysis::only(0)) == 0 ||
+               strides.definitions.of(term.first) == nullptr;
+    };
+    const bool is_natural = rest.terms.empty() && rest.constant >= 0 &&
+                            rest.constant <= largest_shift &&
+                            std::ranges::all_of(rest.axes, is_small);
     if (multiple < 1 || multiple > largest_multiple || multiple % divisor == 0 ||
-        !rest.terms.empty() || rest.constant < 0 || rest.constant > largest_shift ||
-        !std::ranges::all_of(rest.axes, is_small))
+        (!is_natural && (sets_bits || !std::ranges::all_of(rest.terms, is_shared))))
         return std::nullopt;
-    return Division{static_cast<int>(divisor), is_remainder, sets_bits, multiple, rest};
+    return Division{static_cast<int>(divisor), is_remainder, sets_bits, multiple, rest, is_natural};
 }
 
 /// The divisor that it is worth doing so many columns for, or 0.
 int period_of(const Symbols& symbols, const Region& body, const analysis::Strides& strides) {
-    const auto stands_in_the_way = [](const Op& op) {
-        return op.code == Opcode::loop || kind_of(op.code) == OpKind::effect ||
-               (is_write(op) && op.code != Opcode::store);
+    // Lanes would then take every other element of those.
+    const auto moves_with_columns = [&](const Op& op) {
+        return is_access(op) && strides.stride(address_of(op), 0).value_or(0) != 0;
+    };
+    const auto stands_in_the_way = [&](const Op& op) {
+        return (op.code == Opcode::loop && count_ops(op, moves_with_columns) > 0) ||
+               kind_of(op.code) == OpKind::effect || (is_write(op) && op.code != Opcode::store);
     };
     if (size_of(body) > largest_body || count_ops(body, stands_in_the_way) > 0) return 0;
 
@@ -116,15 +129,24 @@ class ColumnCopier : public Remapper {
     void visit(Op op) override {
         if (!is_pure(op) || !divisions.contains(op.result())) return Remapper::visit(std::move(op));
         const Division& division = divisions.at(op.result());
-        const Value rest =
-            add(analysis::compute(*this, division.rest), integer(division.multiple * phase));
+        analysis::Linear form = division.rest;
+        for (const auto& [term, factor] : std::exchange(form.terms, {}))
+            form.terms[current(term)] += factor;
+        const Value rest = add(analysis::compute(*this, form), integer(division.multiple * phase));
         if (division.sets_bits)
             return replace(op.result(), add(multiply(axis(0), integer(division.multiple * period)),
                                             apply(op.code, {rest, op.operands[1]})));
-        replace(op.result(), division.is_remainder
-                                 ? apply(Opcode::remainder, {rest, integer(period)})
-                                 : add(multiply(axis(0), integer(division.multiple)),
-                                       divide(rest, integer(period))));
+        Value remainder = apply(Opcode::remainder, {rest, integer(period)});
+        if (!division.is_natural)
+            remainder =
+                apply(Opcode::remainder, {add(remainder, integer(period)), integer(period)});
+        const Value quotient = add(multiply(axis(0), integer(division.multiple)),
+                                   divide(subtract(rest, remainder), integer(period)));
+        const Value plain = division.is_remainder ? remainder : quotient;
+        // A dividend that has wrapped is negative too. The interior has none.
+        replace(op.result(), division.is_natural ? plain
+                                                 : select(less(op.operands[0], integer(0)),
+                                                          apply(op.code, op.operands), plain));
     }
 
     int period;
@@ -133,6 +155,37 @@ class ColumnCopier : public Remapper {
 };
 
 } // namespace
+
+std::vector<Alternative> for_likely_periods(Symbols& symbols, const Launch& launch,
+                                            const Function& host, Notes& notes) {
+    const Region& body = launch.general.body;
+    const analysis::Strides strides(symbols, body);
+    const Definitions on_host(host.body);
+    std::map<Value, std::set<Opcode>> uses; // Of each parameter that $col is divided by.
+    walk(body, [&](const Op& op) {
+        if ((op.code == Opcode::divide || op.code == Opcode::remainder) &&
+            symbols.type(op.result()) == Scalar::i32 && !symbols.constant(op.operands[1]) &&
+            strides.form(op.operands[0]).axes[0] == 1 &&
+            on_host.of(op.operands[1], Opcode::load) != nullptr)
+            uses[op.operands[1]].insert(op.code);
+    });
+    // Lanes make do with a quotient alone, and that of a flat range is mostly by a row's length.
+    const auto both =
+        std::ranges::find_if(uses, [](const auto& entry) { return entry.second.size() == 2; });
+    if (both == uses.end() || (launch.rank == 1 && !contains(body, Opcode::loop))) return {};
+
+    std::vector<Alternative> all;
+    for (int period = 2; period <= analysis::widest_dense_step; ++period) {
+        Launch guess = copy_of(symbols, launch).launch;
+        const Value wanted = Builder(symbols).integer(period);
+        use_known_values(symbols, guess.general, {{both->first, wanted}}, false);
+        auto other = for_short_periods(symbols, guess, notes);
+        if (!other) break;
+        require_value(symbols, *other, both->first, wanted);
+        all.push_back(std::move(*other));
+    }
+    return all;
+}
 
 std::optional<Alternative> for_short_periods(Symbols& symbols, const Launch& launch, Notes& notes) {
     if (!launch.group.empty() ||

@@ -26,9 +26,23 @@ bool count_stepping_loops(ir::Symbols& symbols, Launch& launch, Host& host);
 [[nodiscard]] std::map<ir::MemoryId, ir::Value> index_pointers(ir::Symbols& symbols, Launch& launch,
                                                                Host& host);
 
+/// The host's values for an array's extents, by their numbers.
+using Extents = std::map<std::int64_t, ir::Value>;
+[[nodiscard]] std::map<ir::MemoryId, Extents> extents_of_arrays(const ir::Function& host,
+                                                                const ir::Substitution& known);
+
+/// Whether an access is inside its array wherever its indices are in range. After `p = c ? a : b`,
+/// one to `a` has the extents of whichever was chosen.
+[[nodiscard]] bool has_own_extents(const ir::Symbols& symbols, const ir::Op& access,
+                                   const Extents& own);
+
 /// Takes from the fast body each check that the host can make once for the whole launch.
 /// Requires: there is a fast body.
 void prove(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
+
+/// Makes before a loop the checked loads that are the same on each trip. Says whether there was
+/// any. Requires: `prove`.
+bool lift_loads(ir::Symbols& symbols, Launch& launch, const Host& host, Notes& notes);
 
 /// Has a loop that remembers a place also remember what it loads from there. Says whether there was
 /// any. Requires: `prove`.

@@ -8,9 +8,29 @@ using namespace ir;
 
 namespace {
 
-using Extents = std::map<std::int64_t, Value>;
+bool is_within_an_element(const Symbols& symbols, const Op& access) {
+    const Memory& memory = symbols.memory(access.memory);
+    const std::int64_t offset = symbols.integer(access.operands.front()).value_or(-1);
+    return memory.space == Space::global && memory.choices.empty() && offset >= 0 &&
+           offset < memory.element_bytes;
+}
 
-/// The host's values for the extents of each array.
+/// Says whether the access is safe to make even where it is not reached.
+bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const Extents& own) {
+    const Address address = address_of(access);
+    if (!is_within_an_element(symbols, access)) return false;
+
+    const analysis::Footprint touched = box.bounds.footprint(access);
+    bool is_safe = true;
+    for (int i = 0; i < access.rank; ++i) {
+        is_safe = box.require(box.bounds.for_index(address.indices[i], address.extents[i])) &&
+                  !touched[i].is_per_instance && is_safe;
+    }
+    return is_safe && has_own_extents(symbols, access, own);
+}
+
+} // namespace
+
 std::map<MemoryId, Extents> extents_of_arrays(const Function& host, const Substitution& known) {
     std::map<MemoryId, Extents> extents;
     walk(host.body, [&](const Op& op) {
@@ -22,27 +42,13 @@ std::map<MemoryId, Extents> extents_of_arrays(const Function& host, const Substi
     return extents;
 }
 
-/// Says whether the access is safe to make even where it is not reached.
-bool prove_access(const Symbols& symbols, FastBox& box, const Op& access, const Extents& own) {
-    const Address address = address_of(access);
-    const Memory& memory = symbols.memory(access.memory);
-    const auto offset = symbols.integer(address.offset);
-    if (memory.space != Space::global || !memory.choices.empty() || !offset || *offset < 0 ||
-        *offset >= memory.element_bytes) {
-        return false;
-    }
-    const analysis::Footprint touched = box.bounds.footprint(access);
-    bool is_safe = true;
+bool has_own_extents(const Symbols& symbols, const Op& access, const Extents& own) {
+    const Values extents = address_of(access).extents;
     for (int i = 0; i < access.rank; ++i) {
-        is_safe = box.require(box.bounds.for_index(address.indices[i], address.extents[i])) &&
-                  !touched[i].is_per_instance && is_safe;
-        // After `p = c ? a : b`, an access to `a` has the extents of whichever was chosen.
-        is_safe = is_safe && own.contains(i) && own.at(i) == address.extents[i];
+        if (!own.contains(i) || own.at(i) != extents[i]) return false;
     }
-    return is_safe;
+    return is_within_an_element(symbols, access);
 }
-
-} // namespace
 
 void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     std::map<MemoryId, Value> lengths;

@@ -36,10 +36,12 @@ std::map<Value, Usage> usage_of_last_axes(const Symbols& symbols, analysis::Boun
         Usage& usage = usages[extent];
         usage.length = std::max(usage.length, greatest.value_or(longest_short_axis) + 1);
         const Value row = address.indices[op.rank - 2];
-        const bool is_counted =
-            op.in_bounds &&
-            !analysis::sources_of(symbols, bounds.strides.definitions, {row}).opaque.empty() &&
-            bounds.strides.dependence.of(op) != 0;
+        const auto opaque = analysis::sources_of(symbols, bounds.strides.definitions, {row}).opaque;
+        const auto is_counter = [&](Value source) {
+            return bounds.strides.definitions.of(source) == nullptr;
+        };
+        const bool is_counted = !opaque.empty() && std::ranges::all_of(opaque, is_counter) &&
+                                bounds.strides.dependence.of(op) != 0;
         if (bounds.strides.form(row).has_axes() || is_counted) usage.moving_access = &op;
     });
     return usages;

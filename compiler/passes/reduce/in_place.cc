@@ -48,16 +48,14 @@ struct Updates {
     std::vector<int> kept; ///< Along these axes, no two instances update one element.
     std::vector<int> looped;
     bool is_scattered = false;
-    bool can_be_direct = true;
+    bool are_direct = true;
     bool has_integers = false;
 
   private:
     void add(const Symbols& symbols, const Op& reduce) {
         statements.push_back(&reduce);
-        const Memory& memory = symbols.memory(reduce.memory);
         has_integers |= !accessed_type(symbols, reduce).is_float();
-        can_be_direct &= memory.space == Space::global && memory.choices.empty() &&
-                         reduce.rank > 0 && !contains(reduce, Opcode::fault);
+        are_direct &= can_be_direct(symbols, reduce);
         is_scattered |= std::ranges::any_of(
             analysis::sources_of(symbols, strides.definitions, address_of(reduce).indices).opaque,
             [&](Value source) { return strides.definitions.of(source) != nullptr; });
@@ -242,6 +240,12 @@ class DirectUpdater : public Remapper {
 
 } // namespace
 
+bool can_be_direct(const Symbols& symbols, const Op& reduce) {
+    const Memory& memory = symbols.memory(reduce.memory);
+    return memory.space == Space::global && memory.choices.empty() && reduce.rank > 0 &&
+           !contains(reduce, Opcode::fault);
+}
+
 std::optional<Alternative> with_updates_in_place(Symbols& symbols, const Launch& launch,
                                                  const Function& host, std::int64_t instance_cost,
                                                  Notes& notes) {
@@ -254,7 +258,7 @@ std::optional<Alternative> with_updates_in_place(Symbols& symbols, const Launch&
     const Launch source = copy_of(symbols, launch).launch;
     const Updates updates(symbols, source);
     // Scattered integers have atomics.
-    if (!updates.can_be_direct ||
+    if (!updates.are_direct ||
         (!updates.looped.empty() && (!updates.is_scattered || updates.has_integers)))
         return std::nullopt;
 

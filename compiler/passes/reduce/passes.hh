@@ -59,6 +59,8 @@ using Reductions = std::vector<Reduction>;
 /// Of floats. A longer one would not be as accurate as a `@reduce` is.
 inline constexpr int longest_running_total = 4096;
 
+[[nodiscard]] bool can_be_direct(const ir::Symbols& symbols, const ir::Op& reduce);
+
 /// What a `reduce` does when nobody else can interfere.
 void reduce_directly(ir::Builder& builder, const ir::Op& reduce);
 
@@ -89,6 +91,10 @@ void total_each_slot(ir::Symbols& symbols, Launch& launch, Notes& notes);
 [[nodiscard]] std::optional<Alternative>
 with_updates_in_place(ir::Symbols& symbols, const Launch& launch, const ir::Function& host,
                       std::int64_t instance_cost, Notes& notes);
+
+/// For when each row of the range is added to the target a little further on than the last.
+[[nodiscard]] std::optional<Alternative>
+with_overlaps_collected(ir::Symbols& symbols, const Launch& launch, Notes& notes);
 
 /// Points each `reduce` at the copies of its target.
 [[nodiscard]] Reductions lower_reductions(ir::Symbols& symbols, Launch& launch, Host& host,

@@ -1,4 +1,5 @@
 #include "analysis/cost.hh"
+#include "analysis/tables.hh"
 #include "passes/schedule/chooser.hh"
 #include "passes/schedule/explain.hh"
 #include "passes/schedule/operands.hh"
@@ -32,8 +33,10 @@ Schedule Chooser::run() && {
     return schedule;
 }
 
-Estimate Chooser::estimate() const {
-    return {symbols, launch, reductions, strides_in_step, schedule.lane_axis, schedule.inner_axis};
+Estimate Chooser::estimate(int lane_axis, int inner_axis) const {
+    Estimate model(symbols, launch, reductions, strides_in_step, lane_axis, inner_axis);
+    model.can_turn = can_turn;
+    return model;
 }
 
 bool Chooser::is_narrow(int axis) const {
@@ -95,10 +98,7 @@ double Chooser::choose_lane_axis() {
                  : lane_axis == 1 || is_narrow(0) || contains(body, Opcode::loop) ? 1.1
                                                                                   : 1.6) *
                 (inner_axis == lane_axis ? 1 : 1.15);
-            const double cost =
-                bias * Estimate(symbols, launch, reductions, strides_in_step, lane_axis, inner_axis)
-                           .of(body)
-                           .vector();
+            const double cost = bias * estimate(lane_axis, inner_axis).of(body).vector();
             if (cost >= best) continue;
             best = cost;
             schedule.vectorises = true;
@@ -171,7 +171,9 @@ void Chooser::choose_lane_count() {
         is_plain &= op.code != Opcode::from_half; // Halves take the room of floats once read.
         if (!is_access(op) || strides.dependence.of(op) == 0) return;
         const bool moves_data = op.code == Opcode::load || op.code == Opcode::store;
-        is_plain &= moves_data && (!schedule.vectorises || model.is_dense(op));
+        is_plain &=
+            moves_data && (!schedule.vectorises || model.is_dense(op) ||
+                           (model.table_bytes(op) > 0 && analysis::picks_bytes(symbols, op)));
         narrow_less_wide += analysis::moves_narrow_lanes(symbols, op) ? 1 : -1;
     });
     schedule.has_narrow_lanes =

@@ -20,7 +20,10 @@ class Chooser {
 
   private:
     // choose.cc
-    [[nodiscard]] Estimate estimate() const;
+    [[nodiscard]] Estimate estimate(int lane_axis, int inner_axis) const;
+    [[nodiscard]] Estimate estimate() const {
+        return estimate(schedule.lane_axis, schedule.inner_axis);
+    }
     [[nodiscard]] bool is_narrow(int axis) const;
     [[nodiscard]] int first_long_axis() const;
     void choose_axes();
@@ -48,6 +51,9 @@ class Chooser {
     [[nodiscard]] int registers(const std::set<ir::Value>& values) const;
     [[nodiscard]] int rows_that_share_loads() const;
     [[nodiscard]] std::optional<int> axis_that_shares_operands() const;
+    [[nodiscard]] int channels_in_a_tile() const;
+    [[nodiscard]] bool suits_turning() const;
+    [[nodiscard]] std::optional<ir::Tile> tile_that_turns(int lanes);
     [[nodiscard]] bool has_likeness_across_rows() const;
     [[nodiscard]] bool has_rare_work(const ir::Op& loop) const;
     [[nodiscard]] int fastest_vector_count(int lanes) const;
@@ -78,6 +84,7 @@ class Chooser {
     /// The body as the cost model sees it.
     const ir::Region in_step;
     analysis::Strides strides_in_step;
+    const bool can_turn = suits_turning();
     Schedule schedule;
     std::vector<Location> ordered_sums; ///< Those that lanes could run along, given a `@reduce`.
 };

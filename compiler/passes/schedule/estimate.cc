@@ -4,6 +4,7 @@
 #include "analysis/loops.hh"
 #include "analysis/packets.hh"
 #include "analysis/slice.hh"
+#include "analysis/tables.hh"
 
 #include <bit>
 
@@ -23,6 +24,8 @@ constexpr double check = 0.25;
 constexpr double mispredict = 3;
 /// Of a scalar that comes as one of a quad.
 constexpr double transposition = 4;
+/// Each further shuffle of a look-up in registers, with its blend, serves about so many.
+constexpr double bytes_for_each_pick = 100;
 /// Of an element of a packed panel.
 constexpr double packed = 1.5;
 /// Scalars run beside the vectors, but their results often have to be broadcast.
@@ -249,14 +252,14 @@ bool Estimate::is_dense(const Op& access) const {
     if (!stride || std::abs(*stride) > analysis::widest_dense_step * bytes) return false;
     if (*stride < 0) return access.in_bounds && (access.code == Opcode::load || *stride == -bytes);
     return access.code == Opcode::load || *stride <= bytes ||
-           (launch.fast && access.in_bounds && *stride <= stored_bytes(access.memory));
+           (launch.fast && access.in_bounds && *stride <= bytes_moved(access));
 }
 
-/// How much of an array one instance writes, or would with all channels in its tile.
-std::int64_t Estimate::stored_bytes(MemoryId array) const {
+/// How much of the array one instance moves that way, or would with all channels in its tile.
+std::int64_t Estimate::bytes_moved(const Op& access) const {
     std::int64_t bytes = 0;
     walk(launch.fast->body, [&](const Op& op) {
-        if (op.code != Opcode::store || op.memory != array) return;
+        if (op.code != access.code || op.memory != access.memory) return;
         bytes += accessed_type(symbols, op).scalar_bytes() * accessed_type(symbols, op).width;
     });
     const std::int64_t channels = symbols.integer(launch.sizes[0]).value_or(1);
@@ -284,6 +287,30 @@ bool Estimate::is_placed_by_data(const Op& access) const {
     return std::ranges::any_of(
         analysis::sources_of(symbols, strides.definitions, address_of(access).indices).opaque,
         [&](Value source) { return strides.definitions.of(source) != nullptr; });
+}
+
+int Estimate::table_bytes(const Op& access) const {
+    return launch.has_tables ? analysis::table_bytes(symbols, strides, access, lane_axis) : 0;
+}
+
+bool Estimate::has_window(const Op& access) const {
+    return launch.has_windows && analysis::window_of(symbols, strides, access, lane_axis);
+}
+
+std::optional<int> Estimate::turning_axis(const Op& access) const {
+    if (!can_turn || access.code != Opcode::load || access.rank == 0 || inner_axis != lane_axis ||
+        is_dense(access) || !access.in_bounds)
+        return std::nullopt;
+    const Type type = symbols.type(access.result());
+    for (int axis = 0; axis < launch.rank; ++axis) {
+        const std::int64_t step = std::abs(strides.stride(address_of(access), axis).value_or(0));
+        const bool is_long =
+            symbols.integer(launch.sizes[axis]).value_or(INT_MAX) > analysis::longest_short_axis;
+        if (axis != lane_axis && is_long && step < analysis::bytes_of_a_quad &&
+            (step == type.scalar_bytes() * type.width || step == bytes_moved(access)))
+            return axis;
+    }
+    return std::nullopt;
 }
 
 bool Estimate::streams(const Op& access) const {
@@ -320,6 +347,9 @@ Estimate::Cost Estimate::of_access(const Op& access, bool is_in_loop) const {
     const int width = accessed_type(symbols, access).width;
     double cost = is_dense(access) ? (width > 1 ? 3 : 1) : loads ? gather : scatter;
     if (!varies(access, lane_axis)) return {1, 0, lanes};
+    if (const int bytes = table_bytes(access)) return {3 + bytes / bytes_for_each_pick, 0, lanes};
+    if (has_window(access)) return {gather / 2 * width, 0, lanes};
+    if (turning_axis(access)) return {transposition, 0, lanes};
     // Bytes and shorts go into a vector by way of another register.
     const bool are_words = accessed_type(symbols, access).scalar_bytes() >= 4 || access.number == 4;
     if (is_nearby(access) || (loads && are_words && !is_dense(access) && is_evenly_spaced(access)))

@@ -40,6 +40,11 @@ class Estimate {
     /// Whether they mostly lie in one short stretch of a row.
     [[nodiscard]] bool is_nearby(const ir::Op& access) const;
     [[nodiscard]] bool is_placed_by_data(const ir::Op& access) const;
+    /// The bytes of the table in registers from which they pick, or 0.
+    [[nodiscard]] int table_bytes(const ir::Op& access) const;
+    [[nodiscard]] bool has_window(const ir::Op& access) const;
+    /// An axis along which a gathered load takes whole elements that follow one another.
+    [[nodiscard]] std::optional<int> turning_axis(const ir::Op& access) const;
     /// Whether no two instances use the same element, so that no cache helps.
     [[nodiscard]] bool streams(const ir::Op& access) const;
     /// Whether each trip of the loop takes the next scalar of a row, with no check.
@@ -47,6 +52,7 @@ class Estimate {
     /// Whether a load would fetch the same again, each time that a loop around this one ran it.
     [[nodiscard]] bool depends_only_on(const ir::Op& access, const ir::Op& loop) const;
 
+    bool can_turn = false;            ///< Whether a tile may have rows along a `turning_axis`.
     bool lanes_are_trips = false;     ///< Of one instance's loop, so that they share its variables.
     std::vector<const ir::Op*> loops; ///< Around the op that is being weighed.
     std::set<ir::Label> per_lane_loops; ///< Those met so far in which vectors lose.
@@ -59,7 +65,7 @@ class Estimate {
     [[nodiscard]] bool is_evenly_spaced(const ir::Op& access) const;
     [[nodiscard]] int loads_chased(const ir::Op& loop) const;
     [[nodiscard]] bool shares_variable_with_per_lane_loop(const ir::Op& loop) const;
-    [[nodiscard]] std::int64_t stored_bytes(ir::MemoryId array) const;
+    [[nodiscard]] std::int64_t bytes_moved(const ir::Op& access) const;
     [[nodiscard]] bool varies(const ir::Op& op, int axis) const;
 
     const ir::Symbols& symbols;

@@ -71,7 +71,9 @@ class Explainer {
     }
 
     [[nodiscard]] bool is_looked_up(const Op& op) const {
-        if (!is_access(op) || !model.is_placed_by_data(op)) return false;
+        if (!is_access(op) || !model.is_placed_by_data(op) ||
+            (schedule.vectorises && model.table_bytes(op) > 0))
+            return false;
         const Memory& memory = symbols.memory(op.memory);
         return op.code == Opcode::reduce ||
                (memory.where != op.where && memory.space == Space::global && !model.is_dense(op));
@@ -114,7 +116,11 @@ class Explainer {
             if (memory.where == op.where) continue;
             if (loop != nullptr && sums_whole_columns(op, *loop))
                 causes[&op] = {Note::costly_few_instances, memory.name};
-            if (model.is_dense(op) || model.is_nearby(op) || is_packed(op)) continue;
+            if (model.table_bytes(op) > 0) notes.add(op.where, Note::in_registers, memory.name);
+            if (model.has_window(op)) notes.add(op.where, Note::in_a_window, memory.name);
+            if (model.is_dense(op) || model.is_nearby(op) || model.has_window(op) ||
+                is_packed(op) || model.table_bytes(op) > 0 || model.turning_axis(op))
+                continue;
             if (!model.is_placed_by_data(op)) causes[&op] = {reason_for_gathering(op), memory.name};
             if (loop == nullptr || !is_transposed(op, *loop))
                 notes.add(op.where, op.code == Opcode::load ? Note::gathered : Note::scattered,

@@ -76,10 +76,8 @@ void allocate_panels(Builder& builder, const Grid& grid, SizedOperand& operand, 
 
 } // namespace
 
-void add_roles(Symbols& symbols, Grid& grid, Host& host, std::map<Value, Role>& roles) {
+void add_roles(const Grid& grid, std::map<Value, Role>& roles) {
     using enum Role::Kind;
-    Builder builder(symbols);
-    builder.extend(host.before, [&] { grid.shuffle = builder.as_variable(grid.shuffle); });
     roles[grid.shuffle] = {shuffle};
     roles[grid.joins_rows] = {joins_rows};
     for (int axis = 0; const Cut& cut : grid.cuts) {
@@ -96,7 +94,6 @@ Grid cut_range(Symbols& symbols, const Launch& launch, const Schedule& schedule,
     symbols.names[grid.is_packing] = "is_packing";
     Builder builder(symbols);
     builder.where = launch.where;
-    grid.shuffle = builder.integer(2654435761, Scalar::i64);
     builder.extend(host.before, [&] {
         const Definitions definitions(launch.fast_or_general().body);
         for (const Operand& operand : schedule.operands)
@@ -112,6 +109,10 @@ Grid cut_range(Symbols& symbols, const Launch& launch, const Schedule& schedule,
             symbols.names[grid.joins_rows] = "joins_rows";
         }
         builder.call(Call::grid_cut, {has_two_bodies});
+        if (schedule.shuffles_blocks) {
+            grid.shuffle = builder.call(Call::grid_shuffle, {}, Scalar::i64);
+            symbols.names[grid.shuffle] = "shuffle";
+        }
         for (int axis = 0; axis < launch.rank; ++axis) grid.cuts[axis] = ask_for_cut(builder, axis);
         for (SizedOperand& operand : grid.operands) {
             if (operand.is_packed)

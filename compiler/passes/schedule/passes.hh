@@ -36,7 +36,7 @@ struct Grid {
 };
 
 /// Says what each of the grid's values is, so that the runtime can run part of the range.
-void add_roles(ir::Symbols& symbols, Grid& grid, Host& host, std::map<ir::Value, ir::Role>& roles);
+void add_roles(const Grid& grid, std::map<ir::Value, ir::Role>& roles);
 
 /// Has the host cut the range into blocks, and make the scratch arrays that this needs.
 [[nodiscard]] Grid cut_range(ir::Symbols& symbols, const Launch& launch, const Schedule& schedule,

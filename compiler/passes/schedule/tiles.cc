@@ -1,7 +1,9 @@
 // Chooses how many instances one pass through the fast body computes.
+#include "analysis/cost.hh"
 #include "analysis/slice.hh"
 #include "passes/schedule/chooser.hh"
 #include "passes/schedule/timing.hh"
+#include <numeric>
 
 #include <ranges>
 
@@ -14,6 +16,7 @@ using analysis::only;
 namespace {
 
 constexpr int largest_jammed_body = 300;
+constexpr int largest_turned_body = 80;
 
 /// Vector registers that a tile may fill with running values, leaving some for its operands.
 int spare_registers(int lanes) { return lanes == 16 ? 24 : 12; }
@@ -172,6 +175,40 @@ std::optional<int> Chooser::axis_that_shares_operands() const {
     return suits && count_ops(body, is_shared) > 0 ? std::optional(axis) : std::nullopt;
 }
 
+/// All at once, so that their loads and stores can be shared.
+int Chooser::channels_in_a_tile() const {
+    const bool has_all = can_jam() && !schedule.row_axis && schedule.lane_axis == 1 &&
+                         is_narrow(0) && context.allows(Optimisation::interleave);
+    return has_all ? static_cast<int>(std::max<std::int64_t>(*symbols.integer(launch.sizes[0]), 1))
+                   : 1;
+}
+
+bool Chooser::suits_turning() const {
+    const auto needs_masks = [](const Op& op) {
+        return is_construct(op) || (is_write(op) && op.code != Opcode::store);
+    };
+    return launch.fast && context.allows(Optimisation::transpose) &&
+           context.allows(Optimisation::jam) && size_of(body) <= largest_turned_body &&
+           count_ops(body, needs_masks) == 0;
+}
+
+/// It has so many rows that each lane loads whole quads.
+std::optional<Tile> Chooser::tile_that_turns(int lanes) {
+    const Estimate model = estimate();
+    for (const Op& op : body.ops) {
+        const auto axis = model.turning_axis(op);
+        if (!axis) continue;
+        const auto step = static_cast<int>(*strides.stride(address_of(op), *axis));
+        const int rows = analysis::bytes_of_a_quad / std::gcd(analysis::bytes_of_a_quad, step);
+        Tile tile{channels_in_a_tile(), 1, 1};
+        tile[schedule.lane_axis] = lanes;
+        tile[*axis] = std::max(rows * size_of(body) <= 2 * largest_jammed_body ? rows : 0, 4);
+        context.notes.add(op.where, Note::turned, symbols.memory(op.memory).name);
+        return tile;
+    }
+    return std::nullopt;
+}
+
 /// Where pixels go their own ways, those of a patch agree more than those of a row.
 bool Chooser::has_likeness_across_rows() const {
     if (launch.rank < 2 || schedule.lane_axis != 0 || schedule.inner_axis != 0 || is_narrow(1) ||
@@ -226,6 +263,7 @@ int Chooser::fastest_vector_count(int lanes) const {
 }
 
 Tile Chooser::tile_for(int lanes) {
+    if (const auto turned = tile_that_turns(lanes)) return *turned;
     Tile tile{1, 1, 1};
     int vectors = 1;
     const Op* loop = can_jam() ? hottest_loop(body) : nullptr;
@@ -253,11 +291,9 @@ Tile Chooser::tile_for(int lanes) {
     } else if (can_jam()) {
         vectors = fastest_vector_count(lanes);
     }
-    if (can_jam() && !schedule.row_axis && schedule.lane_axis == 1 && is_narrow(0) &&
-        context.allows(Optimisation::interleave)) {
-        // All channels at once, so that their loads and stores can be shared.
-        tile[0] = static_cast<int>(std::max<std::int64_t>(*symbols.integer(launch.sizes[0]), 1));
-        vectors = std::max(vectors / tile[0], 1);
+    if (const int channels = channels_in_a_tile(); channels > 1) {
+        tile[0] = channels;
+        vectors = std::max(vectors / channels, 1);
     }
     if (vectors > 1) context.notes.add(launch.where, Note::several_vectors);
     if (vectors > 1 && tile == Tile{1, 1, 1} && has_likeness_across_rows()) {

@@ -32,7 +32,9 @@ bool suits_long_vectors(const Symbols& symbols, const Op& op) {
     const auto is_vector = [&](Value value) { return symbols.type(value).is_vector(); };
     if (std::ranges::none_of(op.operands, is_vector) && std::ranges::none_of(op.results, is_vector))
         return true;
-    if (is_access(op)) return !op.mask && (op.rank == 0 || !is_vector(op.operands[1]));
+    if (is_access(op))
+        return !op.mask && (op.rank == 0 || !is_vector(op.operands[1]) ||
+                            (op.number == 1 && !op.offsets.empty()));
     if (op.code == Opcode::compose)
         return std::ranges::count(op.operands, op.operands.front()) == std::ssize(op.operands);
     return op.code != Opcode::extract && op.code != Opcode::permute && op.code != Opcode::sign_bits;

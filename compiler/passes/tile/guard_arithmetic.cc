@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include <bit>
+
 namespace bacon::passes {
 
 using namespace ir;
@@ -11,14 +13,15 @@ namespace {
 
 class Guard : public Rewriter {
   public:
-    Guard(Symbols& symbols, int lanes) : Rewriter(symbols), lanes(lanes) {}
+    Guard(Symbols& symbols, const Region& body, int lanes)
+        : Rewriter(symbols), lanes(lanes), uniform(free_values(symbols, body)) {}
 
   private:
     void visit(Op op) override {
         const bool divides = op.code == Opcode::divide || op.code == Opcode::remainder;
         if (op.code == Opcode::compose &&
             std::ranges::count(op.operands, op.operands.front()) == std::ssize(op.operands))
-            splats.insert(op.result());
+            uniform.insert(op.result());
         if (!divides && op.code != Opcode::convert) return keep(std::move(op));
         const Type result = type(op.result());
         if (op.code == Opcode::remainder && op.number == 1) {
@@ -48,20 +51,29 @@ class Guard : public Rewriter {
         const Value by_minus_one =
             whole.is_signed() ? equal(b, integer(-1, whole)) : zero(whole.with(Scalar::boolean));
         const Value divisor = select(either(by_zero, by_minus_one), integer(1, whole), b);
-        const bool suits_doubles =
-            lanes > 1 && whole.width >= lanes && whole.scalar_bytes() <= 4 && !symbols.constant(b);
-        const Value plain = suits_doubles ? in_doubles(code, a, divisor, splats.contains(b))
-                            : code == Opcode::divide || symbols.constant(b)
-                                ? apply(code, {a, divisor})
-                                // A quotient of the same numbers then shares the division.
-                                : subtract(a, multiply(divide(a, divisor), divisor));
+        const bool is_in_lanes = lanes > 1 && whole.width >= lanes;
+        Value whole_part;
+        if (whole.scalar_bytes() <= 4 && !symbols.constant(b) &&
+            (is_in_lanes || (lanes > 1 && !whole.is_vector() && uniform.contains(b)))) {
+            whole_part = in_doubles(a, divisor, uniform.contains(b));
+        } else if (whole.scalar_bytes() == 8 && is_in_lanes && lanes >= 16 &&
+                   !std::has_single_bit(
+                       static_cast<std::uint64_t>(symbols.integer(b).value_or(0)))) {
+            whole_part = of_longs(a, divisor);
+        } else if (!symbols.constant(b)) {
+            // A quotient and a remainder of the same numbers then share the division.
+            whole_part = divide(a, divisor);
+        }
+        const Value plain = !whole_part              ? apply(code, {a, divisor})
+                            : code == Opcode::divide ? whole_part
+                                                     : subtract(a, multiply(whole_part, divisor));
         if (code == Opcode::remainder) return plain;
         return select(by_zero, zero(whole),
                       select(by_minus_one, apply(Opcode::negate, {a}), plain));
     }
 
     /// No processor divides vectors of integers. A double holds any quotient closely enough.
-    [[nodiscard]] Value in_doubles(Opcode code, Value a, Value b, bool is_uniform) {
+    [[nodiscard]] Value in_doubles(Value a, Value b, bool is_uniform) {
         const Value dividend = convert(a, Scalar::f64);
         const Value divisor = convert(b, Scalar::f64);
         // Too little to reach the next whole number, and enough that none is missed.
@@ -69,8 +81,36 @@ class Guard : public Rewriter {
         const Value exact =
             is_uniform ? multiply(dividend, divide(over_one, divisor)) : divide(dividend, divisor);
         const Scalar direct = type(a).scalar_bytes() < 4 ? Scalar::i32 : type(a).scalar;
-        const Value quotient = convert(convert(exact, direct), type(a).scalar);
-        return code == Opcode::divide ? quotient : subtract(a, multiply(quotient, b));
+        return convert(convert(exact, direct), type(a).scalar);
+    }
+
+    /// A double gives the upper 48 bits or so, and then the rest of what that leaves. Only AVX-512
+    /// converts vectors of `long`s.
+    [[nodiscard]] Value of_longs(Value a, Value b) {
+        const auto is_negative = [&](Value x) { return less(x, zero(type(x))); };
+        const auto negated_if = [&](Value condition, Value x) {
+            return select(condition, apply(Opcode::negate, {x}), x);
+        };
+        const auto magnitude = [&](Value x) {
+            return type(x).is_signed() ? convert(negated_if(is_negative(x), x), Scalar::u64) : x;
+        };
+        const Value divisor = magnitude(b);
+        const Value exact = convert(divisor, Scalar::f64);
+        // More than the four roundings can make up for, so that no guess is too large.
+        const Value inverse = divide(real(1 - 0x1p-50, type(exact)), exact);
+        Value rest = magnitude(a);
+        Value quotient = zero(type(rest));
+        for (int round = 0; round < 2; ++round) {
+            const Value guess = convert(multiply(convert(rest, Scalar::f64), inverse), Scalar::u64);
+            quotient = add(quotient, guess);
+            rest = subtract(rest, multiply(guess, divisor));
+        }
+        quotient =
+            convert(select(less(rest, divisor), quotient, add(quotient, integer(1, type(rest)))),
+                    type(a).scalar);
+        return type(a).is_signed()
+                   ? negated_if(is_negative(apply(Opcode::bit_xor, {a, b})), quotient)
+                   : quotient;
     }
 
     [[nodiscard]] Value saturated(Value x, Type to) {
@@ -92,13 +132,14 @@ class Guard : public Rewriter {
     }
 
     int lanes;
-    std::set<Value> splats;
+    std::set<Value>
+        uniform; ///< Splats, and the host's values. Their reciprocals mostly leave the loops.
 };
 
 } // namespace
 
 void guard_arithmetic(Symbols& symbols, Function& function, int lanes) {
-    Guard(symbols, lanes).run(function.body);
+    Guard(symbols, function.body, lanes).run(function.body);
 }
 
 } // namespace bacon::passes

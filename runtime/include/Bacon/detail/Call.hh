@@ -195,6 +195,7 @@ struct DeviceTraits {
     bool is_cpu;
     int ranks = 1;
     bool merges = false; ///< Whether it combines the copies of a `@reduce` target by itself.
+    bool steals_work = false;
 };
 
 /// The copies of one `@reduce` target, for the launch that merges them on a device.

@@ -85,6 +85,8 @@ class Grid {
     [[nodiscard]] int low(int axis) const { return cuts[axis].low; }
     [[nodiscard]] int high(int axis) const { return cuts[axis].high; }
     [[nodiscard]] std::int64_t packed_width(int axis) const;
+    /// What the numbers of blocks are to be multiplied by, where some may take longer than others.
+    [[nodiscard]] std::int64_t shuffle() const;
     [[nodiscard]] std::int64_t copies(unsigned owned_axes) const;
 
     /// A byte for each axis: the logarithm of how many workers a block has along it.
