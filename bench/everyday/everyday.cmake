@@ -59,7 +59,7 @@ set_target_properties(bench_everyday_plain PROPERTIES EXPORT_COMPILE_COMMANDS OF
 set(left_out short_rows few_columns few_instances periods flat diagonals spans channels
              shared_loops loop_axis forward masks in_place ends known_steps tallies unfuse
              narrow_tables narrow few_slots stagger seams long_windows counts nests
-             abreast run_time_steps distances)
+             abreast run_time_steps distances tables windows transpose lift overlaps)
 list(TRANSFORM left_out PREPEND --disable=)
 bacon_add_kernels(bench_everyday_plain everyday/PlainShapes.bc OPTIONS ${left_out})
 target_link_libraries(bench_everyday_tables INTERFACE bench_everyday_plain)

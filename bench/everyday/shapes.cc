@@ -268,6 +268,64 @@ void descriptor_distances(int rows, int cols, In<Byte> descriptors, In<Byte> wan
     }
 }
 
+void substitute(int size, In<Byte> text, In<Byte> alphabet, Out<Byte> result) {
+#pragma omp parallel for
+    for (int i = 0; i < size; ++i) result[i] = alphabet[text[i]];
+}
+
+void change_speed(int, In<float> sound, float speed, int length, Out<float> result) {
+#pragma omp parallel for
+    for (int i = 0; i < length; ++i) {
+        const float time = static_cast<float>(i) * speed;
+        const int before = static_cast<int>(time);
+        result[i] = sound[before] +
+                    (sound[before + 1] - sound[before]) * (time - static_cast<float>(before));
+    }
+}
+
+void symmetrise(int size, In<float> a, Out<float> result) {
+    constexpr int block = 32;
+#pragma omp parallel for
+    for (int top = 0; top < size; top += block)
+        for (int left = 0; left < size; left += block)
+            for (int row = top; row < std::min(top + block, size); ++row)
+                for (int col = left; col < std::min(left + block, size); ++col)
+                    result[row * size + col] = 0.5F * (a[row * size + col] + a[col * size + row]);
+}
+
+void chosen_spreads(int size, int count, In<float> places, In<int> chosen, Out<float> spreads) {
+#pragma omp parallel for
+    for (int i = 0; i < count; ++i) {
+        float total = 0;
+        for (int k = 0; k < size; ++k) total += std::abs(places[k] - places[chosen[i]]);
+        spreads[i] = total;
+    }
+}
+
+void join_frames(int count, int length, In<float> frames, int hop, Out<float> sound) {
+    const int overlapping = length / hop;
+#pragma omp parallel for
+    for (int part = 0; part < count + overlapping - 1; ++part) {
+        std::fill_n(sound + part * hop, hop, 0);
+        for (int frame = std::max(part - overlapping + 1, 0); frame <= std::min(part, count - 1);
+             ++frame)
+            for (int i = 0; i < hop; ++i)
+                sound[part * hop + i] += frames[frame * length + (part - frame) * hop + i];
+    }
+}
+
+void raise_rate(int size, int tap_count, In<float> sound, In<float> taps, int factor,
+                Out<float> result) {
+#pragma omp parallel for
+    for (int i = 0; i < size; ++i)
+        for (int phase = 0; phase < factor; ++phase) {
+            const int terms = std::min((tap_count - phase + factor - 1) / factor, i + 1);
+            float total = 0;
+            for (int k = 0; k < terms; ++k) total += taps[k * factor + phase] * sound[i - k];
+            result[i * factor + phase] = total;
+        }
+}
+
 const Family family(
     "shapes", Part::extra,
     {
@@ -443,6 +501,46 @@ const Family family(
             },
             loops(descriptor_distances), &Shapes::descriptor_distances,
             spelling("without distances", &PlainShapes::descriptor_distances)),
+        row(
+            "substitute", "replacing each byte", {3000000},
+            [](int size) {
+                return Inputs(randomised(Bytes(size), 0, 256), randomised(Bytes(256), 0, 256))
+                    .to(Bytes(size));
+            },
+            loops(substitute), &Shapes::substitute,
+            spelling("without tables", &PlainShapes::substitute)),
+        row(
+            "change_speed", "playing a sound more slowly", {1000000},
+            [](int size) { return Inputs(noise(size), 0.75F, size).to(Floats(size)); },
+            loops(change_speed), &Shapes::change_speed,
+            spelling("without windows", &PlainShapes::change_speed)),
+        row(
+            "symmetrise", "mean of a matrix and its transpose", {1001},
+            [](int size) { return Inputs(noise(size, size)).to(Floats(size * size)); },
+            loops(symmetrise), &Shapes::symmetrise,
+            spelling("without transpose", &PlainShapes::symmetrise)),
+        row(
+            "chosen_spreads", "distances from chosen points", {3000, 4000},
+            [](int size, int count) {
+                return Inputs(noise(size), indices(count, size)).to(Floats(count));
+            },
+            loops(chosen_spreads), &Shapes::chosen_spreads,
+            spelling("without lift", &PlainShapes::chosen_spreads)),
+        row(
+            "join_frames", "adding up frames that overlap", {2000, 1024},
+            [](int count, int length) {
+                return Inputs(noise(count, length), length / 4)
+                    .to(Floats((count + 3) * (length / 4)));
+            },
+            loops(join_frames), &Shapes::join_frames,
+            spelling("without overlaps", &PlainShapes::join_frames)),
+        row(
+            "raise_rate", "three samples for each one", {200000, 48},
+            [](int size, int taps) {
+                return Inputs(noise(size), noise(taps), 3).to(Floats(3 * size));
+            },
+            loops(raise_rate), &Shapes::raise_rate,
+            spelling("without periods", &PlainShapes::raise_rate)),
     });
 
 } // namespace

@@ -203,11 +203,13 @@ HELPER int sign_bits16(int16 mask) {
 #define MASK_OF(space, T, at, mask) mask
 #define FIRST_OF(space, T, at, mask) ((space any_##T*)(at))
 
-// A masked access has no branch to mispredict. No load of bytes or shorts is masked.
+// A masked access has no branch to mispredict.
 #if defined(BACON_CPU) && defined(__clang__) && BACON_LANES == 16 && defined(__AVX512BW__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
 #define MASKED(what, at, values, bits) __builtin_ia32_##what##_mask((void*)(size_t)(at), values, bits)
 // Half of `sign_bits16` would be taken through memory.
 #define BITS8 __builtin_ia32_cvtd2mask256
+#define LOAD_BYTES(space, T, at, mask) as_##T##16(MASKED(loaddquqi128, at, (char16)0, sign_bits16(mask)))
+#define LOAD_SHORTS(space, T, at, mask) as_##T##16(MASKED(loaddquhi256, at, (short16)0, sign_bits16(mask)))
 #define LOAD_WORDS(space, T, at, mask) as_##T##16(MASKED(loaddqusi512, at, (int16)0, sign_bits16(mask)))
 #define LOAD_LONGS(space, T, at, mask)                                                             \
     (T##16)(as_##T##8(MASKED(loaddqudi512, at, (long8)0, BITS8(mask.lo))),                         \
@@ -227,6 +229,12 @@ HELPER int sign_bits16(int16 mask) {
     SCATTER8(div8di, at, indices.lo, stride, as_long8(values.lo), mask.lo),                        \
         SCATTER8(div8di, at, indices.hi, stride, as_long8(values.hi), mask.hi)
 #else
+// A vector that stays within the page of an active lane can be read whole.
+#define LOAD_BYTES(space, T, at, mask)                                                             \
+    (WIDE(sign_bits)(mask) != 0 && (size_t)(at) % 4096 <= 4096 - sizeof(WIDE(T))                   \
+         ? WIDE(LOAD)(space, T, at)                                                                \
+         : (WIDE(T))(WIDE(EACH)(ELEMENT_IF, (space, T, at, mask))))
+#define LOAD_SHORTS LOAD_BYTES
 #define SCATTER_WORDS SCATTER_SOME
 #define SCATTER_LONGS SCATTER_SOME
 #define STORE_BYTES STORE_EACH

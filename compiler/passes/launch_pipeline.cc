@@ -266,6 +266,11 @@ class LaunchCompiler {
             tidy(runner, *launch.fast);
         prove(symbols, launch, host, context);
         done("prove");
+        // In an alternative, a check was a way out of its loop.
+        while (launch.shape == Launch::Shape::short_periods &&
+               context.allows(Optimisation::unroll) &&
+               runner.run("unroll", unroll_windows, *launch.fast))
+            tidy(runner, *launch.fast);
         // One look-up may give the index of the next.
         while (context.allows(Optimisation::lift) &&
                lift_loads(symbols, launch, host, context.notes)) {

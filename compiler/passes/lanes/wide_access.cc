@@ -40,7 +40,7 @@ Value WideAccess::emit(Op op, Type result) {
             op.operands[i] = wide(op.operands[i]);
         result.width = layout.lanes;
         // Inactive lanes of a sum may wrap.
-        op.never_wraps = false;
+        op.never_wraps &= op.code == Opcode::divide || op.code == Opcode::remainder;
     }
     return Builder::emit(std::move(op), result);
 }
@@ -143,8 +143,8 @@ void WideAccess::access_array(const Op& op) {
         // No other work-item shares it, so inactive lanes may write back what is there.
         return blend_into(*first, op);
     }
-    if (op.code == Opcode::load && op.mask && stride == bytes && bytes >= 4 && layout.lanes >= 8 &&
-        !type(address.offset).is_vector()) {
+    if (op.code == Opcode::load && op.mask && stride == bytes && (bytes >= 4 || is_own_array) &&
+        layout.lanes >= 8 && !type(address.offset).is_vector()) {
         Op masked = make_access(Opcode::load, *first);
         masked.mask = wide(op.mask);
         return deliver(op, {emit(std::move(masked), in_memory(op))});

@@ -166,8 +166,8 @@ std::vector<Alternative> for_channels(Symbols& symbols, const Launch& launch, No
         access.rank == 3 && access.number == 1 &&
         std::ranges::count(channels->counts, address_of(access).extents.back()) > 0;
     std::vector<Alternative> all;
-    for (int count = channels->axis && launch.rank == 2 ? 2 : 3; count <= (may_have_alpha ? 4 : 3);
-         ++count) {
+    for (int count = (channels->axis ? launch.rank : access.rank) == 2 ? 2 : 3;
+         count <= (may_have_alpha ? 4 : 3); ++count) {
         Alternative other = with_channels(symbols, launch, *channels, count);
         all.push_back(std::move(other));
         notes.add(access.where, Note::short_axis, symbols.memory(access.memory).name,

@@ -16,6 +16,8 @@ constexpr int largest_shift = 64;
 constexpr int largest_multiple = 5;
 /// In a smaller range, no sum of axes and a shift can wrap.
 constexpr int largest_size = 1 << 28;
+/// A multiple of every period. With it, the rest of a dividend is not negative unless that is.
+constexpr int beyond_any_column = 12 << 27;
 constexpr int fewest_columns = 32;
 
 /// A quotient or a remainder of a small multiple of $col, plus something that all lanes share.
@@ -136,13 +138,16 @@ class ColumnCopier : public Remapper {
         if (division.sets_bits)
             return replace(op.result(), add(multiply(axis(0), integer(division.multiple * period)),
                                             apply(op.code, {rest, op.operands[1]})));
-        Value remainder = apply(Opcode::remainder, {rest, integer(period)});
-        if (!division.is_natural)
-            remainder =
-                apply(Opcode::remainder, {add(remainder, integer(period)), integer(period)});
-        const Value quotient = add(multiply(axis(0), integer(division.multiple)),
-                                   divide(subtract(rest, remainder), integer(period)));
-        const Value plain = division.is_remainder ? remainder : quotient;
+        const int bias = division.is_natural ? 0 : beyond_any_column;
+        const Scalar scalar = division.is_natural ? Scalar::i32 : Scalar::u32;
+        const Value part =
+            convert(apply(division.is_remainder ? Opcode::remainder : Opcode::divide,
+                          {convert(add(rest, integer(bias)), scalar), integer(period, scalar)}),
+                    Scalar::i32);
+        const Value plain = division.is_remainder
+                                ? part
+                                : add(multiply(axis(0), integer(division.multiple)),
+                                      add(part, integer(-bias / period)));
         // A dividend that has wrapped is negative too. The interior has none.
         replace(op.result(), division.is_natural ? plain
                                                  : select(less(op.operands[0], integer(0)),

@@ -4,6 +4,8 @@
 #include "ir/rewriter.hh"
 #include "passes/prove/passes.hh"
 
+#include <climits>
+
 namespace bacon::passes {
 
 using namespace ir;
@@ -22,12 +24,13 @@ class LoopChecker : public Rewriter {
     void visit(Op op) override {
         const auto counting = analysis::counted(symbols, op);
         if (!counting || !analysis::counts_up_plainly(symbols, op, *counting) ||
-            counting->test != analysis::CountedLoop::Test::before ||
+            counting->test == analysis::CountedLoop::Test::up_to ||
             size_of(op) > largest_checked_loop || contains(op.regions.front(), Opcode::loop))
             return keep(std::move(op));
         update_uses(op);
         Substitution passed;
-        const Value is_inside = check_ends(op, *analysis::counted(symbols, op), passed);
+        std::set<Value> indices;
+        const Value is_inside = check_ends(op, *analysis::counted(symbols, op), passed, indices);
         if (passed.empty()) return append(std::move(op));
         changed = true;
         Substitution names;
@@ -35,6 +38,9 @@ class LoopChecker : public Rewriter {
         Op careful = clone(symbols, op, names);
         careful.attribute = {};
         substitute(op.regions.front(), passed);
+        walk(op, [&](Op& inner) {
+            inner.never_wraps |= is_pure(inner) && indices.contains(inner.result());
+        });
         const auto run = [&](Op& loop) {
             return [&](Label) {
                 const Values results = loop.results;
@@ -47,19 +53,38 @@ class LoopChecker : public Rewriter {
         replace(results, branch(is_inside, run(op), run(careful)));
     }
 
+    /// What an index adds to the counter on every trip.
+    [[nodiscard]] Value shift_of(Value index, Value counter, const Definitions& inside) {
+        if (index == counter) return integer(0);
+        const Op* sum = inside.of(index, Opcode::add);
+        if (sum == nullptr || std::ranges::count(sum->operands, counter) != 1) return {};
+        const Value shift = sum->operands[sum->operands[0] == counter ? 1 : 0];
+        return inside.has(shift) ? Value{} : shift;
+    }
+
+    /// Notes the checks that this settles, and their indices.
     [[nodiscard]] Value check_ends(const Op& loop, const analysis::CountedLoop& counting,
-                                   Substitution& passed) {
-        const Region& trip = loop.regions.front();
-        const Definitions inside(trip);
-        Value all = invert(less(counting.first, integer(0)));
+                                   Substitution& passed, std::set<Value>& indices) {
+        Definitions inside(Region{});
+        inside.add(loop);
+        const auto wide = [&](Value value) { return convert(value, Scalar::i64); };
+        const bool may_miss_limit = counting.test == analysis::CountedLoop::Test::until;
+        Value all = may_miss_limit ? invert(less(counting.limit, counting.first)) : boolean(true);
         // Before the guard, the counter also takes the value of its limit.
-        for (const Op& op : std::span(trip.ops).subspan(counting.guard + 1)) {
+        for (const Op& op : std::span(loop.regions.front().ops).subspan(counting.guard + 1)) {
             walk(op, [&](const Op& test) {
-                if (test.code != Opcode::in_range || test.operands[0] != counting.counter ||
-                    inside.has(test.operands[1]))
-                    return;
+                const Value shift = test.code == Opcode::in_range && !inside.has(test.operands[1])
+                                        ? shift_of(test.operands[0], counting.counter, inside)
+                                        : Value{};
+                if (!shift) return;
                 passed[test.result()] = boolean(true);
-                all = both(all, invert(less(test.operands[1], counting.limit)));
+                indices.insert(test.operands[0]);
+                const Value starts_inside =
+                    apply(Opcode::in_range,
+                          {add(wide(counting.first), wide(shift)), integer(INT_MAX, Scalar::i64)});
+                all = both(
+                    all, both(starts_inside, invert(less(wide(test.operands[1]),
+                                                         add(wide(counting.limit), wide(shift))))));
             });
         }
         return all;

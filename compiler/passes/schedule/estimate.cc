@@ -21,7 +21,9 @@ constexpr double scatter = 20;
 /// A processor runs twice as many scalar instructions at once, and hardly notices a check.
 constexpr double scalar_speed = 2;
 constexpr double check = 0.25;
-constexpr double mispredict = 3;
+constexpr double mispredict = 8;
+/// A way out is taken only once.
+constexpr double mispredicted_exit = 3;
 /// Of a scalar that comes as one of a quad.
 constexpr double transposition = 4;
 /// Each further shuffle of a look-up in registers, with its blend, serves about so many.
@@ -162,7 +164,10 @@ Estimate::Cost Estimate::of_branch(const Op& branch, bool is_in_loop) {
     const bool is_check = std::ranges::any_of(
         branch.regions, [](const Region& side) { return side.ops.back().code == Opcode::fault; });
     const bool is_erratic = diverges(branch) && !is_coherent(branch.operands.front());
-    total.scalar *= is_check ? check : is_erratic ? mispredict : 1;
+    total.scalar *= is_check                         ? check
+                    : !is_erratic                    ? 1
+                    : analysis::leaving_side(branch) ? mispredicted_exit
+                                                     : mispredict;
     for (const Region& side : branch.regions) {
         Cost cost = of(side, is_in_loop);
         // Under a mask, a scatter is a loop over the active lanes.

@@ -85,6 +85,7 @@ std::optional<int> Chooser::axis_of_register_tile() const {
     const auto diverges = [&](const Op& op) {
         return is_construct(op) && strides.dependence.divergence(op.label) != 0;
     };
+    const auto counting = analysis::counted(symbols, *loop);
     const bool staggers = is_staggered(*loop) && !estimate().diverges(*loop);
     for (int axis = 0; axis < launch.rank && (staggers || count_ops(*loop, diverges) == 0);
          ++axis) {
@@ -97,6 +98,12 @@ std::optional<int> Chooser::axis_of_register_tile() const {
             return (op.in_bounds || staggers) &&
                    (moving & (only(axis) | only(schedule.lane_axis))) == only(schedule.lane_axis);
         };
+        // Rows have few trips in common unless their ends move by one at a time.
+        const auto leaps = [&](Value end) {
+            return (strides.dependence.of(end) & only(axis)) != 0 &&
+                   !strides.mostly_follows(end, axis);
+        };
+        if (staggers && (leaps(counting->first) || leaps(counting->limit))) continue;
         if (axis != schedule.lane_axis && !is_narrow(axis) && count_ops(*loop, is_shared) > 0)
             return axis;
     }

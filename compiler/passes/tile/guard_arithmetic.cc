@@ -26,6 +26,10 @@ class Guard : public Rewriter {
         const Type result = type(op.result());
         if (op.code == Opcode::remainder && op.number == 1) {
             replace(op.result(), wrapped(op.operands[0], op.operands[1]));
+        } else if (divides && op.never_wraps) {
+            const Value plain = apply(op.code, {convert(op.operands[0], Scalar::u32),
+                                                convert(op.operands[1], Scalar::u32)});
+            replace(op.result(), convert(plain, result.scalar));
         } else if (divides && result.is_integer()) {
             replace(op.result(), divided(op.code, op.operands[0], op.operands[1]));
         } else if (result.is_integer() && type(op.operands[0]).is_float()) {
