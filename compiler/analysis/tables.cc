@@ -1,5 +1,7 @@
 #include "analysis/tables.hh"
 
+#include <numeric>
+
 namespace bacon::analysis {
 
 using namespace ir;
@@ -12,10 +14,13 @@ std::int64_t bytes_within_reach(const Symbols& symbols, const Strides& strides, 
     if (load.rank == 0 && memory.space == Space::table) return std::ssize(memory.contents);
     if (load.rank == 0) return load.offsets.empty() ? 0 : load.offsets[1] - load.offsets[0];
 
-    Values row = address_of(load).indices;
-    row.pop_back();
-    if ((strides.dependence.of(row) & only(lane_axis)) != 0 ||
-        !symbols.constant(load.operands.front()))
+    // Each lane may have chosen an array of its own. And a merged load may lie across two words.
+    const Address address = address_of(load);
+    Values row(address.indices.begin(), address.indices.end() - 1);
+    row.insert(row.end(), address.extents.begin(), address.extents.end());
+    const auto offset = symbols.integer(address.offset);
+    if ((strides.dependence.of(row) & only(lane_axis)) != 0 || !offset ||
+        std::gcd(*offset, load.number) % symbols.type(load.result()).scalar_bytes() != 0)
         return 0;
     return symbols.integer(load.operands[2 * load.rank]).value_or(0) * load.number;
 }
@@ -102,7 +107,7 @@ std::optional<Window> window_of(const Symbols& symbols, const Strides& strides, 
     if (memory.space != Space::global || !memory.choices.empty() ||
         symbols.type(load.result()).is_bool() || !symbols.constant(address.offset) ||
         std::ranges::count_if(address.indices, varies) != 1 ||
-        strides.is_nearby(address, lane_axis))
+        std::ranges::any_of(address.extents, varies) || strides.is_nearby(address, lane_axis))
         return std::nullopt;
 
     int index = load.rank - 1;

@@ -132,7 +132,9 @@ struct Op {
     Value mask;                  ///< If set, only lanes in which it is true take part.
     bool in_bounds = false;      ///< An access is inside its memory, whether or not it is reached.
     bool is_sole_writer = false; ///< No other instance of the launch writes where this store does.
-    bool never_wraps = false;   ///< Integer arithmetic fits its type, whether or not it is reached.
+    /// Integer arithmetic fits its type, whether or not it is reached. A division has a positive
+    /// divisor, and a dividend that is not negative.
+    bool never_wraps = false;
     bool skips_zeroing = false; ///< What a `declare` makes is written before it is read.
     Location where;
 

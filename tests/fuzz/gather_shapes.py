@@ -15,7 +15,7 @@ def look_ups(draft: Draft) -> None:
         (f"{word} & 63", 64), (f"clamp((int){word} >> 24, 0, 99)", 100), (f"{byte} % 10", 10),
         (f"({byte} ^ $col) & 127", 128), (f"min({word}, 37u)", 38))
     length = entries + draft.weighted((6, 0), (1, 3), (4 * draft.may_fault, -1))
-    home = draft.pick("parameter", "parameter", "rows", "setup", "constant")
+    home = draft.pick("parameter", "parameter", "rows", "setup", "constant", "parts", "chosen")
     if home in ("setup", "constant") and type.is_scalar:
         name = draft.fresh("table", at_file_scope=True)
         values = ", ".join(str(draft.random.randrange(100)) for _ in range(length))
@@ -25,6 +25,18 @@ def look_ups(draft: Draft) -> None:
             draft.setup.append(line(f"{type} {name}[{length}];\nfor (int i = 0; i < {length}; ++i) "
                                     f"{name}[i] = i * 7 + inner;"))
         item = f"{name}[{index}]"
+    elif home == "parts":
+        width = draft.pick(2, 3, 3, 4)
+        extents, places = draft.pick(
+            (f"{length}, {width}", [f"{index}, {i}" for i in range(width)]),
+            (str(length * 2), [f"({index}) + {i}" for i in range(width)]))
+        draft.setup.append(line(
+            f"Array{'2D' * (',' in extents)}<{type}> parts[{extents}];\n"
+            f"for (int i = 0; i < {length * 2}; ++i) parts.data[i] = ({type})(i * 7 + inner);"))
+        item = "(" + " - ".join(f"parts[{place}]" for place in places) + ")"
+    elif home == "chosen":
+        tables = [draft.input(type, rows, str(length)).name for rows in ("2", "3")]
+        item = f"({byte} & 1 ? {tables[0]} : {tables[1]})[1, {index}]"
     elif home == "rows":
         row = draft.pick("1", "inner % 3", f"{axes[0]} % 3")
         item = draft.input(type, "3", str(length)).at(row, index)

@@ -44,7 +44,9 @@ Edges::Edges(const Symbols& symbols, const Launch& launch, const Host& host)
 std::optional<int> Edges::greater_side(Value a, Value b) const {
     const Linear difference = halved(strides.form(a).plus(strides.form(b), -1));
     if (is_diagonal(difference) || is_seam(difference)) return std::nullopt;
-    for (const int sign : {1, -1}) {
+    // An index may move against an axis, as a weight's does in `w[k - $col]`.
+    const int likelier = std::ranges::max(difference.axes) > 0 ? 1 : -1;
+    for (const int sign : {likelier, -likelier}) {
         const Linear position = Linear{}.plus(difference, sign);
         if (!is_position(position)) continue;
         if (is_near_end(position)) return sign > 0 ? 1 : 0;

@@ -14,6 +14,10 @@ class FastBox {
 
     /// Says whether their claim now holds in the box.
     bool require(const std::optional<analysis::Conditions>& conditions);
+    /// Whether all of them have been required.
+    [[nodiscard]] bool holds(const analysis::Conditions& conditions) const {
+        return std::ranges::includes(required.facts, conditions.facts);
+    }
     /// Whether a required fact says that this sum or product does not wrap.
     [[nodiscard]] bool is_exact(ir::Value value) const { return required.exact.contains(value); }
 

@@ -15,18 +15,27 @@ bool is_within_an_element(const Symbols& symbols, const Op& access) {
            offset < memory.element_bytes;
 }
 
-/// Whether it divides by a constant what only grows from zero or more, as the axes do.
-bool divides_natural(const Symbols& symbols, FastBox& box, const Op& op) {
+/// For a quotient or a remainder of `int`s: that the divisor is positive, and the dividend not
+/// negative.
+std::optional<analysis::Conditions> for_natural_division(const Symbols& symbols, FastBox& box,
+                                                         const Op& op) {
     if ((op.code != Opcode::divide && op.code != Opcode::remainder) ||
-        symbols.type(op.result()) != Scalar::i32 ||
-        symbols.integer(op.operands[1]).value_or(0) <= 0)
-        return false;
-    const analysis::Interval dividend = box.bounds.interval(op.operands[0]);
-    const auto is_natural = [&](Value part) {
-        return box.bounds.formulas.integer(part).value_or(-1) >= 0;
-    };
-    return dividend.is_closed() && std::ranges::all_of(*dividend.low, is_natural) &&
-           box.require(box.bounds.for_holding(dividend));
+        symbols.type(op.result()) != Scalar::i32 || op.number != 0)
+        return std::nullopt;
+    analysis::Interval dividend = box.bounds.interval(op.operands[0]);
+    const analysis::Interval divisor = box.bounds.interval(op.operands[1]);
+    if (!dividend.is_closed() || !divisor.is_closed()) return std::nullopt;
+    dividend.rely_on(divisor);
+    dividend.given.facts.insert({*dividend.low, box.bounds.formulas.plus(*divisor.low, -1)});
+    const auto conditions = box.bounds.for_holding(dividend);
+
+    // Only a plain sum of axes is worth asking the host about.
+    const analysis::Linear& form = box.bounds.strides.form(op.operands[0]);
+    const auto is_step = [](std::int64_t factor) { return factor == 0 || factor == 1; };
+    if (form.terms.empty() && form.constant >= 0 && std::ranges::all_of(form.axes, is_step) &&
+        symbols.constant(op.operands[1]))
+        box.require(conditions);
+    return conditions;
 }
 
 /// Says whether the access is safe to make even where it is not reached.
@@ -72,7 +81,7 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     bounds.knows_seams = context.allows(Optimisation::seams);
     Substitution passed;
     std::set<const Op*> safe;
-    std::set<const Op*> natural;
+    std::map<const Op*, analysis::Conditions> natural;
     std::map<MemoryId, Extents> extents = extents_of_arrays(host.function, launch.known);
     bounds.for_each_op([&](const Op& op) {
         const auto check = bounds.for_passing(op);
@@ -80,7 +89,8 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
             passed[check->condition] = Builder(symbols).boolean(check->truth);
         if (op.code == Opcode::in_range)
             context.notes.add(op.where, check ? Note::checked_on_host : Note::checked_each_time);
-        if (divides_natural(symbols, box, op)) natural.insert(&op);
+        if (const auto conditions = for_natural_division(symbols, box, op))
+            natural[&op] = *conditions;
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
         if (!is_plain || bounds.is_beside_a_seam()) return;
         const bool is_flat = op.rank == 1 && lengths.contains(op.memory) &&
@@ -93,7 +103,8 @@ void prove(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     Function& fast = *launch.fast;
     walk(fast.body, [&](Op& op) {
         op.in_bounds = safe.contains(&op);
-        op.never_wraps = natural.contains(&op) || (is_pure(op) && box.is_exact(op.result()));
+        op.never_wraps = natural.contains(&op) ? box.holds(natural.at(&op))
+                                               : is_pure(op) && box.is_exact(op.result());
     });
     substitute(fast.body, passed);
     fold(symbols, fast);

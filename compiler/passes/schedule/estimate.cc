@@ -36,6 +36,8 @@ constexpr double scalar_among_vectors = 1;
 constexpr double leaving_the_lanes = 8;
 /// How much longer a scalar loop takes for each load in a row that its next trip must wait for.
 constexpr double chasing = 0.6;
+/// Only a body without lanes checks a counter at its loop's ends instead.
+constexpr double checking_each_trip = 1.2;
 /// How much longer a divergent loop runs for its slowest lane than for an average one.
 constexpr double straggling = 2;
 
@@ -197,13 +199,23 @@ Estimate::Cost Estimate::of_loop(const Op& loop) {
         trip.scalar *= 1 + chasing * loads_chased(loop);
         if (trip.vector() > trip.scalar || shares_variable_with_per_lane_loop(loop)) {
             per_lane_loops.insert(loop.label);
-            trip = {0, trip.scalar, trip.scalar};
+            const bool has_checks = analysis::counted(symbols, loop) &&
+                                    contains(loop, Opcode::fault) && is_always_reached(loop);
+            trip = {0, trip.scalar * (has_checks ? checking_each_trip : 1), trip.scalar};
         }
     }
     Cost total;
     total.add(trip, analysis::likely_length(symbols, loop));
     if (per_lane_loops.contains(loop.label)) total.per_lane += leaving_the_lanes * lanes;
     return total;
+}
+
+/// Otherwise lanes also save on sorting out who needs it.
+bool Estimate::is_always_reached(const Op& loop) const {
+    const Function& body = launch.fast_or_general();
+    const auto leaves = [&](const Op& op) { return exits_to(op, body.label); };
+    return std::ranges::count(body.body.ops, loop.label, &Op::label) > 0 &&
+           count_ops(body.body, leaves) == 1;
 }
 
 int Estimate::loads_chased(const Op& loop) const {

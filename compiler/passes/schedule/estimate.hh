@@ -63,6 +63,7 @@ class Estimate {
     [[nodiscard]] Cost of_access(const ir::Op& access, bool is_in_loop) const;
     [[nodiscard]] Cost of_reduce(const ir::Op& reduce) const;
     [[nodiscard]] bool is_evenly_spaced(const ir::Op& access) const;
+    [[nodiscard]] bool is_always_reached(const ir::Op& loop) const;
     [[nodiscard]] int loads_chased(const ir::Op& loop) const;
     [[nodiscard]] bool shares_variable_with_per_lane_loop(const ir::Op& loop) const;
     [[nodiscard]] std::int64_t bytes_moved(const ir::Op& access) const;

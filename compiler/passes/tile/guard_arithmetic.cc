@@ -27,9 +27,7 @@ class Guard : public Rewriter {
         if (op.code == Opcode::remainder && op.number == 1) {
             replace(op.result(), wrapped(op.operands[0], op.operands[1]));
         } else if (divides && op.never_wraps) {
-            const Value plain = apply(op.code, {convert(op.operands[0], Scalar::u32),
-                                                convert(op.operands[1], Scalar::u32)});
-            replace(op.result(), convert(plain, result.scalar));
+            replace(op.result(), divided_naturally(op.code, op.operands[0], op.operands[1]));
         } else if (divides && result.is_integer()) {
             replace(op.result(), divided(op.code, op.operands[0], op.operands[1]));
         } else if (result.is_integer() && type(op.operands[0]).is_float()) {
@@ -55,25 +53,44 @@ class Guard : public Rewriter {
         const Value by_minus_one =
             whole.is_signed() ? equal(b, integer(-1, whole)) : zero(whole.with(Scalar::boolean));
         const Value divisor = select(either(by_zero, by_minus_one), integer(1, whole), b);
-        const bool is_in_lanes = lanes > 1 && whole.width >= lanes;
-        Value whole_part;
-        if (whole.scalar_bytes() <= 4 && !symbols.constant(b) &&
-            (is_in_lanes || (lanes > 1 && !whole.is_vector() && uniform.contains(b)))) {
-            whole_part = in_doubles(a, divisor, uniform.contains(b));
-        } else if (whole.scalar_bytes() == 8 && is_in_lanes && lanes >= 16 &&
-                   !std::has_single_bit(
-                       static_cast<std::uint64_t>(symbols.integer(b).value_or(0)))) {
-            whole_part = of_longs(a, divisor);
-        } else if (!symbols.constant(b)) {
-            // A quotient and a remainder of the same numbers then share the division.
-            whole_part = divide(a, divisor);
-        }
-        const Value plain = !whole_part              ? apply(code, {a, divisor})
-                            : code == Opcode::divide ? whole_part
-                                                     : subtract(a, multiply(whole_part, divisor));
+        if (uniform.contains(b)) uniform.insert(divisor);
+        const Value plain = divided_safely(code, a, divisor);
         if (code == Opcode::remainder) return plain;
         return select(by_zero, zero(whole),
                       select(by_minus_one, apply(Opcode::negate, {a}), plain));
+    }
+
+    /// Requires: in every lane that counts, the dividend is not negative and the divisor is
+    /// positive.
+    [[nodiscard]] Value divided_naturally(Opcode code, Value a, Value b) {
+        if (!symbols.constant(b)) {
+            const Value divisor = maximum(b, integer(1, type(b)));
+            if (uniform.contains(b)) uniform.insert(divisor);
+            return divided_safely(code, a, divisor);
+        }
+        return convert(apply(code, {convert(a, Scalar::u32), convert(b, Scalar::u32)}),
+                       Scalar::i32);
+    }
+
+    /// Requires: the divisor is neither 0 nor -1.
+    [[nodiscard]] Value divided_safely(Opcode code, Value a, Value b) {
+        const Type whole = type(a);
+        const auto number = symbols.integer(b);
+        const bool is_in_lanes = lanes > 1 && whole.width >= lanes;
+        const bool has_reciprocal = lanes > 1 && !whole.is_vector() && uniform.contains(b);
+        Value quotient;
+        if (whole.scalar_bytes() <= 4 && !number && (is_in_lanes || has_reciprocal)) {
+            quotient = in_doubles(a, b, uniform.contains(b));
+        } else if (whole.scalar_bytes() == 8 && is_in_lanes && lanes >= 16 &&
+                   !std::has_single_bit(static_cast<std::uint64_t>(number.value_or(0)))) {
+            quotient = of_longs(a, b);
+        } else if (number) {
+            return apply(code, {a, b});
+        } else {
+            // A quotient and a remainder of the same numbers then share the division.
+            quotient = divide(a, b);
+        }
+        return code == Opcode::divide ? quotient : subtract(a, multiply(quotient, b));
     }
 
     /// No processor divides vectors of integers. A double holds any quotient closely enough.

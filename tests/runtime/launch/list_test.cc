@@ -68,29 +68,53 @@ TEST(Footprint, OfAListFollowsItsPushes) {
     EXPECT_LT(memory_in_use().resident - before, 4'000'000 * 4 * (4 + 8));
 }
 
+/// Sorts records with these keys and random elements, and compares that with a stable sort.
+void expect_stable_order(const std::vector<std::uint64_t>& keys, std::size_t bytes) {
+    std::mt19937_64 random(1);
+    const std::size_t count = keys.size();
+    const std::size_t words = detail::record_bytes(bytes) / 8;
+    std::vector<std::uint64_t> records(count * words);
+    std::ranges::generate(records, [&] { return random(); });
+    std::vector<const std::uint64_t*> order;
+    for (std::size_t i = 0; i < count; ++i) {
+        records[i * words] = keys[i];
+        order.push_back(&records[i * words]);
+    }
+    std::ranges::stable_sort(order, {}, [](const std::uint64_t* key) { return *key; });
+    std::string expected;
+    for (const std::uint64_t* key : order)
+        expected.append(reinterpret_cast<const char*>(key + 1), bytes);
+
+    std::string spare(count * words * 8, 0);
+    std::string sorted(count * bytes, 0);
+    detail::sort_records(reinterpret_cast<char*>(records.data()), spare.data(), count, bytes,
+                         sorted.data());
+    EXPECT_EQ(sorted, expected) << bytes << " bytes, " << count << " records";
+}
+
 TEST(RecordSort, AgreesWithAStableSort) {
     std::mt19937_64 random(1);
     for (const std::size_t bytes : {1, 4, 8, 12, 16, 40}) {
         for (const int key_bits : {1, 10, 11, 27, 63}) {
-            const std::size_t count = random() % 5000;
-            const std::size_t words = detail::record_bytes(bytes) / 8;
-            std::vector<std::uint64_t> records(count * words);
-            std::ranges::generate(records, [&] { return random(); });
-            std::vector<const std::uint64_t*> order;
-            for (std::size_t i = 0; i < count; ++i) {
-                records[i * words] >>= 64 - key_bits;
-                order.push_back(&records[i * words]);
-            }
-            std::ranges::stable_sort(order, {}, [](const std::uint64_t* key) { return *key; });
-            std::string expected;
-            for (const std::uint64_t* key : order)
-                expected.append(reinterpret_cast<const char*>(key + 1), bytes);
+            std::vector<std::uint64_t> keys(random() % 5000);
+            std::ranges::generate(keys, [&] { return random() >> (64 - key_bits); });
+            expect_stable_order(keys, bytes);
+        }
+    }
+}
 
-            std::string spare(count * words * 8, 0);
-            std::string sorted(count * bytes, 0);
-            detail::sort_records(reinterpret_cast<char*>(records.data()), spare.data(), count,
-                                 bytes, sorted.data());
-            EXPECT_EQ(sorted, expected) << bytes << " bytes, " << key_bits << " bits";
+TEST(RecordSort, MergesTheRunsOfSeveralThreads) {
+    std::mt19937_64 random(2);
+    // Threads that start close together have runs that overlap, and equal keys in them.
+    for (const std::uint64_t apart : {0, 300, 100000}) {
+        for (const std::uint64_t repeats : {1, 50}) {
+            std::array<std::uint64_t, 3> next{0, apart, 2 * apart};
+            std::vector<std::uint64_t> keys;
+            for (int batch = 0; batch < 40; ++batch) {
+                std::uint64_t& own = next.at(random() % next.size());
+                for (int i = 0; i < 85; ++i) keys.push_back(own++ / repeats);
+            }
+            expect_stable_order(keys, 4);
         }
     }
 }
