@@ -52,7 +52,9 @@ void set_up_llvm() {
         // It takes every choice for one that a processor could predict.
         "-x86-cmov-converter=false",
         // Tiles are as wide as pays already, and a short row would only be slowed.
-        "-unroll-runtime=false"};
+        "-unroll-runtime=false",
+        // Nor does a short row gain from a call of the library.
+        "-disable-loop-idiom-memcpy"};
     llvm::cl::ParseCommandLineOptions(words.size(), words.data());
 }
 

@@ -1,10 +1,11 @@
 #include "launch/record_sort.hh"
 
+#include "launch/record_runs.hh"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <numeric>
-#include <queue>
 #include <vector>
 
 namespace Bacon::inline BACON_ABI::detail {
@@ -14,49 +15,13 @@ using Key = std::uint64_t;
 
 constexpr int max_digit_bits = 10;
 constexpr std::size_t few = 16;
-constexpr std::size_t shortest_usual_run = 16;
-
-/// Records that are in order, and the key of the first.
-struct Run {
-    Key key;
-    std::size_t first, end;
-
-    friend auto operator<=>(const Run&, const Run&) = default;
-};
 
 /// A stable radix sort from the greatest digit. Each thread of a CPU pushes nearly in order, so
-/// after one pass most buckets need no other. `Size` is a constant for the common sizes of
-/// element, which makes each copy one instruction.
+/// after one pass most buckets need no other.
 template <class Size>
 class Sorter {
   public:
     explicit Sorter(Size element_bytes) : element_bytes(element_bytes) {}
-
-    /// Most records come in long runs, each of which fits between two others. Says whether they
-    /// did.
-    bool merge_runs(const char* records, std::size_t count, char* sorted) const {
-        std::vector<Run> runs;
-        for (std::size_t first = 0, end = 1; first < count; first = end++) {
-            while (end < count && key(records, end - 1) <= key(records, end)) ++end;
-            if (runs.size() > count / shortest_usual_run) return false;
-            runs.push_back({key(records, first), first, end});
-        }
-        std::priority_queue waiting(std::greater<Run>(), std::move(runs));
-        for (std::size_t turns = 0; !waiting.empty(); ++turns) {
-            if (turns > 2 * count / shortest_usual_run) return false;
-            Run run = waiting.top();
-            waiting.pop();
-            const Run next = waiting.empty() ? Run{UINT64_MAX, count, count} : waiting.top();
-            // Of equal keys, the earlier record goes first.
-            const Key limit = next.key - (next.first < run.first ? 1 : 0);
-            do {
-                std::memcpy(sorted, records + run.first * stride() + sizeof(Key), element_bytes);
-                sorted += element_bytes;
-            } while (++run.first < run.end && (run.key = key(records, run.first)) <= limit);
-            if (run.first < run.end) waiting.push(run);
-        }
-        return true;
-    }
 
     void sort(char* records, char* spare, std::size_t count, char* sorted) const {
         const int bits = unsorted_bits(records, count);
@@ -122,23 +87,13 @@ class Sorter {
     Size element_bytes;
 };
 
-template <std::size_t bytes>
-constexpr std::integral_constant<std::size_t, bytes> constant;
-
 } // namespace
 
 void sort_records(char* records, char* spare, std::size_t count, std::size_t element_bytes,
                   char* sorted) {
-    const auto sort = [&](auto size) {
-        const Sorter sorter(size);
-        if (!sorter.merge_runs(records, count, sorted)) sorter.sort(records, spare, count, sorted);
-    };
-    switch (element_bytes) {
-    case 4: return sort(constant<4>);
-    case 8: return sort(constant<8>);
-    case 16: return sort(constant<16>);
-    default: return sort(element_bytes);
-    }
+    if (merge_runs(records, count, element_bytes, sorted)) return;
+    with_known_size(element_bytes,
+                    [&](auto size) { Sorter(size).sort(records, spare, count, sorted); });
 }
 
 } // namespace Bacon::inline BACON_ABI::detail

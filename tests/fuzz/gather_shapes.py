@@ -161,3 +161,35 @@ def long_quotients(draft: Draft) -> None:
         line(f"{draft.output(type, 'cols').at('$col')} = "
              f"{draft.pick('whole / by', 'whole % by', '(whole / by) ^ (whole % by)')};")]
     draft.plan_runs(2500, [1, 3, 1000])
+
+
+def ragged_rings(draft: Draft) -> None:
+    """Each instance goes round a stretch of its own, and its last trip looks back to the first."""
+    type = draft.pick(INT, FLOAT, UCHAR)
+    source, lengths = draft.input(type, "cols+12"), draft.input(UCHAR, "cols")
+    draft.set_range("cols")
+    after = draft.pick("k + 1 == end ? first : k + 1", "k + 1 < end ? k + 1 : first",
+                       "end != k + 1 ? k + 1 : first", "end < k + 1 ? first : k")
+    shift = draft.pick("0", "0", "-5", "first")
+    draft.body += [
+        line(f"int first = $col, end = first + {lengths.at('$col')} % 12 - 1;"),
+        line(f"int shift = {shift};\nfirst -= shift;\nend -= shift;\n{type} total = 1;"),
+        line(f"for (int k = first; k {draft.pick('<', '<', '!=')} end && first <= end; ++k)"
+             if draft.chance(0.2) else "for (int k = first; k < end; ++k)"),
+        line(f"total -= {source.at('shift + k' + draft.slip())} - "
+             f"{source.at(f'shift + ({after})')};"),
+        line(f"{draft.output(type, 'cols').at('$col')} = total;")]
+    draft.plan_runs(600, [1])
+
+
+def byte_records(draft: Draft) -> None:
+    """A running value along each instance's own row of bytes."""
+    rows = draft.input(draft.pick(UCHAR, CHAR), "cols", "inner")
+    draft.set_range("cols")
+    item = rows.at("$col", "k" + draft.slip())
+    draft.body += [
+        line(f"uint state = $col;\nfor (int k = {draft.pick(0, 0, 3)}; k < inner; ++k)"),
+        line(draft.pick(f"state = (state ^ {item}) * 16777619;",
+                        f"if ({item} > 60) state = state * 3 + {item};")),
+        line(f"{draft.output(UINT, 'cols').at('$col')} = state;")]
+    draft.plan_runs(300, [3, 16, 23, 53])

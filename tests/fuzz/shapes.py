@@ -348,7 +348,8 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (0.7, pieces.mosaics), (1, pieces.row_products), (0.7, pieces.stepping),
     (0.8, pieces.block_sums), (1.5, gathers.look_ups), (1.2, gathers.scalings),
     (1.2, gathers.turns), (1, gathers.phases), (0.6, gathers.chosen_in_loops),
-    (0.6, gathers.frames), (0.5, gathers.long_quotients)]
+    (0.6, gathers.frames), (0.5, gathers.long_quotients), (0.5, gathers.ragged_rings),
+    (0.5, gathers.byte_records)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:

@@ -363,7 +363,8 @@ class Coalescer : public Builder {
 void coalesce(Symbols& symbols, Function& function, const Layout& layout) {
     if (layout.lanes == 1) return;
     // One after the other, or a load and a store could each move past the other's old place.
-    for (const Merge what : {Merge::gathers, Merge::scatters})
+    // Bytes become words, and those quads.
+    for (const Merge what : {Merge::gathers, Merge::gathers, Merge::scatters})
         Coalescer(symbols, function.body, layout, what).visit(function.body);
     // `jam` will put each store that has a mask in a branch of its own.
     Builder constants(symbols);
@@ -380,7 +381,6 @@ void interleave(Symbols& symbols, Function& function, const Layout& layout) {
         const bool is_plain = op.code == Opcode::load || op.code == Opcode::store;
         if (is_plain && op.rank > 1) absorb_last_axis(constants, op);
     });
-    // Bytes become words, and those quads.
     for (int round = 0; round < 2 && layout.axes() != analysis::only(layout.lane_axis); ++round)
         Coalescer(symbols, function.body, layout, Merge::gathers).visit(function.body);
     for (const Merge what : {Merge::loaded_fields, Merge::fields})

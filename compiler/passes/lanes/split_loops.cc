@@ -86,10 +86,23 @@ class Splitter : public Rewriter {
         });
     }
 
-    [[nodiscard]] Values run_in_fours(const Parts& parts, const Values& state, Value end) {
-        constexpr int trips = 4;
+    [[nodiscard]] Values run_in_groups(const Parts& parts, const Values& state, Value end,
+                                       int trips) {
         end = maximum(end, integer(INT_MIN + trips));
         return run_until(parts, state, add(end, integer(1 - trips)), trips);
+    }
+
+    /// Of bytes, it takes sixteen to fill a quad.
+    [[nodiscard]] Values run_in_fours(const Parts& parts, Values state, Value end) {
+        constexpr int largest_loop_of_bytes = 40;
+        const auto loads_own_bytes = [&](const Op& op) {
+            return op.code == Opcode::load && op.number == 1 && op.in_bounds &&
+                   !strides.stride(address_of(op), lane_axis);
+        };
+        if (size_of(parts.loop) <= largest_loop_of_bytes &&
+            count_ops(parts.loop, loads_own_bytes) > 0 && count_ops(parts.loop, is_write) == 0)
+            state = run_in_groups(parts, state, end, analysis::bytes_of_a_quad);
+        return run_in_groups(parts, state, end, 4);
     }
 
     /// Runs, of the trips from the state's up to `stop`, those that are the instance's own.

@@ -1,9 +1,11 @@
 // A loop that asks `k <= $row` on every trip becomes one loop up to the diagonal and one beyond it.
-// One that reads at `(k + 1) % n` makes its last trip apart.
+// One that reads at `(k + 1) % n`, or asks whether `k + 1 == n`, makes its last trip apart.
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "ir/rewriter.hh"
 #include "passes/prove/passes.hh"
+
+#include <climits>
 
 namespace bacon::passes {
 
@@ -61,13 +63,19 @@ class DiagonalCutter : public Rewriter {
         Cut cut;
         const Definitions inside(trip);
         walk(trip, [&](const Op& op) {
-            if (op.code != Opcode::remainder || op.operands[1] != counting.limit ||
-                symbols.integer(counting.first).value_or(-1) < 0)
+            if (!is_pure(op) || op.operands.size() != 2) return;
+            const bool is_swapped = commutes(op.code) && op.operands[0] == counting.limit;
+            const Op* next = inside.of(op.operands[is_swapped ? 1 : 0], Opcode::add);
+            if (next == nullptr || next->operands != Values{counting.counter, integer(1)} ||
+                op.operands[is_swapped ? 0 : 1] != counting.limit)
                 return;
-            const Op* next = inside.of(op.operands[0], Opcode::add);
-            if (next == nullptr || next->operands != Values{counting.counter, integer(1)}) return;
-            cut.before[op.result()] = next->result();
-            cut.after[op.result()] = integer(0);
+            if (op.code == Opcode::remainder && symbols.integer(counting.first) >= 0) {
+                cut.before[op.result()] = next->result();
+                cut.after[op.result()] = integer(0);
+            } else if (is_comparison(op.code) && op.code != Opcode::less_equal) {
+                cut.before[op.result()] = boolean(op.code != Opcode::equal);
+                cut.after[op.result()] = boolean(op.code == Opcode::equal);
+            }
         });
         return cut;
     }
@@ -102,8 +110,12 @@ class DiagonalCutter : public Rewriter {
         if (!cut.axis) cut = wrap_in(op.regions.front(), *counting);
         if (cut.before.empty()) return keep(std::move(op));
         changed = true;
-        const Value middle = cut.axis ? add(cut.axis, integer(cut.includes_axis == true ? 1 : 0))
-                                      : add(maximum(counting->limit, integer(0)), integer(-1));
+        const Value middle =
+            cut.axis
+                ? add(cut.axis, integer(cut.includes_axis == true ? 1 : 0))
+                : add(maximum(counting->limit,
+                              integer(symbols.integer(counting->first) >= 0 ? 0 : INT_MIN + 1)),
+                      integer(-1));
         Substitution names;
         Op front = op;
         substitute(front.regions.front(), cut.before);

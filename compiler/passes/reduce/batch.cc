@@ -9,7 +9,8 @@ using namespace ir;
 
 namespace {
 
-constexpr int batch_bytes = 1024;
+constexpr int batch_bytes = 4096;
+constexpr int largest_batched_record = 256;
 
 int record_bytes_of(const Memory& list) { return tagged_bytes(list.element_bytes); }
 
@@ -36,7 +37,7 @@ void write_record(Builder& b, const Address& record, Value order, const Op& push
 
 } // namespace
 
-bool suits_batches(const Memory& list) { return record_bytes_of(list) <= batch_bytes / 4; }
+bool suits_batches(const Memory& list) { return record_bytes_of(list) <= largest_batched_record; }
 
 void push_directly(Builder& builder, Value order, const Op& push) {
     claim(builder, push.memory, builder.integer(1),
@@ -48,13 +49,16 @@ Batch::Batch(Builder& builder, MemoryId list)
       capacity(batch_bytes / record_bytes),
       records(builder.symbols.add({.name = "batch", .element_bytes = batch_bytes})),
       length(builder.symbols.add({.name = "batch_length", .element_bytes = 4})) {
-    builder.declare(records);
+    builder.append({.code = Opcode::declare, .memory = records, .skips_zeroing = true});
     builder.declare(length);
 }
 
 void Batch::push(Builder& b, Value order, const Op& push) const {
     const Value waiting = b.load(b.start_of(length), Scalar::i32);
-    write_record(b, {.memory = records, .offset = b.multiply(waiting, b.integer(record_bytes))},
+    write_record(b,
+                 {.memory = records,
+                  .offset = b.multiply(b.convert(waiting, Scalar::i64),
+                                       b.integer(record_bytes, Scalar::i64))},
                  order, push);
     b.store(b.start_of(length), b.add(waiting, b.integer(1)));
     b.when(b.equal(waiting, b.integer(capacity - 1)), [&] { flush(b); });
@@ -63,15 +67,18 @@ void Batch::push(Builder& b, Value order, const Op& push) const {
 void Batch::flush(Builder& b) const {
     const Value waiting = b.load(b.start_of(length), Scalar::i32);
     claim(b, list, waiting, [&](const Address& first) {
-        b.count(b.integer(0), b.multiply(waiting, b.integer(record_bytes)), b.integer(word_bytes),
-                [&](Value at) {
-                    // Bytes may alias whatever was stored.
-                    const Value bytes =
-                        b.load({.memory = records, .offset = at}, {Scalar::u8, word_bytes});
-                    b.store(
-                        {.memory = list, .offset = b.add(first.offset, b.convert(at, Scalar::i64))},
-                        bytes);
-                });
+        const auto copy = [&](Value begin, Value end, int bytes) {
+            b.count(begin, end, b.integer(bytes), [&](Value at) {
+                // Bytes may alias whatever was stored.
+                const Value data = b.load({.memory = records, .offset = at}, {Scalar::u8, bytes});
+                b.store({.memory = list, .offset = b.add(first.offset, b.convert(at, Scalar::i64))},
+                        data);
+            });
+        };
+        const Value all = b.multiply(waiting, b.integer(record_bytes));
+        const Value in_pairs = b.both(all, b.integer(-2 * word_bytes));
+        copy(b.integer(0), in_pairs, 2 * word_bytes);
+        copy(in_pairs, all, word_bytes);
     });
     b.store(b.start_of(length), b.integer(0));
 }
