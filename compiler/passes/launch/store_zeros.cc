@@ -20,8 +20,7 @@ class ZeroStorer : public Builder {
         where = launch.where;
     }
 
-    /// Says whether the element is stored when the region's last op is reached.
-    bool complete(Region& region, bool is_stored) {
+    void complete(Region& region, bool is_stored) {
         for (Op& op : region.ops) {
             if (op.code == Opcode::store && op.memory == declaration.memory) is_stored = true;
             if (op.regions.empty()) continue;
@@ -33,10 +32,9 @@ class ZeroStorer : public Builder {
         const Op& last = region.ops.back();
         if (is_stored || last.code != Opcode::exit ||
             (last.label != launch.general.label && !joins.contains(last.label)))
-            return is_stored;
+            return;
         Region store = this->region([&] { store_zero(); });
         region.ops.insert(region.ops.end() - 1, store.ops.begin(), store.ops.end());
-        return true;
     }
 
   private:

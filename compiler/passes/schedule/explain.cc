@@ -81,6 +81,7 @@ class Explainer {
 
     [[nodiscard]] Cause cause_of(const Op& op) const {
         if (op.code == Opcode::atomic) return {Note::costly_atomic, {}};
+        if (op.code == Opcode::push) return {Note::costly_push, symbols.memory(op.memory).name};
         if (is_looked_up(op))
             return {op.code == Opcode::load ? Note::costly_look_up : Note::costly_scatter,
                     symbols.memory(op.memory).name};
