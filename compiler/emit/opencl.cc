@@ -97,11 +97,13 @@ class OpenClPrinter : public Printer {
     [[nodiscard]] bool follows_steps() const { return launch.is_step && !for_cpu; }
 
     [[nodiscard]] std::string parameters() const {
+        // A debugger takes the line of the brace after them for the kernel's own.
+        const char* separator = for_cpu ? ", " : ",\n    ";
         std::string all =
             format("BACON_RANK_SHARE {}{}", follows_steps() ? "global const Fault* earlier, " : "",
-                   declarations(kernel_context(launch, variant), ",\n    "));
+                   declarations(kernel_context(launch, variant), separator));
         for (const Value scalar : launch.arguments) {
-            all += format(",\n    {} {}",
+            all += format("{}{} {}", separator,
                           type(scalar).is_bool() ? "uchar" : type_name(type(scalar)), name(scalar));
         }
         return all;

@@ -86,6 +86,7 @@ const ClusterLauncher::Agreed& ClusterLauncher::agree_on_device(Launcher& launch
         combined = {static_cast<int>(lanes),
                     static_cast<int>(std::reduce(units.begin(), units.end())), is_cpu != 0,
                     agreement.ranks.size};
+        combined.steals_work = narrowest > 0;
         entry->second.is_processor = narrowest > 0 && narrowest == -widest;
         fewest_threads = static_cast<int>(threads);
     }
