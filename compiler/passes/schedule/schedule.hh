@@ -67,6 +67,7 @@ struct Schedule {
     bool tallies_every_lane = false; ///< Whether lanes that skip a scattered sum add zero instead.
     /// Whether a loop keeps in a register what it combines into a slot that data has picked.
     bool totals_found_slots = false;
+    bool turns = false;      ///< Whether a tile transposes an operand.
     bool joins_rows = false; ///< Whether lanes may run on from one row into the next.
     /// Whether the range is likely to have only a few columns, which would leave most lanes idle.
     bool suffers_from_short_rows = false;
@@ -116,12 +117,12 @@ struct Schedule {
     }
 
     /// Which of a launch's dimensions counts the blocks along an axis. On a CPU, blocks that share
-    /// panels run one after another.
+    /// panels run one after another, and so do those that write one row.
     [[nodiscard]] int dimension_of(int axis, int variant) const {
         if (variant == ir::simt && group[lane_axis] > 1)
             return axis == lane_axis ? 0 : axis == row_axis ? 1 : 2;
-        if (!row_axis || axis > *row_axis) return axis;
-        return axis == *row_axis ? 0 : axis + 1;
+        const int first = row_axis.value_or(turns ? lane_axis : 0);
+        return axis > first ? axis : axis == first ? 0 : axis + 1;
     }
 };
 

@@ -210,6 +210,7 @@ std::optional<Tile> Chooser::tile_that_turns(int lanes) {
         Tile tile{channels_in_a_tile(), 1, 1};
         tile[schedule.lane_axis] = lanes;
         tile[*axis] = std::max(rows * size_of(body) <= 2 * largest_jammed_body ? rows : 0, 4);
+        schedule.turns = true;
         context.notes.add(op.where, Note::turned, symbols.memory(op.memory).name);
         return tile;
     }
