@@ -33,7 +33,7 @@ class Explainer {
             line.causes[causes.contains(&op) ? causes.at(&op) : cause_of(op)] += cost;
             total += cost;
         });
-        if (total == 0) return;
+        if (total == 0 || is_the_librarys()) return;
         const Line& worst = std::ranges::max_element(lines, {}, [](const auto& entry) {
                                 return entry.second.cost;
                             })->second;
@@ -55,6 +55,16 @@ class Explainer {
         double cost = 0;
         std::map<Cause, double> causes;
     };
+
+    /// All that a step of the library does is placed at the call, where nothing can be changed.
+    [[nodiscard]] bool is_the_librarys() const {
+        const auto accesses = [&](bool at_the_call) {
+            return count_ops(body, [&](const Op& op) {
+                return is_access(op) && (op.where == launch.where) == at_the_call;
+            });
+        };
+        return accesses(true) > 0 && accesses(false) == 0;
+    }
 
     /// Plain work is many small things, and what stands out of it is worth more to know.
     [[nodiscard]] static Cause main_cause(const Line& line) {
@@ -93,7 +103,7 @@ class Explainer {
             return {Note::costly_doubles, {}};
         if (analysis::cost_of(symbols, op) < analysis::cost_of_a_division)
             return {Note::costly_work, {}};
-        if (op.code != Opcode::builtin || op.has(Builtin::sqrt)) return {Note::costly_division, {}};
+        if (op.code != Opcode::builtin) return {Note::costly_division, {}};
         return {Note::costly_function, name_of(op.get<Builtin>())};
     }
 
