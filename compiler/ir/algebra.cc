@@ -239,6 +239,15 @@ Value Algebra::comparison(const Op& op, Type result) {
     return differ ? boolean(op.code == Opcode::not_equal) : Value{};
 }
 
+/// The byte or short of this type that C has widened to the `int`, or else the value itself.
+Value Algebra::before_promotion(Value value, Type narrow) const {
+    const Op* cast = definition(value, Opcode::convert);
+    const bool is_promoted = cast != nullptr && type(value) == Scalar::i32 &&
+                             type(cast->operands[0]) == narrow && narrow.is_integer() &&
+                             narrow.scalar_bytes() < 4;
+    return is_promoted ? cast->operands[0] : value;
+}
+
 Value Algebra::selection(const Op& op, Type result) {
     const Value condition = op.operands[0];
     const Value yes = op.operands[1];
@@ -255,8 +264,10 @@ Value Algebra::selection(const Op& op, Type result) {
         if (symbols.integer(no) == 1) return either(invert(condition), yes);
     }
     if (const Op* order = definition(condition, Opcode::less)) {
-        if (order->operands == Values{yes, no}) return minimum(no, yes);
-        if (order->operands == Values{no, yes}) return maximum(no, yes);
+        const Values compared{before_promotion(order->operands[0], result),
+                              before_promotion(order->operands[1], result)};
+        if (compared == Values{yes, no}) return minimum(no, yes);
+        if (compared == Values{no, yes}) return maximum(no, yes);
     }
     return {};
 }
@@ -265,6 +276,12 @@ Value Algebra::conversion(Value from, Type to) {
     const Type middle = type(from);
     if (middle == to) return from;
     if (to.is_bool()) return apply(Opcode::not_equal, {from, zero(middle)});
+    if (const Op* pick = definition(from);
+        pick != nullptr && (pick->code == Opcode::minimum || pick->code == Opcode::maximum)) {
+        const Values narrow{before_promotion(pick->operands[0], to),
+                            before_promotion(pick->operands[1], to)};
+        if (type(narrow[0]) == to && type(narrow[1]) == to) return apply(pick->code, narrow);
+    }
     const Op* earlier = definition(from, Opcode::convert);
     if (earlier == nullptr) return {};
     const Type first = type(earlier->operands[0]);

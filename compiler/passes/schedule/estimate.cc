@@ -197,7 +197,11 @@ Estimate::Cost Estimate::of_loop(const Op& loop) {
     if (diverges(loop)) {
         trip.in_lanes *= straggling;
         trip.scalar *= 1 + chasing * loads_chased(loop);
-        if (trip.vector() > trip.scalar || shares_variable_with_per_lane_loop(loop)) {
+        // What lanes push by turns would all have to be sorted.
+        const bool always_pushes =
+            std::ranges::count(loop.regions.front().ops, Opcode::push, &Op::code) > 0;
+        if (trip.vector() > trip.scalar || always_pushes ||
+            shares_variable_with_per_lane_loop(loop)) {
             per_lane_loops.insert(loop.label);
             const bool has_checks = analysis::counted(symbols, loop) &&
                                     contains(loop, Opcode::fault) && is_always_reached(loop);
