@@ -293,12 +293,17 @@ void symmetrise(int size, In<float> a, Out<float> result) {
                     result[row * size + col] = 0.5F * (a[row * size + col] + a[col * size + row]);
 }
 
-void chosen_spreads(int size, int count, In<float> places, In<int> chosen, Out<float> spreads) {
+void chosen_powers(int, int size, In<float> values, In<int> chosen, int count, Out<float> powers) {
+    constexpr int block = 256;
 #pragma omp parallel for
-    for (int i = 0; i < count; ++i) {
-        float total = 0;
-        for (int k = 0; k < size; ++k) total += std::abs(places[k] - places[chosen[i]]);
-        spreads[i] = total;
+    for (int first = 0; first < size; first += block) {
+        const int width = std::min(block, size - first);
+        float factors[block];
+        for (int i = 0; i < width; ++i) factors[i] = values[chosen[first + i]];
+        std::fill_n(powers + first, width, 1);
+        for (int k = 1; k < count; ++k)
+            for (int i = 0; i < width; ++i)
+                powers[k * size + first + i] = powers[(k - 1) * size + first + i] * factors[i];
     }
 }
 
@@ -520,12 +525,13 @@ const Family family(
             loops(symmetrise), &Shapes::symmetrise,
             spelling("without transpose", &PlainShapes::symmetrise)),
         row(
-            "chosen_spreads", "distances from chosen points", {3000, 4000},
+            "chosen_powers", "powers of chosen values", {3000, 20001},
             [](int size, int count) {
-                return Inputs(noise(size), indices(count, size)).to(Floats(count));
+                return Inputs(randomised(Floats(size), 0.9, 1.1), indices(count, size), 12)
+                    .to(Floats(12 * count));
             },
-            loops(chosen_spreads), &Shapes::chosen_spreads,
-            spelling("without lift", &PlainShapes::chosen_spreads)),
+            loops(chosen_powers), &Shapes::chosen_powers,
+            spelling("without lift", &PlainShapes::chosen_powers)),
         row(
             "join_frames", "adding up frames that overlap", {2000, 1024},
             [](int count, int length) {
