@@ -16,15 +16,15 @@ constexpr std::size_t shortest_usual_run = 16;
 /// So many records are worth handing to another thread.
 constexpr std::size_t records_in_a_part = 8192;
 
-struct Run {
+struct RecordRun {
     std::uint64_t key; ///< Of its first record.
     std::size_t first, end;
 
-    friend auto operator<=>(const Run&, const Run&) = default;
+    friend auto operator<=>(const RecordRun&, const RecordRun&) = default;
 };
 
 /// Part of a run, and how many elements go before it.
-struct Stretch {
+struct RecordStretch {
     std::size_t first, end, place;
 };
 
@@ -47,10 +47,10 @@ class RunMerger {
           parts((count + records_in_a_part - 1) / records_in_a_part) {}
 
     /// Empty if there are too many.
-    [[nodiscard]] std::vector<Run> find_runs() const {
+    [[nodiscard]] std::vector<RecordRun> find_runs() const {
         const std::size_t most = std::min(count, records_in_a_part) / shortest_usual_run + 1;
-        std::vector<std::vector<Run>> found(parts);
-        for (std::vector<Run>& runs : found) runs.reserve(most + 1);
+        std::vector<std::vector<RecordRun>> found(parts);
+        for (std::vector<RecordRun>& runs : found) runs.reserve(most + 1);
         for_each_part(parts, [&](std::size_t part) {
             const std::size_t limit = std::min(count, (part + 1) * records_in_a_part);
             for (std::size_t end = part * records_in_a_part;
@@ -60,8 +60,8 @@ class RunMerger {
                 found[part].push_back({key(first), first, end});
             }
         });
-        std::vector<Run> all;
-        for (const std::vector<Run>& runs : found) {
+        std::vector<RecordRun> all;
+        for (const std::vector<RecordRun>& runs : found) {
             if (runs.size() > most) return {};
             all.insert(all.end(), runs.begin(), runs.end());
         }
@@ -69,15 +69,15 @@ class RunMerger {
     }
 
     /// Likewise.
-    [[nodiscard]] std::vector<Stretch> put_in_order(std::vector<Run> runs) const {
-        std::priority_queue waiting(std::greater<Run>(), std::move(runs));
-        std::vector<Stretch> stretches;
+    [[nodiscard]] std::vector<RecordStretch> put_in_order(std::vector<RecordRun> runs) const {
+        std::priority_queue waiting(std::greater<RecordRun>(), std::move(runs));
+        std::vector<RecordStretch> stretches;
         for (std::size_t place = 0; !waiting.empty();) {
             if (stretches.size() > 2 * count / shortest_usual_run) return {};
-            const Run run = waiting.top();
+            const RecordRun run = waiting.top();
             waiting.pop();
             const auto goes_first = [&](std::size_t record) {
-                return waiting.empty() || Run{key(record), record, 0} < waiting.top();
+                return waiting.empty() || RecordRun{key(record), record, 0} < waiting.top();
             };
             const std::size_t end = goes_first(run.end - 1) ? run.end : end_of(run, goes_first);
             stretches.push_back({run.first, end, place});
@@ -88,7 +88,7 @@ class RunMerger {
     }
 
     template <class Size>
-    void copy(const std::vector<Stretch>& stretches, Size size, char* sorted) const {
+    void copy(const std::vector<RecordStretch>& stretches, Size size, char* sorted) const {
         for_each_part(parts, [&](std::size_t part) {
             for (std::size_t i = stretches.size() * part / parts;
                  i < stretches.size() * (part + 1) / parts; ++i) {
@@ -105,7 +105,7 @@ class RunMerger {
   private:
     /// The first record that fails a test which the run's first passes, and its last fails.
     template <class Test>
-    [[nodiscard]] static std::size_t end_of(Run run, const Test& test) {
+    [[nodiscard]] static std::size_t end_of(RecordRun run, const Test& test) {
         while (run.end - run.first > 1) {
             const std::size_t middle = std::midpoint(run.first, run.end);
             (test(middle) ? run.first : run.end) = middle;
@@ -128,7 +128,7 @@ class RunMerger {
 bool merge_runs(const char* records, std::size_t count, std::size_t element_bytes, char* sorted) {
     if (count == 0) return true;
     const RunMerger merger(records, count, element_bytes);
-    const std::vector<Stretch> stretches = merger.put_in_order(merger.find_runs());
+    const std::vector<RecordStretch> stretches = merger.put_in_order(merger.find_runs());
     if (stretches.empty()) return false;
     with_known_size(element_bytes, [&](auto size) { merger.copy(stretches, size, sorted); });
     return true;
