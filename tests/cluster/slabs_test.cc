@@ -71,8 +71,9 @@ TEST_F(InSlabs, LineBuffersTradeTheHalosOfManyStepsAtOnce) {
     traffic = {};
     EXPECT_EQ(slabs.heat(rows, cols, rounds, 0), Slabs().heat(rows, cols, rounds, 0));
     EXPECT_LE(traffic.messages, neighbours() * rounds / 4);
-    // The blocks of the sum may begin some rows away from the slabs.
-    EXPECT_LE(traffic.direct, neighbours() * 2 * rounds * cols * sizeof(float));
+    // The blocks of the sum may begin some tens of rows away from the slabs.
+    constexpr int rows_for_the_sum = 32;
+    EXPECT_LE(traffic.direct, neighbours() * (rounds + rows_for_the_sum) * cols * sizeof(float));
 }
 
 TEST_F(InSlabs, AWrappedEdgeSendsOnlyItsHalo) {
