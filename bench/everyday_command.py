@@ -2,6 +2,8 @@
 
 import argparse
 import re
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -78,6 +80,7 @@ class Session:
         self.options = options
         self.entries = chosen_entries(program, options)
         self.visible = [entry for entry in self.entries if options.held_out or not entry.held_out]
+        self.probe = everyday_probes.Gains(program, options.rounds)
         self.wrong = 0
 
     @contextmanager
@@ -103,7 +106,7 @@ class Session:
         with started(path) as without:
             for entry in self.visible:
                 with self.checking(f"{entry.name}, without {name}"):
-                    found = everyday_probes.gains(entry, self.program, without, self.options.rounds)
+                    found = self.probe.of(entry, without)
                     lines += [[entry.name, label, f"{gain:.2f}x"] for label, gain in found.items()]
         print(table([["Row", "Spelling", f"Speed without {name}"], *lines]) if lines else
               f"No kernel is over {everyday_probes.NOTABLE_GAIN} times as fast without {name}.\n",
@@ -133,17 +136,26 @@ def run(options: argparse.Namespace, build: Callable[[str], None]) -> None:
             build(target)
         return Path(options.build, "bench", target)
 
+    def built_without(name: str) -> Path:
+        own = Path(options.build, "bench", f"bench_everyday_without_{name}")
+        if options.only != "measure":
+            subprocess.run(["cmake", f"-DBACON_BENCH_WITHOUT={name}", options.build], check=True,
+                           stdout=sys.stderr)
+            shutil.copy(built("bench_everyday_without"), own)
+        return own
+
     usual = built("bench_everyday")
-    others = {name: built(f"bench_everyday_without_{name}") for name in options.without or []}
     if options.only == "build":
+        for name in options.without or []:
+            built_without(name)
         return
     with started(usual) as program:
         session = Session(program, options)
         if options.sweep:
             session.sweep()
-        elif others:
-            for name, path in others.items():
-                session.gains(name, path)
+        elif options.without:
+            for name in options.without:
+                session.gains(name, built_without(name))
         else:
             session.contests()
         print(f"Device: {program.device()}.")

@@ -2,36 +2,49 @@
 
 from collections.abc import Iterator
 
-from everyday_program import Entry, Program, Timing
+from everyday_program import Entry, Program
 
 NOTABLE_GAIN = 1.15
 NOTABLE_STEP = 1.4
 SWEPT_SIZES = range(1, 71)
+GLANCE, BURST = 6, 20  # In milliseconds.
 
 
-def seconds_by_spelling(*timings: Timing) -> dict[str, float]:
-    """The best of several timings of one row."""
-    best: dict[str, float] = {}
-    for timing in timings:
-        twin = {"in order": timing.in_order} if timing.in_order else {}
-        for label, seconds in ({"usual": timing.ours} | twin | timing.spellings).items():
-            best[label] = min(seconds, best.get(label, seconds))
-    return best
+class Gains:
+    """Looks for spellings that are notably faster in other builds than in the usual one."""
+
+    def __init__(self, usual: Program, rounds: int):
+        self.usual = usual
+        self.rounds = rounds
+        self.best: dict[Entry, dict[str, float]] = {}
+
+    def of(self, entry: Entry, without: Program) -> dict[str, float]:
+        """Only rows that look faster at a glance are timed again, and then checked."""
+        if entry not in self.best:
+            self.best[entry] = self.usual.glance(entry, BURST)
+        old, new = self.best[entry], without.glance(entry, GLANCE)
+
+        def found() -> dict[str, float]:
+            return {label: old[label] / new[label] for label in old
+                    if old[label] > NOTABLE_GAIN * new[label]}
+
+        if not found():
+            return {}
+        # The machine's pace drifts, so only times that were taken by turns count.
+        old, new = {}, {}
+        for _ in range(self.rounds + 1):
+            keep_least(old, self.usual.glance(entry, BURST))
+            keep_least(new, without.glance(entry, BURST))
+            if not found():
+                self.best[entry] = old
+                return {}
+        without.contest(entry, 1)
+        return found()
 
 
-def gains(entry: Entry, usual: Program, without: Program, rounds: int) -> dict[str, float]:
-    """The spellings that are notably faster in `without`. Only those that look so are retimed."""
-    before: list[Timing] = []
-    after: list[Timing] = []
-    for _ in range(rounds):
-        before.append(usual.contest(entry, 1))
-        after.append(without.contest(entry, 1))
-        old, new = seconds_by_spelling(*before), seconds_by_spelling(*after)
-        found = {label: old[label] / new[label] for label in old
-                 if old[label] > NOTABLE_GAIN * new[label]}
-        if not found:
-            break
-    return found
+def keep_least(best: dict[str, float], times: dict[str, float]) -> None:
+    for label, seconds in times.items():
+        best[label] = min(seconds, best.get(label, seconds))
 
 
 def slow_sizes(entry: Entry, axis: int, program: Program,

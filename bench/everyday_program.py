@@ -73,6 +73,11 @@ class Program:
         return Timing(entry, sides["usual"][0][1], peer_name, peer, dict(sides["spelling"]),
                       sides["in_order"][0][1] if sides["in_order"] else None)
 
+    def glance(self, entry: Entry, milliseconds: int) -> dict[str, float]:
+        """The best seconds of each spelling, in a burst of about that length, with no check."""
+        return {label if role == "spelling" else role.replace("_", " "): float(seconds)
+                for role, label, seconds in self._ask("glance", entry.name, milliseconds)}
+
     def alone(self, entry: Entry, sizes: tuple[int, ...], milliseconds: int) -> float:
         """The best seconds of the usual spelling, in a burst of about that length."""
         return float(self._ask("alone", entry.name, milliseconds, *sizes)[0][2])

@@ -1,4 +1,4 @@
-# bench_everyday, and bench_everyday_without_NAME for each name that `bacon --disable` takes.
+# bench_everyday, and bench_everyday_without, which lacks the optimisation BACON_BENCH_WITHOUT.
 set(everyday_families Algebra Stencils Images Signals Learning Statistics Sparse Graphs Particles
                       Hashing Rays)
 
@@ -71,14 +71,12 @@ add_executable(bench_everyday)
 target_link_libraries(bench_everyday
                       PRIVATE bench_everyday_tables bench_everyday_kernels bench_everyday_driver)
 
-set(optimisations ${CMAKE_CURRENT_SOURCE_DIR}/../compiler/optimisations.def)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${optimisations})
-file(STRINGS ${optimisations} optimisations REGEX "^OPTIMISATION")
-list(TRANSFORM optimisations REPLACE "^OPTIMISATION\\(([a-z0-9_]+).*" "\\1")
-foreach(name IN LISTS optimisations)
-  set(target bench_everyday_without_${name})
-  add_executable(${target})
-  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_link_libraries(${target} PRIVATE bench_everyday_tables bench_everyday_driver)
-  bacon_add_kernels(${target} ${everyday_kernels} OPTIONS --disable=${name})
-endforeach()
+# One folder serves all names, so that the caches spare the files which a name does not change.
+set(BACON_BENCH_WITHOUT jam CACHE STRING "The optimisation that bench/run --without leaves out")
+mark_as_advanced(BACON_BENCH_WITHOUT)
+add_executable(bench_everyday_without)
+set_target_properties(bench_everyday_without PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(bench_everyday_without PRIVATE bench_everyday_tables bench_everyday_driver)
+target_link_options(bench_everyday_without PRIVATE -s)
+bacon_add_kernels(bench_everyday_without ${everyday_kernels}
+                  OPTIONS --cpu=host --disable=${BACON_BENCH_WITHOUT})

@@ -40,7 +40,7 @@ const emit::Processor* hosting_processor(const std::string& cpu) {
     return nullptr;
 }
 
-/// An edit often leaves most of a plugin's launches as they were.
+/// An edit often leaves most launches as they were.
 std::string cached_object(const machine::Unit& unit) {
     const std::string flags = fmt::format("{} {} {}", fmt::join(unit.flags, " "),
                                           unit.has_mask_registers, unit.sums_distances);
@@ -81,11 +81,9 @@ make_machine_code(const std::vector<ir::Program>& programs, const ir::Module& mo
     std::vector<std::function<void()>> jobs;
     for (std::vector<emit::MachineCode>& of_kernel : code) {
         for (emit::MachineCode& one : of_kernel) {
-            jobs.emplace_back([&one, &request] {
+            jobs.emplace_back([&one] {
                 const machine::Unit unit = machine::kernel_unit(one.source, true);
-                one.directives = machine::as_directives(
-                    request.plugin ? cached_object(unit) : machine::compile_object(unit),
-                    one.source);
+                one.directives = machine::as_directives(cached_object(unit), one.source);
             });
         }
     }

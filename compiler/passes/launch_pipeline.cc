@@ -150,6 +150,8 @@ class LaunchCompiler {
         prepare_bodies();
         launch.has_tables = context.allows(Optimisation::tables);
         launch.has_windows = context.allows(Optimisation::windows);
+        launch.is_lost_in_a_fault = std::ranges::none_of(
+            program.written, [&](MemoryId id) { return symbols.memory(id).parameter >= 0; });
         schedule = choose(symbols, launch, reductions, context);
         mark_loops(launch, schedule);
         launch.fast_copies = schedule.vectors_in_largest_tile();

@@ -3,6 +3,7 @@
 //   list                        name, title, family, part, sizes, and sizes in the sweep
 //   device                      where the kernels run
 //   contest NAME ROUNDS         role, label and best seconds of each side
+//   glance NAME MS              the same in one burst for each of Bacon's sides, with no check
 //   alone NAME MS SIZE...       the same for the usual spelling only, in one burst, at those sizes
 //
 // A row that fails its check answers "wrong" and why.
@@ -63,6 +64,11 @@ void contest(const Row& row, int rounds) {
     for (std::size_t i = 0; i < sides.size(); ++i) print(sides[i], best[i]);
 }
 
+void glance(const Row& row, int milliseconds) {
+    for (const Side& side : row.prepare(row.sizes))
+        if (side.role != Role::peer) print(side, best_of_a_burst(side, milliseconds * 1e-3));
+}
+
 void alone(const Row& row, int milliseconds, const Sizes& sizes) {
     const std::vector<Side> sides = row.prepare(sizes);
     check(row, sides);
@@ -98,6 +104,8 @@ void answer(const std::string& request) {
         std::cout << Bacon::detail::device_name() << '\n';
     else if (verb == "contest" && row != all_rows().end())
         contest(*row, effort);
+    else if (verb == "glance" && row != all_rows().end())
+        glance(*row, effort);
     else if (verb == "alone" && row != all_rows().end())
         alone(*row, effort, sizes);
     else

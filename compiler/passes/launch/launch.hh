@@ -54,8 +54,10 @@ struct Launch {
     int fast_copies = 1;    ///< How many times a tile holds the fast body's private arrays.
     bool has_edges = false; ///< Whether the fast body lacks tests that only the border needs.
 
-    bool has_tables = false;     ///< Whether lanes pick from small ones in registers.
-    bool has_windows = false;    ///< The same, for the parts of rows that they lie in.
+    bool has_tables = false;  ///< Whether lanes pick from small ones in registers.
+    bool has_windows = false; ///< The same, for the parts of rows that they lie in.
+    /// Whether the kernel writes no parameter, so that nobody sees what a call that faults did.
+    bool is_lost_in_a_fault = false;
     bool needs_one_rank = false; ///< On a cluster: its instances talk to each other.
     bool keeps_its_cut = false;  ///< On a cluster: its floats are combined as in one process.
 

@@ -70,6 +70,12 @@ std::optional<Opcode> Partial::single_operator() const {
     return operators.size() == 1 ? std::optional(operators.front()) : std::nullopt;
 }
 
+bool Partial::is_sum_of_one_type() const {
+    return state_types.front().scalar_bytes() >= 4 &&
+           std::ranges::count(operators, Opcode::add) == std::ssize(state_types) &&
+           std::ranges::count(state_types, state_types.front()) == std::ssize(state_types);
+}
+
 Combiner Partial::combiner_at(std::size_t scalar) const {
     return scalar < scalars && !has_flag ? *named<Combiner>(name_of(operators[scalar]))
                                          : Combiner::add;

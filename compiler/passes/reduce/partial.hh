@@ -22,6 +22,7 @@ class Partial {
 
     /// The op that the operator is, where it is one op on one scalar.
     [[nodiscard]] std::optional<ir::Opcode> single_operator() const;
+    [[nodiscard]] bool is_sum_of_one_type() const;
     [[nodiscard]] const std::vector<ir::Type>& types() const { return state_types; }
     [[nodiscard]] const std::vector<int>& offsets() const { return state_offsets; }
     [[nodiscard]] bool has_plain_operators() const { return !has_flag; }

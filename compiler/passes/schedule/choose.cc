@@ -27,6 +27,9 @@ Schedule Chooser::run() && {
         limit_blocks();
         choose_abreast();
     }
+    // A loop that is spread needs scalars to start from.
+    schedule.joins_updates =
+        context.allows(Optimisation::neighbours) && (schedule.vectorises || schedule.loops.empty());
     schedule.shuffles_blocks = !schedule.row_axis && contains(body, Opcode::loop);
     if (context.is_explained)
         explain_costs(symbols, launch, schedule, estimate(), ordered_sums, context.notes);
@@ -196,23 +199,45 @@ void Chooser::choose_long_vectors() {
     if (schedule.has_long_vectors) context.notes.add(launch.where, Note::long_vectors);
 }
 
+/// Whether a block that has run in part comes to the same fault again, and shows no more for it.
+bool Chooser::can_fault_twice() const {
+    const std::set<MemoryId> written = written_memories(symbols, body);
+    const auto remembers = [&](const Op& op) {
+        return op.code == Opcode::print || op.code == Opcode::atomic ||
+               (op.code == Opcode::load && symbols.memory(op.memory).space != Space::variable &&
+                std::ranges::any_of(memories_behind(symbols, op.memory),
+                                    [&](MemoryId id) { return written.contains(id); }));
+    };
+    return launch.is_lost_in_a_fault && launch.group.empty() && count_ops(body, remembers) == 0;
+}
+
+/// A tile that overlaps another block's must not leave its stores half done.
+bool Chooser::faults_before_storing() const {
+    const auto stores = [&](const Op& op) {
+        return is_write(op) && symbols.memory(op.memory).space != Space::variable;
+    };
+    bool has_stored = false;
+    bool holds = true;
+    walk(body, [&](const Op& op) {
+        has_stored |= op.code == Opcode::loop ? count_ops(op, stores) > 0 : stores(op);
+        holds &= !(op.code == Opcode::fault && has_stored);
+    });
+    return holds;
+}
+
 /// No lane then drops out, so what follows a check needs no mask.
 void Chooser::choose_abandoning() {
-    bool has_stored = false;
-    bool can = launch.fast && context.allows(Optimisation::abandon) &&
-               schedule.edge == Schedule::Edge::shift && contains(body, Opcode::fault);
-    // A tile that overlaps another block's must not leave its stores half done.
-    walk(body, [&](const Op& op) {
-        const auto stores = [&](const Op& inner) {
-            return is_write(inner) && symbols.memory(inner.memory).space != Space::variable;
-        };
-        has_stored |= op.code == Opcode::loop ? count_ops(op, stores) > 0 : stores(op);
-        can &= !(op.code == Opcode::fault && has_stored);
-        if (op.code == Opcode::loop && schedule.loops.contains(op.label))
-            can &=
-                schedule.loops.at(op.label) == LoopMode::transposed || !contains(op, Opcode::fault);
-    });
-    schedule.abandons_on_fault = can;
+    const auto faults_alone = [&](const Op& op) {
+        const auto mode = schedule.loops.find(op.label);
+        const bool parts_lanes = op.code == Opcode::loop && mode != schedule.loops.end() &&
+                                 mode->second != LoopMode::transposed &&
+                                 mode->second != LoopMode::staggered;
+        return (parts_lanes || op.code == Opcode::reduce) && contains(op, Opcode::fault);
+    };
+    schedule.abandons_on_fault =
+        launch.fast && context.allows(Optimisation::abandon) && contains(body, Opcode::fault) &&
+        count_ops(body, faults_alone) == 0 &&
+        (can_fault_twice() || (schedule.edge == Schedule::Edge::shift && faults_before_storing()));
 }
 
 void Chooser::choose_joining() {

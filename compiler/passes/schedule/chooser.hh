@@ -33,6 +33,8 @@ class Chooser {
     void suggest_any_order(double best_cost);
     void choose_lane_count();
     void choose_long_vectors();
+    [[nodiscard]] bool can_fault_twice() const;
+    [[nodiscard]] bool faults_before_storing() const;
     void choose_abandoning();
     void choose_joining();
     [[nodiscard]] bool may_have_short_rows() const;

@@ -67,8 +67,9 @@ struct Schedule {
     bool tallies_every_lane = false; ///< Whether lanes that skip a scattered sum add zero instead.
     /// Whether a loop keeps in a register what it combines into a slot that data has picked.
     bool totals_found_slots = false;
-    bool turns = false;      ///< Whether a tile transposes an operand.
-    bool joins_rows = false; ///< Whether lanes may run on from one row into the next.
+    bool joins_updates = false; ///< Whether scattered sums that lie side by side are one vector.
+    bool turns = false;         ///< Whether a tile transposes an operand.
+    bool joins_rows = false;    ///< Whether lanes may run on from one row into the next.
     /// Whether the range is likely to have only a few columns, which would leave most lanes idle.
     bool suffers_from_short_rows = false;
     /// If short loops would be better off with lanes of instances, the ones that are spread.

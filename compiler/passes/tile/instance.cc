@@ -30,14 +30,51 @@ Instance::Instance(Symbols& symbols, const Plan& plan, Function original, const 
     where = plan.launch.where;
     retarget(body, original.label, label);
     find_accumulators(body, nullptr);
-    if (layout.axes() != only(layout.lane_axis) || !contains(body, Opcode::reduce)) return;
-    const analysis::Strides strides(symbols, body);
+    if (!contains(body, Opcode::reduce)) return;
+    if (layout.axes() == only(layout.lane_axis)) {
+        const analysis::Strides strides(symbols, body);
+        walk(body, [&](const Op& op) {
+            if (op.code == Opcode::reduce && has_a_slot_for_each(strides, op, layout.lane_axis))
+                apart.insert(op.label);
+        });
+        if (layout.lanes > 1 && plan.schedule.tallies_every_lane)
+            find_tallies(body, strides.dependence, label, false);
+    }
+    if (plan.schedule.joins_updates && plan.sums_in_doubles) find_neighbours();
+}
+
+void Instance::find_neighbours() {
+    std::set<Label> made_alone;
     walk(body, [&](const Op& op) {
-        if (op.code == Opcode::reduce && has_a_slot_for_each(strides, op, layout.lane_axis))
-            apart.insert(op.label);
+        if (op.code == Opcode::reduce && !accumulators.contains(op.label) &&
+            !tallies.contains(op.label) && !apart.contains(op.label) &&
+            (layout.axes() == 0 || (layout.axes() & ~reduction_of(plan.reductions, op).owned) != 0))
+            made_alone.insert(op.label);
     });
-    if (layout.lanes > 1 && plan.schedule.tallies_every_lane)
-        find_tallies(body, strides.dependence, label, false);
+    neighbours = find_neighbouring_updates(symbols, body, plan.reductions, made_alone,
+                                           plan.launch.is_lost_in_a_fault);
+}
+
+bool Instance::add_with_neighbours(const Op& reduce) {
+    const auto run = std::ranges::find_if(neighbours, [&](const NeighbouringUpdates& some) {
+        return std::ranges::count(some.by_slot, reduce.label) > 0;
+    });
+    if (run == neighbours.end()) return false;
+    waiting[reduce.label] = reduce;
+    if (reduce.label != run->last) return true;
+
+    const Reduction& reduction = reduction_of(plan.reductions, reduce);
+    Values terms;
+    for (const Label statement : run->by_slot)
+        std::ranges::copy(reduction.in_doubles.of(*this, data_of(waiting.at(statement))),
+                          std::back_inserter(terms));
+    const Address first =
+        record_for(reduction, address_of(waiting.at(run->by_slot.front())).indices.front());
+    if (layout.axes() == 0)
+        add_side_by_side(*this, first, terms);
+    else
+        one_lane_at_a_time([&] { add_side_by_side(*this, first, terms); });
+    return true;
 }
 
 /// A loop over just the lanes that want it ends at a time that the processor cannot foresee.
@@ -273,6 +310,7 @@ void Instance::reduce(const Op& op) {
         store(start_of(tally->second.term), data_of(op).front());
         return store(start_of(tally->second.is_wanted), boolean(true));
     }
+    if (add_with_neighbours(op)) return;
     const auto found = accumulators.find(op.label);
     if (found == accumulators.end() && plan.schedule.runs_abreast && layout.axes() != 0) {
         const Values terms = *reduction.plain.across_lanes(*this, data_of(op));
@@ -289,15 +327,19 @@ void Instance::reduce(const Op& op) {
     partial.merge_into(*this, start_of(found->second.variable), partial.of(*this, data_of(op)));
 }
 
-void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Values& state,
-                               bool lanes_may_collide) {
+Address Instance::record_for(const Reduction& reduction, Value slot) {
     Value copy = integer(0);
     for (int axis = plan.launch.rank - 1; axis >= 0; --axis) {
         if ((reduction.owned & only(axis)) != 0) continue;
         copy = add(multiply(copy, plan.grid.cuts[axis].blocks), place.block[axis]);
     }
     const MemoryId total = place.totals ? place.totals->variable_for(reduction, slot) : MemoryId{};
-    const Address record = total ? start_of(total) : reduction.record(*this, copy, slot);
+    return total ? start_of(total) : reduction.record(*this, copy, slot);
+}
+
+void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Values& state,
+                               bool lanes_may_collide) {
+    const Address record = record_for(reduction, slot);
     // A user's function may fault, and that has to be spelt out too.
     const auto merge = [&] {
         splice(region([&] { accurate(reduction).merge_into(*this, record, state); }).ops);

@@ -2,6 +2,7 @@
 
 #include "ir/rewriter.hh"
 #include "passes/reduce/batch.hh"
+#include "passes/reduce/neighbours.hh"
 #include "passes/reduce/on_device.hh"
 #include "passes/tile/parts.hh"
 
@@ -60,6 +61,10 @@ class Instance : public ir::Rewriter {
                       ir::Label owner, bool may_skip);
     void with_tallies(ir::Label construct, const std::function<void()>& fill);
     void add_tally(const Tally& tally);
+    void find_neighbours();
+    /// Says whether the statement is one of some neighbours.
+    [[nodiscard]] bool add_with_neighbours(const ir::Op& reduce);
+    [[nodiscard]] ir::Address record_for(const Reduction& reduction, ir::Value slot);
     void find_accumulators(const ir::Region& region, const ir::Op* outermost_loop);
     [[nodiscard]] Partial for_one_run(const Reduction& reduction, const ir::Op& reduce) const;
     void open(ir::Builder& outer, bool own);
@@ -82,7 +87,9 @@ class Instance : public ir::Rewriter {
     std::map<ir::Label, Accumulator> accumulators; ///< By the label of the `reduce`.
     std::map<ir::Label, Tally> tallies;
     std::vector<const Tally*> open_tallies;
-    std::set<ir::Label> apart; ///< Each `reduce` whose lanes never share a slot.
+    std::vector<NeighbouringUpdates> neighbours;
+    std::map<ir::Label, ir::Op> waiting; ///< For the last of their neighbours.
+    std::set<ir::Label> apart;           ///< Each `reduce` whose lanes never share a slot.
 };
 
 } // namespace bacon::passes
