@@ -161,6 +161,7 @@ std::optional<std::int64_t> trip_count(const Symbols& symbols, const CountedLoop
 
 double likely_length(const Symbols& symbols, const Op& loop) {
     constexpr int usual_trips = 16;
+    if (loop.has(LoopMode::remainder)) return 0.25;
     const auto counting = counted(symbols, loop);
     const auto trips = counting ? trip_count(symbols, *counting) : std::nullopt;
     return static_cast<double>(trips.value_or(usual_trips));

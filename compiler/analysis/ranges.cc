@@ -39,6 +39,8 @@ std::optional<Range> range_of_value(const Symbols& symbols, const Definitions& d
     std::optional<Range> range;
     if (const auto number = symbols.integer(value)) {
         range = {*number, *number};
+    } else if (definitions.of(value, Opcode::extent) != nullptr) {
+        range = {0, room.high};
     } else if (const Op* op =
                    depth > 0 && type.scalar_bytes() >= 4 ? definitions.of(value) : nullptr;
                op != nullptr && kind_of(op->code) == OpKind::arithmetic) {
@@ -80,6 +82,8 @@ std::optional<Range> range_of(Opcode code, const Range& a, const Range& b) {
     }
     if (code == Opcode::divide && b.low == b.high && b.low > 0)
         return at_corners(a, b, std::divides());
+    if (code == Opcode::remainder && b.low == b.high && b.low > 0)
+        return Range{a.low < 0 ? 1 - b.low : 0, b.low - 1};
     if (code == Opcode::shift_left && is_shift) return Range{a.low << b.low, a.high << b.low};
     if (code == Opcode::shift_right && is_shift) return Range{a.low >> b.low, a.high >> b.low};
     if (code == Opcode::bit_and && are_natural) return Range{0, std::min(a.high, b.high)};

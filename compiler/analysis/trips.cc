@@ -125,7 +125,7 @@ class Chain {
     bool holds = true;
 };
 
-/// Whether some index is the same in all of the accesses, and differs from one trip to the next.
+/// Whether some index moves in all of the accesses alike, and by more than they lie apart.
 bool keep_apart(const Symbols& symbols, const Strides& strides,
                 const std::vector<const Op*>& accesses) {
     constexpr std::int64_t longest_step = 1 << 16;
@@ -134,15 +134,21 @@ bool keep_apart(const Symbols& symbols, const Strides& strides,
         const Linear& form = strides.form(first.operands[part]);
         const std::int64_t step = std::abs(form.axes[0]);
         const auto moves = [&](const auto& term) { return strides.definitions.has(term.first); };
+        std::int64_t low = 0;
+        std::int64_t high = 0;
         const auto agrees = [&](const Op* op) {
+            if (op->rank != first.rank || op->number != first.number ||
+                address_of(*op).extents != address_of(first).extents)
+                return false;
             const Type type = accessed_type(symbols, *op);
-            return op->rank == first.rank && op->number == first.number &&
-                   address_of(*op).extents == address_of(first).extents &&
-                   strides.form(op->operands[part]) == form &&
-                   step >= (part == 0 ? type.scalar_bytes() * type.width : 1);
+            const Linear gap = strides.form(op->operands[part]).plus(form, -1);
+            low = std::min(low, gap.constant);
+            high =
+                std::max(high, gap.constant + (part == 0 ? type.scalar_bytes() * type.width : 1));
+            return gap.is_constant();
         };
         if (step <= longest_step && std::ranges::none_of(form.terms, moves) &&
-            std::ranges::all_of(accesses, agrees))
+            std::ranges::all_of(accesses, agrees) && high - low <= step)
             return true;
     }
     return false;

@@ -113,6 +113,11 @@ Value Algebra::simplified(Op& op, Type result) {
         return integer(1, result);
     if (op.code == Opcode::in_range && is_known_in_range(operands[0], operands[1]))
         return integer(1, result);
+    if (op.code == Opcode::in_range && result == Scalar::boolean &&
+        type(operands[0]) == Scalar::i64) {
+        const Values narrow{before_widening(operands[0]), before_widening(operands[1])};
+        if (narrow[0] && narrow[1]) return apply(Opcode::in_range, narrow);
+    }
     if (is_comparison(op.code)) return comparison(op, result);
     return integer_arithmetic(op, result);
 }
@@ -237,6 +242,14 @@ Value Algebra::comparison(const Op& op, Type result) {
     const bool differ =
         id != nullptr && (other != nullptr ? other->memory != id->memory : symbols.integer(b) == 0);
     return differ ? boolean(op.code == Opcode::not_equal) : Value{};
+}
+
+/// The `int` that a `long` is equal to, if any.
+Value Algebra::before_widening(Value value) {
+    if (const auto number = symbols.integer(value))
+        return *number == static_cast<std::int32_t>(*number) ? integer(*number) : Value{};
+    const Op* cast = definition(value, Opcode::convert);
+    return cast != nullptr && type(cast->operands[0]) == Scalar::i32 ? cast->operands[0] : Value{};
 }
 
 /// The byte or short of this type that C has widened to the `int`, or else the value itself.

@@ -35,6 +35,7 @@ class Algebra : public Rewriter {
     [[nodiscard]] std::pair<Value, std::int64_t> as_sum(Value value) const;
     [[nodiscard]] bool is_known_in_range(Value index, Value extent) const;
     [[nodiscard]] Value comparison(const Op& op, Type result);
+    [[nodiscard]] Value before_widening(Value value);
     [[nodiscard]] Value before_promotion(Value value, Type narrow) const;
     [[nodiscard]] Value selection(const Op& op, Type result);
     [[nodiscard]] Value conversion(Value from, Type to);

@@ -268,6 +268,9 @@ class LaunchCompiler {
             tidy(runner, *launch.fast);
         prove(symbols, launch, host, context);
         done("prove");
+        if (context.allows(Optimisation::plain_loops) &&
+            runner.run("plain_loops", run_plain_loops_ahead, *launch.fast))
+            tidy(runner, *launch.fast);
         // In an alternative, a check was a way out of its loop.
         while (launch.shape == Launch::Shape::short_periods &&
                context.allows(Optimisation::unroll) &&

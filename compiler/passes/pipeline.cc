@@ -57,6 +57,9 @@ void simplify(Kernel& kernel, Context& context) {
     // either may let more variables be promoted.
     for (int round = 0; round < most_simplifications; ++round) {
         tidy(runner, host);
+        if (context.allows(Optimisation::plain_loops) &&
+            runner.run("int_counters", use_int_counters, host))
+            tidy(runner, host);
         if (runner.run("pointers", resolve_known_pointers, host)) {
             runner.run("prune", prune, host);
         } else if (!(context.allows(Optimisation::unroll) &&

@@ -211,7 +211,8 @@ class Shortener : public Algebra {
         const Range needed = wraps ? *range : range->with(*a).with(*b);
         // Processors neither multiply nor shift bytes.
         const bool suits_bytes = op.code != Opcode::multiply && op.code != Opcode::divide &&
-                                 op.code != Opcode::shift_left && op.code != Opcode::shift_right;
+                                 op.code != Opcode::remainder && op.code != Opcode::shift_left &&
+                                 op.code != Opcode::shift_right;
         const auto narrow = narrowest_for(needed, suits_bytes);
         if (!narrow) return {};
         Values operands = op.operands;

@@ -38,10 +38,7 @@ class Interior : public Rewriter {
         FastBox box(symbols, launch, host);
         box.bounds.for_each_op([&](const Op& op) {
             if (decide(op, edges, box) || find_window(op, box)) {
-                context.notes.add(op.where,
-                                  windows.contains(op.label) && windows.at(op.label).counts_trips
-                                      ? Note::trips_counted
-                                      : Note::edge_test);
+                context.notes.add(op.where, Note::edge_test);
                 has_work = true;
             }
         });
@@ -55,7 +52,6 @@ class Interior : public Rewriter {
         CountedLoop loop;
         Value test;
         Linear length;
-        bool counts_trips;
     };
 
     bool decide(const Op& op, const Edges& edges, FastBox& box) {
@@ -139,18 +135,10 @@ class Interior : public Rewriter {
         return op.code == Opcode::divide ? row : col;
     }
 
-    /// Whether it counts up in steps, as in `k += 2`, and so may stop well short of its limit.
-    [[nodiscard]] static bool skips(const Op& op, const CountedLoop& loop) {
-        const Op& guard = op.regions.front().ops[loop.guard];
-        return loop.step > 1 && loop.test == CountedLoop::Test::before &&
-               guard.operands.front() == loop.comparison->result();
-    }
-
     bool find_window(const Op& op, FastBox& box) {
         const auto loop = analysis::counted(symbols, op);
         const analysis::Strides& strides = box.bounds.strides;
-        if (!loop || type(loop->counter) != Scalar::i32 ||
-            (strides.dependence.of(loop->first) == 0 && !skips(op, *loop)))
+        if (!loop || type(loop->counter) != Scalar::i32 || strides.dependence.of(loop->first) == 0)
             return false;
         const Linear length = strides.difference(loop->limit, loop->first);
         const auto varies = [&](const auto& term) {
@@ -160,7 +148,7 @@ class Interior : public Rewriter {
             !box.require(box.bounds.for_counting(*loop))) {
             return false;
         }
-        windows[op.label] = {*loop, loop->comparison->result(), length, skips(op, *loop)};
+        windows[op.label] = {*loop, loop->comparison->result(), length};
         return true;
     }
 
@@ -184,11 +172,7 @@ class Interior : public Rewriter {
 
     void count_from_zero(Op& op, const Window& window) {
         const CountedLoop& loop = window.loop;
-        Value length = computed(window.length);
-        if (window.counts_trips)
-            length = divide(add(maximum(length, integer(0)), integer(loop.step - 1)),
-                            integer(loop.step));
-        const std::int64_t scale = window.counts_trips ? loop.step : 1;
+        const Value length = computed(window.length);
         Region& body = op.regions.front();
         const Value steps = body.parameters[loop.parameter] = symbols.new_value(Scalar::i32);
         const Value next = body.ops.back().operands[loop.parameter] =
@@ -202,10 +186,10 @@ class Interior : public Rewriter {
         const Value first = std::exchange(op.operands[loop.parameter], integer(0));
         prepend(body, region([&] {
                     append({.code = Opcode::add,
-                            .operands = {first, multiply(steps, integer(scale))},
+                            .operands = {first, steps},
                             .results = {loop.counter}});
                     append({.code = Opcode::add,
-                            .operands = {steps, integer(loop.step / scale)},
+                            .operands = {steps, integer(loop.step)},
                             .results = {next}});
                 }));
     }
@@ -254,6 +238,11 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
         fold(symbols, *launch.fast);
         hoist(symbols, *launch.fast);
     }
+    const auto recount = [&] {
+        if (context.allows(Optimisation::plain_loops))
+            make_loops_plain(symbols, launch, host, context.notes);
+    };
+    recount();
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {
         Interior interior(symbols, launch, host, context);
         if (!interior.has_work) break;
@@ -261,6 +250,7 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
         interior.run(launch.fast->body);
         fold(symbols, *launch.fast);
         hoist(symbols, *launch.fast);
+        recount();
     }
     while (context.allows(Optimisation::unroll) && unroll_windows(symbols, *launch.fast)) {
         fold(symbols, *launch.fast);

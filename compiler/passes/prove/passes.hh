@@ -21,6 +21,13 @@ bool test_before_wrapping_loops(ir::Symbols& symbols, ir::Function& function);
 /// there was any.
 bool count_stepping_loops(ir::Symbols& symbols, Launch& launch, Host& host);
 
+/// Has the fast body's counted loops count in `int`s, and by one, where the host can bound their
+/// ends.
+void make_loops_plain(ir::Symbols& symbols, Launch& launch, Host& host, Notes& notes);
+
+/// Puts such a loop before each innermost one whose ends it cannot. Says whether there was any.
+bool run_plain_loops_ahead(ir::Symbols& symbols, ir::Function& fast);
+
 /// Turns the fast body's pointers into arrays into indices, where it can, and gives the extent that
 /// each such array then has.
 [[nodiscard]] std::map<ir::MemoryId, ir::Value> index_pointers(ir::Symbols& symbols, Launch& launch,

@@ -1,6 +1,7 @@
 // The passes that suit any function, at any point of the pipeline.
 #pragma once
 
+#include "analysis/loops.hh"
 #include "ir/walk.hh"
 #include "messages/notes.hh"
 
@@ -35,6 +36,13 @@ bool thread_branches(ir::Symbols& symbols, ir::Function& function);
 
 /// Computes from its counter each integer that a loop moves by the same step on every trip.
 bool replace_inductions(ir::Symbols& symbols, ir::Function& function);
+
+/// Gives a loop an `int` for its counter, where its ends are sure to fit one. Says whether it did.
+bool use_int_counters(ir::Symbols& symbols, ir::Function& function);
+
+/// The same for one loop, before which the builder stands. Requires: the counter fits, at its limit
+/// too.
+void count_in_ints(ir::Builder& builder, ir::Op& loop, const analysis::CountedLoop& counting);
 
 /// Unrolls short loops whose counters index variables, so that those can be promoted, or a short
 /// last axis of an array.
