@@ -5,6 +5,7 @@
 #include "passes/schedule/estimate.hh"
 #include "passes/schedule/schedule.hh"
 #include "passes/schedule/spreading.hh"
+#include "passes/schedule/timing.hh"
 
 namespace bacon::passes {
 
@@ -28,7 +29,7 @@ class Chooser {
     [[nodiscard]] int first_long_axis() const;
     void choose_axes();
     [[nodiscard]] double choose_lane_axis();
-    void choose_spread_loops(const Spreading& spreading, bool beats_scalars);
+    void choose_spread_loops(const Spreading& spreading, double in_lanes, double in_scalars);
     [[nodiscard]] double cost_with(const Spreading& spreading) const;
     void suggest_any_order(double best_cost);
     void choose_lane_count();
@@ -58,6 +59,8 @@ class Chooser {
     [[nodiscard]] std::optional<ir::Tile> tile_that_turns(int lanes);
     [[nodiscard]] bool has_likeness_across_rows() const;
     [[nodiscard]] bool has_rare_work(const ir::Op& loop) const;
+    [[nodiscard]] Timing timing_for(int lanes) const;
+    [[nodiscard]] int leanest_vector_count(int lanes, int whole) const;
     [[nodiscard]] int fastest_vector_count(int lanes) const;
     [[nodiscard]] ir::Tile tile_for(int lanes);
 

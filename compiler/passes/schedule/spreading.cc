@@ -99,7 +99,7 @@ struct Survey {
         if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
         const bool is_wide = size_of(trip) <= longest_jammed_trip && folds > 0;
         return {{{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step(),
-                  is_row, known.value_or(long_loop) >= long_loop}},
+                  is_row, known.value_or(long_loop) >= long_loop, gathers}},
                 saving};
     }
 

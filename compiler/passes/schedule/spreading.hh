@@ -13,6 +13,7 @@ struct Spreading {
         /// Whether it is dense, in no other loop, and of a length that the host knows.
         bool is_row;
         bool is_long; ///< Or may be.
+        bool gathers = false;
     };
 
     std::vector<Loop> loops;

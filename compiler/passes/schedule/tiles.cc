@@ -242,15 +242,31 @@ bool Chooser::has_rare_work(const Op& loop) const {
     return count_ops(loop, [&](const Op& op) { return model.is_rare_work(op); }) > 0;
 }
 
-int Chooser::fastest_vector_count(int lanes) const {
-    // A wider tile is more code, and fits a range less well.
-    constexpr double least_gain = 1.08;
+Timing Chooser::timing_for(int lanes) const {
     Timing timing(symbols, strides_in_step, estimate(), {lanes, schedule.has_narrow_lanes},
                   schedule.lane_axis, schedule.inner_axis);
     walk(body, [&](const Op& op) {
         if (is_staggered(op)) timing.staggered.insert(op.label);
     });
     timing.swept_loop = schedule.swept_loop;
+    return timing;
+}
+
+/// The fewest that are nearly as fast as half of a whole tile. They waste less at a row's end.
+int Chooser::leanest_vector_count(int lanes, int whole) const {
+    constexpr double greatest_loss = 1.2;
+    Timing timing = timing_for(lanes);
+    int vectors = (whole + 1) / 2;
+    const double each = timing.cycles(body, vectors) / vectors;
+    while (vectors > 1 && timing.cycles(body, vectors / 2) <= greatest_loss * each * vectors / 2)
+        vectors /= 2;
+    return vectors;
+}
+
+int Chooser::fastest_vector_count(int lanes) const {
+    // A wider tile is more code, and fits a range less well.
+    constexpr double least_gain = 1.08;
+    Timing timing = timing_for(lanes);
     int best = 1;
     double least = timing.cycles(body, 1);
     const auto skips_work = [&](const Op& op) {
@@ -334,7 +350,7 @@ void Chooser::choose_masked_tiles() {
             const int all = vectors * (has_likeness_across_rows() ? tile[1] : 1);
             tile = {1, 1, 1};
             tile[schedule.lane_axis] =
-                hottest_loop(body) != nullptr ? (all + 1) / 2 * lanes : lanes;
+                lanes * (hottest_loop(body) != nullptr ? leanest_vector_count(lanes, all) : 1);
         } else if (vectors > 1) {
             // One vector wastes the fewest lanes, and eight sums hide each other's latency.
             schedule.flat_tiles[variant] = tile;

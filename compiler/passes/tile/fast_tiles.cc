@@ -64,7 +64,7 @@ class FastBoxRunner {
 
     void run() {
         if (tiles.long_lanes != 0) run_long_vectors();
-        take_until(b.select(holds_a_tile, end_of_whole_tiles(tiles.layout), rest.begin[axis]),
+        take_until(b.select(holds_a_tile, end_of_widest_tiles(), rest.begin[axis]),
                    [&](const Box& part) { run_whole_tiles(part); });
         if (tiles.flat) {
             const Layout flat{*tiles.flat, axis, tiles.layout.lanes};
@@ -135,6 +135,22 @@ class FastBoxRunner {
 
     [[nodiscard]] Value end_of_whole_tiles(const Layout& layout) {
         return shifts ? rest.end[axis] : end_of_tiles(layout);
+    }
+
+    /// In a short row, a narrower tile ends it better than one that mostly repeats its neighbour.
+    [[nodiscard]] Value end_of_widest_tiles() {
+        constexpr int tiles_in_a_long_row = 6;
+        const int widest = tiles.layout.tile[axis];
+        const std::optional<Tile>& narrower = tiles.thin ? tiles.thin : tiles.masked;
+        if (!shifts || !narrower || !tiles.masked || (*narrower)[axis] >= widest ||
+            plan.schedule.row_axis || plan.schedule.swept_loop || !plan.schedule.operands.empty() ||
+            !plan.launch.versions.empty())
+            return end_of_whole_tiles(tiles.layout);
+        const Value end = end_of_tiles(tiles.layout);
+        const Value suits =
+            b.both(b.less(b.subtract(rest.end[axis], end), b.integer(widest / 2 + 1)),
+                   b.less(width(), b.integer(tiles_in_a_long_row * widest)));
+        return b.select(suits, end, rest.end[axis]);
     }
 
     [[nodiscard]] Value end_of_tiles(const Layout& layout) {

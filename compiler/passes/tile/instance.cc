@@ -69,7 +69,8 @@ bool Instance::add_with_neighbours(const Op& reduce) {
         std::ranges::copy(reduction.in_doubles.of(*this, data_of(waiting.at(statement))),
                           std::back_inserter(terms));
     const Address first =
-        record_for(reduction, address_of(waiting.at(run->by_slot.front())).indices.front());
+        record_for(reduction, convert(address_of(waiting.at(run->by_slot.front())).indices.front(),
+                                      layout.axes() == 0 ? Scalar::i32 : Scalar::u32));
     if (layout.axes() == 0)
         add_side_by_side(*this, first, terms);
     else
@@ -339,7 +340,9 @@ Address Instance::record_for(const Reduction& reduction, Value slot) {
 
 void Instance::merge_into_copy(const Reduction& reduction, Value slot, const Values& state,
                                bool lanes_may_collide) {
-    const Address record = record_for(reduction, slot);
+    // An unsigned number needs no instruction to widen it.
+    const Address record =
+        record_for(reduction, lanes_may_collide ? convert(slot, Scalar::u32) : slot);
     // A user's function may fault, and that has to be spelt out too.
     const auto merge = [&] {
         splice(region([&] { accurate(reduction).merge_into(*this, record, state); }).ops);

@@ -1,5 +1,6 @@
 // Vector loops run ahead of the original, which then takes over from wherever they have stopped. So
 // they stop short of a fault, and of anything else that only the original order gets right.
+#include "analysis/cost.hh"
 #include "analysis/linear.hh"
 #include "analysis/trips.hh"
 #include "ir/cells.hh"
@@ -14,13 +15,21 @@ using analysis::Trips;
 
 namespace {
 
-/// A processor can mask whole words. A check of each lane costs more than the few trips left.
+/// So much arithmetic outweighs the gathers and checks of a masked vector.
+constexpr int heavy_trip = 40;
+
+/// A processor can mask whole words. A check of each lane costs more than a few light trips.
 bool can_mask_tail(const Symbols& symbols, const Op& loop, const analysis::CountedLoop& counting) {
     const Region trip = analysis::one_trip(loop, counting);
     const analysis::Strides strides(symbols, trip);
     const std::set<Label> inside = analysis::labels_in(trip);
     const auto leaves = [&](const Region& side) { return analysis::ends_outside(side, inside); };
+    int work = 0;
+    walk(trip, [&](const Op& op) { work += is_pure(op) ? analysis::cost_of(symbols, op) : 0; });
     const auto needs_single_lanes = [&](const Op& op) {
+        if (work >= heavy_trip && !is_write(op) &&
+            (!is_access(op) || (op.rank > 0 && symbols.memory(op.memory).space == Space::global)))
+            return false;
         if (std::ranges::any_of(op.regions, leaves)) return strides.dependence.of(op) != 0;
         if (!is_access(op)) return false;
         const auto stride = strides.stride(address_of(op), 0);
