@@ -97,10 +97,14 @@ struct Survey {
             length * (cost.scalar + guards - cost.vector()) -
             overhead / (is_row || is_in_block || loop.has(LoopMode::spread) ? longer_rows : 1);
         if (saving <= inner.saving || !model.per_lane_loops.empty()) return inner;
+        // No more can be saved than the body's own estimate has for the loop.
+        Estimate whole(symbols, launch, reductions, instances, 0, 0);
+        const double unseen =
+            std::max(length * (cost.scalar + guards) - whole.of_loop(loop).scalar, 0.0);
         const bool is_wide = size_of(trip) <= longest_jammed_trip && folds > 0;
         return {{{&loop, is_wide ? LoopMode::spread_wide : LoopMode::spread, trips->ordered_step(),
                   is_row, known.value_or(long_loop) >= long_loop, gathers}},
-                saving};
+                saving - unseen};
     }
 
     /// If not, lanes of instances do well enough, and need no guess at how soon the loop stops.

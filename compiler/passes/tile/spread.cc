@@ -69,14 +69,15 @@ class SpreadLoop {
             counting.step > 0 ? std::pair(first, limit) : std::pair(limit, first);
         const int width = vectors * lanes;
         const Value span = b.both(b.subtract(high, low), number(-width));
-        const bool has_tail = vectors == 1 && can_mask_tail(b.symbols, loop, counting);
+        const bool has_tail = vectors == 1 && masks_tail;
+        const bool goes_to_limit = has_tail || (vectors == 1 && can_repeat_trips());
         const Value is_long = has_tail       ? b.less(number(1), b.subtract(high, low))
                               : vectors == 1 ? b.invert(b.equal(span, number(0)))
                                              : b.less(number(shortest_wide_loop - 1), span);
         b.when(b.both(b.less(low, high), is_long), [&] {
             const Value end = b.add(first, b.multiply(span, number(counting.step)));
             nest(b, vectorise, {.tile = {width, 1, 1}, .lanes = lanes, .tests_ends = true},
-                 [&] { run_vectors(start, end, has_tail ? limit : Value{}, width); });
+                 [&] { run_vectors(start, end, goes_to_limit ? limit : Value{}, width); });
         });
     }
 
@@ -144,6 +145,27 @@ class SpreadLoop {
         return after;
     }
 
+    /// Whether a trip that runs twice does no more than one.
+    [[nodiscard]] bool can_repeat_trips() const {
+        const std::set<MemoryId> written = written_memories(b.symbols, loop.regions.front());
+        const auto shows = [&](const Op& op) {
+            return is_access(op) && op.code != Opcode::store && written.contains(op.memory);
+        };
+        return loop.operands.size() == 1 && count_ops(loop, shows) == 0;
+    }
+
+    /// The same as `run_tail`, in a whole vector that overlaps the one which stopped at `end`.
+    [[nodiscard]] Values run_last_again(const Values& reached, Value end, Value limit, int width) {
+        return b.branch(
+            b.both(b.equal(reached.front(), end), b.invert(b.equal(end, limit))),
+            [&](Label label) {
+                static_cast<void>(run_trips({moved(limit, number(-width * counting.step))}, width,
+                                            [&] { b.exit(label, reached); }));
+                return Values{limit};
+            },
+            [&](Label) { return reached; });
+    }
+
     [[nodiscard]] Values run_until(const Values& initial, Value end, int width) {
         return b.loop(initial, [&](Label label, const Values& carried) {
             const Value position = carried[counting.parameter];
@@ -163,7 +185,9 @@ class SpreadLoop {
         }
         if (trips.search) initial.push_back(no_win());
         Values reached = run_until(initial, end, width);
-        if (tail_limit) reached = run_tail(reached, tail_limit, width);
+        if (tail_limit)
+            reached = (masks_tail ? run_tail(reached, tail_limit, width)
+                                  : run_last_again(reached, end, tail_limit, width));
         for (const Total& total : trips.totals) {
             Value& value = reached[total.parameter];
             const Value lanes = value;
@@ -286,6 +310,7 @@ class SpreadLoop {
     const Trips& trips;
     const analysis::CountedLoop& counting;
     const Vectorise& vectorise;
+    const bool masks_tail = can_mask_tail(b.symbols, loop, counting);
     Cells state;
     Cells is_doubtful;
 };
