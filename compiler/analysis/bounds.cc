@@ -2,7 +2,9 @@
 
 #include "analysis/slice.hh"
 
+#include <bit>
 #include <climits>
+#include <ranges>
 
 namespace bacon::analysis {
 
@@ -138,13 +140,24 @@ bool Bounds::may_skip_an_end(const Linear& difference) {
     return counter->second.low == value || counter->second.high == value;
 }
 
+/// A pointer that goes on while `p != end` moves by the bytes of an element, and so does its end.
+bool Bounds::meets_limit(const CountedLoop& loop) const {
+    const std::int64_t step = std::abs(loop.step);
+    const Linear length = strides.difference(loop.limit, loop.first);
+    const auto is_whole = [&](std::int64_t factor) { return factor % step == 0; };
+    return std::has_single_bit(static_cast<std::uint64_t>(step)) && is_whole(length.constant) &&
+           std::ranges::all_of(length.axes, is_whole) &&
+           std::ranges::all_of(length.terms | std::views::values, is_whole);
+}
+
 Interval Bounds::counter_interval(const CountedLoop& loop) {
     const Interval first = interval(loop.first);
     const Interval limit = interval(loop.limit);
     const bool runs_until = loop.test == CountedLoop::Test::until;
-    if (!first.is_closed() || !limit.is_closed() || (runs_until && std::abs(loop.step) != 1))
-        return {};
-    const int short_of = loop.test == CountedLoop::Test::up_to ? 0 : 1;
+    if (!first.is_closed() || !limit.is_closed() || (runs_until && !meets_limit(loop))) return {};
+    const std::int64_t short_of = runs_until                              ? std::abs(loop.step)
+                                  : loop.test == CountedLoop::Test::up_to ? 0
+                                                                          : 1;
     Interval counter = loop.step > 0 ? Interval{first.low, formulas.plus(*limit.high, -short_of)}
                                      : Interval{formulas.plus(*limit.low, short_of), first.high};
     Interval next{formulas.plus(*counter.low, loop.step), formulas.plus(*counter.high, loop.step)};
@@ -221,9 +234,11 @@ Interval Bounds::derived(const Op& op) {
         return found;
     case Opcode::add:
         // An unsigned sum with a huge constant is a subtraction.
-        found =
-            sum(operand(0),
-                number && type == Scalar::u32 ? point(static_cast<int>(*number)) : operand(1), 1);
+        found = sum(operand(0),
+                    number && (type == Scalar::u32 || *number == static_cast<int>(*number))
+                        ? point(static_cast<int>(*number))
+                        : operand(1),
+                    1);
         break;
     case Opcode::subtract: found = distance_to_counter(op.operands[0], op.operands[1]); break;
     case Opcode::negate: found = sum(point(0), operand(0), -1); break;

@@ -94,6 +94,7 @@ class Bounds {
     void bound_bookmarks(const ir::Op& loop, const CountedLoop& counting);
     void distrust_counters(ir::Value condition);
     [[nodiscard]] bool may_skip_an_end(const Linear& difference);
+    [[nodiscard]] bool meets_limit(const CountedLoop& loop) const;
     [[nodiscard]] Interval counter_interval(const CountedLoop& loop);
     [[nodiscard]] Interval distance_to_counter(ir::Value from, ir::Value counter);
     [[nodiscard]] Interval derived(const ir::Op& op);

@@ -109,13 +109,52 @@ std::optional<std::int64_t> Strides::stride(Value value, int axis) const {
     std::int64_t step = linear.axes[axis];
     for (const auto& [term, coefficient] : linear.terms) {
         if ((dependence.of(term) & only(axis)) == 0) continue;
-        const auto inherited = starts.contains(term) ? stride(starts.at(term), axis) : std::nullopt;
+        const auto inherited =
+            starts.contains(term) ? stride(starts.at(term), axis) : stride_of_choice(term, axis);
         if (!inherited) return std::nullopt;
         step = multiply_add(step, *inherited, coefficient);
     }
     // A `long` could still differ in the bits that the form does not see.
     if (step == 0) return std::nullopt;
     return step;
+}
+
+/// As of `$row == 0 ? c : c - n`, along $col.
+std::optional<std::int64_t> Strides::stride_of_choice(Value value, int axis) const {
+    const Op* choice = definitions.of(value, Opcode::select);
+    if (choice == nullptr || symbols.type(value) != Scalar::i32 ||
+        (dependence.of(choice->operands[0]) & only(axis)) != 0)
+        return std::nullopt;
+    const auto moves = [&](const auto& term) {
+        return (dependence.of(term.first) & only(axis)) != 0;
+    };
+    const Linear gap = form(choice->operands[1]).plus(form(choice->operands[2]), -1);
+    return gap.axes[axis] == 0 && std::ranges::none_of(gap.terms, moves)
+               ? stride(choice->operands[1], axis)
+               : std::nullopt;
+}
+
+/// Whether it changes only at the end of a period that the host knows, as `$col / span * 2` does.
+bool Strides::mostly_stays(Value value, int axis, int depth) const {
+    if ((dependence.of(value) & only(axis)) == 0) return true;
+    const Op* op = definitions.of(value);
+    if (op == nullptr || op->operands.size() != 2 || kind_of(op->code) != OpKind::arithmetic ||
+        depth == 0)
+        return false;
+    const auto cuts_position = [&](const Op& cut, int side) {
+        const Value by = cut.operands[1 - side];
+        return stride(cut.operands[side], axis) == 1 && (dependence.of(by) & only(axis)) == 0 &&
+               !symbols.constant(by);
+    };
+    if ((op->code == Opcode::divide || op->code == Opcode::shift_right) && cuts_position(*op, 0))
+        return true;
+    if (const Op* rest = op->code == Opcode::subtract ? definitions.of(op->operands[1]) : nullptr;
+        rest != nullptr && (rest->code == Opcode::bit_and || rest->code == Opcode::remainder)) {
+        const int side = rest->operands[0] == op->operands[0] ? 0 : 1;
+        if (rest->operands[side] == op->operands[0] && cuts_position(*rest, side)) return true;
+    }
+    return std::ranges::all_of(op->operands,
+                               [&](Value part) { return mostly_stays(part, axis, depth - 1); });
 }
 
 bool Strides::is_nearby(const Address& address, int axis) const {
@@ -163,6 +202,13 @@ bool Strides::creeps(Value value, int axis, int depth) const {
     const auto goes_on = [&](int which) { return creeps(op->operands[which], axis, depth - 1); };
     const bool by_uniform = (dependence.of(op->operands.back()) & only(axis)) == 0;
     switch (op->code) {
+    case Opcode::select:
+        return goes_on(1) && goes_on(2) &&
+               difference(op->operands[1], op->operands[2]).is_constant();
+    case Opcode::shift_left: return mostly_stays(value, axis);
+    case Opcode::bit_or:
+        return (mostly_stays(op->operands[0], axis) || mostly_stays(op->operands[1], axis)) &&
+               !symbols.constant(op->operands[1]) && goes_on(0) && goes_on(1);
     case Opcode::add:
     case Opcode::subtract:
     case Opcode::bit_and:
@@ -179,7 +225,8 @@ bool Strides::creeps(Value value, int axis, int depth) const {
     case Opcode::multiply: {
         // As in `$col / 2 * 2`.
         const Op* quotient = definitions.of(op->operands[0], Opcode::divide);
-        return quotient != nullptr && quotient->operands[1] == op->operands[1] && goes_on(0);
+        return (quotient != nullptr && quotient->operands[1] == op->operands[1] && goes_on(0)) ||
+               (symbols.constant(op->operands[1]) && mostly_stays(value, axis));
     }
     default: return false;
     }

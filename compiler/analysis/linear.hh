@@ -54,6 +54,8 @@ class Strides {
     [[nodiscard]] bool only_creeps(ir::Value index, int axis) const;
 
   private:
+    [[nodiscard]] std::optional<std::int64_t> stride_of_choice(ir::Value value, int axis) const;
+    [[nodiscard]] bool mostly_stays(ir::Value value, int axis, int depth = 4) const;
     [[nodiscard]] std::optional<Linear> expand(const ir::Op& op) const;
 
     const ir::Symbols& symbols;

@@ -43,6 +43,14 @@ Sources sources_of(const Symbols& symbols, const Definitions& definitions, const
     return sources;
 }
 
+Value before_cast(const Symbols& symbols, const Definitions& definitions, Value value) {
+    const Op* cast = definitions.of(value, Opcode::convert);
+    const Type type = symbols.type(value);
+    const bool suits = cast != nullptr && type.is_integer() && type.scalar_bytes() >= 4 &&
+                       symbols.type(cast->operands.front()) == Scalar::i32;
+    return suits ? cast->operands.front() : value;
+}
+
 Value recompute(Builder& builder, const Definitions& definitions, Value value, Substitution& known,
                 const std::function<Value(int)>& axis) {
     if (const auto found = known.find(value); found != known.end()) return found->second;

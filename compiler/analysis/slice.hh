@@ -19,6 +19,11 @@ struct Sources {
 [[nodiscard]] Sources sources_of(const ir::Symbols& symbols, const ir::Definitions& definitions,
                                  const ir::Values& values);
 
+/// The `int` of which a value is a conversion to another integer of 32 or 64 bits, or else the
+/// value.
+[[nodiscard]] ir::Value before_cast(const ir::Symbols& symbols, const ir::Definitions& definitions,
+                                    ir::Value value);
+
 /// Computes a value again at the builder's place. `known` gives values for its opaque sources, and
 /// remembers what has been copied; `axis`, if given, stands in for `axis` and `lane` ops.
 [[nodiscard]] ir::Value recompute(ir::Builder& builder, const ir::Definitions& definitions,

@@ -48,6 +48,8 @@ void vectorise(const Runner& runner, Function& tile, const Layout& layout, const
         tidy(runner, tile);
     runner.run("mask", mask, tile);
     tidy(runner, tile);
+    if (layout.lanes >= 8 && context.allows(Optimisation::reciprocals))
+        runner.run("reciprocals", multiply_by_reciprocals, tile);
     if (layout.lanes > 1 && context.allows(Optimisation::narrow) &&
         runner.run("shorten", shorten_integers, tile))
         tidy(runner, tile);
@@ -237,6 +239,9 @@ class LaunchCompiler {
         if (context.allows(Optimisation::unroll) &&
             analysis::loop_over_channels(symbols, launch.general.body) != nullptr &&
             runner.run("unroll", unroll, launch.general))
+            tidy(runner, launch.general);
+        if (context.allows(Optimisation::inductions) &&
+            runner.run("loop_tests", simplify_loop_tests, launch.general))
             tidy(runner, launch.general);
         if (context.allows(Optimisation::inductions) &&
             runner.run("inductions", replace_inductions, launch.general))

@@ -53,6 +53,9 @@ bool check_spans(ir::Symbols& symbols, ir::Function& function, const Layout& lay
 /// without them. Says whether there was any.
 bool test_ends(ir::Symbols& symbols, ir::Function& function, const Layout& layout);
 
+/// Divides a small integer by a constant float in two products, where those give the same bits.
+void multiply_by_reciprocals(ir::Symbols& symbols, ir::Function& function);
+
 /// Computes in 8 or 16 bits what comes from such integers and fits them. Says whether there are
 /// any.
 bool shorten_integers(ir::Symbols& symbols, ir::Function& function);

@@ -8,6 +8,7 @@
 #include "analysis/slice.hh"
 #include "analysis/trips.hh"
 #include "passes/launch/remapper.hh"
+#include "passes/simplify/passes.hh"
 
 #include <climits>
 
@@ -17,6 +18,9 @@ using namespace ir;
 using analysis::CountedLoop;
 
 namespace {
+
+/// In bytes. A row of a constant length up to this would not fill a vector.
+constexpr int longest_digest = 32;
 
 /// The loop that is all of a body, but for a little that each trip could as well do again.
 const Op* whole_loop(const Symbols& symbols, const Region& body, bool is_over_channels) {
@@ -66,7 +70,8 @@ class AxisMaker : public Remapper {
             std::fill(position.begin() + launch.rank, position.end(), integer(0));
             const std::vector<Op>& ops = launch.general.body.ops;
             splice({ops.begin(), ops.end() - 2});
-            replace(counting.counter, add(current(counting.first), axis(place)));
+            replace(counting.counter, add(current(counting.first),
+                                          convert(axis(place), type(counting.counter).scalar)));
             Region trip{.ops = loop.regions.front().ops};
             trip.ops.erase(trip.ops.begin() + static_cast<long>(counting.guard));
             trip.ops.back() = {.code = Opcode::exit, .label = loop.label};
@@ -75,49 +80,85 @@ class AxisMaker : public Remapper {
     }
 };
 
+/// Lanes of instances can fill a register with bytes, and those along a loop cannot.
+bool fills_a_row_of_bytes(const Symbols& symbols, const Launch& launch, const Op& loop) {
+    const auto counting = analysis::counted(symbols, loop);
+    if (launch.rank != 1 || !counting || contains(loop.regions.front(), Opcode::loop) ||
+        analysis::trip_count(symbols, *counting).value_or(longest_digest + 1) <= longest_digest)
+        return false;
+    const auto stores_bytes = [&](const Op& op) {
+        return op.code == Opcode::store && analysis::moves_narrow_lanes(symbols, op);
+    };
+    return count_ops(loop, is_write) == count_ops(loop, stores_bytes);
+}
+
+/// How many trips the host finds that the loop makes, as a `long`, or null if it cannot.
+Value length_on_host(Builder& b, const Definitions& definitions, const CountedLoop& counting,
+                     Value& is_plain) {
+    const auto on_host = [&](Value value) {
+        if (!analysis::sources_of(b.symbols, definitions, {value}).is_invariant()) return Value{};
+        Substitution known;
+        const Value wide =
+            b.convert(analysis::recompute(b, definitions, value, known), Scalar::i64);
+        is_plain =
+            b.both(is_plain, b.apply(Opcode::in_range, {wide, b.integer(INT_MAX, Scalar::i64)}));
+        return wide;
+    };
+    // A pointer's end.
+    if (const Op* sum = definitions.of(counting.limit, Opcode::add);
+        sum != nullptr && counting.test != CountedLoop::Test::up_to &&
+        b.type(counting.limit) == Scalar::i64 &&
+        std::ranges::count(sum->operands, counting.first) == 1)
+        return on_host(sum->operands[sum->operands[0] == counting.first ? 1 : 0]);
+    const Value first = on_host(counting.first);
+    const Value limit = on_host(counting.limit);
+    if (!first || !limit) return {};
+    is_plain = b.both(is_plain, b.less(first, limit));
+    return b.add(b.subtract(limit, first),
+                 b.integer(counting.test == CountedLoop::Test::up_to ? 1 : 0, Scalar::i64));
+}
+
 std::optional<Alternative> as_axis(Symbols& symbols, const Launch& launch, bool is_over_channels) {
     // Cheaply, since proving the checks is not.
     const Op* last = analysis::last_loop(launch.general.body);
     if (launch.rank == 3 || !launch.group.empty() || last == nullptr ||
         !contains(*last, Opcode::store))
         return std::nullopt;
+    const bool is_row_of_bytes = fills_a_row_of_bytes(symbols, launch, *last);
+    Launch plain = launch;
+    if (is_row_of_bytes && replace_inductions(symbols, plain.general)) {
+        fold(symbols, plain.general);
+        hoist(symbols, plain.general);
+    }
     // After a fault, the loop would skip its later trips.
-    auto other = without_checks(symbols, launch);
+    auto other = without_checks(symbols, plain);
     if (!other) return std::nullopt;
     const Launch source = other->launch;
-    const Op* loop = whole_loop(symbols, source.general.body, is_over_channels);
+    const Op* loop = whole_loop(symbols, source.general.body, is_over_channels || is_row_of_bytes);
     const auto trips = loop != nullptr ? analysis::independent_trips(symbols, *loop) : std::nullopt;
     if (!trips) return std::nullopt;
     const CountedLoop& counting = trips->counting;
-    const Definitions definitions(source.general.body);
-    const auto place = axes_within(symbols, source, *loop, counting.counter);
+    auto place = axes_within(symbols, source, *loop, counting.counter);
+    if (is_row_of_bytes) place = place.value_or(0);
     // Lanes can run along the innermost of loops as it is.
-    if (!place ||
-        (place == 0 && !is_over_channels && !contains(loop->regions.front(), Opcode::loop)) ||
-        !analysis::counts_up_plainly(symbols, *loop, counting) ||
-        counting.test == CountedLoop::Test::until ||
-        count_ops(*loop, [&](const Op& op) { return exits_to(op, loop->label); }) != 1 ||
-        !analysis::sources_of(symbols, definitions, {counting.first, counting.limit})
-             .is_invariant())
+    if (!place || counting.step != 1 ||
+        (place == 0 && !is_over_channels && !is_row_of_bytes &&
+         !contains(loop->regions.front(), Opcode::loop)) ||
+        count_ops(*loop, [&](const Op& op) { return exits_to(op, loop->label); }) != 1)
         return std::nullopt;
 
-    other->launch.general = AxisMaker(symbols, source).body(*loop, counting, *place);
     Builder b(symbols);
     b.where = launch.where;
+    Value length;
     b.extend(other->choice, [&] {
-        Substitution known;
-        const Value first = analysis::recompute(b, definitions, counting.first, known);
-        const Value limit = analysis::recompute(b, definitions, counting.limit, known);
-        const Value length = b.add(b.subtract(limit, first),
-                                   b.integer(counting.test == CountedLoop::Test::up_to ? 1 : 0));
-        const Value is_plain =
-            b.both(b.apply(Opcode::in_range, {first, b.maximum(limit, b.integer(0))}),
-                   b.less(limit, b.integer(INT_MAX)));
-        other->is_better = b.both(other->is_better, is_plain);
-        Values& sizes = other->launch.sizes;
-        sizes.pop_back();
-        sizes.insert(sizes.begin() + *place, length);
+        length = length_on_host(b, Definitions(source.general.body), counting, other->is_better);
+        if (length) length = b.convert(length, Scalar::i32);
     });
+    if (!length) return std::nullopt;
+    other->launch.general = AxisMaker(symbols, source).body(*loop, counting, *place);
+    Values& sizes = other->launch.sizes;
+    sizes.pop_back();
+    sizes.insert(sizes.begin() + *place, length);
     ++other->launch.rank;
     return other;
 }

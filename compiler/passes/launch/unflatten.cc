@@ -38,7 +38,8 @@ const Op* find_division(const Symbols& symbols, const Launch& launch,
         if (found != nullptr ||
             (op.code != Opcode::remainder && (op.code != Opcode::divide || launch.rank > 1)))
             return;
-        const Op* axis = definitions.of(op.operands[0], Opcode::axis);
+        const Op* axis = definitions.of(analysis::before_cast(symbols, definitions, op.operands[0]),
+                                        Opcode::axis);
         if (axis != nullptr && axis->number == 0 &&
             symbols.integer(op.operands[1]).value_or(shortest_row) >= shortest_row &&
             analysis::sources_of(symbols, definitions, {op.operands[1]}).is_invariant())
@@ -61,7 +62,8 @@ std::optional<Alternative> for_long_periods(Symbols& symbols, const Launch& laun
     b.where = launch.where;
     b.extend(other.choice, [&] {
         Substitution on_host;
-        const Value period = analysis::recompute(b, definitions, division->operands[1], on_host);
+        const Value period = b.convert(
+            analysis::recompute(b, definitions, division->operands[1], on_host), Scalar::i32);
         other.is_better =
             b.both(b.less(b.integer(shortest_period - 1), period), b.less(period, launch.sizes[0]));
     });
@@ -85,9 +87,10 @@ void unflatten(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     std::vector<Op> sizing;
     b.extend(sizing, [&] {
         launch.row_length = analysis::recompute(b, definitions, division->operands[1], on_host);
-        const Value fits = b.both(b.less(b.integer(shortest_row - 1), launch.row_length),
-                                  b.less(launch.row_length, size));
-        launch.sizes[0] = b.select(fits, launch.row_length, size);
+        const Value length = b.convert(launch.row_length, Scalar::i32);
+        const Value fits =
+            b.both(b.less(b.integer(shortest_row - 1), length), b.less(length, size));
+        launch.sizes[0] = b.select(fits, length, size);
         launch.sizes[1] =
             b.add(b.divide(b.add(size, b.integer(-1)), launch.sizes[0]), b.integer(1));
     });

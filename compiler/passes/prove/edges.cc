@@ -32,6 +32,8 @@ Edges::Edges(const Symbols& symbols, const Launch& launch, const Host& host)
             std::ranges::any_of(op.operands, [&](Value factor) { return is_counted(factor); }))
             counters.insert(op.result());
         if (is_access(op)) add_indices(address_of(op));
+        for (const Value side : is_comparison(op.code) ? op.operands : Values{})
+            add_if_rounded_size(side);
         // Such a loop may bring an index back into its range.
         if (op.code == Opcode::loop && op.operands.size() == 1 && !analysis::counted(symbols, op))
             add_index(op.operands.front(), 0);
@@ -151,7 +153,9 @@ void Edges::add_radii(Value end, int depth) {
     for (const auto& [term, factor] : strides.form(end).terms) {
         const Op* op = strides.definitions.of(term);
         if (strides.dependence.of(term) == 0) radii.insert(term);
-        if (op == nullptr || (op->code != Opcode::minimum && op->code != Opcode::maximum)) continue;
+        if (op == nullptr || (op->code != Opcode::minimum && op->code != Opcode::maximum &&
+                              op->code != Opcode::select))
+            continue;
         for (const Value side : op->operands) {
             if (strides.form(side).has_axes() && depth < 2) add_radii(side, depth + 1);
         }
@@ -168,7 +172,27 @@ void Edges::add_size(int axis, Value size) {
         sizes[axis].push_back(strides.form(side));
 }
 
+/// A range is often rounded up, as in `(n + 15) / 16`, and its instances then test `n` or `n / 16`.
+void Edges::add_if_rounded_size(Value limit) {
+    const auto numerator = [&](const Linear& form) {
+        const Op* quotient = form.terms.size() == 1
+                                 ? strides.definitions.of(form.terms.begin()->first, Opcode::divide)
+                                 : nullptr;
+        return quotient != nullptr && strides.form(quotient->operands[1]).is_constant()
+                   ? strides.form(quotient->operands[0]).terms
+                   : form.terms;
+    };
+    const Linear& own = strides.form(limit);
+    if (strides.dependence.of(limit) != 0 || own.terms.empty()) return;
+    for (int axis = 0; axis < 3; ++axis) {
+        const Linear whole = sizes[axis].front();
+        if (numerator(whole) != whole.terms && numerator(whole) == numerator(own))
+            sizes[axis].push_back(own);
+    }
+}
+
 void Edges::add_indices(const Address& address) {
+    if (address.indices.empty()) add_index(address.offset, 0);
     for (std::size_t i = 0; i < address.indices.size(); ++i) {
         for (int axis = 0; axis < 3; ++axis) {
             if (strides.dependence.of(address.indices[i]) == analysis::only(axis)) {
@@ -211,8 +235,8 @@ bool Edges::is_near_start(const Linear& position) const {
            std::ranges::all_of(position.terms, [&](const auto& term) {
                return counters.contains(term.first) ||
                       (radii.contains(term.first) && !is_size(position, term.first)) ||
-                      (term.second > 0 && !is_size(position, term.first)) ||
-                      is_half_of_radius(term.first);
+                      ((term.second > 0 || is_half_of_radius(term.first)) &&
+                       !is_size(position, term.first));
            });
 }
 

@@ -29,6 +29,7 @@ class Edges {
     [[nodiscard]] bool is_counted(ir::Value value) const;
     void add_radii(ir::Value end, int depth = 0);
     void add_size(int axis, ir::Value size);
+    void add_if_rounded_size(ir::Value limit);
     void add_indices(const ir::Address& address);
     void add_index(ir::Value index, int depth);
     [[nodiscard]] Linear moving_part(Linear form) const;

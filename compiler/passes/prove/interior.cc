@@ -1,3 +1,4 @@
+#include "analysis/slice.hh"
 #include "passes/prove/edges.hh"
 #include "passes/prove/fast_box.hh"
 #include "passes/prove/passes.hh"
@@ -108,8 +109,24 @@ class Interior : public Rewriter {
         return false;
     }
 
+    /// For the remainder `x - x / n * n`.
+    [[nodiscard]] static const Op* division_behind(const Op& op, const Definitions& definitions) {
+        const Op* product = op.code == Opcode::subtract
+                                ? definitions.of(op.operands[1], Opcode::multiply)
+                                : nullptr;
+        for (int side = 0; side < 2 && product != nullptr; ++side) {
+            const Op* division = definitions.of(product->operands[side], Opcode::divide);
+            if (division != nullptr &&
+                division->operands == Values{op.operands[0], product->operands[1 - side]})
+                return division;
+        }
+        return nullptr;
+    }
+
     /// What the position in a flat range comes to, divided by the length of its rows.
     [[nodiscard]] Value axis_behind(const Op& op, FastBox& box) const {
+        if (const Op* division = division_behind(op, box.bounds.strides.definitions))
+            return axis_behind({.code = Opcode::remainder, .operands = division->operands}, box);
         if ((op.code != Opcode::divide && op.code != Opcode::remainder) ||
             op.operands[1] != launch.row_length)
             return {};
@@ -121,7 +138,8 @@ class Interior : public Rewriter {
             }
             return {};
         };
-        const Op* position = definitions.of(op.operands[0], Opcode::add);
+        const Op* position = definitions.of(
+            analysis::before_cast(symbols, definitions, op.operands[0]), Opcode::add);
         const Value col = axis_in(position, 0);
         if (!col) return {};
         const Op* start = definitions.of(position->operands[position->operands[0] == col ? 1 : 0],
@@ -156,7 +174,8 @@ class Interior : public Rewriter {
         if (op.code == Opcode::loop && windows.contains(op.label)) {
             count_from_zero(op, windows.at(op.label));
         } else if (is_pure(op) && decided.contains(op.result())) {
-            return replace(op.result(), current(decided.at(op.result())));
+            return replace(op.result(),
+                           convert(current(decided.at(op.result())), type(op.result()).scalar));
         } else if (is_pure(op) && wraps.contains(op.result())) {
             return replace(op.result(),
                            convert(computed(wraps.at(op.result())), type(op.result()).scalar));

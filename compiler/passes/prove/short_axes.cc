@@ -29,10 +29,15 @@ std::map<Value, Usage> usage_of_last_axes(const Symbols& symbols, analysis::Boun
         const Value extent = address.extents.back();
         if (symbols.constant(extent) || bounds.strides.definitions.has(extent)) return;
         const analysis::Interval index = bounds.interval(address.indices.back());
-        const auto greatest =
+        auto greatest =
             index.high
                 ? bounds.formulas.integer(bounds.formulas.extremum(*index.high, Opcode::maximum))
                 : std::nullopt;
+        // A fourth axis is such a remainder, and a batch of pictures most likely has three
+        // channels.
+        const Op* folded = bounds.strides.definitions.of(address.indices.back(), Opcode::remainder);
+        if (folded != nullptr && folded->operands[1] == extent && op.rank == 4 && op.number == 1)
+            greatest = 2;
         Usage& usage = usages[extent];
         usage.length = std::max(usage.length, greatest.value_or(longest_short_axis) + 1);
         const Value row = address.indices[op.rank - 2];

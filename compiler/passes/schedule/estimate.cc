@@ -7,6 +7,7 @@
 #include "analysis/tables.hh"
 
 #include <bit>
+#include <climits>
 
 namespace bacon::passes {
 

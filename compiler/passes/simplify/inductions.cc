@@ -1,4 +1,7 @@
+// An integer that each trip moves by the same amount is computed from the loop's counter. After the
+// loop, it is computed from the limit.
 #include "analysis/loops.hh"
+#include "analysis/slice.hh"
 #include "ir/rewriter.hh"
 #include "passes/simplify/passes.hh"
 
@@ -10,75 +13,74 @@ namespace {
 
 class InductionReplacer : public Rewriter {
   public:
-    using Rewriter::Rewriter;
+    InductionReplacer(Symbols& symbols, Region body)
+        : Rewriter(symbols), before(std::move(body)), definitions(before), used(uses_in(before)) {}
 
     bool changed = false;
 
   private:
+    [[nodiscard]] static std::set<Value> uses_in(const Region& region) {
+        std::set<Value> all;
+        walk(region, [&](const Op& op) { all.insert(op.operands.begin(), op.operands.end()); });
+        return all;
+    }
+
     void visit(Op op) override {
-        if (op.code == Opcode::loop && !analysis::counted(symbols, op)) count_what_is_tested(op);
         const auto loop = analysis::counted(symbols, op);
-        if (loop && std::abs(loop->step) == 1) {
-            for (int i = 0; i < std::ssize(op.operands); ++i) {
-                if (i != loop->parameter) follow_counter(op, i, *loop);
-            }
+        if (!loop || std::abs(loop->step) != 1) return keep(std::move(op));
+        for (int i = 0; i < std::ssize(op.operands); ++i) {
+            if (i != loop->parameter) follow_counter(op, i, *loop);
         }
+        const Substitution outcomes = known_results(op);
         keep(std::move(op));
+        for (const auto& [result, outcome] : outcomes) replace(result, outcome);
     }
 
-    /// Makes `i + c` the counter of a loop that goes on while `i + c < n`.
-    void count_what_is_tested(Op& loop) {
-        Region& body = loop.regions.front();
-        const auto guard = std::ranges::find_if(
-            body.ops, [](const Op& op) { return analysis::leaving_side(op).has_value(); });
-        if (guard == body.ops.end()) return;
-        const Definitions definitions(body);
-        const Op* test = definitions.of(guard->operands.front());
-        for (int side = 0; side < 2 && test != nullptr && is_comparison(test->code); ++side) {
-            const Op* sum = definitions.of(test->operands[side], Opcode::add);
-            for (int i = 0; i < std::ssize(body.parameters) && sum != nullptr; ++i) {
-                const Value old = body.parameters[i];
-                const Value step = analysis::step_of(symbols, loop, i);
-                const Value shift = sum->operands[sum->operands[0] == old ? 1 : 0];
-                if (step && std::ranges::count(sum->operands, old) == 1 &&
-                    !definitions.has(shift) && std::ranges::count(body.parameters, shift) == 0)
-                    return shift_counter(loop, i, sum->result(), shift, step);
-            }
-        }
+    /// What is added to `own` to give `next`, if none of it changes in the loop.
+    [[nodiscard]] static std::optional<Values> gains(Value next, Value own,
+                                                     const Definitions& inside) {
+        if (next == own) return Values{};
+        const Op* sum = inside.of(next, Opcode::add);
+        if (sum == nullptr || inside.has(sum->operands[0]) == inside.has(sum->operands[1]))
+            return std::nullopt;
+        const int moving = inside.has(sum->operands[0]) ? 0 : 1;
+        auto all = gains(sum->operands[moving], own, inside);
+        if (all) all->push_back(sum->operands[1 - moving]);
+        return all;
     }
 
-    void shift_counter(Op& loop, int parameter, Value sum, Value shift, Value step) {
-        Region& body = loop.regions.front();
-        const Value counter = symbols.new_value(type(sum));
-        const Value old = std::exchange(body.parameters[parameter], counter);
-        substitute(body, {{sum, counter}});
-        prepend(body, region([&] {
-                    append({.code = Opcode::subtract,
-                            .operands = {counter, current(shift)},
-                            .results = {old}});
-                    body.ops.back().operands[parameter] = add(counter, step);
-                }));
-        loop.operands[parameter] = add(loop.operands[parameter], current(shift));
-        changed = true;
+    /// A constant factor goes last, where a pointer is seen to move by whole elements.
+    [[nodiscard]] Value times(Value trips, Value step) {
+        const Op* product = definitions.of(step, Opcode::multiply);
+        if (product == nullptr || !symbols.constant(product->operands[1]) ||
+            type(step).scalar_bytes() < 8)
+            return multiply(trips, step);
+        return multiply(times(trips, product->operands[0]), product->operands[1]);
     }
 
     void follow_counter(Op& op, int parameter, const analysis::CountedLoop& loop) {
         Region& body = op.regions.front();
         const Value old = body.parameters[parameter];
         const Type own = type(old);
-        const Value step = analysis::step_of(symbols, op, parameter);
-        if (!step) return;
+        if (!own.is_integer() || own.is_vector()) return;
+        Definitions inside(Region{});
+        inside.add(op);
+        const auto steps = gains(body.ops.back().operands[parameter], old, inside);
+        if (!steps || steps->empty()) return;
         // Wrapping arithmetic is exact here, as long as the trips are counted in enough bits.
         const bool is_narrower = type(loop.counter).scalar_bytes() < own.scalar_bytes();
         if (is_narrower &&
             (type(loop.counter) != Scalar::i32 || analysis::may_be_endless(symbols, op)))
             return;
+
         Region prologue = region([&] {
             const Value counter = convert(loop.counter, own.scalar);
             const Value first = convert(loop.first, own.scalar);
             const Value trips = loop.step > 0 ? subtract(counter, first) : subtract(first, counter);
+            Value moved = zero(own);
+            for (const Value step : *steps) moved = add(moved, times(trips, step));
             append({.code = Opcode::add,
-                    .operands = {op.operands[parameter], multiply(trips, step)},
+                    .operands = {op.operands[parameter], moved},
                     .results = {old}});
         });
         // It is left unused, for `prune`.
@@ -86,12 +88,42 @@ class InductionReplacer : public Rewriter {
         prepend(body, std::move(prologue));
         changed = true;
     }
+
+    /// The integers that a loop gives which follow from where its counter stops.
+    [[nodiscard]] Substitution known_results(const Op& op) {
+        const auto loop = analysis::counted(symbols, op);
+        const auto leaves = [&](const Op& inner) { return exits_to(inner, op.label); };
+        if (!analysis::counts_up_plainly(symbols, op, *loop) ||
+            loop->test != analysis::CountedLoop::Test::before || count_ops(op, leaves) != 1)
+            return {};
+        const Op& guard = op.regions.front().ops[loop->guard];
+        const Op& way_out = guard.regions[*analysis::leaving_side(guard)].ops.front();
+        if (!leaves(way_out)) return {};
+        Definitions inside(Region{});
+        inside.add(op);
+        Substitution outcomes;
+        for (std::size_t i = 0; i < op.results.size(); ++i) {
+            const Value given = way_out.operands[i];
+            if (!type(given).is_integer() || !used.contains(op.results[i]) ||
+                analysis::sources_of(symbols, inside, {given}).opaque != std::set{loop->counter})
+                continue;
+            Substitution known{{loop->counter, maximum(loop->first, loop->limit)}};
+            outcomes[op.results[i]] = analysis::recompute(*this, inside, given, known);
+            changed = true;
+        }
+        return outcomes;
+    }
+
+    const Region before;
+    const Definitions definitions;
+    const std::set<Value> used;
 };
 
 } // namespace
 
 bool replace_inductions(Symbols& symbols, Function& function) {
-    InductionReplacer replacer(symbols);
+    if (!contains(function.body, Opcode::loop)) return false;
+    InductionReplacer replacer(symbols, function.body);
     replacer.run(function.body);
     return replacer.changed;
 }

@@ -47,6 +47,7 @@ class CounterNarrower : public Rewriter {
         } else {
             for (int i = 0; i < std::ssize(op.operands); ++i) widen_counter(op, i);
         }
+        for (int i = 0; i < std::ssize(op.operands); ++i) narrow_bookmark(op, i);
         append(std::move(op));
     }
 
@@ -97,6 +98,39 @@ class CounterNarrower : public Rewriter {
         if (!counting || counting->counter != counter || !stays_within(*counting, type(own)))
             return;
         loop = std::move(wide);
+        changed = true;
+    }
+
+    /// As in `size_t best = 0; ... if (a[i] > a[best]) best = i;`
+    void narrow_bookmark(Op& loop, int parameter) {
+        Region& trip = loop.regions.front();
+        const Value old = trip.parameters[parameter];
+        const auto first = symbols.integer(loop.operands[parameter]);
+        if (!type(old).is_integer() || type(old).scalar_bytes() < 4 || type(old) == Scalar::i32 ||
+            type(old).is_vector() || !first || *first != static_cast<std::int32_t>(*first) ||
+            trip.ops.back().code != Opcode::repeat)
+            return;
+        const Definitions inside(trip);
+        const Op* choice = inside.of(trip.ops.back().operands[parameter], Opcode::select);
+        if (choice == nullptr || (choice->operands[1] == old) == (choice->operands[2] == old))
+            return;
+        const int fresh = choice->operands[1] == old ? 2 : 1;
+        const Op* cast = inside.of(choice->operands[fresh], Opcode::convert);
+        if (cast == nullptr || type(cast->operands.front()) != Scalar::i32) return;
+
+        const Value bookmark = trip.parameters[parameter] = symbols.new_value(Scalar::i32);
+        const Value next = trip.ops.back().operands[parameter] = symbols.new_value(Scalar::i32);
+        Op narrow{.code = Opcode::select,
+                  .operands = {choice->operands[0], bookmark, bookmark},
+                  .results = {next},
+                  .where = choice->where};
+        narrow.operands[fresh] = cast->operands.front();
+        loop.operands[parameter] = integer(*first);
+        trip.ops.insert(trip.ops.end() - 1, std::move(narrow));
+        trip.ops.insert(trip.ops.begin(), {.code = Opcode::convert,
+                                           .operands = {bookmark},
+                                           .results = {old},
+                                           .where = loop.where});
         changed = true;
     }
 

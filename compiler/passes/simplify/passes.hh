@@ -34,6 +34,9 @@ void narrow_scopes(ir::Symbols& symbols, ir::Function& function);
 /// Moves into a branch the choices after it that one of its sides decides. Says whether it did.
 bool thread_branches(ir::Symbols& symbols, ir::Function& function);
 
+/// Has loops that test `i + c < n`, or two limits, compare a counter with one. Says whether it did.
+bool simplify_loop_tests(ir::Symbols& symbols, ir::Function& function);
+
 /// Computes from its counter each integer that a loop moves by the same step on every trip.
 bool replace_inductions(ir::Symbols& symbols, ir::Function& function);
 

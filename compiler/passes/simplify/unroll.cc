@@ -114,7 +114,16 @@ class Unroller : public Rewriter {
                    (is_pure(op) && analysis::cost_of(symbols, op) > analysis::cost_of_a_division);
         };
         return !analysis::is_escaped(loop) && count_ops(loop, stands_in_the_way) == 0 &&
-               contains(loop, Opcode::load);
+               (contains(loop, Opcode::load) || (trips <= 8 && has_work_of_a_row(loop)));
+    }
+
+    /// Once it is unrolled, that is done once for all tiles of the row.
+    [[nodiscard]] bool has_work_of_a_row(const Op& loop) const {
+        const auto is_a_rows = [&](const Op& op) {
+            const analysis::Axes axes = strides->dependence.of(op);
+            return is_pure(op) && axes != 0 && (axes & analysis::only(0)) == 0;
+        };
+        return 5 * count_ops(loop, is_a_rows) >= size_of(loop);
     }
 
     /// Whether unrolling would only multiply a loop inside this one.
