@@ -240,8 +240,10 @@ class LaunchCompiler {
             analysis::loop_over_channels(symbols, launch.general.body) != nullptr &&
             runner.run("unroll", unroll, launch.general))
             tidy(runner, launch.general);
-        if (context.allows(Optimisation::inductions) &&
-            runner.run("loop_tests", simplify_loop_tests, launch.general))
+        // A counter has to be found before it can be turned round.
+        for (int round = 0; round < 2 && context.allows(Optimisation::inductions) &&
+                            runner.run("loop_tests", simplify_loop_tests, launch.general);
+             ++round)
             tidy(runner, launch.general);
         if (context.allows(Optimisation::inductions) &&
             runner.run("inductions", replace_inductions, launch.general))

@@ -174,20 +174,23 @@ void Edges::add_size(int axis, Value size) {
 
 /// A range is often rounded up, as in `(n + 15) / 16`, and its instances then test `n` or `n / 16`.
 void Edges::add_if_rounded_size(Value limit) {
-    const auto numerator = [&](const Linear& form) {
-        const Op* quotient = form.terms.size() == 1
-                                 ? strides.definitions.of(form.terms.begin()->first, Opcode::divide)
-                                 : nullptr;
-        return quotient != nullptr && strides.form(quotient->operands[1]).is_constant()
-                   ? strides.form(quotient->operands[0]).terms
-                   : form.terms;
+    const auto quotient_in = [&](const Linear& form) {
+        const Op* op = form.terms.size() == 1
+                           ? strides.definitions.of(form.terms.begin()->first, Opcode::divide)
+                           : nullptr;
+        return op != nullptr && strides.form(op->operands[1]).is_constant() ? op : nullptr;
     };
     const Linear& own = strides.form(limit);
     if (strides.dependence.of(limit) != 0 || own.terms.empty()) return;
+    const Op* own_quotient = quotient_in(own);
+    const Linear& length = own_quotient != nullptr ? strides.form(own_quotient->operands[0]) : own;
     for (int axis = 0; axis < 3; ++axis) {
-        const Linear whole = sizes[axis].front();
-        if (numerator(whole) != whole.terms && numerator(whole) == numerator(own))
-            sizes[axis].push_back(own);
+        const Op* rounding = quotient_in(sizes[axis].front());
+        if (rounding == nullptr || strides.form(rounding->operands[0]).terms != length.terms)
+            continue;
+        sizes[axis].push_back(own);
+        // Where each instance takes several elements, the first of them is a position too.
+        indices.emplace_back().axes[axis] = strides.form(rounding->operands[1]).constant;
     }
 }
 

@@ -273,6 +273,10 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
     }
     while (context.allows(Optimisation::unroll) && unroll_windows(symbols, *launch.fast)) {
         fold(symbols, *launch.fast);
+        if (contains(launch.fast->body, Opcode::declare)) {
+            promote(symbols, *launch.fast);
+            fold(symbols, *launch.fast);
+        }
         hoist(symbols, *launch.fast);
     }
 }

@@ -90,7 +90,8 @@ class Explainer {
     }
 
     [[nodiscard]] Cause cause_of(const Op& op) const {
-        if (op.code == Opcode::atomic) return {Note::costly_atomic, {}};
+        // Otherwise, it is how a `@reduce` reaches a large target.
+        if (op.code == Opcode::atomic && launch.needs_one_rank) return {Note::costly_atomic, {}};
         if (op.code == Opcode::push) return {Note::costly_push, symbols.memory(op.memory).name};
         if (is_looked_up(op))
             return {op.code == Opcode::load ? Note::costly_look_up : Note::costly_scatter,

@@ -21,6 +21,7 @@ class TestSimplifier : public Rewriter {
         update_uses(op);
         if (!analysis::counted(symbols, op)) count_what_is_tested(op);
         join_limits(op);
+        count_up(op);
         keep(std::move(op));
     }
 
@@ -74,6 +75,36 @@ class TestSimplifier : public Rewriter {
                     body.ops.back().operands[parameter] = add(counter, own_step);
                 }));
         loop.operands[parameter] = convert(add(loop.operands[parameter], shift), own);
+        changed = true;
+    }
+
+    /// `while (left--)` only counts trips. What else moves is more simply told by the trips made.
+    void count_up(Op& loop) {
+        using Test = analysis::CountedLoop::Test;
+        const auto counting = analysis::counted(symbols, loop);
+        if (!counting || counting->step != -1 || counting->test == Test::up_to ||
+            (counting->test == Test::before && symbols.integer(counting->limit).value_or(-1) < 0))
+            return;
+        Region& body = loop.regions.front();
+        const Value next = body.ops.back().operands[counting->parameter];
+        const auto uses_of = [&](Value value) {
+            return count_ops(
+                body, [&](const Op& op) { return std::ranges::count(op.operands, value) > 0; });
+        };
+        if (uses_of(counting->counter) != 2 || uses_of(next) != 1 ||
+            std::ranges::count(body.ops.back().operands, next) != 1)
+            return;
+        const Value first = counting->test == Test::until
+                                ? counting->first
+                                : maximum(counting->first, counting->limit);
+        const Value trips = subtract(first, counting->limit);
+        for (Op& op : body.ops) {
+            if (op.results == Values{next}) op.operands[1] = integer(1, type(next));
+            if (&op != counting->comparison) continue;
+            std::ranges::replace(op.operands, counting->limit, trips);
+            std::swap(op.operands[0], op.operands[1]);
+        }
+        loop.operands[counting->parameter] = zero(type(next));
         changed = true;
     }
 
