@@ -155,6 +155,8 @@ Interval Bounds::counter_interval(const CountedLoop& loop) {
     const Interval limit = interval(loop.limit);
     const bool runs_until = loop.test == CountedLoop::Test::until;
     if (!first.is_closed() || !limit.is_closed() || (runs_until && !meets_limit(loop))) return {};
+    // Where both ends are known only as those of all instances, neither is sure to come first.
+    if (runs_until && first.low != first.high && limit.low != limit.high) return {};
     const std::int64_t short_of = runs_until                              ? std::abs(loop.step)
                                   : loop.test == CountedLoop::Test::up_to ? 0
                                                                           : 1;

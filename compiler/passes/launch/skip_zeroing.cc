@@ -1,6 +1,7 @@
 #include "analysis/linear.hh"
 #include "analysis/loops.hh"
 #include "ir/builder.hh"
+#include "passes/launch/dense_stores.hh"
 #include "passes/launch/passes.hh"
 
 namespace bacon::passes {
@@ -303,6 +304,17 @@ void announce(Builder& b, const Launch& launch, Filled filled, const Op& declara
     });
 }
 
+void announce_if_dense(Builder& b, const Launch& launch, const Op& declaration, Notes& notes) {
+    const Value is_filled = fills_densely(b, launch, declaration);
+    if (!is_filled) return;
+    Filled everything{.shifts = std::vector<std::int64_t>(declaration.operands.size())};
+    for (const Value extent : declaration.operands)
+        everything.box.push_back({b.integer(0), extent});
+    b.when(is_filled, [&] { announce(b, launch, everything, declaration); });
+    notes.add(declaration.where, Note::perhaps_not_zeroed,
+              b.symbols.memory(declaration.memory).name);
+}
+
 } // namespace
 
 void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& context) {
@@ -326,6 +338,9 @@ void skip_zeroing(Symbols& symbols, const Launch& launch, Host& host, Context& c
                     candidates.push_back(*filled);
             }
         });
+        if (candidates.empty() && is_new && written.contains(op.memory))
+            builder.extend(host.before,
+                           [&] { announce_if_dense(builder, launch, op, context.notes); });
         if (candidates.empty()) return;
         if (!is_new)
             return builder.extend(host.before,

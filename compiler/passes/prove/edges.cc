@@ -1,5 +1,7 @@
 #include "passes/prove/edges.hh"
 
+#include <climits>
+
 namespace bacon::passes {
 
 using namespace ir;
@@ -12,7 +14,7 @@ constexpr std::int64_t widest_border = 64;
 } // namespace
 
 Edges::Edges(const Symbols& symbols, const Launch& launch, const Host& host)
-    : strides(symbols, launch.fast->body) {
+    : symbols(symbols), strides(symbols, launch.fast->body) {
     strides.definitions.add(host.function.body);
     for (int axis = 0; axis < 3; ++axis) add_size(axis, launch.sizes[axis]);
     if (launch.row_length) add_size(0, launch.row_length);
@@ -164,6 +166,15 @@ void Edges::add_radii(Value end, int depth) {
 
 /// A size that is the lesser of two is near both.
 void Edges::add_size(int axis, Value size) {
+    // One that is not an `int` is first cut off far beyond any range.
+    if (const auto& terms = strides.form(size).terms; terms.size() == 1) {
+        const Op* cut = strides.definitions.of(terms.begin()->first);
+        const bool picks =
+            cut != nullptr && (cut->code == Opcode::minimum || cut->code == Opcode::maximum);
+        if (picks && (symbols.integer(cut->operands[1]) == INT_MIN ||
+                      symbols.integer(cut->operands[1]) == INT64_MAX))
+            return add_size(axis, cut->operands[0]);
+    }
     const Linear& form = sizes[axis].emplace_back(strides.form(size));
     const Op* lesser = form.terms.size() == 1 && form.terms.begin()->second == 1
                            ? strides.definitions.of(form.terms.begin()->first, Opcode::minimum)

@@ -41,6 +41,7 @@ class Edges {
     [[nodiscard]] bool any_size(const Linear& position,
                                 const std::function<bool(const Linear&)>& test) const;
 
+    const ir::Symbols& symbols;
     analysis::Strides strides;
     std::array<std::vector<Linear>, 3> sizes;
     std::vector<Linear> indices;

@@ -144,10 +144,6 @@ class Recounter : public Rewriter {
             return strides.dependence.of(term.first) != 0;
         };
         const bool is_even = !length.has_axes() && std::ranges::none_of(length.terms, varies);
-        // The ends of each instance's share would be known only as those of all shares.
-        if (loop.test == Test::until && std::ranges::count_if(length.terms, varies) > 1)
-            return std::nullopt;
-
         Change change = Change::trips;
         if (type(loop.counter) != Scalar::i32) {
             change = Change::counter;
