@@ -9,6 +9,7 @@ import edge_shapes as edges
 import effects
 import everyday_shapes as everyday
 import gather_shapes as gathers
+import loop_shapes as loops
 import piece_shapes as pieces
 import remapped_shapes as remapped
 import table_shapes as tables
@@ -349,7 +350,9 @@ SHAPES: list[tuple[float, Callable[[Draft], None]]] = [
     (0.8, pieces.block_sums), (1.5, gathers.look_ups), (1.2, gathers.scalings),
     (1.2, gathers.turns), (1, gathers.phases), (0.6, gathers.chosen_in_loops),
     (0.6, gathers.frames), (0.5, gathers.long_quotients), (0.5, gathers.ragged_rings),
-    (0.5, gathers.byte_records)]
+    (0.5, gathers.byte_records), (2.5, loops.spelt_sums), (1, loops.moving_pointers),
+    (2, loops.filled_rows), (1.2, loops.flat_places), (1, loops.neighbouring_sums),
+    (0.4, loops.scaled_integers)]
 
 
 def generate(seed: int, longest: float, groups: float, fuses: bool, shapes: list[str]) -> Kernel:
