@@ -1,5 +1,6 @@
 """How long `bacon --cpu=host` takes, how much it writes, and how both grow with the source."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,8 @@ def cost_of(build: Path, source: str) -> Cost:
     with TemporaryDirectory() as folder:
         path = Path(folder, "Sample.bc")
         path.write_text(source)
-        runs = [watch([build / "bin/bacon", "--cpu=host", "-o", folder, path]) for _ in range(RUNS)]
+        runs = [watch([build / "bin/bacon", "--cpu=host", "-o", folder, path],
+                      BACON_CACHE_DIR=os.devnull) for _ in range(RUNS)]
         return Cost(min(run.seconds for run in runs), min(run.processor_seconds for run in runs),
                     max(run.peak_bytes for run in runs), path.with_suffix(".cl").stat().st_size)
 

@@ -80,7 +80,7 @@ class Session:
         self.options = options
         self.entries = chosen_entries(program, options)
         self.visible = [entry for entry in self.entries if options.held_out or not entry.held_out]
-        self.probe = everyday_probes.Gains(program, options.rounds)
+        self.usual_times: dict[Entry, dict[str, float]] = {}
         self.wrong = 0
 
     @contextmanager
@@ -101,12 +101,23 @@ class Session:
             if self.options.chart:
                 everyday_chart.draw(timings, self.options.held_out, self.options.chart)
 
-    def gains(self, name: str, path: Path) -> None:
+    def looks_faster(self, entry: Entry, without: Program) -> bool:
+        if entry not in self.usual_times:
+            self.usual_times[entry] = self.program.glance(entry, everyday_probes.BURST)
+        return bool(everyday_probes.notable_gains(self.usual_times[entry],
+                                                  without.glance(entry, everyday_probes.GLANCE)))
+
+    def gains(self, name: str, usual: Path, path: Path) -> None:
         lines = []
         with started(path) as without:
             for entry in self.visible:
                 with self.checking(f"{entry.name}, without {name}"):
-                    found = self.probe.of(entry, without)
+                    if not self.looks_faster(entry, without):
+                        continue
+                    found = everyday_probes.confirmed_gains(entry, usual, path,
+                                                            self.options.rounds + 2)
+                    if found:
+                        without.contest(entry, 1)  # Which checks its answers.
                     lines += [[entry.name, label, f"{gain:.2f}x"] for label, gain in found.items()]
         print(table([["Row", "Spelling", f"Speed without {name}"], *lines]) if lines else
               f"No kernel is over {everyday_probes.NOTABLE_GAIN} times as fast without {name}.\n",
@@ -155,7 +166,10 @@ def run(options: argparse.Namespace, build: Callable[[str], None]) -> None:
             session.sweep()
         elif options.without:
             for name in options.without:
-                session.gains(name, built_without(name))
+                path = built_without(name)
+                session.gains(name, usual, path)
+                if options.only != "measure":
+                    path.unlink()
         else:
             session.contests()
         print(f"Device: {program.device()}.")

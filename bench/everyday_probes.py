@@ -1,8 +1,9 @@
 """Searches for speed that is lost to one of the compiler's optimisations, or to an odd size."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from everyday_program import Entry, Program
+from everyday_program import Entry, Program, started
 
 NOTABLE_GAIN = 1.15
 NOTABLE_STEP = 1.4
@@ -10,41 +11,23 @@ SWEPT_SIZES = range(1, 71)
 GLANCE, BURST = 6, 20  # In milliseconds.
 
 
-class Gains:
-    """Looks for spellings that are notably faster in other builds than in the usual one."""
-
-    def __init__(self, usual: Program, rounds: int):
-        self.usual = usual
-        self.rounds = rounds
-        self.best: dict[Entry, dict[str, float]] = {}
-
-    def of(self, entry: Entry, without: Program) -> dict[str, float]:
-        """Only rows that look faster at a glance are timed again, and then checked."""
-        if entry not in self.best:
-            self.best[entry] = self.usual.glance(entry, BURST)
-        old, new = self.best[entry], without.glance(entry, GLANCE)
-
-        def found() -> dict[str, float]:
-            return {label: old[label] / new[label] for label in old
-                    if old[label] > NOTABLE_GAIN * new[label]}
-
-        if not found():
-            return {}
-        # The machine's pace drifts, so only times that were taken by turns count.
-        old, new = {}, {}
-        for _ in range(self.rounds + 1):
-            keep_least(old, self.usual.glance(entry, BURST))
-            keep_least(new, without.glance(entry, BURST))
-            if not found():
-                self.best[entry] = old
-                return {}
-        without.contest(entry, 1)
-        return found()
+def notable_gains(old: dict[str, float], new: dict[str, float]) -> dict[str, float]:
+    return {label: old[label] / new[label] for label in old
+            if old[label] > NOTABLE_GAIN * new[label]}
 
 
-def keep_least(best: dict[str, float], times: dict[str, float]) -> None:
-    for label, seconds in times.items():
-        best[label] = min(seconds, best.get(label, seconds))
+def confirmed_gains(entry: Entry, usual: Path, without: Path, rounds: int) -> dict[str, float]:
+    """Each round has new processes, since where its arrays lie can cost a kernel a fifth."""
+    old: dict[str, float] = {}
+    new: dict[str, float] = {}
+    for _ in range(rounds):
+        for path, best in ((usual, old), (without, new)):
+            with started(path) as program:
+                for label, seconds in program.glance(entry, BURST).items():
+                    best[label] = min(seconds, best.get(label, seconds))
+        if not notable_gains(old, new):
+            break
+    return notable_gains(old, new)
 
 
 def slow_sizes(entry: Entry, axis: int, program: Program,

@@ -124,6 +124,7 @@ def compiling(build: Path) -> Iterator[Figure]:
         long_file.write_text(long_source(2000))
         tracer = BENCH / "path_tracer/PathTracer.bc"
         for title, source in (("the path tracer", tracer), ("2,000 lines", long_file)):
-            runs = [watch([build / "bin/bacon", source, "-o", folder]) for _ in range(3)]
+            runs = [watch([build / "bin/bacon", source, "-o", folder], BACON_CACHE_DIR=os.devnull)
+                    for _ in range(3)]
             yield Figure(f"time to compile {title}", min(run.seconds for run in runs), " s")
             yield Figure(f"memory to compile {title}", runs[0].peak_bytes / MEGABYTE, " MB")

@@ -8,7 +8,7 @@ foreach(family IN LISTS everyday_families)
   list(APPEND everyday_tables everyday/${stem}.cc everyday/held_out/${stem}.cc)
 endforeach()
 list(APPEND everyday_kernels everyday/Shapes.bc)
-list(APPEND everyday_tables everyday/shapes.cc)
+list(APPEND everyday_tables everyday/shapes.cc everyday/loop_shapes.cc)
 
 # The tables include copies of the classes' headers, which change only when their text does. So a
 # new compiler leaves the peers as they are. This target is never built: it only has the rules for
@@ -59,7 +59,8 @@ set_target_properties(bench_everyday_plain PROPERTIES EXPORT_COMPILE_COMMANDS OF
 set(left_out short_rows few_columns few_instances periods flat diagonals spans channels
              shared_loops loop_axis forward masks in_place ends known_steps tallies unfuse
              narrow_tables narrow few_slots stagger seams long_windows counts nests
-             abreast run_time_steps distances tables windows transpose lift overlaps)
+             abreast run_time_steps distances tables windows transpose lift overlaps
+             plain_loops neighbours reciprocals)
 list(TRANSFORM left_out PREPEND --disable=)
 bacon_add_kernels(bench_everyday_plain everyday/PlainShapes.bc OPTIONS ${left_out})
 target_link_libraries(bench_everyday_tables INTERFACE bench_everyday_plain)

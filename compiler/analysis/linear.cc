@@ -129,9 +129,11 @@ std::optional<std::int64_t> Strides::stride_of_choice(Value value, int axis) con
         return (dependence.of(term.first) & only(axis)) != 0;
     };
     const Linear gap = form(choice->operands[1]).plus(form(choice->operands[2]), -1);
-    return gap.axes[axis] == 0 && std::ranges::none_of(gap.terms, moves)
-               ? stride(choice->operands[1], axis)
-               : std::nullopt;
+    if (gap.axes[axis] != 0 || std::ranges::any_of(gap.terms, moves)) return std::nullopt;
+    const std::pair key(value, axis);
+    if (!strides_of_choices.contains(key))
+        strides_of_choices.emplace(key, stride(choice->operands[1], axis));
+    return strides_of_choices.at(key);
 }
 
 /// Whether it changes only at the end of a period that the host knows, as `$col / span * 2` does.

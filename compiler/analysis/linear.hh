@@ -61,6 +61,7 @@ class Strides {
     const ir::Symbols& symbols;
     ir::Substitution starts; ///< Of the loop parameters that all instances move alike.
     mutable std::unordered_map<ir::Value, Linear> forms;
+    mutable std::map<std::pair<ir::Value, int>, std::optional<std::int64_t>> strides_of_choices;
 };
 
 /// Whether a loop's ends move along the axis by a trip at a time, while at least one of them stays

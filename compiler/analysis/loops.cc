@@ -207,6 +207,33 @@ bool counts_up_plainly(const Symbols& symbols, const Op& loop, const CountedLoop
            std::all_of(ops.begin(), guard, is_pure);
 }
 
+const Op* only_way_out(const Op& loop, const CountedLoop& counting) {
+    const std::vector<Op>& ops = loop.regions.front().ops;
+    const Op& guard = ops[counting.guard];
+    const Op& first = guard.regions[*leaving_side(guard)].ops.front();
+    const auto leaves = [&](const Op& op) { return exits_to(op, loop.label); };
+    const bool suits = guard.operands.front() == counting.comparison->result() &&
+                       std::all_of(ops.data(), &guard, is_pure) && leaves(first) &&
+                       count_ops(loop, leaves) == 1;
+    return suits ? &first : nullptr;
+}
+
+Value pointers_way(const Symbols& symbols, const Definitions& definitions, const Op& loop,
+                   const CountedLoop& counting) {
+    const Op* sum = definitions.of(counting.limit, Opcode::add);
+    if (sum == nullptr || symbols.type(counting.limit) != Scalar::i64 ||
+        std::ranges::count(sum->operands, counting.first) != 1)
+        return {};
+    // The end of any other `long` may have wrapped round, and then lies before its start.
+    const auto points = [&](const Op& op) {
+        return is_access(op) && op.operands.front() == counting.counter;
+    };
+    const bool is_sure = counting.test == CountedLoop::Test::until ||
+                         (counting.test == CountedLoop::Test::before &&
+                          std::ranges::any_of(loop.regions.front().ops, points));
+    return is_sure ? sum->operands[sum->operands[0] == counting.first ? 1 : 0] : Value{};
+}
+
 bool may_be_endless(const Symbols& symbols, const Op& op) {
     if (op.code != Opcode::loop || op.regions.front().ops.back().code != Opcode::repeat)
         return false;

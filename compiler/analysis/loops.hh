@@ -40,6 +40,14 @@ struct CountedLoop {
 [[nodiscard]] bool counts_up_plainly(const ir::Symbols& symbols, const ir::Op& loop,
                                      const CountedLoop& counting);
 
+/// Whether a trip begins with the counter's test alone, and the loop ends there and nowhere else,
+/// if not by a fault or an exit beyond it. Gives that `exit`, or null.
+[[nodiscard]] const ir::Op* only_way_out(const ir::Op& loop, const CountedLoop& counting);
+
+/// For a pointer that goes on until it comes to `first + length`: that length.
+[[nodiscard]] ir::Value pointers_way(const ir::Symbols& symbols, const ir::Definitions& definitions,
+                                     const ir::Op& loop, const CountedLoop& counting);
+
 /// Whether the op is a loop that is not sure to end.
 [[nodiscard]] bool may_be_endless(const ir::Symbols& symbols, const ir::Op& op);
 

@@ -36,7 +36,7 @@ class Splitter : public Rewriter {
             Substitution names;
             Op rest = clone(symbols, op, names);
             const bool is_transposed = mode == LoopMode::transposed;
-            rest.operands = is_transposed ? run_in_fours(parts, op.operands, end_of(*counting))
+            rest.operands = is_transposed ? run_by_quads(parts, op.operands, end_of(*counting))
                             : analysis::is_triangular(strides, *counting, lane_axis)
                                 ? run_triangle(parts, op.operands)
                                 : run_staggered(parts, op.operands);
@@ -93,7 +93,7 @@ class Splitter : public Rewriter {
     }
 
     /// Of bytes, it takes sixteen to fill a quad.
-    [[nodiscard]] Values run_in_fours(const Parts& parts, Values state, Value end) {
+    [[nodiscard]] Values run_by_quads(const Parts& parts, Values state, Value end) {
         constexpr int largest_loop_of_bytes = 40;
         const auto loads_own_bytes = [&](const Op& op) {
             return op.code == Opcode::load && op.number == 1 && op.in_bounds &&
@@ -141,7 +141,7 @@ class Splitter : public Rewriter {
             state =
                 run_own_trips(parts, state, minimum(across(Combiner::maximum, first), last_end));
         const Value first_end = across(Combiner::minimum, end);
-        state = has_own_rows(parts) ? run_in_fours(parts, state, first_end)
+        state = has_own_rows(parts) ? run_by_quads(parts, state, first_end)
                                     : run_until(parts, state, first_end, 1);
         state = run_own_trips(parts, state, last_end);
         state[counter] = maximum(first, end);

@@ -17,9 +17,13 @@ using Test = CountedLoop::Test;
 
 namespace {
 
+struct SureLoop : CountedLoop {
+    Value way; ///< From the first to the limit, where those differ between instances.
+};
+
 /// Stores that every instance makes on every trip of some loops, and that lie side by side.
 struct DenseStores {
-    std::vector<CountedLoop> loops;
+    std::vector<SureLoop> loops;
     const Op* lowest = nullptr;
     std::int64_t bytes = 0;
 };
@@ -30,14 +34,14 @@ class DenseFiller {
         : b(host), launch(launch), strides(host.symbols, body), declaration(declaration) {}
 
     [[nodiscard]] std::optional<DenseStores> find(const Region& region,
-                                                  std::vector<CountedLoop> loops) const {
+                                                  std::vector<SureLoop> loops) const {
         std::vector<const Op*> stores;
         for (const Op& op : region.ops) {
             if (!loops.empty() && &op == &region.ops[loops.back().guard]) continue;
             if (op.code == Opcode::store && op.memory == declaration.memory) stores.push_back(&op);
             if (!is_construct(op)) continue;
             if (analysis::is_escaped(op)) break;
-            const auto counting = makes_all_trips(op, loops);
+            const auto counting = as_sure_loop(op, loops);
             if (!counting) continue;
             loops.push_back(*counting);
             if (auto found = find(op.regions.front(), loops)) return found;
@@ -49,7 +53,7 @@ class DenseFiller {
     [[nodiscard]] Value test(const DenseStores& stores) {
         std::vector<Value> counts;
         for (int axis = 0; axis < launch.rank; ++axis) counts.push_back(real(launch.sizes[axis]));
-        for (const CountedLoop& loop : stores.loops) counts.push_back(trips_of(loop));
+        for (const SureLoop& loop : stores.loops) counts.push_back(trips_of(loop));
         const Value origin = place_of(stores, -1);
         const Value zero = b.real(0, Scalar::f64);
         const Value one = b.real(1, Scalar::f64);
@@ -90,7 +94,7 @@ class DenseFiller {
     }
 
     /// Whether it is a sum of fixed multiples of the axes and of those loops' counters.
-    [[nodiscard]] bool is_affine(Value value, const std::vector<CountedLoop>& loops,
+    [[nodiscard]] bool is_affine(Value value, const std::vector<SureLoop>& loops,
                                  int depth = 16) const {
         if (is_invariant(value) || std::ranges::count(loops, value, &CountedLoop::counter) > 0)
             return true;
@@ -109,37 +113,20 @@ class DenseFiller {
                });
     }
 
-    /// For a pointer that goes on until it comes to `first + length`.
-    [[nodiscard]] Value length_of(const CountedLoop& loop) const {
-        const Op* sum = strides.definitions.of(loop.limit, Opcode::add);
-        if (sum == nullptr || b.type(loop.limit) != Scalar::i64 ||
-            std::ranges::count(sum->operands, loop.first) != 1)
-            return {};
-        const Value length = sum->operands[sum->operands[0] == loop.first ? 1 : 0];
-        return is_invariant(length) ? length : Value{};
-    }
-
-    /// If the host can count them, and only the loop's own test, which comes first, ends it.
-    [[nodiscard]] std::optional<CountedLoop>
-    makes_all_trips(const Op& op, const std::vector<CountedLoop>& outer) const {
+    /// Nothing unless the host can count its trips, and it makes them all.
+    [[nodiscard]] std::optional<SureLoop> as_sure_loop(const Op& op,
+                                                       const std::vector<SureLoop>& outer) const {
         const auto loop = analysis::counted(b.symbols, op);
-        if (!loop) return std::nullopt;
-        const std::vector<Op>& ops = op.regions.front().ops;
-        const auto points = [&](const Op& access) {
-            return access.memory == declaration.memory && access.operands.front() == loop->counter;
-        };
-        const bool has_length = (is_invariant(loop->first) && is_invariant(loop->limit)) ||
-                                (length_of(*loop) && is_affine(loop->first, outer) &&
-                                 (loop->test == Test::until || std::ranges::any_of(ops, points)));
+        if (!loop || analysis::only_way_out(op, *loop) == nullptr) return std::nullopt;
         const bool may_pass_zero =
             !b.type(loop->counter).is_signed() &&
             (loop->step < -1 || (loop->step < 0 && loop->test == Test::up_to));
-        const bool suits =
-            has_length && !may_pass_zero &&
-            ops[loop->guard].operands.front() == loop->comparison->result() &&
-            std::all_of(ops.data(), &ops[loop->guard], is_pure) &&
-            count_ops(op, [&](const Op& inner) { return exits_to(inner, op.label); }) == 1;
-        return suits ? loop : std::nullopt;
+        if (may_pass_zero) return std::nullopt;
+        if (is_invariant(loop->first) && is_invariant(loop->limit)) return SureLoop{*loop};
+        const Value way = analysis::pointers_way(b.symbols, strides.definitions, op, *loop);
+        return way && is_invariant(way) && is_affine(loop->first, outer)
+                   ? std::optional(SureLoop{*loop, way})
+                   : std::nullopt;
     }
 
     /// How many bytes after the other one store lies, if that is a constant.
@@ -159,7 +146,7 @@ class DenseFiller {
     }
 
     [[nodiscard]] std::optional<DenseStores> side_by_side(const std::vector<const Op*>& stores,
-                                                          std::vector<CountedLoop> loops) const {
+                                                          std::vector<SureLoop> loops) const {
         std::map<std::int64_t, const Op*> by_place;
         for (const Op* store : stores) {
             if (const auto gap = gap_between(*store, *stores.front()))
@@ -181,7 +168,7 @@ class DenseFiller {
         return suits ? std::optional(found) : std::nullopt;
     }
 
-    [[nodiscard]] Value trips_of(const CountedLoop& loop) {
+    [[nodiscard]] Value trips_of(const SureLoop& loop) {
         const auto on_host = [&](Value value) {
             Substitution known;
             const Value number = real(analysis::recompute(b, strides.definitions, value, known));
@@ -190,9 +177,8 @@ class DenseFiller {
                            b.real(INT_MAX / 2.0, Scalar::f64)));
             return number;
         };
-        const Value length = is_invariant(loop.limit) && is_invariant(loop.first)
-                                 ? b.subtract(on_host(loop.limit), on_host(loop.first))
-                                 : on_host(length_of(loop));
+        const Value length =
+            loop.way ? on_host(loop.way) : b.subtract(on_host(loop.limit), on_host(loop.first));
         const Value steps = b.divide(length, b.real(static_cast<double>(loop.step), Scalar::f64));
         const Value whole = b.builtin(Builtin::floor, {steps}, Scalar::f64);
         if (loop.test == Test::until) require(b.equal(whole, steps));
@@ -208,7 +194,7 @@ class DenseFiller {
                 return b.integer(axis == moved && axis < launch.rank ? 1 : 0);
             });
         };
-        for (int number = launch.rank; const CountedLoop& loop : stores.loops) {
+        for (int number = launch.rank; const SureLoop& loop : stores.loops) {
             const Value first = at(loop.first);
             known[loop.counter] =
                 b.add(first, b.integer(number++ == moved ? loop.step : 0, b.type(first)));

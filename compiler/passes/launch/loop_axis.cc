@@ -23,7 +23,7 @@ namespace {
 constexpr int longest_digest = 32;
 
 /// The loop that is all of a body, but for a little that each trip could as well do again.
-const Op* whole_loop(const Symbols& symbols, const Region& body, bool is_over_channels) {
+const Op* whole_loop(const Symbols& symbols, const Region& body, bool may_have_long_start) {
     const Op* loop = analysis::last_loop(body);
     if (loop == nullptr) return nullptr;
     const std::set<MemoryId> written = written_memories(symbols, body);
@@ -34,7 +34,7 @@ const Op* whole_loop(const Symbols& symbols, const Region& body, bool is_over_ch
     const bool suits = loop->operands.size() == 1 && !analysis::is_escaped(*loop) &&
                        body.ops.back().code == Opcode::exit &&
                        std::all_of(body.ops.data(), loop, is_cheap) &&
-                       (is_over_channels || 2 * (loop - body.ops.data()) <= size_of(*loop));
+                       (may_have_long_start || 2 * (loop - body.ops.data()) <= size_of(*loop));
     return suits ? loop : nullptr;
 }
 
@@ -92,30 +92,27 @@ bool fills_a_row_of_bytes(const Symbols& symbols, const Launch& launch, const Op
     return count_ops(loop, is_write) == count_ops(loop, stores_bytes);
 }
 
-/// How many trips the host finds that the loop makes, as a `long`, or null if it cannot.
-Value length_on_host(Builder& b, const Definitions& definitions, const CountedLoop& counting,
-                     Value& is_plain) {
+/// The loop's length, as an `int`, or null if the host cannot tell. Has the alternative run only
+/// where that is right.
+Value length_on_host(Builder& b, const Op& loop, const CountedLoop& counting, Alternative& other) {
+    const Definitions definitions(other.launch.general.body);
     const auto on_host = [&](Value value) {
         if (!analysis::sources_of(b.symbols, definitions, {value}).is_invariant()) return Value{};
         Substitution known;
         const Value wide =
             b.convert(analysis::recompute(b, definitions, value, known), Scalar::i64);
-        is_plain =
-            b.both(is_plain, b.apply(Opcode::in_range, {wide, b.integer(INT_MAX, Scalar::i64)}));
-        return wide;
+        other.is_better = b.both(
+            other.is_better, b.apply(Opcode::in_range, {wide, b.integer(INT_MAX, Scalar::i64)}));
+        return b.convert(wide, Scalar::i32);
     };
-    // A pointer's end.
-    if (const Op* sum = definitions.of(counting.limit, Opcode::add);
-        sum != nullptr && counting.test != CountedLoop::Test::up_to &&
-        b.type(counting.limit) == Scalar::i64 &&
-        std::ranges::count(sum->operands, counting.first) == 1)
-        return on_host(sum->operands[sum->operands[0] == counting.first ? 1 : 0]);
+    if (const Value way = analysis::pointers_way(b.symbols, definitions, loop, counting))
+        return on_host(way);
     const Value first = on_host(counting.first);
     const Value limit = on_host(counting.limit);
     if (!first || !limit) return {};
-    is_plain = b.both(is_plain, b.less(first, limit));
+    other.is_better = b.both(other.is_better, b.less(first, limit));
     return b.add(b.subtract(limit, first),
-                 b.integer(counting.test == CountedLoop::Test::up_to ? 1 : 0, Scalar::i64));
+                 b.integer(counting.test == CountedLoop::Test::up_to ? 1 : 0));
 }
 
 std::optional<Alternative> as_axis(Symbols& symbols, const Launch& launch, bool is_over_channels) {
@@ -144,16 +141,13 @@ std::optional<Alternative> as_axis(Symbols& symbols, const Launch& launch, bool 
     if (!place || counting.step != 1 ||
         (place == 0 && !is_over_channels && !is_row_of_bytes &&
          !contains(loop->regions.front(), Opcode::loop)) ||
-        count_ops(*loop, [&](const Op& op) { return exits_to(op, loop->label); }) != 1)
+        analysis::only_way_out(*loop, counting) == nullptr)
         return std::nullopt;
 
     Builder b(symbols);
     b.where = launch.where;
     Value length;
-    b.extend(other->choice, [&] {
-        length = length_on_host(b, Definitions(source.general.body), counting, other->is_better);
-        if (length) length = b.convert(length, Scalar::i32);
-    });
+    b.extend(other->choice, [&] { length = length_on_host(b, *loop, counting, *other); });
     if (!length) return std::nullopt;
     other->launch.general = AxisMaker(symbols, source).body(*loop, counting, *place);
     Values& sizes = other->launch.sizes;

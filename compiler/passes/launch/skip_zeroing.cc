@@ -172,7 +172,7 @@ class Coverage {
         if (!counting || !analysis::counts_up_plainly(symbols, loop, *counting) ||
             counting->test != analysis::CountedLoop::Test::before ||
             strides.definitions.has(counting->first) || strides.definitions.has(counting->limit) ||
-            count_ops(loop, [&](const Op& op) { return exits_to(op, loop.label); }) != 1)
+            analysis::only_way_out(loop, *counting) == nullptr)
             return;
         for (const auto& [key, bytes] : at_repeats[loop.label]) {
             Box box = key;

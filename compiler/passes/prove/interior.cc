@@ -125,12 +125,11 @@ class Interior : public Rewriter {
 
     /// What the position in a flat range comes to, divided by the length of its rows.
     [[nodiscard]] Value axis_behind(const Op& op, FastBox& box) const {
-        if (const Op* division = division_behind(op, box.bounds.strides.definitions))
-            return axis_behind({.code = Opcode::remainder, .operands = division->operands}, box);
-        if ((op.code != Opcode::divide && op.code != Opcode::remainder) ||
-            op.operands[1] != launch.row_length)
-            return {};
         const Definitions& definitions = box.bounds.strides.definitions;
+        const Op* division = op.code == Opcode::divide || op.code == Opcode::remainder
+                                 ? &op
+                                 : division_behind(op, definitions);
+        if (division == nullptr || division->operands[1] != launch.row_length) return {};
         const auto axis_in = [&](const Op* pair, int number) -> Value {
             for (int side = 0; side < 2 && pair != nullptr; ++side) {
                 const Op* axis = definitions.of(pair->operands[side], Opcode::axis);
@@ -139,7 +138,7 @@ class Interior : public Rewriter {
             return {};
         };
         const Op* position = definitions.of(
-            analysis::before_cast(symbols, definitions, op.operands[0]), Opcode::add);
+            analysis::before_cast(symbols, definitions, division->operands[0]), Opcode::add);
         const Value col = axis_in(position, 0);
         if (!col) return {};
         const Op* start = definitions.of(position->operands[position->operands[0] == col ? 1 : 0],

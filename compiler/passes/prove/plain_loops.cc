@@ -245,15 +245,10 @@ class Forerunner : public Rewriter {
 
   private:
     [[nodiscard]] bool suits(const Op& op, const CountedLoop& loop) const {
-        const auto leaves = [&](const Op& inner) { return exits_to(inner, op.label); };
-        const std::vector<Op>& ops = op.regions.front().ops;
         return (type(loop.counter) != Scalar::i32 || loop.step > 1) && loop.step > 0 &&
-               loop.test != Test::up_to && is_tested_alone(op, loop) &&
-               std::all_of(ops.data(), &ops[loop.guard], is_pure) &&
-               size_of(ops[loop.guard]) == 3 && count_ops(ops[loop.guard], leaves) == 1 &&
-               count_ops(op, leaves) == 1 && !analysis::is_escaped(op) &&
-               size_of(op) <= largest_copied_loop && contains(op, Opcode::load) &&
-               !contains(op.regions.front(), Opcode::loop);
+               loop.test != Test::up_to && analysis::only_way_out(op, loop) != nullptr &&
+               !analysis::is_escaped(op) && size_of(op) <= largest_copied_loop &&
+               contains(op, Opcode::load) && !contains(op.regions.front(), Opcode::loop);
     }
 
     void visit(Op op) override {

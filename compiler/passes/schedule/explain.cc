@@ -122,6 +122,8 @@ class Explainer {
             if (loop != nullptr && !in_lanes && !schedule.loops.contains(loop->label) &&
                 !contains(loop->regions.front(), Opcode::loop) && !is_looked_up(op))
                 causes[&op] = {Note::costly_scalars, {}};
+            if (loop != nullptr && is_looked_up(op) && follows_counter(op, *loop))
+                causes[&op] = {Note::costly_short_rows, symbols.memory(op.memory).name};
             if (!in_lanes || (op.code != Opcode::load && op.code != Opcode::store)) continue;
             const Memory& memory = symbols.memory(op.memory);
             // All that the library does is placed at the user's call.
@@ -138,6 +140,13 @@ class Explainer {
                 notes.add(op.where, op.code == Opcode::load ? Note::gathered : Note::scattered,
                           memory.name, axis_names[schedule.lane_axis]);
         }
+    }
+
+    /// Then only where the loop starts comes from data.
+    [[nodiscard]] bool follows_counter(const Op& access, const Op& loop) const {
+        const auto counting = analysis::counted(symbols, loop);
+        return counting && access.code != Opcode::reduce &&
+               strides.form(access.operands[access.rank]).terms.contains(counting->counter);
     }
 
     /// In a loop, such a load mostly finds what its neighbours have brought into the cache.

@@ -69,14 +69,17 @@ class InductionReplacer : public Rewriter {
         if (!steps || steps->empty()) return;
         // Wrapping arithmetic is exact here, as long as the trips are counted in enough bits.
         const bool is_narrower = type(loop.counter).scalar_bytes() < own.scalar_bytes();
-        if (is_narrower &&
-            (type(loop.counter) != Scalar::i32 || analysis::may_be_endless(symbols, op)))
-            return;
+        if (is_narrower && analysis::may_be_endless(symbols, op)) return;
+        // On its way to a limit that it must equal, the counter may wrap round.
+        const Scalar counted_in = is_narrower && loop.test == analysis::CountedLoop::Test::until
+                                      ? Scalar::u32
+                                      : own.scalar;
 
         Region prologue = region([&] {
-            const Value counter = convert(loop.counter, own.scalar);
-            const Value first = convert(loop.first, own.scalar);
-            const Value trips = loop.step > 0 ? subtract(counter, first) : subtract(first, counter);
+            const Value counter = convert(loop.counter, counted_in);
+            const Value first = convert(loop.first, counted_in);
+            const Value trips = convert(
+                loop.step > 0 ? subtract(counter, first) : subtract(first, counter), own.scalar);
             Value moved = zero(own);
             for (const Value step : *steps) moved = add(moved, times(trips, step));
             append({.code = Opcode::add,
@@ -92,18 +95,15 @@ class InductionReplacer : public Rewriter {
     /// The integers that a loop gives which follow from where its counter stops.
     [[nodiscard]] Substitution known_results(const Op& op) {
         const auto loop = analysis::counted(symbols, op);
-        const auto leaves = [&](const Op& inner) { return exits_to(inner, op.label); };
-        if (!analysis::counts_up_plainly(symbols, op, *loop) ||
-            loop->test != analysis::CountedLoop::Test::before || count_ops(op, leaves) != 1)
+        const Op* way_out = analysis::only_way_out(op, *loop);
+        if (way_out == nullptr || !analysis::counts_up_plainly(symbols, op, *loop) ||
+            loop->test != analysis::CountedLoop::Test::before)
             return {};
-        const Op& guard = op.regions.front().ops[loop->guard];
-        const Op& way_out = guard.regions[*analysis::leaving_side(guard)].ops.front();
-        if (!leaves(way_out)) return {};
         Definitions inside(Region{});
         inside.add(op);
         Substitution outcomes;
         for (std::size_t i = 0; i < op.results.size(); ++i) {
-            const Value given = way_out.operands[i];
+            const Value given = way_out->operands[i];
             if (!type(given).is_integer() || !used.contains(op.results[i]) ||
                 analysis::sources_of(symbols, inside, {given}).opaque != std::set{loop->counter})
                 continue;

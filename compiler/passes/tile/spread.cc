@@ -118,6 +118,14 @@ class SpreadLoop {
         return b.add(b.apply(opcode_of(inward), {counting.limit, furthest}), step);
     }
 
+    /// For trips that the loop may not have. A proved load would be made even so.
+    void append_unproved(const std::function<void()>& fill) {
+        for (Op& op : b.region(fill).ops) {
+            walk(op, [](Op& inner) { inner.in_bounds = inner.never_wraps = false; });
+            b.append(std::move(op));
+        }
+    }
+
     /// The trips from `reached` to the limit, which are fewer than the lanes. If one of them would
     /// leave the loop, it runs none.
     [[nodiscard]] Values run_tail(const Values& reached, Value limit, int width) {
@@ -125,7 +133,7 @@ class SpreadLoop {
         const Value is_active = b.less(b.emit({.code = Opcode::lane}, Scalar::i32), left);
         const Cells stops(b, {b.boolean(false)});
         Values after;
-        Region tail = b.region([&] {
+        append_unproved([&] {
             after = b.branch(
                 is_active,
                 [&](Label label) {
@@ -136,10 +144,6 @@ class SpreadLoop {
                 },
                 [&](Label) { return reached; });
         });
-        for (Op& op : tail.ops) {
-            walk(op, [](Op& inner) { inner.in_bounds = inner.never_wraps = false; });
-            b.append(std::move(op));
-        }
         after[counting.parameter] =
             b.select(b.any(stops.only()), reached[counting.parameter], limit);
         return after;
@@ -159,8 +163,10 @@ class SpreadLoop {
         return b.branch(
             b.both(b.equal(reached.front(), end), b.invert(b.equal(end, limit))),
             [&](Label label) {
-                static_cast<void>(run_trips({moved(limit, number(-width * counting.step))}, width,
-                                            [&] { b.exit(label, reached); }));
+                append_unproved([&] {
+                    static_cast<void>(run_trips({moved(limit, number(-width * counting.step))},
+                                                width, [&] { b.exit(label, reached); }));
+                });
                 return Values{limit};
             },
             [&](Label) { return reached; });
