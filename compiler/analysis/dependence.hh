@@ -20,6 +20,10 @@ class Dependence {
     [[nodiscard]] Axes of(const ir::Values& values) const;
     /// What the op's operands, mask and results depend on.
     [[nodiscard]] Axes of(const ir::Op& op) const;
+    template <class Some>
+    [[nodiscard]] bool varies(const Some& some, int axis) const {
+        return (of(some) & only(axis)) != 0;
+    }
     /// Along which axes instances that enter a construct together may leave it apart.
     [[nodiscard]] Axes divergence(ir::Label label) const;
 

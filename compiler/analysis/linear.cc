@@ -104,11 +104,11 @@ std::optional<Linear> Strides::expand(const Op& op) const {
 }
 
 std::optional<std::int64_t> Strides::stride(Value value, int axis) const {
-    if ((dependence.of(value) & only(axis)) == 0) return 0;
+    if (!dependence.varies(value, axis)) return 0;
     const Linear& linear = form(value);
     std::int64_t step = linear.axes[axis];
     for (const auto& [term, coefficient] : linear.terms) {
-        if ((dependence.of(term) & only(axis)) == 0) continue;
+        if (!dependence.varies(term, axis)) continue;
         const auto inherited =
             starts.contains(term) ? stride(starts.at(term), axis) : stride_of_choice(term, axis);
         if (!inherited) return std::nullopt;
@@ -123,11 +123,9 @@ std::optional<std::int64_t> Strides::stride(Value value, int axis) const {
 std::optional<std::int64_t> Strides::stride_of_choice(Value value, int axis) const {
     const Op* choice = definitions.of(value, Opcode::select);
     if (choice == nullptr || symbols.type(value) != Scalar::i32 ||
-        (dependence.of(choice->operands[0]) & only(axis)) != 0)
+        dependence.varies(choice->operands[0], axis))
         return std::nullopt;
-    const auto moves = [&](const auto& term) {
-        return (dependence.of(term.first) & only(axis)) != 0;
-    };
+    const auto moves = [&](const auto& term) { return dependence.varies(term.first, axis); };
     const Linear gap = form(choice->operands[1]).plus(form(choice->operands[2]), -1);
     if (gap.axes[axis] != 0 || std::ranges::any_of(gap.terms, moves)) return std::nullopt;
     const std::pair key(value, axis);
@@ -138,14 +136,14 @@ std::optional<std::int64_t> Strides::stride_of_choice(Value value, int axis) con
 
 /// Whether it changes only at the end of a period that the host knows, as `$col / span * 2` does.
 bool Strides::mostly_stays(Value value, int axis, int depth) const {
-    if ((dependence.of(value) & only(axis)) == 0) return true;
+    if (!dependence.varies(value, axis)) return true;
     const Op* op = definitions.of(value);
     if (op == nullptr || op->operands.size() != 2 || kind_of(op->code) != OpKind::arithmetic ||
         depth == 0)
         return false;
     const auto cuts_position = [&](const Op& cut, int side) {
         const Value by = cut.operands[1 - side];
-        return stride(cut.operands[side], axis) == 1 && (dependence.of(by) & only(axis)) == 0 &&
+        return stride(cut.operands[side], axis) == 1 && !dependence.varies(by, axis) &&
                !symbols.constant(by);
     };
     if ((op->code == Opcode::divide || op->code == Opcode::shift_right) && cuts_position(*op, 0))
@@ -164,7 +162,7 @@ bool Strides::is_nearby(const Address& address, int axis) const {
     Values others = address.extents;
     others.insert(others.end(), address.indices.begin(), address.indices.end() - 1);
     others.push_back(address.offset);
-    return (dependence.of(others) & only(axis)) == 0 && !stride(address.indices.back(), axis) &&
+    return !dependence.varies(others, axis) && !stride(address.indices.back(), axis) &&
            creeps(address.indices.back(), axis);
 }
 
@@ -172,7 +170,7 @@ bool Strides::only_creeps(Value index, int axis) const {
     const Linear& sum = form(index);
     int quotients = 0;
     for (const auto& [term, factor] : sum.terms) {
-        if ((dependence.of(term) & only(axis)) == 0) continue;
+        if (!dependence.varies(term, axis)) continue;
         const Op* op = definitions.of(term);
         if (op == nullptr || (op->code != Opcode::divide && op->code != Opcode::shift_right) ||
             factor != 1 || symbols.integer(op->operands[1]).value_or(0) <= 0 ||
@@ -198,11 +196,11 @@ bool Strides::mostly_follows(Value value, int axis, int depth) const {
 }
 
 bool Strides::creeps(Value value, int axis, int depth) const {
-    if ((dependence.of(value) & only(axis)) == 0 || stride(value, axis) == 1) return true;
+    if (!dependence.varies(value, axis) || stride(value, axis) == 1) return true;
     const Op* op = definitions.of(value);
     if (op == nullptr || op->operands.empty() || depth == 0) return false;
     const auto goes_on = [&](int which) { return creeps(op->operands[which], axis, depth - 1); };
-    const bool by_uniform = (dependence.of(op->operands.back()) & only(axis)) == 0;
+    const bool by_uniform = !dependence.varies(op->operands.back(), axis);
     switch (op->code) {
     case Opcode::select:
         return goes_on(1) && goes_on(2) &&
@@ -245,7 +243,7 @@ std::optional<std::int64_t> Strides::stride(const Address& address, int axis) co
         unit = unit && extent > 0 && extent <= longest_short_axis ? std::optional(*unit * extent)
                                                                   : std::nullopt;
     }
-    return (dependence.of(address.extents) & only(axis)) == 0 ? bytes : std::nullopt;
+    return !dependence.varies(address.extents, axis) ? bytes : std::nullopt;
 }
 
 Linear Strides::difference(Value a, Value b) const {

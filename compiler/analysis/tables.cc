@@ -19,7 +19,7 @@ std::int64_t bytes_within_reach(const Symbols& symbols, const Strides& strides, 
     Values row(address.indices.begin(), address.indices.end() - 1);
     row.insert(row.end(), address.extents.begin(), address.extents.end());
     const auto offset = symbols.integer(address.offset);
-    if ((strides.dependence.of(row) & only(lane_axis)) != 0 || !offset ||
+    if (strides.dependence.varies(row, lane_axis) || !offset ||
         std::gcd(*offset, load.number) % symbols.type(load.result()).scalar_bytes() != 0)
         return 0;
     return symbols.integer(load.operands[2 * load.rank]).value_or(0) * load.number;
@@ -38,7 +38,7 @@ class Scaling {
     static constexpr int deepest = 16;
 
     [[nodiscard]] bool varies(Value value) const {
-        return (strides.dependence.of(value) & only(lane_axis)) != 0;
+        return strides.dependence.varies(value, lane_axis);
     }
 
     [[nodiscard]] bool is_smooth(Value value, int depth) {
@@ -101,9 +101,7 @@ std::optional<Window> window_of(const Symbols& symbols, const Strides& strides, 
         return std::nullopt;
     const Memory& memory = symbols.memory(load.memory);
     const Address address = address_of(load);
-    const auto varies = [&](Value value) {
-        return (strides.dependence.of(value) & only(lane_axis)) != 0;
-    };
+    const auto varies = [&](Value value) { return strides.dependence.varies(value, lane_axis); };
     if (memory.space != Space::global || !memory.choices.empty() ||
         symbols.type(load.result()).is_bool() || !symbols.constant(address.offset) ||
         std::ranges::count_if(address.indices, varies) != 1 ||

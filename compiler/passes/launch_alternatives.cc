@@ -16,6 +16,25 @@ bool has_seam(const Symbols& symbols, const Launch& launch) {
     return count_ops(body, [&](const Op& op) { return analysis::seam_of(strides, op) == 0; }) > 0;
 }
 
+/// The loop of a register tile that packs only batches whose rows already run along the lanes.
+std::optional<Location> packs_plain_batches(const Symbols& symbols, const Launch& launch,
+                                            const Schedule& schedule) {
+    if (!schedule.row_axis) return std::nullopt;
+    const analysis::Strides strides(symbols, launch.fast->body);
+    std::optional<Location> place;
+    for (const Operand& operand : schedule.operands) {
+        if (!operand.is_packed) continue;
+        const Op& load = *strides.definitions.of(operand.value);
+        if (!operand.batch_axis || operand.packed != operand.value ||
+            strides.stride(address_of(load), schedule.lane_axis) != load.number)
+            return std::nullopt;
+        walk(launch.fast->body, [&](const Op& op) {
+            if (op.code == Opcode::loop && op.label == operand.loop) place = op.where;
+        });
+    }
+    return place;
+}
+
 /// Each of these costs a compilation, and the first that suits makes the rest unlikely to run.
 std::optional<Alternative> for_other_shapes(Symbols& symbols, const Launch& original,
                                             const Launch& made, const Schedule& schedule,
@@ -69,6 +88,8 @@ std::vector<Alternative> alternatives_to(Symbols& symbols, const Outlined& origi
         const Op& loop = *std::ranges::find(made.fast->body.ops, schedule.swept_loop, &Op::label);
         all.insert(all.begin(), for_narrow_tables(symbols, launch, schedule.lane_axis, loop.where));
     }
+    if (const auto loop = packs_plain_batches(symbols, made, schedule))
+        all.insert(all.begin(), for_small_batches(symbols, launch, schedule.lane_axis, *loop));
     if (made.has_edges && schedule.vectorises && context.allows(Optimisation::long_windows)) {
         if (auto other = for_long_windows(symbols, launch, notes))
             all.insert(all.begin(), std::move(*other));

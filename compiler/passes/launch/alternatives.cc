@@ -23,8 +23,12 @@ constexpr int shortest_unjoined_row = 16;
 constexpr int shortest_swept_row = 2048;
 /// A processor fetches ahead along fewer rows than this at once.
 constexpr int fewest_swept_rows = 16;
-/// More elements come from memory and not from the cache, and then turns pay at any width.
+/// Rows of a multiple of this length share few sets of the cache.
+constexpr int crowding_row = 256;
+/// With more elements in such rows, turns pay at any width.
 constexpr int largest_unswept_table = 1 << 22;
+/// A matrix with a shorter side stays in the nearest caches, and a copy of all batches would not.
+constexpr int smallest_packed_batch = 224;
 /// With fewer to a row, the border costs more than testing each tile's ends on each trip.
 constexpr int windows_in_a_row = 8;
 /// A row of a few such windows has no tile that is away from its edges.
@@ -174,8 +178,19 @@ Alternative for_narrow_tables(Symbols& symbols, const Launch& launch, int axis, 
         const Value is_narrow = b.apply(
             Opcode::in_range, {beyond, b.integer(shortest_swept_row - fewest_tiled_instances)});
         const Value is_small = b.less(elements, b.integer(largest_unswept_table, Scalar::i64));
-        return b.either(b.both(is_narrow, is_small),
+        const Value is_uneven =
+            b.less(b.integer(0), b.both(launch.sizes[axis], b.integer(crowding_row - 1)));
+        return b.either(b.both(is_narrow, b.either(is_small, is_uneven)),
                         b.less(rows, b.integer(fewest_swept_rows, Scalar::i64)));
+    });
+}
+
+Alternative for_small_batches(Symbols& symbols, const Launch& launch, int axis, Location loop) {
+    return copy_for(symbols, launch, Shape::small_batches, Optimisation::pack, [&](Builder& b) {
+        const Value trips = trips_on_host(b, launch.general.body, {loop});
+        if (!trips) return b.boolean(false);
+        const Value side = b.maximum(trips, b.convert(launch.sizes[axis], Scalar::i64));
+        return b.less(side, b.integer(smallest_packed_batch, Scalar::i64));
     });
 }
 

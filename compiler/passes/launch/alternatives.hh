@@ -44,6 +44,10 @@ for_unjoined_channels(ir::Symbols& symbols, const Launch& launch, const Launch& 
 [[nodiscard]] Alternative for_narrow_tables(ir::Symbols& symbols, const Launch& launch, int axis,
                                             Location loop);
 
+/// For when each batch's operand of `loop` is so small that it is best read where it lies.
+[[nodiscard]] Alternative for_small_batches(ir::Symbols& symbols, const Launch& launch, int axis,
+                                            Location loop);
+
 /// For when the instances would not fill one vector, and each runs `loop` along its own row.
 [[nodiscard]] Alternative for_a_handful(ir::Symbols& symbols, const Launch& launch, Location loop,
                                         Notes& notes);

@@ -27,6 +27,7 @@ struct Launch {
         short_rows,
         few_columns,
         narrow_table,
+        small_batches,
         long_window,
         long_periods,
         short_periods

@@ -171,7 +171,7 @@ class Interior : public Rewriter {
 
     void visit(Op op) override {
         if (op.code == Opcode::loop && windows.contains(op.label)) {
-            count_from_zero(op, windows.at(op.label));
+            count_window_from_zero(op, windows.at(op.label));
         } else if (is_pure(op) && decided.contains(op.result())) {
             return replace(op.result(),
                            convert(current(decided.at(op.result())), type(op.result()).scalar));
@@ -188,7 +188,7 @@ class Interior : public Rewriter {
         return analysis::compute(*this, form);
     }
 
-    void count_from_zero(Op& op, const Window& window) {
+    void count_window_from_zero(Op& op, const Window& window) {
         const CountedLoop& loop = window.loop;
         const Value length = computed(window.length);
         Region& body = op.regions.front();

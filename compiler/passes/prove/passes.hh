@@ -21,6 +21,10 @@ bool test_before_wrapping_loops(ir::Symbols& symbols, ir::Function& function);
 /// there was any.
 bool count_stepping_loops(ir::Symbols& symbols, Launch& launch, Host& host);
 
+/// Has the fast body compare a counter of 32 bits with its limit of 64 in 32 bits. Says whether
+/// there was any.
+bool narrow_limits(ir::Symbols& symbols, Launch& launch, Host& host);
+
 /// Has the fast body's counted loops count in `int`s, and by one, where the host can bound their
 /// ends.
 void make_loops_plain(ir::Symbols& symbols, Launch& launch, Host& host, Notes& notes);

@@ -1,9 +1,9 @@
 // Most optimisations of loops know only `for (int i = a; i < b; ++i)`. This gives the fast body's
-// other counted loops that form.
+// other counted loops that form, where the host can vouch for their ends.
 #include "passes/prove/fast_box.hh"
 #include "passes/prove/passes.hh"
+#include "passes/prove/recount.hh"
 
-#include "analysis/trips.hh"
 #include "ir/rewriter.hh"
 #include "passes/simplify/passes.hh"
 
@@ -17,98 +17,11 @@ using Test = CountedLoop::Test;
 
 namespace {
 
-constexpr int largest_copied_loop = 100;
-
 bool is_tested_alone(const Op& loop, const CountedLoop& counting) {
     return loop.regions.front().ops[counting.guard].operands.front() ==
            counting.comparison->result();
 }
 
-/// Has the loop go on while `low < high`. Other uses of its test must see the same values as
-/// before.
-void set_test(Op& loop, std::size_t guard, Value low, Value high) {
-    std::vector<Op>& ops = loop.regions.front().ops;
-    const bool goes_on = analysis::leaving_side(ops[guard]) == 1;
-    Op& test = *std::ranges::find(ops, Values{ops[guard].operands.front()}, &Op::results);
-    test.code = goes_on ? Opcode::less : Opcode::less_equal;
-    test.operands = goes_on ? Values{low, high} : Values{high, low};
-}
-
-/// Has the loop count its trips from zero, and compute its old counter from that.
-void count_trips(Builder& b, Op& loop, const CountedLoop& counting, Value trips) {
-    Region& trip = loop.regions.front();
-    const Value done = trip.parameters[counting.parameter] = b.symbols.new_value(Scalar::i32);
-    set_test(loop, counting.guard, done, trips);
-    const Value first = std::exchange(loop.operands[counting.parameter], b.integer(0));
-    prepend(trip, b.region([&] {
-        const Type own = b.type(first);
-        const Value moved = b.multiply(b.convert(done, own.scalar), b.integer(counting.step, own));
-        b.append({.code = Opcode::add, .operands = {first, moved}, .results = {counting.counter}});
-        trip.ops.back().operands[counting.parameter] = b.add(done, b.integer(1));
-    }));
-}
-
-/// A counter of 32 bits that is compared with a limit of 64 is not seen to count.
-class LimitNarrower : public Rewriter {
-  public:
-    LimitNarrower(Symbols& symbols, const Launch& launch, Host& host) : Rewriter(symbols) {
-        FastBox box(symbols, launch, host);
-        box.bounds.for_each_op([&](const Op& op) {
-            if (op.code == Opcode::loop) find_test(op, box);
-        });
-    }
-
-    /// By each such comparison's result: which operand is the counter, and what that was before.
-    std::map<Value, std::pair<int, Value>> tests;
-
-  private:
-    void find_test(const Op& loop, FastBox& box) {
-        Definitions inside(Region{});
-        inside.add(loop);
-        for (const Op& guard : loop.regions.front().ops) {
-            const Op* test =
-                analysis::leaving_side(guard) ? inside.of(guard.operands.front()) : nullptr;
-            for (int side = 0; side < 2 && test != nullptr && is_comparison(test->code); ++side) {
-                const Op* cast = inside.of(test->operands[side], Opcode::convert);
-                const Value limit = test->operands[1 - side];
-                if (cast == nullptr || inside.has(limit) || !type(limit).is_integer() ||
-                    type(limit).scalar_bytes() != 8)
-                    continue;
-                const Value counter = cast->operands.front();
-                if ((type(counter) != Scalar::i32 && type(counter) != Scalar::u32) ||
-                    !moves_evenly(loop, counter, box))
-                    continue;
-                const int least =
-                    type(counter).is_signed() && type(limit).is_signed() ? INT_MIN : 0;
-                if (box.require(box.bounds.for_order(limit, integer(least), 0)))
-                    tests[test->result()] = {side, counter};
-            }
-        }
-    }
-
-    [[nodiscard]] bool moves_evenly(const Op& loop, Value value, const FastBox& box) const {
-        const Values& parameters = loop.regions.front().parameters;
-        for (int i = 0; i < std::ssize(parameters); ++i) {
-            if (analysis::step_of(symbols, loop, i) &&
-                box.bounds.strides.form(value).terms.contains(parameters[i]))
-                return true;
-        }
-        return false;
-    }
-
-    void visit(Op op) override {
-        if (is_comparison(op.code) && tests.contains(op.result())) {
-            const auto [side, counter] = tests.at(op.result());
-            const Scalar common =
-                type(op.operands[side]).is_signed() ? type(counter).scalar : Scalar::u32;
-            op.operands[side] = counter;
-            for (Value& operand : op.operands) operand = convert(operand, common);
-        }
-        keep(std::move(op));
-    }
-};
-
-/// For the loops whose ends the host can vouch for.
 class Recounter : public Rewriter {
   public:
     Recounter(Symbols& symbols, const Launch& launch, Host& host, Notes& notes)
@@ -230,93 +143,9 @@ class Recounter : public Rewriter {
                      loop.step > 0 ? loop.limit : loop.counter);
             break;
         case Change::place_of_test: test_first(op, loop); break;
-        case Change::trips: count_trips(*this, op, loop, trips_of(loop, plan.length)); break;
+        case Change::trips: count_from_zero(*this, op, loop, trips_of(loop, plan.length)); break;
         }
         keep(std::move(op));
-    }
-};
-
-/// For the others: puts before each a plain loop, which leaves it few trips or none.
-class Forerunner : public Rewriter {
-  public:
-    using Rewriter::Rewriter;
-
-    bool changed = false;
-
-  private:
-    [[nodiscard]] bool suits(const Op& op, const CountedLoop& loop) const {
-        return (type(loop.counter) != Scalar::i32 || loop.step > 1) && loop.step > 0 &&
-               loop.test != Test::up_to && analysis::only_way_out(op, loop) != nullptr &&
-               !analysis::is_escaped(op) && size_of(op) <= largest_copied_loop &&
-               contains(op, Opcode::load) && !contains(op.regions.front(), Opcode::loop);
-    }
-
-    void visit(Op op) override {
-        const auto loop = analysis::counted(symbols, op);
-        if (!loop || !suits(op, *loop)) return keep(std::move(op));
-        update_uses(op);
-        Substitution names;
-        Op ahead = clone(symbols, op, names);
-        Values reached;
-        Region code = region([&] { reached = run_ahead(std::move(ahead), *loop); });
-        if (reached.empty()) return append(std::move(op));
-        for (Op& made : code.ops) append(std::move(made));
-        op.operands = reached;
-        op.attribute = LoopMode::remainder;
-        append(std::move(op));
-        changed = true;
-    }
-
-    /// Gives what the original is to start from, or nothing if there is no gain.
-    [[nodiscard]] Values run_ahead(Op op, const CountedLoop& original) {
-        const CountedLoop loop = *analysis::counted(symbols, op);
-        const Type own = type(loop.counter);
-        op.results.clear();
-        for (const Value start : op.operands) op.results.push_back(symbols.new_value(type(start)));
-        const Value end = loop.step == 1 ? count_what_fits(op, loop) : count_whole_steps(op, loop);
-
-        Region& trip = op.regions.front();
-        walk(trip, [&](Op& inner) {
-            if (!exits_to(inner, op.label)) return;
-            inner.operands = trip.parameters;
-            inner.operands[original.parameter] = zero(own);
-        });
-        if (const auto trips = analysis::independent_trips(symbols, op);
-            loop.step > 1 && (!trips || trips->ordered_step() != nullptr))
-            return {};
-        Values reached = op.results;
-        reached[original.parameter] = end;
-        append(std::move(op));
-        return reached;
-    }
-
-    /// These two give the old counter's value after the trips that they count.
-    [[nodiscard]] Value count_what_fits(Op& op, const CountedLoop& loop) {
-        const Value fits =
-            both(less(loop.first, loop.limit), is_small(either(loop.first, loop.limit)));
-        CountedLoop shortened = loop;
-        shortened.limit = select(fits, loop.limit, loop.first);
-        count_in_ints(*this, op, shortened);
-        const CountedLoop narrow = *analysis::counted(symbols, op);
-        set_test(op, narrow.guard, narrow.counter, narrow.limit);
-        return shortened.limit;
-    }
-
-    [[nodiscard]] Value count_whole_steps(Op& op, const CountedLoop& loop) {
-        const Type own = type(loop.counter);
-        const Value span = subtract(loop.limit, loop.first);
-        const Value fits = both(less(loop.first, loop.limit), is_small(span));
-        const Value trips =
-            without_wrapping(Opcode::divide, select(fits, convert(span, Scalar::i32), integer(0)),
-                             integer(loop.step));
-        count_trips(*this, op, loop, trips);
-        return add(loop.first, multiply(convert(trips, own.scalar), integer(loop.step, own)));
-    }
-
-    /// Whether it is an `int` that is not negative.
-    [[nodiscard]] Value is_small(Value value) {
-        const Scalar bits = integer_of(type(value).scalar_bytes(), false);
-        return less(convert(value, bits), integer(INT_MAX, bits));
     }
 };
 
@@ -331,28 +160,16 @@ void make_loops_plain(Symbols& symbols, Launch& launch, Host& host, Notes& notes
         }
         return has_changed;
     };
-    const auto narrow_limits = [&] {
-        LimitNarrower narrower(symbols, launch, host);
-        if (!narrower.tests.empty()) narrower.run(fast.body);
-        return !narrower.tests.empty();
-    };
     const auto recount = [&] {
         Recounter recounter(symbols, launch, host, notes);
         if (!recounter.plans.empty()) recounter.run(fast.body);
         return !recounter.plans.empty();
     };
     if (!contains(fast.body, Opcode::loop)) return;
-    if (tidied(narrow_limits())) tidied(simplify_loop_tests(symbols, fast));
+    if (tidied(narrow_limits(symbols, launch, host))) tidied(simplify_loop_tests(symbols, fast));
     // What an inner loop leaves behind may be what the loop around it moves by.
     while (tidied(recount()) || tidied(replace_inductions(symbols, fast))) {
     }
-}
-
-bool run_plain_loops_ahead(Symbols& symbols, Function& fast) {
-    if (!contains(fast.body, Opcode::loop)) return false;
-    Forerunner forerunner(symbols);
-    forerunner.run(fast.body);
-    return forerunner.changed;
 }
 
 } // namespace bacon::passes

@@ -110,8 +110,9 @@ void Timing::weigh_rows(const Op& access, Trip& trip) const {
     const Op& loop = *model.loops.back();
     if (!model.is_dense(access)) {
         const bool is_packed = model.loops.size() > 1 && model.depends_only_on(access, loop);
-        if (model.moves_along_row(access, loop) && !is_packed &&
-            vectors * processor.lanes > most_rows)
+        const bool has_own_row = model.moves_along_row(access, loop) ||
+                                 (staggered.contains(loop.label) && access.rank > 1);
+        if (has_own_row && !is_packed && vectors * processor.lanes > most_rows)
             trip.inner_cycles +=
                 (is_write(access) ? evicting_stores : 1) * vectors * processor.lanes;
     } else if (access.rank > 1 && model.loops.size() == 1 && loop.label != swept_loop) {
