@@ -146,6 +146,8 @@ class Lowering : public Rewriter {
             builder.call(Call::grid_share,
                          {builder.integer(reduction.owned), reduction.slots, wide(bytes)});
         }
+        // The library's own variables are placed at the user's call, and mean nothing there.
+        if (memory.where == reduction.where) return;
         context.notes.add(reduction.where,
                           is_grouped ? Note::combined_afterwards : Note::combined_by_blocks,
                           memory.name);

@@ -15,6 +15,7 @@ using namespace ir;
 namespace {
 
 constexpr std::int64_t most_trips = 32;
+constexpr std::int64_t most_totals = 16;
 constexpr std::int64_t most_ops = 2000;
 constexpr int most_bytes_in_registers = 128; ///< Of a variable.
 constexpr int largest_unrolled_body = 900;
@@ -70,7 +71,7 @@ class Unroller : public Rewriter {
             return is_window(loop, trips) && (room = std::max<std::int64_t>(room - size, 1)) > 1;
         const Region& body = loop.regions.front();
         const Definitions definitions(body);
-        bool indexes = trips <= 1;
+        bool indexes = trips <= 1 || (trips <= most_totals && picks_totals(loop));
         for (std::size_t i = 0; i < body.parameters.size() && size <= most_ops; ++i) {
             const Op* next = definitions.of(body.ops.back().operands[i], Opcode::add);
             const bool counts = next != nullptr && next->operands[0] == body.parameters[i] &&
@@ -78,6 +79,15 @@ class Unroller : public Rewriter {
             indexes = indexes || (counts && indexes_variable(loop, body.parameters[i]));
         }
         return indexes && size <= most_ops;
+    }
+
+    /// As in `@reduce sums[k] += ...`, each of which can then be kept in a register.
+    [[nodiscard]] bool picks_totals(const Op& loop) const {
+        const Value counter = analysis::counted(symbols, loop)->counter;
+        const auto is_picked = [&](const Op& op) {
+            return op.code == Opcode::reduce && address_of(op).indices == Values{counter};
+        };
+        return !contains(loop.regions.front(), Opcode::loop) && count_ops(loop, is_picked) > 0;
     }
 
     /// Whether the next instance's load is not from the next element.
