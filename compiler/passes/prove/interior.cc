@@ -258,7 +258,7 @@ void find_interior(Symbols& symbols, Launch& launch, Host& host, Context& contex
     }
     const auto recount = [&] {
         if (context.allows(Optimisation::plain_loops))
-            make_loops_plain(symbols, launch, host, context.notes);
+            make_loops_plain(symbols, launch, host, context);
     };
     recount();
     for (int round = 0; round < most_rounds && context.allows(Optimisation::interior); ++round) {

@@ -27,7 +27,7 @@ bool narrow_limits(ir::Symbols& symbols, Launch& launch, Host& host);
 
 /// Has the fast body's counted loops count in `int`s, and by one, where the host can bound their
 /// ends.
-void make_loops_plain(ir::Symbols& symbols, Launch& launch, Host& host, Notes& notes);
+void make_loops_plain(ir::Symbols& symbols, Launch& launch, Host& host, Context& context);
 
 /// Puts such a loop before each innermost one whose ends it cannot. Says whether there was any.
 bool run_plain_loops_ahead(ir::Symbols& symbols, ir::Function& fast);

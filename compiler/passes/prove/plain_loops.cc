@@ -151,7 +151,7 @@ class Recounter : public Rewriter {
 
 } // namespace
 
-void make_loops_plain(Symbols& symbols, Launch& launch, Host& host, Notes& notes) {
+void make_loops_plain(Symbols& symbols, Launch& launch, Host& host, Context& context) {
     Function& fast = *launch.fast;
     const auto tidied = [&](bool has_changed) {
         if (has_changed) {
@@ -161,14 +161,16 @@ void make_loops_plain(Symbols& symbols, Launch& launch, Host& host, Notes& notes
         return has_changed;
     };
     const auto recount = [&] {
-        Recounter recounter(symbols, launch, host, notes);
+        Recounter recounter(symbols, launch, host, context.notes);
         if (!recounter.plans.empty()) recounter.run(fast.body);
         return !recounter.plans.empty();
     };
     if (!contains(fast.body, Opcode::loop)) return;
-    if (tidied(narrow_limits(symbols, launch, host))) tidied(simplify_loop_tests(symbols, fast));
+    const bool follows = context.allows(Optimisation::inductions);
+    if (tidied(narrow_limits(symbols, launch, host)) && follows)
+        tidied(simplify_loop_tests(symbols, fast));
     // What an inner loop leaves behind may be what the loop around it moves by.
-    while (tidied(recount()) || tidied(replace_inductions(symbols, fast))) {
+    while (tidied(recount()) || tidied(follows && replace_inductions(symbols, fast))) {
     }
 }
 
