@@ -99,7 +99,8 @@ def filled_rows(draft: Draft) -> None:
         f"{place.format(field)} = {value};" for field in written)
     walk = (f"const {type}* from = &{source.at('$col', '0')};\n"
             f"{type}* to = out.data + ({row}) * ({width});\n"
-            f"for ({type}* end = to + {fields} * inner; to {draft.pick('<', '!=')} end; ++from) {{\n"
+            f"for ({type}* end = to + {fields} * inner; "
+            f"to {draft.pick('<', '!=')} end; ++from) {{\n"
             + "*to++ = *from;\n" * fields + "}")
     draft.body.append(line(draft.weighted(
         (2, f"for (int i = 0; i < inner; ++i) {{\n{body}\n}}"), (1, walk),

@@ -51,7 +51,8 @@ class DenseFiller {
     }
 
     [[nodiscard]] Value test(const DenseStores& stores) {
-        std::vector<Value> counts;
+        Values counts;
+        counts.reserve(launch.rank + stores.loops.size());
         for (int axis = 0; axis < launch.rank; ++axis) counts.push_back(real(launch.sizes[axis]));
         for (const SureLoop& loop : stores.loops) counts.push_back(trips_of(loop));
         const Value origin = place_of(stores, -1);
