@@ -51,8 +51,7 @@ std::optional<Alternative> for_other_shapes(Symbols& symbols, const Launch& orig
     if (!other && !made.has_edges && !has_seam(symbols, made) && context.allows(Optimisation::flat))
         other = for_long_periods(symbols, original, context.notes);
     if (!other && context.allows(Optimisation::short_loops))
-        other = for_short_loops(symbols, original, schedule.better_if_long,
-                                schedule.fewest_spread_trips, context.notes);
+        other = for_short_loops(symbols, original, schedule.better_if_long, context.notes);
     if (!other && schedule.better_if_few && context.allows(Optimisation::few_instances))
         other = for_few_instances(symbols, original, *schedule.better_if_few,
                                   schedule.doubtful_axes, context.notes);

@@ -13,6 +13,8 @@ using Shape = Launch::Shape;
 
 namespace {
 
+/// Below this, a loop's lanes spend more on being put together than on its trips.
+constexpr int fewest_spread_trips = 16;
 /// Fewer cannot give each of two cores a wide tile.
 constexpr int fewest_tiled_instances = 128;
 /// Along a shorter one, too few instances share the work of packing an operand.
@@ -115,13 +117,12 @@ void require_value(Symbols& symbols, Alternative& other, Value given, Value want
 }
 
 std::optional<Alternative> for_short_loops(Symbols& symbols, const Launch& launch,
-                                           const std::vector<Location>& loops, int fewest_trips,
-                                           Notes& notes) {
+                                           const std::vector<Location>& loops, Notes& notes) {
     if (loops.empty()) return std::nullopt;
     Alternative other =
         copy_for(symbols, launch, launch.shape, Optimisation::spread, [&](Builder& b) {
             const Value trips = trips_on_host(b, launch.general.body, loops);
-            return trips ? b.less(trips, b.integer(fewest_trips, Scalar::i64)) : Value{};
+            return trips ? b.less(trips, b.integer(fewest_spread_trips, Scalar::i64)) : Value{};
         });
     if (!other.is_better) return std::nullopt;
     notes.add(loops.front(), Note::short_loops);

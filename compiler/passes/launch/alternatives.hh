@@ -24,7 +24,7 @@ void require_value(ir::Symbols& symbols, Alternative& other, ir::Value given, ir
 /// For when the loops at these places are too short to fill their lanes.
 [[nodiscard]] std::optional<Alternative> for_short_loops(ir::Symbols& symbols, const Launch& launch,
                                                          const std::vector<Location>& loops,
-                                                         int fewest_trips, Notes& notes);
+                                                         Notes& notes);
 
 /// For when the range has a few channels, and some array has more, so that rows cannot be joined.
 [[nodiscard]] std::optional<Alternative>

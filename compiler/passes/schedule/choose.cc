@@ -75,7 +75,7 @@ void Chooser::choose_axes() {
         schedule.doubtful_axes = only(*row_axis) | only(schedule.lane_axis);
     if (!schedule.vectorises || must_spread || (has_rival && without <= in_tiles)) {
         schedule = {.instance_cost = schedule.instance_cost};
-        return choose_spread_loops(spreading, in_lanes, plain.scalar);
+        return choose_spread_loops(spreading, in_lanes < plain.scalar);
     }
     const bool has_gathers = std::ranges::any_of(spreading.loops, &Spreading::Loop::gathers);
     for (const Spreading::Loop& loop : spreading.loops) {
@@ -114,16 +114,14 @@ double Chooser::choose_lane_axis() {
     return best;
 }
 
-void Chooser::choose_spread_loops(const Spreading& spreading, double in_lanes, double in_scalars) {
+void Chooser::choose_spread_loops(const Spreading& spreading, bool beats_scalars) {
     schedule.inner_axis = first_long_axis();
     if (spreading.loops.empty()) return context.notes.add(launch.where, Note::lanes_would_lose);
     for (const Spreading::Loop& loop : spreading.loops) {
         schedule.loops[loop.op->label] = loop.mode;
-        if (in_lanes < in_scalars) schedule.better_if_long.push_back(loop.op->where);
+        if (beats_scalars) schedule.better_if_long.push_back(loop.op->where);
         context.notes.add(loop.op->where, Note::lanes_along_loop);
     }
-    // Where each trip gains little, it takes more of them to pay for putting the lanes together.
-    if (in_lanes < 1.5 * cost_with(spreading)) schedule.fewest_spread_trips *= 3;
     // A border may hold much of the work, as when each instance searches a wide window.
     if (!launch.fast || !launch.has_edges) return;
     for (const Spreading::Loop& loop :

@@ -29,7 +29,7 @@ class Chooser {
     [[nodiscard]] int first_long_axis() const;
     void choose_axes();
     [[nodiscard]] double choose_lane_axis();
-    void choose_spread_loops(const Spreading& spreading, double in_lanes, double in_scalars);
+    void choose_spread_loops(const Spreading& spreading, bool beats_scalars);
     [[nodiscard]] double cost_with(const Spreading& spreading) const;
     void suggest_any_order(double best_cost);
     void choose_lane_count();

@@ -74,7 +74,6 @@ struct Schedule {
     bool suffers_from_short_rows = false;
     /// If short loops would be better off with lanes of instances, the ones that are spread.
     std::vector<Location> better_if_long;
-    int fewest_spread_trips = 16; ///< Of such a loop that is not short.
     /// With lanes of instances, a long loop that could be spread where those are few.
     std::optional<Location> better_if_few;
     /// With lanes of instances, a loop in which each lane has a row of its own.
