@@ -194,7 +194,8 @@ bool Chooser::suits_turning() const {
     const auto needs_masks = [](const Op& op) {
         return is_construct(op) || (is_write(op) && op.code != Opcode::store);
     };
-    return launch.fast && context.allows(Optimisation::transpose) &&
+    // Rows that are joined are one, and so a tile cannot have several.
+    return launch.fast && launch.row_extents.empty() && context.allows(Optimisation::transpose) &&
            context.allows(Optimisation::jam) && size_of(body) <= largest_turned_body &&
            count_ops(body, needs_masks) == 0;
 }
